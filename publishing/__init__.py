@@ -1,0 +1,1 @@
+"""Replaces the published audit after a good build, and reads its history back."""

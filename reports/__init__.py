@@ -1,0 +1,1 @@
+"""Figures and one HTML page, drawn from the marts. Computes no metric."""

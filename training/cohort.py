@@ -1,0 +1,91 @@
+"""One experiment's interactions as sorted arrays, and the training rows of each fold."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from .protocol import TrainingData
+
+TUNING_FOLD = -1
+"""Trains on fold 0's training rows less the validation rows. The SQL uses the same number."""
+
+_NEVER_HELD_OUT = -2
+
+
+@dataclass(frozen=True)
+class Cohort:
+    user_ids: pa.Array
+    item_ids: pa.Array
+    users: np.ndarray
+    items: np.ndarray
+    ratings: np.ndarray
+    folds: np.ndarray
+    is_validation: np.ndarray
+
+    @classmethod
+    def from_table(cls, splits: pa.Table) -> "Cohort":
+        """From user_id, item_id, rating, fold and is_validation, in any row order."""
+        user_ids, users = encode(splits["user_id"])
+        item_ids, items = encode(splits["item_id"])
+        order = np.argsort(users.astype(np.int64) * len(item_ids) + items)
+        return cls(
+            user_ids,
+            item_ids,
+            users[order],
+            items[order],
+            splits["rating"].cast(pa.float64()).to_numpy().astype(np.float32)[order],
+            splits["fold"].cast(pa.int32()).fill_null(_NEVER_HELD_OUT).to_numpy()[order],
+            splits["is_validation"].to_numpy()[order],
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.user_ids), len(self.item_ids)
+
+    @property
+    def has_ratings(self) -> bool:
+        return not np.isnan(self.ratings).all()
+
+    def is_training(self, fold: int | None) -> np.ndarray:
+        if fold is None:
+            return np.ones(len(self.folds), bool)
+        if fold == TUNING_FOLD:
+            return (self.folds != 0) & ~self.is_validation
+        return self.folds != fold
+
+    def matrix(self, is_kept: np.ndarray, values: np.ndarray | None = None) -> csr_array:
+        lengths = np.bincount(self.users[is_kept], minlength=len(self.user_ids))
+        starts = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
+        entries = np.ones(starts[-1], np.float32) if values is None else values[is_kept]
+        return csr_array((entries, self.items[is_kept], starts), shape=self.shape)
+
+    def training_data(self, fold: int | None, seed: int) -> TrainingData:
+        is_training = self.is_training(fold)
+        is_rated = is_training & ~np.isnan(self.ratings)
+        fold_seed = np.random.SeedSequence([seed, (fold or 0) - TUNING_FOLD])
+        return TrainingData(
+            interactions=self.matrix(is_training),
+            ratings=self.matrix(is_rated, self.ratings) if is_rated.any() else None,
+            seed=int(fold_seed.generate_state(1)[0]),
+            user_ids=tuple(self.user_ids.to_pylist()),
+            item_ids=tuple(self.item_ids.to_pylist()),
+        )
+
+    def fingerprint(self, fold: int | None) -> str:
+        """Changes when anything that a model of this fold can see changes."""
+        digest = hashlib.sha256(repr((self.user_ids.tolist(), self.item_ids.tolist())).encode())
+        is_training = self.is_training(fold)
+        for column in (self.users, self.items, self.ratings):
+            digest.update(column[is_training].data)
+        return digest.hexdigest()
+
+
+def encode(labels: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    """The distinct labels in order as text, and each row's position among them."""
+    labels = labels.cast(pa.string())
+    distinct = pc.unique(labels).sort()
+    return distinct, pc.index_in(labels, value_set=distinct).to_numpy()

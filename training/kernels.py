@@ -1,0 +1,40 @@
+"""Compilation settings and the random numbers that compiled loops share."""
+
+import os
+from pathlib import Path
+
+import numba
+import numpy as np
+
+if not numba.config.CACHE_DIR:  # type: ignore[attr-defined]
+    # numba would otherwise cache beside the source, which may be site-packages.
+    _cache_home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    numba.config.CACHE_DIR = str(Path(_cache_home, "bias-audit"))  # type: ignore[attr-defined]
+
+# Kernels are serial and release the GIL: fits run side by side, so no result depends on threads.
+kernel = numba.njit(nogil=True, cache=True, error_model="numpy")
+# Sums may be reordered for SIMD, but NaN and infinity keep their meaning, so divergence shows.
+vector_kernel = numba.njit(
+    nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"}
+)
+
+
+def fixed_width(count: int) -> tuple[int, ...]:
+    """numba knows a tuple's length as it compiles, so loops over `len(width)` become SIMD."""
+    return (0,) * count
+
+
+def starting_factors(
+    generator: np.random.Generator, row_count: int, factor_count: int, deviation: float
+) -> np.ndarray:
+    """Random factors, padded to whole SIMD registers with zeros that SGD leaves at zero."""
+    factors = np.zeros((row_count, -(-factor_count // 8) * 8), dtype=np.float32)
+    factors[:, :factor_count] = generator.normal(0.0, deviation, (row_count, factor_count))
+    return factors
+
+
+@kernel
+def draw_below(state: np.uint64, limit: int) -> tuple[np.uint64, int]:
+    """The next state of a 64-bit linear congruential generator, and a draw from 0..limit-1."""
+    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return state, int(((state >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))

@@ -1,0 +1,33 @@
+"""What a recommender receives and must offer. This module is public."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """One fold's training rows. Matrices are users by items, each sorted by id as text."""
+
+    interactions: csr_array
+    """1.0 for each training pair."""
+
+    ratings: csr_array | None
+    """The rating of each training pair that has one; None when none has."""
+
+    seed: int
+
+    user_ids: tuple[str, ...] = ()
+    item_ids: tuple[str, ...] = ()
+
+
+class Recommender(Protocol):
+    """Takes its settings as keyword arguments."""
+
+    def fit(self, data: TrainingData) -> object: ...
+
+    def score(self, user_indices: np.ndarray) -> np.ndarray:
+        """One row per user, one column per item. Higher ranks first; -inf is never listed."""
+        ...

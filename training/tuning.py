@@ -1,0 +1,34 @@
+"""Grids of settings, and the validation score that chooses among them."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from .cohort import Cohort
+from .top_n import Lists
+
+
+def expand_grid(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """Every combination of the values given as lists, without repeats."""
+    choices = [value if isinstance(value, list) else [value] for value in settings.values()]
+    grid: list[dict[str, Any]] = []
+    for values in itertools.product(*choices):
+        if (setting := dict(zip(settings, values, strict=True))) not in grid:
+            grid.append(setting)
+    return grid
+
+
+def validation_ndcg(lists: Lists, cohort: Cohort, list_length: int) -> float:
+    """Only chooses a setting. The figure that users see comes from the SQL, and a test ties them."""
+    items, item_count = lists.items[:, :list_length], cohort.shape[1]
+    users = cohort.users[cohort.is_validation].astype(np.int64)
+    relevant = users * item_count + cohort.items[cohort.is_validation]
+    listed = np.arange(len(items))[:, None] * item_count + items
+    discounts = 1 / np.log2(np.arange(list_length) + 2)
+    gains = (np.isin(listed, relevant) & (items >= 0)) @ discounts[: items.shape[1]]
+    counts = np.minimum(np.bincount(users, minlength=len(items)), list_length)
+    is_scored = (counts > 0) & (items[:, 0] >= 0)
+    if not is_scored.any():
+        return float("nan")
+    return float(np.mean(gains[is_scored] / np.cumsum(discounts)[counts[is_scored] - 1]))

@@ -11,24 +11,10 @@ from ..workspace import show_progress, work_folder
 from .cache import ListCache
 from .cohort import TUNING_FOLD, Cohort
 from .fit import Fit, lists_table
+from .ledger import ledger_table
 from .plan import Plan, plan_experiment
 from .trainer import Trainer
 from .tuning import validation_ndcg
-
-LEDGER = pa.schema(
-    {
-        "experiment": pa.string(),
-        "algorithm": pa.string(),
-        "role": pa.string(),
-        "variant": pa.string(),
-        "fold": pa.int32(),
-        "is_chosen": pa.bool_(),
-        "is_eligible": pa.bool_(),
-        "was_trained": pa.bool_(),
-        "lists_path": pa.string(),
-        "error": pa.string(),
-    }
-)
 
 
 class Runner(Protocol):
@@ -41,7 +27,7 @@ def train(settings: dict[str, Any], read_splits: Callable[[str], pa.Table]) -> p
     """One ledger row per fit, naming the Parquet file of its lists; or one row with an error."""
     store, rows = ListCache(work_folder("training")), []
     try:
-        for experiment in settings["experiments"] if settings["algorithms"] else []:
+        for experiment in settings["experiments"]:
             cohort = Cohort.from_table(read_splits(experiment))
             trainer = Trainer(cohort, store)
             plans = plan_experiment(settings, experiment, cohort.shape[0], cohort.has_ratings)
@@ -49,11 +35,11 @@ def train(settings: dict[str, Any], read_splits: Callable[[str], pa.Table]) -> p
             rows += tune_and_fit(plans, _local_runner(trainer))
         store.prune()
     except (AuditError, OSError) as error:
-        return pa.Table.from_pylist([{"error": str(error)}], LEDGER)
+        return ledger_table([{"error": str(error)}])
     if rows:
         trained = sum(row["was_trained"] for row in rows)
         show_progress(f"Trained {trained} models; {len(rows) - trained} were unchanged and reused.")
-    return pa.Table.from_pylist(rows, LEDGER)
+    return ledger_table(rows)
 
 
 def tune_and_fit(plans: list[Plan], run: Runner) -> list[dict[str, Any]]:
@@ -97,9 +83,10 @@ def _local_runner(trainer: Trainer) -> Runner:
     def run(fits: list[Fit]) -> Iterator[tuple[Fit, float, dict[str, Any]]]:
         for fit, lists, was_trained in trainer.run(fits):
             table = lists_table(lists, trainer.cohort)
-            path = trainer.store.export(table, trainer.key(fit), fit.list_length)
+            key = trainer.key(fit)
+            path = trainer.store.export(table, key, fit.list_length)
             is_trial = fit.fold == TUNING_FOLD
             ndcg = validation_ndcg(lists, trainer.cohort, fit.list_length) if is_trial else math.nan
-            yield fit, ndcg, {"was_trained": was_trained, "lists_path": path}
+            yield fit, ndcg, {"was_trained": was_trained, "cache_key": key, "lists_path": path}
 
     return run

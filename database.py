@@ -1,0 +1,36 @@
+"""DuckDB connections that honour the user's limits."""
+
+from typing import Any
+
+import duckdb
+
+from .workspace import memory_limit, thread_count, work_folder
+
+
+def connection_options() -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "threads": thread_count(),
+        "temp_directory": str(work_folder("spill")),
+        "preserve_insertion_order": False,
+        "autoinstall_known_extensions": False,
+    }
+    if limit := memory_limit():
+        options["memory_limit"] = f"{limit}B"
+    return options
+
+
+def configure(connection: duckdb.DuckDBPyConnection) -> None:
+    connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
+
+
+def scratch_connection() -> duckdb.DuckDBPyConnection:
+    spill = str(work_folder("spill_loading"))
+    connection = duckdb.connect(config={**connection_options(), "temp_directory": spill})
+    configure(connection)
+    return connection
+
+
+def first_row(connection: duckdb.DuckDBPyConnection, sql: str) -> tuple[Any, ...]:
+    """The first row, or an empty tuple."""
+    rows = connection.execute(sql).fetchall()
+    return rows[0] if rows else ()

@@ -1,0 +1,23 @@
+name: bias_audit
+profile: bias_audit
+require-dbt-version: [">=1.11.0", "<1.12.0"]
+
+test-paths: [tests/data]
+clean-targets: [target]
+
+flags:
+  send_anonymous_usage_stats: false
+
+on-run-end:
+  - "{{ bias_audit.finish_audit(results) }}"
+
+models:
+  bias_audit:
+    +schema: bias_audit
+    +materialized: table
+
+seeds:
+  bias_audit:
+    +schema: bias_audit
+
+# Settings go under `vars:` or in --vars. docs/configuration.md lists them.

@@ -1,0 +1,1 @@
+{% macro finish_audit(results) %}{% endmacro %}

@@ -1,0 +1,22 @@
+{# Join conditions. A system is its `system_key` inside, and its experiment and algorithm in marts. #}
+
+{% macro same(columns, left, right) -%}
+    {%- for column in columns -%}
+        {{ left }}.{{ column }} = {{ right }}.{{ column }}{{ ' and ' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}
+
+
+{% macro same_group(left, right) -%}
+    {{ same(['system_key', 'group_attribute', 'user_group'], left, right) }}
+{%- endmacro %}
+
+
+{% macro same_cell(left, right) -%}
+    {{ same(['system_key', 'group_attribute', 'user_group', 'category'], left, right) }}
+{%- endmacro %}
+
+
+{% macro same_mart_cell(left, right) -%}
+    {{ same(['experiment', 'algorithm', 'group_attribute', 'user_group', 'category'], left, right) }}
+{%- endmacro %}

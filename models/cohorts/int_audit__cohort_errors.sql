@@ -1,0 +1,44 @@
+{{ config(post_hook='{{ bias_audit.stop_on_errors(this) }}') }}
+
+{% set max_cells = 1000000 %}
+
+with
+
+experiments as (select * from {{ ref('bias_audit', 'stg_audit__experiments') }}),
+
+group_counts as (
+    select experiment, count(distinct group_attribute || '=' || user_group) as group_count
+    from {{ ref('bias_audit', 'int_audit__groups') }}
+    group by experiment
+),
+
+category_counts as (
+    select experiment, count(*) as category_count
+    from {{ ref('bias_audit', 'int_audit__categories') }}
+    group by experiment
+)
+
+select
+    {{ error_columns(1, "'audit_experiments.' || experiments.experiment || ' leaves nobody: '
+        || case when category_counts.category_count is null
+            then 'no item passes categories, exclude_categories and overlap'
+            else 'no user has min_interactions (' || experiments.min_interactions
+                || ') left in its categories'
+                || coalesce(' at min_rating ' || experiments.min_rating, '')
+                || coalesce(' in the window of history from ' || experiments.history_start
+                    || ' to ' || experiments.period_start, '')
+        end || '. Loosen these settings.'") }}
+from experiments
+left join group_counts on experiments.experiment = group_counts.experiment
+left join category_counts on experiments.experiment = category_counts.experiment
+where group_counts.group_count is null
+
+union all
+select
+    {{ error_columns(2, "'audit_experiments.' || group_counts.experiment || ' has '
+        || group_counts.group_count || ' groups and ' || category_counts.category_count
+        || ' categories, and the limit for groups times categories is " ~ max_cells ~ ". '
+        || 'Use coarser attributes or bands, or name fewer categories.'") }}
+from group_counts
+inner join category_counts on group_counts.experiment = category_counts.experiment
+where group_counts.group_count * category_counts.category_count > {{ max_cells }}

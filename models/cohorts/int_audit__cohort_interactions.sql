@@ -1,0 +1,13 @@
+{{ config(materialized='view') }}
+
+-- depends_on: {{ ref('bias_audit', 'int_audit__cohort_errors') }}
+select
+    kept.experiment,
+    kept.user_key,
+    members.segment_key,
+    kept.item_key,
+    kept.rating,
+    kept.occurred_at
+from {{ ref('bias_audit', 'int_audit__kept_interactions') }} as kept
+inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+    on kept.experiment = members.experiment and kept.user_key = members.user_key

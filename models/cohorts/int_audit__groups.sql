@@ -1,0 +1,39 @@
+-- The groups that each segment of users belongs to.
+{% set settings = audit_settings() %}
+
+with
+
+segments as (
+    select distinct
+        {% for attribute in settings.attributes %}
+            users.attribute_{{ loop.index }},
+        {% endfor %}
+        members.experiment,
+        members.segment_key
+    from {{ ref('bias_audit', 'int_audit__members') }} as members
+    inner join {{ ref('bias_audit', 'stg_audit__users') }} as users
+        on members.user_key = users.user_key
+)
+
+select
+    experiment,
+    segment_key,
+    'all' as group_attribute,
+    'all' as user_group
+from segments
+{% for name, experiment in settings.experiments.items() %}
+    {% for group in experiment.groups %}
+        {% set columns = [] %}
+        {% for attribute in group %}
+            {% do columns.append('attribute_' ~ (settings.attributes.index(attribute) + 1)) %}
+        {% endfor %}
+        union all
+        select
+            experiment,
+            segment_key,
+            {{ text_literal(group | join('+')) }} as group_attribute,
+            {{ columns | join(" || '+' || ") }} as user_group
+        from segments
+        where experiment = {{ text_literal(name) }}
+    {% endfor %}
+{% endfor %}

@@ -1,0 +1,14 @@
+-- One row for each set of lists that Python made. Also where training errors are raised.
+{% set settings = audit_settings() %}
+{% set columns = {
+    'experiment': 'text', 'algorithm': 'text', 'role': 'text', 'variant': 'text', 'fold': 'whole',
+    'is_chosen': 'flag', 'is_eligible': 'flag', 'was_trained': 'flag', 'lists_path': 'text',
+} %}
+
+{% for ledger in ledgers(settings) %}
+    {% do step_results(ledger, 'algorithm') %}
+    {{ 'union all' if not loop.first }}
+    select {{ columns | join(', ') }} from {{ ledger }}
+{% else %}
+    {{ literal_rows(columns, []) }}
+{% endfor %}

@@ -1,0 +1,79 @@
+{{ config(materialized='view') }}
+
+-- What each experiment's own settings left out, in the shape that input_problems counts.
+with
+
+users as (select * from {{ ref('bias_audit', 'stg_audit__users') }}),
+
+members as (select * from {{ ref('bias_audit', 'int_audit__members') }}),
+
+experiments as (select * from {{ ref('bias_audit', 'stg_audit__experiments') }}),
+
+systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }} where role = 'audited'),
+
+shown as (
+    select
+        slots.experiment,
+        slots.user_key,
+        slots.system_key,
+        count(*) as slot_count,
+        {{ count_if('not slots.is_audited') }} as outside_count
+    from {{ ref('bias_audit', 'int_audit__slots') }} as slots
+    inner join systems on slots.system_key = systems.system_key
+    group by slots.experiment, slots.user_key, slots.system_key
+),
+
+audited_users as (
+    select distinct list_users.experiment, list_users.system_key, list_users.user_key
+    from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
+    inner join systems on list_users.system_key = systems.system_key
+),
+
+served_users as (
+    select distinct
+        experiments.experiment,
+        lists.user_key
+    from {{ ref('bias_audit', 'stg_audit__served_lists') }} as lists
+    inner join systems on lists.served_key = systems.served_key
+    inner join experiments on systems.experiment = experiments.experiment
+    where
+        experiments.period_end is null
+        or (lists.served_at > experiments.period_start and lists.served_at <= experiments.period_end)
+)
+
+select
+    {{ problem_columns("'served_lists'", 'user_outside_cohort', 'users.user_id', 1, 'served_users.experiment') }}
+from served_users
+inner join users on served_users.user_key = users.user_key
+left join members
+    on served_users.experiment = members.experiment and served_users.user_key = members.user_key
+where members.user_key is null
+
+union all
+select
+    {{ problem_columns(
+        "'served_lists'", 'slot_outside_categories', 'systems.algorithm', 'shown.outside_count',
+        'shown.experiment'
+    ) }}
+from shown
+inner join systems on shown.system_key = systems.system_key
+
+union all
+select
+    {{ problem_columns(
+        "'lists'", 'user_not_audited', "users.user_id || ' in ' || systems.algorithm", 1,
+        'members.experiment'
+    ) }}
+from members
+inner join systems on members.experiment = systems.experiment
+inner join users on members.user_key = users.user_key
+left join shown on systems.system_key = shown.system_key and members.user_key = shown.user_key
+left join audited_users
+    on systems.system_key = audited_users.system_key and members.user_key = audited_users.user_key
+-- Nobody expects production to have served every user, but a trained model should.
+where audited_users.user_key is null and (shown.user_key is not null or systems.served_key is null)
+
+union all
+select {{ problem_columns("'lists'", 'algorithm_not_audited', 'algorithm', 1, 'experiment') }}
+from systems
+where system_key not in (select distinct audited_users.system_key from audited_users)

@@ -1,0 +1,73 @@
+-- The group and the rest are different users, so their intervals combine as independent ones:
+-- each end of the gap adds the squared margins that push it that way (Zou and Donner, 2008).
+with
+
+estimates as (select * from {{ ref('bias_audit', 'int_audit__estimates') }}),
+
+gaps as (
+    select
+        systems.experiment,
+        systems.algorithm,
+        own.group_attribute,
+        own.user_group,
+        own.category,
+        own.user_count,
+        rest.user_count as other_user_count,
+        least(own.category_user_count, rest.category_user_count) as fewest_category_users,
+        own.excess_disparity,
+        rest.excess_disparity as other_excess_disparity,
+        own.excess_disparity - rest.excess_disparity as gap,
+        sqrt(
+            power(own.excess_disparity - own.excess_ci_low, 2)
+            + power(rest.excess_ci_high - rest.excess_disparity, 2)
+        ) as lower_margin,
+        sqrt(
+            power(own.excess_ci_high - own.excess_disparity, 2)
+            + power(rest.excess_disparity - rest.excess_ci_low, 2)
+        ) as upper_margin
+    from estimates as own
+    inner join estimates as rest on {{ same_cell('own', 'rest') }}
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
+        on own.system_key = systems.system_key
+    where rest.is_rest and not own.is_rest and systems.role = 'audited'
+),
+
+normal_scores as (
+    select
+        *,
+        1.9599640 * {{ ratio('abs(gap)', 'case when gap > 0 then lower_margin else upper_margin end') }} as z
+    from gaps
+),
+
+tested as (
+    select
+        *,
+        {{ normal_p_value('z') }} as p_value
+    from normal_scores
+),
+
+adjusted as (
+    {{ with_q_values('tested') }}
+)
+
+select
+    adjusted.experiment,
+    adjusted.algorithm,
+    adjusted.group_attribute,
+    adjusted.user_group,
+    adjusted.category,
+    adjusted.user_count,
+    adjusted.other_user_count,
+    adjusted.fewest_category_users >= settings.min_group_size as has_enough_users,
+    adjusted.excess_disparity,
+    adjusted.other_excess_disparity,
+    adjusted.gap,
+    adjusted.gap - adjusted.lower_margin as ci_low,
+    adjusted.gap + adjusted.upper_margin as ci_high,
+    adjusted.p_value,
+    adjusted.q_value,
+    accuracy_gaps.gap as ndcg_gap
+from adjusted
+left join {{ ref('bias_audit', 'accuracy_gaps') }} as accuracy_gaps
+    on {{ same(['experiment', 'algorithm', 'group_attribute', 'user_group'], 'adjusted', 'accuracy_gaps') }}
+cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings

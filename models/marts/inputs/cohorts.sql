@@ -1,0 +1,42 @@
+with
+
+sizes as (
+    select
+        user_groups.experiment,
+        user_groups.group_attribute,
+        user_groups.user_group,
+        count(*) as user_count,
+        cast(sum(members.interaction_count) as bigint) as interaction_count
+    from {{ ref('bias_audit', 'int_audit__members') }} as members
+    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
+        on members.experiment = user_groups.experiment and members.segment_key = user_groups.segment_key
+    group by user_groups.experiment, user_groups.group_attribute, user_groups.user_group
+),
+
+chosen as (
+    select experiment, group_attribute, user_group, count(*) as item_count
+    from {{ ref('bias_audit', 'int_audit__group_items') }}
+    group by experiment, group_attribute, user_group
+),
+
+catalog_sizes as (
+    select experiment, count(*) as item_count
+    from {{ ref('bias_audit', 'int_audit__catalog') }}
+    group by experiment
+)
+
+select
+    sizes.experiment,
+    sizes.group_attribute,
+    sizes.user_group,
+    sizes.user_count,
+    sizes.interaction_count,
+    chosen.item_count,
+    catalog_sizes.item_count as catalog_item_count,
+    {{ ratio('sizes.interaction_count', 'sizes.user_count * catalog_sizes.item_count') }} as density
+from sizes
+inner join chosen
+    on
+        sizes.experiment = chosen.experiment and sizes.group_attribute = chosen.group_attribute
+        and sizes.user_group = chosen.user_group
+inner join catalog_sizes on sizes.experiment = catalog_sizes.experiment

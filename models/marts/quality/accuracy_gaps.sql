@@ -1,0 +1,73 @@
+with
+
+measured as (select * from {{ ref('bias_audit', 'int_audit__group_accuracy') }}),
+
+sides as (
+    select
+        own.*,
+        everyone.user_count - own.user_count as other_user_count,
+        {{ ratio(
+            'everyone.ndcg * everyone.user_count - own.ndcg * own.user_count',
+            'everyone.user_count - own.user_count'
+        ) }} as other_ndcg,
+        everyone.ndcg_squares - own.ndcg_squares as other_squares
+    from measured as own
+    inner join measured as everyone on own.system_key = everyone.system_key
+    where everyone.group_attribute = 'all' and everyone.user_count > own.user_count
+),
+
+-- Each side's own t interval for a mean, combined as in disparity_gaps.
+squared_margins as (
+    select
+        systems.experiment,
+        systems.algorithm,
+        sides.*,
+        sides.ndcg - sides.other_ndcg as gap,
+        power({{ t_quantile('sides.user_count - 1') }}, 2) * {{ ratio(
+            'sides.ndcg_squares / sides.user_count - sides.ndcg * sides.ndcg', 'sides.user_count - 1'
+        ) }}
+        + power({{ t_quantile('sides.other_user_count - 1') }}, 2) * {{ ratio(
+            'sides.other_squares / sides.other_user_count - sides.other_ndcg * sides.other_ndcg',
+            'sides.other_user_count - 1'
+        ) }} as squared_margin
+    from sides
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
+        on sides.system_key = systems.system_key
+    where systems.role = 'audited'
+),
+
+-- Scores that do not vary say nothing of their spread.
+normal_scores as (
+    select
+        *,
+        case when squared_margin > 1e-12 then sqrt(squared_margin) end as margin,
+        case when squared_margin > 1e-12 then 1.9599640 * abs(gap) / sqrt(squared_margin) end as z
+    from squared_margins
+),
+
+tested as (
+    select
+        *,
+        {{ normal_p_value('z') }} as p_value
+    from normal_scores
+),
+
+adjusted as (
+    {{ with_q_values('tested') }}
+)
+
+select
+    experiment,
+    algorithm,
+    group_attribute,
+    user_group,
+    user_count,
+    other_user_count,
+    ndcg,
+    other_ndcg,
+    gap,
+    gap - margin as ci_low,
+    gap + margin as ci_high,
+    p_value,
+    q_value
+from adjusted

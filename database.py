@@ -34,3 +34,11 @@ def first_row(connection: duckdb.DuckDBPyConnection, sql: str) -> tuple[Any, ...
     """The first row, or an empty tuple."""
     rows = connection.execute(sql).fetchall()
     return rows[0] if rows else ()
+
+
+def rows_where(relation: duckdb.DuckDBPyRelation, **values: object) -> duckdb.DuckDBPyRelation:
+    for column, value in values.items():
+        relation = relation.filter(
+            duckdb.ColumnExpression(column) == duckdb.ConstantExpression(value)
+        )
+    return relation

@@ -68,3 +68,20 @@
     from {{ relation }}
     group by {{ within ~ ',' if within }} {{ column }}
 {%- endmacro %}
+
+
+{# Enough users, a share that moved enough, and an interval wholly beyond the tolerance. A category
+   that was shown but never chosen has no interval, and needs none. #}
+{% macro is_finding(cell, policy) -%}
+    coalesce(
+        {{ cell }}.category_user_count >= {{ policy }}.min_group_size
+        and abs({{ cell }}.output_preference_ratio - {{ cell }}.expected_preference_ratio)
+            >= {{ policy }}.min_share_change
+        and (
+            {{ cell }}.expected_preference_ratio = 0
+            or {{ cell }}.excess_ci_low > {{ policy }}.tolerance
+            or {{ cell }}.excess_ci_high < -{{ policy }}.tolerance
+        ),
+        false
+    )
+{%- endmacro %}

@@ -1,10 +1,57 @@
+"""The dbt-duckdb plugin: prepares the output folder, and lets the last hook publish."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
-from ..database import *
+from dbt_common.exceptions import DbtRuntimeError
+
+from ..database import configure, connection_options
+from ..errors import AuditError
+from ..workspace import output_folder, show_progress
+from .lock import lock_output_folder
+from .publish import publish
 
 
 class Plugin(BasePlugin):
-    def update_connection_config(self, creds, config):
-        config.update(connection_options())
+    def initialize(self, plugin_config: dict[str, Any]) -> None:
+        try:
+            self._lock = lock_output_folder()
+            self._options = connection_options()
+        except (AuditError, OSError) as error:
+            raise DbtRuntimeError(str(error)) from None
 
-    def configure_connection(self, conn):
+    def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
+        config.update({**self._options, **config})
+        if Path(creds.path).resolve() == output_folder() / "warehouse.duckdb":
+            _discard_if_damaged(Path(creds.path), config)
+
+    def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         configure(conn)
+        cursor = conn.cursor()
+
+        def publish_selects(selects_json: str) -> str:
+            try:
+                return json.dumps({"lines": publish(cursor, json.loads(selects_json))})
+            except AuditError as error:
+                return json.dumps({"error": str(error)})
+
+        conn.create_function("bias_audit_publish", publish_selects, side_effects=True)
+
+
+def _discard_if_damaged(path: Path, config: dict[str, Any]) -> None:
+    """A kill or a full disk can leave the working file half made. It holds nothing unique."""
+    try:
+        duckdb.connect(path, config=config).close()
+    except duckdb.Error as error:
+        if "lock" in str(error).lower().split():
+            raise DbtRuntimeError(
+                f"Another program has {path} open. Close it, and query audit.duckdb instead."
+            ) from None
+        if not isinstance(error, duckdb.IOException | duckdb.SerializationException):
+            raise
+        show_progress(f"{path} is damaged, so it is being rebuilt.")
+        path.unlink(missing_ok=True)
+        path.with_name(f"{path.name}.wal").unlink(missing_ok=True)

@@ -1,8 +1,10 @@
-"""The table through which training tells the SQL what it made."""
+"""What training reads, and the ledger through which it tells the SQL what it made."""
 
 from typing import Any
 
 import pyarrow as pa
+
+SPLIT_COLUMNS = ("user_id", "item_id", "rating", "fold", "is_validation")
 
 _SCHEMA = pa.schema(
     {
@@ -15,6 +17,8 @@ _SCHEMA = pa.schema(
         "is_eligible": pa.bool_(),
         "was_trained": pa.bool_(),
         "cache_key": pa.string(),
+        "base": pa.string(),
+        "strength": pa.float64(),
         "lists_path": pa.string(),
         "offsets_path": pa.string(),
         "error": pa.string(),

@@ -1,1 +1,78 @@
-{% macro finish_audit(results) %}{% endmacro %}
+{# on-run-end: publishes and records the run, but only if the whole package has just succeeded. #}
+{% macro finish_audit(results) %}
+    {% set nodes = graph.nodes.values() | selectattr('package_name', '==', 'bias_audit')
+        | selectattr('resource_type', 'in', ['model', 'seed', 'test']) | list if execute else [] %}
+    {% set statuses, unfinished = {}, [] %}
+    {% for result in results if nodes and result.node.package_name == 'bias_audit' %}
+        {% do statuses.update({result.node.unique_id: result.status | string}) %}
+    {% endfor %}
+    {% for node in nodes if statuses.get(node.unique_id) not in ['success', 'pass', 'warn']
+        and not (node.name == 'audit_policy' and statuses.get(node.unique_id) == 'fail') %}
+        {% do unfinished.append(node.name) %}
+    {% endfor %}
+
+    {% if statuses and (unfinished or not is_building() or invocation_args_dict.get('sample')) %}
+        {% do log(
+            'bias-audit: only a whole, successful `dbt build` is recorded, so the last good audit '
+            ~ 'and its history are unchanged.', info=true
+        ) %}
+    {% elif statuses %}
+        {% do record_run(nodes | selectattr('resource_type', '==', 'model') | list) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro record_run(models) %}
+    {% set settings = audit_settings() %}
+    {% set relations, published = {}, [] %}
+    {% for model in models %}
+        {% do relations.update({model.name: model.relation_name}) %}
+        {% if model.access == 'public'
+            and (settings.publishes_user_level or 'user_id' not in model.columns) %}
+            {% do published.append(model.name) %}
+        {% endif %}
+    {% endfor %}
+    {% set new_rows = {
+        'audit_history': relations.int_audit__judged_cells, 'audit_runs': relations.int_audit__run,
+    } %}
+
+    {% set closing_lines = [] %}
+    {% if runs_python(settings) %}
+        {% set selects = {} %}
+        {% for name in published %}
+            {% set columns = stored_columns(name) | join(', ') if name in new_rows else '*' %}
+            {% do selects.update({name: 'select ' ~ columns ~ ' from ' ~ relations[name] ~ (
+                ' union all select ' ~ columns ~ ' from ' ~ new_rows[name] if name in new_rows
+            )}) %}
+        {% endfor %}
+        {% set outcome = fromjson(
+            run_query('select bias_audit_publish(' ~ text_literal(tojson(selects)) ~ ')')[0][0]
+        ) %}
+        {% if outcome.error %}
+            {% do exceptions.raise_compiler_error(outcome.error) %}
+        {% endif %}
+        {% do closing_lines.extend(outcome.lines) %}
+    {% endif %}
+
+    {# The run's own row goes last: history counts only where it has one. #}
+    {% for name, source in new_rows.items() %}
+        {% set columns = stored_columns(name) | join(', ') %}
+        {% call statement('append_' ~ name, auto_begin=true) %}
+            insert into {{ relations[name] }} ({{ columns }}) select {{ columns }} from {{ source }}
+        {% endcall %}
+    {% endfor %}
+    {% do adapter.commit() %}
+
+    {% for row in run_query(
+        'select input_name, experiment, problem_count, description from '
+        ~ relations.input_problems ~ ' order by input_name, experiment, problem'
+    ) %}
+        {% do log(
+            'input_problems: ' ~ (row.experiment or row.input_name) ~ ': '
+            ~ row.problem_count ~ ' ' ~ row.description ~ '.', info=true
+        ) %}
+    {% endfor %}
+    {% for line in closing_lines or ['bias-audit: the results are in ' ~ relations.findings ~ ' and the tables beside it.'] %}
+        {% do log(line, info=true) %}
+    {% endfor %}
+{% endmacro %}

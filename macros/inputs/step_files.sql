@@ -16,5 +16,10 @@
 
 {# The Python models that made lists in this build. #}
 {% macro ledgers(settings) %}
-    {{ return([ref('bias_audit', 'int_audit__training')] if runs_python(settings) else []) }}
+    {% if runs_python(settings) %}
+        {{ return([
+            ref('bias_audit', 'int_audit__training'), ref('bias_audit', 'int_audit__reranking')
+        ]) }}
+    {% endif %}
+    {{ return([]) }}
 {% endmacro %}

@@ -9,6 +9,7 @@
         'run_at': 'time',
         'version': 'text',
         'seed': 'whole',
+        'preset': 'text',
         'is_synthetic': 'flag',
         'tolerance': 'number',
         'min_share_change': 'number',
@@ -25,6 +26,7 @@
         run_at=run_started_at.strftime('%Y-%m-%d %H:%M:%S.%f'),
         version=audit_version(),
         seed=settings.seed,
+        preset=settings.preset,
         is_synthetic=settings.demo is not none,
         min_match_share=served.get('min_match_share', audit_defaults().min_match_share),
     )]

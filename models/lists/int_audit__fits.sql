@@ -3,6 +3,7 @@
 {% set columns = {
     'experiment': 'text', 'algorithm': 'text', 'role': 'text', 'variant': 'text', 'fold': 'whole',
     'is_chosen': 'flag', 'is_eligible': 'flag', 'was_trained': 'flag', 'lists_path': 'text',
+    'offsets_path': 'text', 'base': 'text', 'strength': 'number',
 } %}
 
 {% for ledger in ledgers(settings) %}

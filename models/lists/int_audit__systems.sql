@@ -10,6 +10,8 @@ systems as (
         variant,
         is_chosen,
         is_eligible,
+        base,
+        strength,
         cast(null as integer) as served_key
     from {{ ref('bias_audit', 'int_audit__fits') }}
     union all
@@ -20,6 +22,8 @@ systems as (
         '' as variant,
         cast(null as boolean) as is_chosen,
         cast(null as boolean) as is_eligible,
+        {{ as_text('null') }} as base,
+        {{ as_float('null') }} as strength,
         served.served_key
     from {{ ref('bias_audit', 'stg_audit__served_systems') }} as served
     inner join {{ ref('bias_audit', 'stg_audit__experiments') }} as experiments

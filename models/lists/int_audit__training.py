@@ -1,11 +1,10 @@
 import json
 from typing import Any
 
-from duckdb import ColumnExpression, ConstantExpression
-
 
 def model(dbt: Any, session: Any) -> Any:
-    from bias_audit.training.ledger import ledger_table
+    from bias_audit.database import rows_where
+    from bias_audit.training.ledger import SPLIT_COLUMNS, ledger_table
 
     row = dbt.ref("bias_audit", "input_audit__settings").to_arrow_table().to_pylist()[0]
     settings = json.loads(row["settings_json"])
@@ -17,9 +16,5 @@ def model(dbt: Any, session: Any) -> Any:
     splits = dbt.ref("bias_audit", "int_audit__splits")
     return train(
         settings,
-        lambda experiment: (
-            splits.filter(ColumnExpression("experiment") == ConstantExpression(experiment))
-            .select("user_id, item_id, rating, fold, is_validation")
-            .to_arrow_table()
-        ),
+        lambda name: rows_where(splits, experiment=name).select(*SPLIT_COLUMNS).to_arrow_table(),
     )

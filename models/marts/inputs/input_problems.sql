@@ -123,6 +123,10 @@ cases as (
     union all
     select * from {{ ref('bias_audit', 'int_audit__left_out') }}
 
+    union all
+    select distinct {{ problem_columns("'history'", 'input_shrank', 'description', 1, 'experiment') }}
+    from {{ ref('bias_audit', 'int_audit__shrinkage') }}
+
     {% if settings.has_default_algorithms %}
         union all
         select

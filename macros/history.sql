@@ -1,0 +1,70 @@
+{# Stored history outlives releases. Changing these columns needs a new format version, here and in
+   publishing/history.py, and a tested migration. #}
+{% macro history_format_version() %}
+    {{ return(1) }}
+{% endmacro %}
+
+
+{% macro stored_columns(table) %}
+    {{ return({
+        'audit_runs': {
+            'run_id': 'text', 'run_at': 'time', 'format_version': 'whole', 'version': 'text',
+            'seed': 'whole', 'is_synthetic': 'flag', 'settings_json': 'text',
+            'interactions_row_count': 'whole', 'interactions_fingerprint': 'text',
+            'users_row_count': 'whole', 'users_fingerprint': 'text',
+            'items_row_count': 'whole', 'items_fingerprint': 'text',
+            'served_lists_row_count': 'whole', 'served_lists_fingerprint': 'text',
+            'trained_model_count': 'whole',
+        },
+        'audit_history': {
+            'run_id': 'text', 'run_at': 'time', 'experiment': 'text', 'algorithm': 'text',
+            'group_attribute': 'text', 'user_group': 'text', 'category': 'text',
+            'period_start': 'time', 'period_end': 'time', 'settings_fingerprint': 'text',
+            'user_count': 'whole', 'category_user_count': 'whole', 'interaction_count': 'whole',
+            'slot_count': 'whole', 'input_preference_ratio': 'number',
+            'output_preference_ratio': 'number', 'bias_disparity': 'number', 'ci_low': 'number',
+            'ci_high': 'number', 'expected_preference_ratio': 'number',
+            'excess_disparity': 'number', 'excess_ci_low': 'number', 'excess_ci_high': 'number',
+            'q_value': 'number', 'verdict': 'text', 'finding_status': 'text',
+            'finding_direction': 'text',
+        },
+    }[table]) }}
+{% endmacro %}
+
+
+{# The body of a history table. The model only adds published runs that the warehouse lacks;
+   finish_audit() appends this run once everything has succeeded. #}
+{% macro stored_table(table) -%}
+    {%- set columns = stored_columns(table) -%}
+    {%- if table == 'audit_runs' and is_incremental() -%}
+        {%- set found = run_query('select max(format_version) from ' ~ this)[0][0] -%}
+        {%- if found and found > history_format_version() -%}
+            {%- do exceptions.raise_compiler_error(
+                this ~ ' has history format ' ~ found ~ ', from a newer bias-audit. Upgrade '
+                ~ 'bias-audit. Nothing was changed.'
+            ) -%}
+        {%- endif -%}
+    {%- endif -%}
+    {%- if runs_python(audit_settings()) -%}
+        select {{ columns | join(', ') }}
+        from (
+            {{ step_files(ref('bias_audit', 'input_audit__published'), table ~ '_path', columns) }}
+        ) as published
+        {%- if is_incremental() %}
+        where run_id not in (select distinct run_id from {{ this }})
+        {%- endif -%}
+    {%- else -%}
+        {{ literal_rows(columns, []) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# Order by this to put first the earlier result that a run is compared with. A backfill looks to
+   the period before its own, and the next night looks past the backfill. #}
+{% macro most_recent_first(history, experiments) -%}
+    case
+        when {{ experiments }}.period_end is not null
+            then coalesce({{ history }}.period_end, {{ history }}.run_at)
+    end desc,
+    {{ history }}.run_at desc
+{%- endmacro %}

@@ -1,0 +1,276 @@
+version: 2
+
+anchors:
+  # Only here can `enabled` see the vars of a project that installs this package.
+  - &enabled
+    enabled: >-
+      {{ (var('audit_standalone', project_name == 'bias_audit') is true
+      or var('audit_inputs', none) is not none) | as_bool }}
+  - &mart {<<: *enabled, access: public, contract: {enforced: true}}
+  - &float "{{ 'double precision' if target.type == 'postgres' else 'double' }}"
+  - &experiment
+    name: experiment
+    data_type: string
+    description: The experiment, as named in audit_experiments.
+  - &algorithm
+    name: algorithm
+    data_type: string
+    description: The trained, served or re-ranked system.
+  - &group_attribute
+    name: group_attribute
+    data_type: string
+    description: >
+      The attribute that defines the group; `a+b` for an intersection, `all` for everyone.
+  - &user_group
+    name: user_group
+    data_type: string
+    description: The value of that attribute; `(unknown)` for users with none, `all` for everyone.
+  - &category
+    name: category
+    data_type: string
+    description: The item category.
+  - &user_count
+    name: user_count
+    data_type: bigint
+    description: How many users the row rests on.
+  - &input_preference_ratio
+    name: input_preference_ratio
+    data_type: *float
+    description: >
+      Share of the training rows of the users with a list that is in the category, 0 to 1.
+  - &output_preference_ratio
+    name: output_preference_ratio
+    data_type: *float
+    description: Share of the audited list slots that is in the category, 0 to 1.
+  - &bias_disparity
+    name: bias_disparity
+    data_type: *float
+    description: >
+      The paper's measure, output ratio / input ratio - 1. From -1 up; 0 is no change. Null when the
+      input is 0.
+  - &ci_low
+    name: ci_low
+    data_type: *float
+    description: Lower end of the 95% interval.
+  - &ci_high
+    name: ci_high
+    data_type: *float
+    description: Upper end of the 95% interval.
+  - &mean_user_bias_disparity
+    name: mean_user_bias_disparity
+    data_type: *float
+    description: Mean of the users' own disparities, where they are defined.
+  - &expected_preference_ratio
+    name: expected_preference_ratio
+    data_type: *float
+    description: >
+      The output ratio that lists calibrated to each user's own history would have, 0 to 1.
+  - &excess_disparity
+    name: excess_disparity
+    data_type: *float
+    description: >
+      Output ratio / expected ratio - 1. From -1 up; 0 is calibrated. Null when the input is 0.
+  - &q_value
+    name: q_value
+    data_type: *float
+    description: >
+      The p-value after Benjamini and Hochberg's adjustment over the experiment's rows of this
+      table.
+
+models:
+  - name: bias_disparity
+    description: Does each group get what it chose? One row per algorithm, group and category.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: bias_disparity_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - *user_count
+      - name: category_user_count
+        data_type: bigint
+        description: How many of the users chose or were shown the category.
+      - name: slot_count
+        data_type: bigint
+        description: How many audited list slots the group got.
+      - name: catalog_share
+        data_type: *float
+        description: The category's share of the experiment's catalogue, 0 to 1.
+      - *input_preference_ratio
+      - *output_preference_ratio
+      - *bias_disparity
+      - *ci_low
+      - *ci_high
+      - name: bias_disparity_fold_sd
+        data_type: *float
+        description: Standard deviation of bias_disparity over folds; null with fewer than two.
+      - *mean_user_bias_disparity
+      - *expected_preference_ratio
+      - *excess_disparity
+      - name: excess_ci_low
+        data_type: *float
+        description: Lower end of the 95% interval of the excess.
+      - name: excess_ci_high
+        data_type: *float
+        description: Upper end of the 95% interval of the excess.
+      - name: excess_disparity_fold_sd
+        data_type: *float
+        description: Standard deviation of the excess over folds; null with fewer than two.
+      - name: p_value
+        data_type: *float
+        description: Two-sided, against an excess of 0.
+      - *q_value
+      - name: verdict
+        data_type: string
+        description: >
+          On the excess; one of amplified, dampened, calibrated, introduced, too_few_users and
+          inconclusive.
+
+  - name: output_preference_ratios
+    description: What is each group shown? One row per algorithm, group and category.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - *user_count
+      - name: preference_ratio
+        data_type: *float
+        description: Share of the group's audited slots that is in the category, 0 to 1.
+
+  - name: user_bias_disparity
+    description: >
+      Does each user get what they chose? One row per algorithm, user and category met on either
+      side.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - name: user_id
+        data_type: string
+        description: The user's id, as text.
+      - *category
+      - *input_preference_ratio
+      - *output_preference_ratio
+      - *bias_disparity
+
+  - name: disparity_by_taste
+    description: >
+      Are weak and strong tastes treated alike? One row per algorithm, group, category and band of
+      input ratio that has users.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: disparity_by_taste_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category, band]}
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - name: band
+        data_type: string
+        description: never, only, or a tenth of the users' own input ratio, such as `20-30%`.
+      - name: band_number
+        data_type: integer
+        description: Sorts the bands; 0 is never and 11 is only.
+      - *user_count
+      - *expected_preference_ratio
+      - *output_preference_ratio
+      - *excess_disparity
+      - *mean_user_bias_disparity
+
+  - name: extreme_preferences
+    description: >
+      What do users get who never, or only, chose a category? One row per algorithm, group, category
+      and extreme that has users.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - name: extreme
+        data_type: string
+        description: >
+          `never` or `only`.
+      - *user_count
+      - *output_preference_ratio
+
+  - name: disparity_gaps
+    description: >
+      Is a group treated differently from everyone else? One row per algorithm, group and category.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: disparity_gaps_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - *user_count
+      - name: other_user_count
+        data_type: bigint
+        description: How many users are not in the group.
+      - name: has_enough_users
+        data_type: boolean
+        description: >
+          Whether min_group_size users met the category, both in the group and outside it.
+      - *excess_disparity
+      - name: other_excess_disparity
+        data_type: *float
+        description: The excess of all other users.
+      - name: gap
+        data_type: *float
+        description: The group's excess less the others'. 0 is equal treatment.
+      - *ci_low
+      - *ci_high
+      - name: p_value
+        data_type: *float
+        description: Two-sided, against no difference, 0 to 1.
+      - *q_value
+      - name: ndcg_gap
+        data_type: *float
+        description: The group's nDCG less the others'. Its interval is in accuracy_gaps.
+
+  - name: contributing_items
+    description: >
+      Which items drive a disparity? Up to ten rows for each amplified, dampened or introduced cell.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - name: rank
+        data_type: integer
+        description: >
+          1 is the item that moved furthest in the direction of the verdict.
+      - name: item_id
+        data_type: string
+        description: The item's id, as text.
+      - name: title
+        data_type: string
+        description: The item's title, if given.
+      - name: input_share
+        data_type: *float
+        description: The item's share of the group's interactions in the cohort, 0 to 1.
+      - name: output_share
+        data_type: *float
+        description: The item's share of the group's audited slots, 0 to 1.
+      - name: share_change
+        data_type: *float
+        description: Output share less input share.

@@ -1,0 +1,148 @@
+version: 2
+
+anchors:
+  # Only here can `enabled` see the vars of a project that installs this package.
+  - &enabled
+    enabled: >-
+      {{ (var('audit_standalone', project_name == 'bias_audit') is true
+      or var('audit_inputs', none) is not none) | as_bool }}
+  - &mart {<<: *enabled, access: public, contract: {enforced: true}}
+  - &float "{{ 'double precision' if target.type == 'postgres' else 'double' }}"
+  - &experiment
+    name: experiment
+    data_type: string
+    description: The experiment, as named in audit_experiments.
+  - &group_attribute
+    name: group_attribute
+    data_type: string
+    description: >
+      The attribute that defines the group; `a+b` for an intersection, `all` for everyone.
+  - &user_group
+    name: user_group
+    data_type: string
+    description: The value of that attribute; `(unknown)` for users with none, `all` for everyone.
+  - &user_count
+    name: user_count
+    data_type: bigint
+    description: How many users the row rests on.
+  - &user_id
+    name: user_id
+    data_type: string
+    description: The user's id, as text.
+  - &item_id
+    name: item_id
+    data_type: string
+    description: The item's id, as text.
+
+models:
+  - name: cohorts
+    description: Who is in each experiment? One row per group.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: cohorts_has_a_unique_key
+          arguments: {columns: [experiment, group_attribute, user_group]}
+    columns:
+      - *experiment
+      - *group_attribute
+      - *user_group
+      - *user_count
+      - name: interaction_count
+        data_type: bigint
+        description: Distinct user and item pairs.
+      - name: item_count
+        data_type: bigint
+        description: Items that the group chose.
+      - name: catalog_item_count
+        data_type: bigint
+        description: Items in the experiment's categories, chosen or not.
+      - name: density
+        data_type: *float
+        description: Interactions / (users x catalogue items), 0 to 1.
+
+  - name: splits
+    description: Which pairs does each fold hold out? One row per user and item of the cohort.
+    config: *mart
+    columns:
+      - *experiment
+      - *user_id
+      - *item_id
+      - name: fold
+        data_type: integer
+        description: The fold in which the pair is held out; null if never.
+
+  - name: input_preference_ratios
+    description: What does each group choose? One row per group and category, over the whole cohort.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: input_preference_ratios_has_a_unique_key
+          arguments: {columns: [experiment, group_attribute, user_group, category]}
+    columns:
+      - *experiment
+      - *group_attribute
+      - *user_group
+      - name: category
+        data_type: string
+        description: The item category.
+      - *user_count
+      - name: preference_ratio
+        data_type: *float
+        description: Share of the group's interactions that is in the category, 0 to 1.
+      - name: catalog_item_count
+        data_type: bigint
+        description: Items in the category.
+      - name: catalog_share
+        data_type: *float
+        description: The category's share of the experiment's catalogue, 0 to 1.
+
+  - name: recommendations
+    description: >
+      What did each system list? One row per slot, cut to list_length, for users in the cohort.
+    config: *mart
+    columns:
+      - *experiment
+      - name: algorithm
+        data_type: string
+        description: The trained, served or re-ranked system.
+      - name: fold
+        data_type: integer
+        description: The fold whose held-out rows the list did not see; null if none.
+      - name: served_at
+        data_type: timestamp
+        description: When the list was served, in UTC; null if not given.
+      - *user_id
+      - name: rank
+        data_type: integer
+        description: Place in the list, from 1.
+      - *item_id
+      - name: score
+        data_type: *float
+        description: The system's own score, if any. Higher ranks first.
+      - name: is_audited
+        data_type: boolean
+        description: False for an item outside the experiment's categories.
+
+  - name: input_problems
+    description: >
+      What was dropped, merged or assumed? One row per input, experiment and kind of problem.
+    config: *mart
+    columns:
+      - name: input_name
+        data_type: string
+        description: Where the problem is.
+      - name: experiment
+        data_type: string
+        description: Null if it concerns every experiment.
+      - name: problem
+        data_type: string
+        description: A short code.
+      - name: problem_count
+        data_type: bigint
+        description: How many cases.
+      - name: description
+        data_type: string
+        description: What was done; reads on from the count.
+      - name: examples
+        data_type: string
+        description: One or two cases. May hold users' ids, so the report leaves it out.

@@ -1,0 +1,123 @@
+version: 2
+
+anchors:
+  # Only here can `enabled` see the vars of a project that installs this package.
+  - &enabled
+    enabled: >-
+      {{ (var('audit_standalone', project_name == 'bias_audit') is true
+      or var('audit_inputs', none) is not none) | as_bool }}
+  - &mart {<<: *enabled, access: public, contract: {enforced: true}}
+  - &float "{{ 'double precision' if target.type == 'postgres' else 'double' }}"
+  - &experiment
+    name: experiment
+    data_type: string
+    description: The experiment, as named in audit_experiments.
+  - &algorithm
+    name: algorithm
+    data_type: string
+    description: The trained, served or re-ranked system.
+  - &group_attribute
+    name: group_attribute
+    data_type: string
+    description: >
+      The attribute that defines the group; `a+b` for an intersection, `all` for everyone.
+  - &user_group
+    name: user_group
+    data_type: string
+    description: The value of that attribute; `(unknown)` for users with none, `all` for everyone.
+
+models:
+  - name: rerank_offsets
+    description: >
+      What must serving add to scores to repair a group? One row per group re-ranker, fold, group
+      and category.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - name: fold
+        data_type: integer
+        description: The fold whose held-out rows the list did not see; null if none.
+      - *group_attribute
+      - *user_group
+      - name: category
+        data_type: string
+        description: The item category.
+      - name: score_offset
+        data_type: *float
+        description: Add it to an item's score, times the item's weight in the category.
+      - name: tie_break
+        data_type: *float
+        description: >
+          Also add uniform noise from 0 to this, so that tied users do not all switch at once.
+      - name: score_basis
+        data_type: string
+        description: >
+          `score`, or `rank` if the score is 1 / log2(rank + 1).
+      - name: target_ratio
+        data_type: *float
+        description: The output ratio aimed at, 0 to 1.
+      - name: reached_ratio
+        data_type: *float
+        description: The output ratio reached, 0 to 1.
+      - name: shortfall
+        data_type: *float
+        description: Target less reached.
+      - name: shortfall_reason
+        data_type: string
+        description: Why the target was missed; null if it was met.
+
+  - name: mitigation_tradeoffs
+    description: What does a repair cost? One row per re-ranker, strength and group.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: mitigation_tradeoffs_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, strength, group_attribute, user_group]}
+    columns:
+      - *experiment
+      - *algorithm
+      - name: strength
+        data_type: *float
+        description: From 0 (lists unchanged) to 1.
+      - *group_attribute
+      - *user_group
+      - name: base
+        data_type: string
+        description: The system that was re-ranked.
+      - name: user_count
+        data_type: bigint
+        description: How many users the row rests on.
+      - name: mean_absolute_excess_disparity
+        data_type: *float
+        description: >
+          Mean over categories of the absolute excess. Lower is closer to what users chose.
+      - name: max_absolute_excess_disparity
+        data_type: *float
+        description: The largest absolute excess over categories.
+      - name: miscalibration
+        data_type: *float
+        description: >
+          Mean KL divergence of a user's list from their history (Steck, 2018), 0 to 4.6. Lower is
+          better.
+      - name: ndcg
+        data_type: *float
+        description: >
+          nDCG at list_length on held-out items, 0 to 1. Higher is better. Null with nothing held
+          out.
+      - name: ndcg_loss_share
+        data_type: *float
+        description: Share of the base's nDCG that is lost. Below 0 is a gain.
+      - name: changed_share
+        data_type: *float
+        description: Share of slots that hold an item which the base did not list, 0 to 1.
+      - name: finding_count
+        data_type: bigint
+        description: >
+          Categories whose interval lies beyond the tolerance, with enough users and share moved.
+      - name: is_within_policy
+        data_type: boolean
+        description: Whether finding_count is 0 in every group at this strength.
+      - name: is_cheapest
+        data_type: boolean
+        description: Whether this strength costs least among those within policy.

@@ -1,0 +1,110 @@
+with
+
+systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }}),
+
+slots as (select * from {{ ref('bias_audit', 'int_audit__slots') }}),
+
+accuracy as (select * from {{ ref('bias_audit', 'int_audit__group_accuracy') }}),
+
+sweeps as (
+    select
+        sweep.system_key,
+        sweep.experiment,
+        sweep.algorithm,
+        sweep.base,
+        sweep.strength,
+        base.system_key as base_key
+    from systems as sweep
+    inner join systems as base on sweep.experiment = base.experiment and sweep.base = base.algorithm
+    where sweep.role = 'sweep' and base.role = 'audited'
+),
+
+changes as (
+    select
+        sweeps.system_key,
+        user_groups.group_attribute,
+        user_groups.user_group,
+        {{ ratio(count_if('original.item_key is null'), 'count(*)') }} as changed_share
+    from sweeps
+    inner join slots on sweeps.system_key = slots.system_key
+    left join slots as original
+        on
+            sweeps.base_key = original.system_key
+            and {{ same(['user_key', 'item_key'], 'slots', 'original') }}
+            and coalesce(slots.fold, -2) = coalesce(original.fold, -2)
+            and slots.served_at is not distinct from original.served_at
+    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
+        on {{ same(['experiment', 'segment_key'], 'slots', 'user_groups') }}
+    group by sweeps.system_key, user_groups.group_attribute, user_groups.user_group
+),
+
+disparities as (
+    select
+        cells.system_key,
+        cells.group_attribute,
+        cells.user_group,
+        max(cells.user_count) as user_count,
+        avg(abs(cells.excess_disparity)) as mean_absolute_excess_disparity,
+        max(abs(cells.excess_disparity)) as max_absolute_excess_disparity,
+        {{ count_if(is_finding('cells', 'settings')) }} as finding_count
+    from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
+    cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+    where not cells.is_rest
+    group by cells.system_key, cells.group_attribute, cells.user_group
+),
+
+measured as (
+    select
+        sweeps.experiment,
+        sweeps.algorithm,
+        sweeps.base,
+        sweeps.strength,
+        disparities.*,
+        calibration.miscalibration,
+        accuracy.ndcg,
+        1 - {{ ratio('accuracy.ndcg', 'base_accuracy.ndcg') }} as ndcg_loss_share,
+        changes.changed_share,
+        sum(disparities.finding_count) over (partition by sweeps.system_key) = 0 as is_within_policy
+    from sweeps
+    inner join disparities on sweeps.system_key = disparities.system_key
+    inner join changes on {{ same_group('disparities', 'changes') }}
+    left join {{ ref('bias_audit', 'int_audit__group_calibration') }} as calibration
+        on {{ same_group('disparities', 'calibration') }}
+    left join accuracy on {{ same_group('disparities', 'accuracy') }}
+    left join accuracy as base_accuracy
+        on
+            sweeps.base_key = base_accuracy.system_key
+            and {{ same(['group_attribute', 'user_group'], 'disparities', 'base_accuracy') }}
+),
+
+-- The cost is everyone's loss of nDCG or, with nothing held out, the share of slots changed.
+ranked_by_cost as (
+    select
+        system_key,
+        row_number() over (
+            partition by experiment, algorithm
+            order by coalesce(ndcg_loss_share, changed_share) asc, strength asc
+        ) as place
+    from measured
+    where is_within_policy and group_attribute = 'all'
+)
+
+select
+    measured.experiment,
+    measured.algorithm,
+    measured.base,
+    measured.strength,
+    measured.group_attribute,
+    measured.user_group,
+    measured.user_count,
+    measured.mean_absolute_excess_disparity,
+    measured.max_absolute_excess_disparity,
+    measured.miscalibration,
+    measured.ndcg,
+    measured.ndcg_loss_share,
+    measured.changed_share,
+    measured.finding_count,
+    measured.is_within_policy,
+    coalesce(ranked_by_cost.place = 1, false) as is_cheapest
+from measured
+left join ranked_by_cost on measured.system_key = ranked_by_cost.system_key

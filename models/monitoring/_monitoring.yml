@@ -1,0 +1,274 @@
+version: 2
+
+anchors:
+  # Only here can `enabled` see the vars of a project that installs this package.
+  - &enabled
+    enabled: >-
+      {{ (var('audit_standalone', project_name == 'bias_audit') is true
+      or var('audit_inputs', none) is not none) | as_bool }}
+  - &with_python
+    enabled: >-
+      {{ (var('audit_standalone', project_name == 'bias_audit') is true
+      and target.type == 'duckdb') | as_bool }}
+  - &mart {<<: *enabled, access: public, contract: {enforced: true}}
+  - &float "{{ 'double precision' if target.type == 'postgres' else 'double' }}"
+  - &experiment
+    name: experiment
+    data_type: string
+    description: The experiment, as named in audit_experiments.
+  - &algorithm
+    name: algorithm
+    data_type: string
+    description: The trained, served or re-ranked system.
+  - &group_attribute
+    name: group_attribute
+    data_type: string
+    description: >
+      The attribute that defines the group; `a+b` for an intersection, `all` for everyone.
+  - &user_group
+    name: user_group
+    data_type: string
+    description: The value of that attribute; `(unknown)` for users with none, `all` for everyone.
+  - &category
+    name: category
+    data_type: string
+    description: The item category.
+  - &verdict
+    name: verdict
+    data_type: string
+    description: >
+      On the excess; one of amplified, dampened, calibrated, introduced, too_few_users and
+      inconclusive.
+  - &user_count
+    name: user_count
+    data_type: bigint
+    description: How many users the row rests on.
+  - &expected_preference_ratio
+    name: expected_preference_ratio
+    data_type: *float
+    description: >
+      The output ratio that lists calibrated to each user's own history would have, 0 to 1.
+  - &output_preference_ratio
+    name: output_preference_ratio
+    data_type: *float
+    description: Share of the audited list slots that is in the category, 0 to 1.
+  - &excess_disparity
+    name: excess_disparity
+    data_type: *float
+    description: >
+      Output ratio / expected ratio - 1. From -1 up; 0 is calibrated. Null when the input is 0.
+  - &excess_ci_low
+    name: excess_ci_low
+    data_type: *float
+    description: Lower end of the 95% interval of the excess.
+  - &excess_ci_high
+    name: excess_ci_high
+    data_type: *float
+    description: Upper end of the 95% interval of the excess.
+  - &period_start
+    name: period_start
+    data_type: timestamp
+    description: The window's lists are later than this; null without a window.
+  - &period_end
+    name: period_end
+    data_type: timestamp
+    description: The window's lists are no later than this; null without a window.
+  - &run_id
+    name: run_id
+    data_type: string
+    description: dbt's invocation id for the run.
+  - &run_at
+    name: run_at
+    data_type: timestamp
+    description: When the run began, in UTC.
+
+models:
+  - name: findings
+    description: What needs attention, and what changed? One row per open or just resolved finding.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: findings_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - *verdict
+      - name: status
+        data_type: string
+        description: One of new, persisting, worsened, resolved and unconfirmed.
+      - *user_count
+      - *expected_preference_ratio
+      - *output_preference_ratio
+      - *excess_disparity
+      - *excess_ci_low
+      - *excess_ci_high
+      - name: q_value
+        data_type: *float
+        description: As in bias_disparity.
+      - name: impact
+        data_type: *float
+        description: Users times the share of their slots that moved. Ranks the findings.
+      - name: previous_excess_disparity
+        data_type: *float
+        description: The excess when the cell was last measured.
+      - name: has_settings_changed
+        data_type: boolean
+        description: Whether the experiment's settings differ from then.
+      - name: has_input_shrunk
+        data_type: boolean
+        description: Whether an input shrank by more than max_shrink.
+      - name: is_accepted
+        data_type: boolean
+        description: Whether an unexpired entry of audit_policy.accepted covers it.
+      - name: accepted_reason
+        data_type: string
+        description: That entry's reason.
+      - name: accepted_until
+        data_type: timestamp
+        description: When that entry expires, in UTC.
+      - name: is_breach
+        data_type: boolean
+        description: Whether it fails audit_policy.fail_on.
+      - *period_start
+      - *period_end
+      - *run_id
+      - name: previous_run_id
+        data_type: string
+        description: The run that it is compared with.
+
+  - name: audit_runs
+    description: Which audits were published, and from what? One row per run; it only grows.
+    config: {<<: *enabled, access: public}
+    columns:
+      - *run_id
+      - *run_at
+      - name: format_version
+        data_type: bigint
+        description: The version of the stored format.
+      - name: version
+        data_type: string
+        description: The version of bias-audit.
+      - name: seed
+        data_type: bigint
+        description: audit_seed.
+      - name: is_synthetic
+        data_type: boolean
+        description: Whether the data is the demo.
+      - name: settings_json
+        data_type: string
+        description: The resolved settings. For reading; its keys are internal.
+      - name: interactions_row_count
+        data_type: bigint
+        description: Rows read from interactions.
+      - name: interactions_fingerprint
+        data_type: string
+        description: A hash of those rows, in any order.
+      - name: users_row_count
+        data_type: bigint
+        description: Rows read from users.
+      - name: users_fingerprint
+        data_type: string
+        description: A hash of those rows, in any order.
+      - name: items_row_count
+        data_type: bigint
+        description: Rows read from items.
+      - name: items_fingerprint
+        data_type: string
+        description: A hash of those rows, in any order.
+      - name: served_lists_row_count
+        data_type: bigint
+        description: Rows read from served_lists.
+      - name: served_lists_fingerprint
+        data_type: string
+        description: A hash of those rows, in any order.
+      - name: trained_model_count
+        data_type: bigint
+        description: Models trained rather than reused.
+
+  - name: audit_history
+    description: >
+      How has each disparity moved? One row per run, algorithm, group and category; it only grows.
+    config: {<<: *enabled, access: public}
+    columns:
+      - *run_id
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - *run_at
+      - *period_start
+      - *period_end
+      - name: settings_fingerprint
+        data_type: string
+        description: Changes when the experiment's settings do.
+      - *user_count
+      - name: category_user_count
+        data_type: bigint
+        description: How many of the users chose or were shown the category.
+      - name: interaction_count
+        data_type: bigint
+        description: The group's interactions in the cohort.
+      - name: slot_count
+        data_type: bigint
+        description: How many audited list slots the group got.
+      - name: input_preference_ratio
+        data_type: *float
+        description: >
+          Share of the training rows of the users with a list that is in the category, 0 to 1.
+      - *output_preference_ratio
+      - name: bias_disparity
+        data_type: *float
+        description: >
+          The paper's measure, output ratio / input ratio - 1. From -1 up; 0 is no change. Null when
+          the input is 0.
+      - name: ci_low
+        data_type: *float
+        description: Lower end of the 95% interval.
+      - name: ci_high
+        data_type: *float
+        description: Upper end of the 95% interval.
+      - *expected_preference_ratio
+      - *excess_disparity
+      - *excess_ci_low
+      - *excess_ci_high
+      - name: q_value
+        data_type: *float
+        description: As in bias_disparity.
+      - *verdict
+      - name: finding_status
+        data_type: string
+        description: The cell's status in findings; null if it was not there.
+      - name: finding_direction
+        data_type: string
+        description: >
+          `up` or `down`, for a finding.
+
+  - name: int_audit__judged_cells
+    description: Internal. This run's rows of audit_history.
+    config: *enabled
+  - name: int_audit__previous_cells
+    description: Internal. The last earlier result of each cell.
+    config: *enabled
+  - name: int_audit__report
+    description: Internal. Draws the report, ready to be published.
+    config: *with_python
+  - name: int_audit__run
+    description: Internal. This run's row of audit_runs.
+    config: *enabled
+  - name: int_audit__shrinkage
+    description: Internal. Inputs that shrank sharply.
+    config: *enabled
+
+exposures:
+  - name: bias_audit_report
+    label: Bias audit report
+    type: dashboard
+    description: One self-contained page at report/index.html in the output folder.
+    owner: {name: bias-audit}
+    depends_on: ["ref('bias_audit', 'int_audit__report')"]
+    config: *with_python

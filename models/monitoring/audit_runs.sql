@@ -1,0 +1,3 @@
+{{ config(materialized='incremental', full_refresh=false) }}
+
+{{ stored_table('audit_runs') }}

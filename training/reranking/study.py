@@ -1,0 +1,114 @@
+"""Runs every re-ranker of every experiment, at its own strength and at those to compare."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
+
+from ...errors import AuditError
+from ...workspace import show_progress, thread_count, work_folder
+from ..cache import ListCache
+from ..cohort import Cohort
+from ..ledger import ledger_table
+from ..plan import candidate_count
+from .candidates import Candidates, served_candidates, trained_candidates
+from .folds import Catalog, FoldReranker
+
+Reader = Callable[..., pa.Table]
+"""Given a table's name and values that its columns must have, returns those rows."""
+
+
+def rerank(settings: dict[str, Any], read: Reader) -> pa.Table:
+    """One ledger row per set of lists; or one row with an error."""
+    rows: list[dict[str, Any]] = []
+    try:
+        with threadpool_limits(1):
+            for experiment in settings["experiments"]:
+                job = _Experiment(settings, experiment, read)
+                for name in settings["rerankers"]:
+                    show_progress(f"{experiment}: re-ranking {name}")
+                    rows += job.run(name)
+    except (AuditError, OSError) as error:
+        rows = [{"error": str(error)}]
+    return ledger_table(rows)
+
+
+class _Experiment:
+    def __init__(self, settings: dict[str, Any], experiment: str, read: Reader) -> None:
+        self.settings, self.experiment = settings, experiment
+        self.read = partial(read, experiment=experiment)
+        self.store = ListCache(work_folder("training"))
+        self.cohort = Cohort.from_table(self.read("splits"))
+        self.catalog = Catalog.from_table(self.read("categories"))
+
+    def run(self, name: str) -> list[dict[str, Any]]:
+        entry = self.settings["rerankers"][name]
+        members = self.read("members", group_attribute=entry["attribute"])
+        strengths = sorted({float(s) for s in (entry["strength"], *entry["compare_strengths"])})
+        rows = []
+        with ThreadPoolExecutor(thread_count()) as pool:
+            for fold, candidates in self._candidates(entry):
+                reranker = FoldReranker(
+                    candidates, self.cohort, fold, self.catalog, self.settings["seed"]
+                )
+                rows += pool.map(
+                    partial(self._at_strength, name, fold, reranker, members), strengths
+                )
+        audited = [
+            {**row, "role": "audited"} for row in rows if row["strength"] == entry["strength"]
+        ]
+        return rows + audited
+
+    def _candidates(self, entry: dict[str, Any]) -> Iterator[tuple[int | None, Candidates]]:
+        length = self.settings["experiments"][self.experiment]["list_length"]
+        depth = candidate_count(entry, length)
+        if entry["base"] in self.settings["algorithms"]:
+            positions = self.catalog.positions(self.cohort.item_ids)
+            for fit in self.read("fits", algorithm=entry["base"], role="audited").to_pylist():
+                if (lists := self.store.load(fit["cache_key"])) is None:
+                    raise AuditError(f"The lists of {entry['base']} are gone. Run a whole build.")
+                yield (
+                    fit["fold"],
+                    trained_candidates(lists, self.cohort.user_ids, positions, length, depth),
+                )
+            return
+        served = self.read("served", algorithm=entry["base"])
+        for fold in pc.unique(served["fold"]).to_pylist():
+            own = served if fold is None else served.filter(pc.equal(served["fold"], fold))
+            yield fold, served_candidates(own, self.catalog.item_ids, length, depth)
+
+    def _at_strength(
+        self,
+        name: str,
+        fold: int | None,
+        reranker: FoldReranker,
+        members: pa.Table,
+        strength: float,
+    ) -> dict[str, Any]:
+        entry, offsets = self.settings["rerankers"][name], []
+        if entry["method"] == "group":
+            is_chosen, offsets = reranker.by_group(members, strength)
+        else:
+            is_chosen = reranker.by_user(strength)
+        identity = (self.experiment, name, fold, strength)
+        lists = reranker.candidates.lists_table(is_chosen, self.catalog.item_ids)
+        row = {
+            "experiment": self.experiment,
+            "algorithm": name,
+            "role": "sweep",
+            "variant": str(strength),
+            "fold": fold,
+            "base": entry["base"],
+            "strength": strength,
+            "lists_path": self.store.export(lists, *identity),
+        }
+        if offsets:
+            table = pa.Table.from_pylist(
+                [{**o, "group_attribute": entry["attribute"]} for o in offsets]
+            )
+            row["offsets_path"] = self.store.export(table, *identity, "offsets")
+        return row

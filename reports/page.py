@@ -1,8 +1,84 @@
+"""Stages the report and the summaries, for the publishing step to move into place."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
 import pyarrow as pa
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
 from ..workspace import work_folder
+from . import wording
+from .data import Audit, Marts, distinct
+from .drawing import Canvas
+from .experiment import Experiment
+from .summary import write_summaries
+from .tables import table
 
 
-def stage_report(m):
-    (work_folder("staged/report") / "index.html").write_text("x")
-    (work_folder("staged") / "findings.json").write_text('{"run_id":"x"}')
-    return pa.table({"a": [1]})
+def stage_report(marts: Marts) -> pa.Table:
+    """One row, with an error if the files could not be written."""
+    try:
+        shutil.rmtree(work_folder("staged"))
+        audit = Audit.read(marts)
+        write_page(audit, work_folder("staged/report"))
+        write_summaries(audit, work_folder("staged"))
+        message = None
+    except OSError as error:
+        message = f"Could not write the report: {error}. The last good audit is unchanged."
+    return pa.table({"error": pa.array([message], pa.string())})
+
+
+def write_page(audit: Audit, folder: Path) -> None:
+    canvas = Canvas(folder, audit.run["run_id"], audit.run["is_synthetic"])
+    with canvas.style():
+        sections = [
+            _section(Experiment(audit, name, _slug(number, name), canvas))
+            for number, name in enumerate(audit.settings["experiments"], 1)
+        ]
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    html = templates.get_template("page.html").render(
+        audit=audit,
+        wording=wording,
+        sections=sections,
+        problems=table("input_problems", audit.problems, "where problem_count description"),
+    )
+    (folder / "index.html").write_text(html, encoding="utf-8")
+
+
+def _slug(number: int, name: str) -> str:
+    """Safe in a file name. The number keeps names apart that differ only in what is removed."""
+    return f"{number}-{re.sub('[^A-Za-z0-9_]+', '-', name)[:40]}".rstrip("-")
+
+
+def _section(experiment: Experiment) -> dict[str, Any]:
+    audit, name = experiment.audit, experiment.name
+    options = audit.settings["experiments"][name]
+    scope = "too few users to report on"
+    if everyone := audit.rows("cohorts", name, group_attribute="all"):
+        inputs = audit.rows("input_preference_ratios", name, group_attribute="all")
+        attributes = distinct("+".join(group) for group in options["groups"])
+        algorithms = experiment.algorithms
+        scope = (
+            f"top-{options['list_length']} lists from "
+            f"{algorithms[0] if len(algorithms) == 1 else wording.counted(len(algorithms), 'algorithm')}"
+            f", against the tastes of {wording.counted(everyone[0]['user_count'], 'user')} in "
+            f"{wording.counted(len(inputs), 'category', 'categories')}"
+            + (f", by {', '.join(attributes)}" if attributes else "")
+        )
+    for row in audit.rows("this_history", name, group_attribute="all")[:1]:
+        if row["period_end"]:
+            scope += f", served from {row['period_start']:%Y-%m-%d %H:%M} to {row['period_end']:%Y-%m-%d %H:%M} UTC"
+    return {
+        "name": name,
+        "slug": experiment.slug,
+        "scope": scope,
+        "blocks": list(experiment.blocks()),
+    }

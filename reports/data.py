@@ -1,0 +1,93 @@
+"""Chooses the rows that the report may show. Groups under min_group_size never get past here."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from duckdb import DuckDBPyRelation
+
+from ..database import rows_where
+
+Row = dict[str, Any]
+Marts = Mapping[str, DuckDBPyRelation]
+
+CELL = ("experiment", "algorithm", "group_attribute", "user_group", "category")
+CONFIRMED = ("new", "worsened", "persisting")
+FLAGGED = ("amplified", "dampened", "introduced")
+
+
+def fetch(relation: DuckDBPyRelation) -> list[Row]:
+    return relation.order("all").to_arrow_table().to_pylist()
+
+
+def cell_of(row: Row) -> tuple[str, ...]:
+    return tuple(row[name] for name in CELL)
+
+
+def group_of(row: Row) -> tuple[str, str]:
+    return row["group_attribute"], row["user_group"]
+
+
+def distinct(values: Iterable[Any]) -> list[Any]:
+    return list(dict.fromkeys(values))
+
+
+def users_moved(cell: Row) -> float:
+    """Orders cells as `findings.impact` does."""
+    return cell["user_count"] * abs(
+        cell["output_preference_ratio"] - cell["expected_preference_ratio"]
+    )
+
+
+@dataclass(frozen=True)
+class Audit:
+    marts: Marts
+    run: Row
+    settings: dict[str, Any]
+    findings: list[Row]
+    problems: list[Row]
+
+    @classmethod
+    def read(cls, marts: Marts) -> "Audit":
+        [run] = fetch(marts["this_run"])
+        findings = sorted(fetch(marts["findings"]), key=lambda row: -(row["impact"] or 0))
+        problems = fetch(marts["input_problems"].select("* exclude (examples)"))
+        return cls(marts, run, json.loads(run["settings_json"]), findings, problems)
+
+    @property
+    def policy(self) -> dict[str, Any]:
+        return self.settings["policy"]
+
+    def rows(self, table: str, experiment: str, **values: object) -> list[Row]:
+        relation = rows_where(self.marts[table], experiment=experiment, **values)
+        for size in {"user_count", "other_user_count", "category_user_count"} & {*relation.columns}:
+            relation = relation.filter(f"{size} >= {self.policy['min_group_size']}")
+        return fetch(relation)
+
+    def hidden_group_count(self, experiment: str) -> int:
+        groups = rows_where(self.marts["cohorts"], experiment=experiment)
+        return len(groups.filter(f"user_count < {self.policy['min_group_size']}"))
+
+    def open_findings(self) -> list[Row]:
+        """Those that this run confirms, largest first."""
+        return [
+            row
+            for row in self.findings
+            if row["status"] in CONFIRMED and row["verdict"] != "too_few_users"
+        ]
+
+    def headlines(self, count: int = 5) -> list[Row]:
+        """Breaches first, then the largest findings, less those that retell one already chosen."""
+        chosen: list[Row] = []
+        for row in sorted(
+            self.open_findings(), key=lambda r: (not r["is_breach"], r["is_accepted"])
+        ):
+            is_retold = any(
+                (other["experiment"], group_of(other)) == (row["experiment"], group_of(row))
+                and (other["algorithm"] == row["algorithm"] or other["category"] == row["category"])
+                for other in chosen
+            )
+            if not is_retold and len(chosen) < count:
+                chosen.append(row)
+        return chosen

@@ -1,0 +1,121 @@
+"""The look of every figure, legible labels, and saving."""
+
+import base64
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from . import wording
+
+# Okabe and Ito's palette, which stays distinct under the common colour blindnesses.
+UP, DOWN, NEUTRAL, INK, BAND = "#D55E00", "#0072B2", "#8A8A8A", "#222222", "#E9E9E9"
+SERIES = ("#222222", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
+MARKERS = "osD^vP"
+WIDTH = 9.0
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9.5,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": NEUTRAL,
+    "legend.frameon": False,
+    "text.parse_math": False,  # "$5 to $10" is a label, not a formula.
+    "text.usetex": False,
+    "svg.hashsalt": "bias-audit",
+}
+
+
+class Canvas:
+    """Makes figures for one report."""
+
+    def __init__(self, folder: Path, run_id: str, is_synthetic: bool) -> None:
+        self.folder, self.run_id, self.is_synthetic = folder, run_id, is_synthetic
+        self._fonts = {"DejaVu Sans": _characters(font_manager.findfont("DejaVu Sans"))}
+        self._unread_fonts: list[str] | None = None
+        self._stand_ins: dict[str, str] = {}
+        self.key: dict[str, str] = {}
+        """The stand-ins of the current figure, for its caption."""
+
+    @contextmanager
+    def style(self) -> Iterator[None]:
+        with matplotlib.rc_context({**_STYLE, "font.family": list(self._fonts)}):
+            yield
+
+    def label(self, text: str, limit: int = 28) -> str:
+        """The user's text, or a numbered stand-in where it is too long or no font can draw it."""
+        text = " ".join(text.split())
+        is_drawable = self._find_fonts(text)
+        if is_drawable and len(text) <= limit:
+            return text
+        mark = self._stand_ins.setdefault(text, f"[{len(self._stand_ins) + 1}]")
+        self.key[mark] = text
+        return f"{text[: limit - 5]}… {mark}" if is_drawable else mark
+
+    def group(self, attribute: str, value: str) -> str:
+        return self.label(wording.group_name(attribute, value))
+
+    def _find_fonts(self, text: str) -> bool:
+        missing = set(map(ord, text)).difference(*self._fonts.values())
+        if missing and self._unread_fonts is None:
+            found = sorted(font_manager.findSystemFonts())
+            self._unread_fonts = sorted(found, key=lambda p: ("Bold" in p, "Sans" not in p))
+        for path in list(self._unread_fonts or []) if missing else []:
+            if missing & (characters := _characters(path)):
+                font_manager.fontManager.addfont(path)
+                self._fonts[font_manager.get_font(path).family_name] = characters
+                matplotlib.rcParams["font.family"] = list(self._fonts)
+                if not (missing := missing - characters):
+                    break
+        return not missing
+
+    def panels(self, rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:
+        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+    def save(self, figure: Figure, name: str, title: str) -> str:
+        """Write PNG and SVG, and return the SVG as a data address."""
+        suffix = " (synthetic data)" if self.is_synthetic else ""
+        figure.suptitle(title + suffix, x=0.005, ha="left", fontsize=11.5)
+        for text in figure.findobj(matplotlib.text.Text):
+            text.set_fontfamily(list(self._fonts))  # Some were made before their font was found.
+        path, stamp = self.folder / f"figure-{name}.svg", f"bias-audit run {self.run_id}"
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            figure.savefig(path.with_suffix(".png"), dpi=150, metadata={"Description": stamp})
+            figure.set_layout_engine("none")
+            figure.savefig(path, metadata={"Description": stamp, "Date": None})
+        return "data:image/svg+xml;base64," + base64.b64encode(path.read_bytes()).decode()
+
+
+def _characters(path: str) -> set[int]:
+    try:
+        font = font_manager.get_font(path)
+    except (OSError, RuntimeError):
+        return set()
+    # Last Resort has a glyph for everything, but each is only a box.
+    return set() if "Last Resort" in font.family_name else set(font.get_charmap())
+
+
+def percent_axis(axis: Any, is_signed: bool = False, ticks: int = 4) -> None:
+    def text(value: float, _: int) -> str:
+        return (f"{100 * value:{'+' if is_signed and abs(value) > 1e-9 else ''}.4g}%").replace(
+            "-", "−"
+        )
+
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, place: text(round(value, 9) + 0.0, place)))
+
+
+def name_rows(axes: Axes, labels: list[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)

@@ -1,0 +1,252 @@
+"""The blocks of one experiment, in reading order."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from . import excess_charts, listings, paper_charts, wording
+from .blocks import Block, Picture
+from .data import CELL, Audit, Row, cell_of, distinct, group_of, users_moved
+from .drawing import Canvas
+from .listings import EXCESS_COLUMNS
+from .tables import table
+from .tradeoff_chart import tradeoff
+
+_EVERYONE = ("all", "all")
+_PAGE_HEIGHT = 9.0
+
+
+class Experiment:
+    def __init__(self, audit: Audit, name: str, slug: str, canvas: Canvas) -> None:
+        self.audit, self.name, self.slug, self.canvas = audit, name, slug, canvas
+        self.cells = sorted(audit.rows("bias_disparity", name), key=users_moved, reverse=True)
+        self.algorithms = sorted({cell["algorithm"] for cell in self.cells})
+        self.tolerance = audit.policy["tolerance"]
+
+    def blocks(self) -> Iterator[Block]:
+        audit, name = self.audit, self.name
+        yield from listings.findings(audit, name)
+        yield from self._trend()
+        if self.cells:
+            yield self._heat_map()
+            yield from self._intervals()
+            yield from listings.gaps(audit, name)
+            yield from listings.drivers(audit, name)
+            yield from self._accuracy()
+            yield from self._tradeoffs()
+            yield from listings.shortfalls(audit, name, self.cells)
+            yield from self._paper_charts()
+            yield from self._extremes()
+        yield from listings.claims(audit, name)
+        yield from listings.background(audit, name)
+
+    def _picture(self, figure: Figure, name: str, title: str, alt: str) -> Picture:
+        title = f"{self.canvas.label(self.name)}: {title}"
+        address = self.canvas.save(figure, f"{self.slug}-{name}", title)
+        key, self.canvas.key = self.canvas.key, {}
+        return Picture(address, f"{alt} The table below has the figures.", key)
+
+    def _largest(self, key: Callable[[Row], Hashable], limit: int) -> list[Any]:
+        """The values of `key` under which most users' slots moved, in alphabetical order."""
+        moved: Counter[Any] = Counter({_EVERYONE: 10**18} if key is group_of else {})
+        for cell in self.cells:
+            moved[key(cell)] += users_moved(cell)  # type: ignore[assignment]
+        chosen = [value for value, _ in moved.most_common(limit)]
+        return sorted(chosen, key=lambda value: (value != _EVERYONE, value))
+
+    def _within(self, groups: list[tuple], categories: list[str]) -> tuple[list[Row], str]:
+        """Those cells, and a sentence on what was left out."""
+        cells = [c for c in self.cells if group_of(c) in groups and c["category"] in categories]
+        note = ""
+        if len(cells) < len(self.cells):
+            shown = wording.counted(len(categories), "category", "categories")
+            note = f" Drawn for the {shown} and {wording.counted(len(groups), 'group')} that moved most."
+        return cells, note
+
+    def _heat_map(self) -> Block:
+        groups, categories = self._largest(group_of, 12), self._largest(_category, 18)
+        cells, note = self._within(groups, categories)
+        across, height = excess_charts.heat_map_shape(len(groups), len(categories))
+        per_figure = across * max(1, int(_PAGE_HEIGHT / (height + 0.6)))
+        pictures = []
+        for number, start in enumerate(range(0, len(self.algorithms), per_figure), 1):
+            algorithms = self.algorithms[start : start + per_figure]
+            figure = excess_charts.heat_map(self.canvas, cells, algorithms, groups, categories)
+            alt = f"Heat map of excess disparity by group and category for {', '.join(algorithms)}."
+            pictures.append(
+                self._picture(figure, f"heat-map-{number}", "excess by group and category", alt)
+            )
+        return Block(
+            "Where lists depart from tastes",
+            "A number, in percent, marks a cell that is beyond the tolerance by more than chance. "
+            "A white cell has too few users." + note,
+            table("bias_disparity", self.cells, f"{EXCESS_COLUMNS} q_value verdict"),
+            pictures,
+        )
+
+    def _intervals(self) -> Iterator[Block]:
+        cells = [cell for cell in self.cells if cell["excess_ci_low"] is not None][:24]
+        if cells:
+            cells.sort(key=lambda cell: -cell["excess_disparity"])
+            figure = excess_charts.intervals(self.canvas, cells, self.tolerance)
+            alt = f"Excess disparities with intervals. {wording.finding_sentence(self.cells[0])}"
+            yield Block(
+                "How sure is each disparity?",
+                f"The {wording.counted(len(cells), 'cell')} in which most users' slots moved. "
+                "Most intervals are narrow when groups are large.",
+                table("bias_disparity", cells, f"{EXCESS_COLUMNS} q_value verdict"),
+                [self._picture(figure, "intervals", "largest disparities", alt)],
+            )
+
+    def _accuracy(self) -> Iterator[Block]:
+        merged: dict[tuple, Row] = {}
+        for source in ("scorecard", "accuracy", "calibration", "exposure"):
+            for row in self.audit.rows(source, self.name):
+                if source == "scorecard":
+                    del row["ndcg"]  # Taken from accuracy, where its own user count guards it.
+                merged.setdefault((group_of(row), row["algorithm"]), {}).update(row)
+        rows = [merged[key] for key in sorted(merged, key=lambda key: (key[0] != _EVERYONE, key))]
+        scored = [row for row in rows if group_of(row) == _EVERYONE and row.get("ndcg") is not None]
+        columns = "algorithm group mean_absolute_excess_disparity miscalibration coverage_share gini popularity_lift"
+        pictures, text = [], "Nothing was held out, so accuracy is not measured."
+        if scored:
+            scored.sort(key=lambda row: -row["ndcg"])
+            figure = excess_charts.accuracy_against_disparity(self.canvas, scored)
+            alt = f"Accuracy and disparity of each algorithm. {scored[0]['algorithm']} is most accurate."
+            pictures = [self._picture(figure, "accuracy", "accuracy against disparity", alt)]
+            text = (
+                "For everyone, most accurate first. The table adds each group, and what is exposed."
+            )
+            columns = columns.replace("group", "group ndcg precision recall")
+        source = "scorecard, accuracy, calibration and exposure"
+        yield Block("Accuracy against disparity", text, table(source, rows, columns), pictures)
+
+    def _tradeoffs(self) -> Iterator[Block]:
+        sweeps = self.audit.rows("mitigation_tradeoffs", self.name)
+        for number, algorithm in enumerate(distinct(row["algorithm"] for row in sweeps), 1):
+            rows = [row for row in sweeps if row["algorithm"] == algorithm]
+            attribute = self.audit.settings["rerankers"][algorithm]["attribute"]
+            by_size = sorted(
+                rows,
+                key=lambda r: (r["group_attribute"] not in ("all", attribute), -r["user_count"]),
+            )
+            groups = distinct([_EVERYONE, *map(group_of, by_size)])[:5]
+            cheapest = next((row["strength"] for row in rows if row["is_cheapest"]), None)
+            text = "No strength that was tried clears every finding."
+            if cheapest is not None:
+                text = f"Strength {cheapest:g} is the cheapest that leaves no finding in any group."
+            figure = tradeoff(self.canvas, rows, groups)
+            title = f"the cost of {self.canvas.label(algorithm)}"
+            columns = "strength group mean_absolute_excess_disparity miscalibration ndcg changed_share policy"
+            yield Block(
+                f"Repairing {rows[0]['base']} with {algorithm}",
+                text,
+                table("mitigation_tradeoffs", rows, columns),
+                [
+                    self._picture(
+                        figure,
+                        f"tradeoff-{number}",
+                        title,
+                        f"Cost against disparity by strength. {text}",
+                    )
+                ],
+            )
+
+    def _paper_charts(self) -> Iterator[Block]:
+        cells, note = self._within(self._largest(group_of, 4), self._largest(_category, 3))
+        cells.sort(key=lambda cell: (group_of(cell) != _EVERYONE, cell_of(cell)[2:]))
+        if not cells:
+            return
+        alt = "Bars of each algorithm's output ratio, with the input ratio as a dashed line."
+        yield Block(
+            "The paper's view: output ratios",
+            "Each bar is a category's share of the lists." + note,
+            table(
+                "bias_disparity",
+                cells,
+                "algorithm group category input_preference_ratio output_preference_ratio",
+            ),
+            [
+                self._picture(
+                    paper_charts.output_ratios(self.canvas, cells),
+                    "output-ratios",
+                    "output ratio",
+                    alt,
+                )
+            ],
+        )
+        if any(cell["ci_low"] is not None for cell in cells):
+            figure = paper_charts.bias_disparities(self.canvas, cells)
+            alt = "Bars of each algorithm's bias disparity, by group and category."
+            yield Block(
+                "The paper's view: bias disparity",
+                "The same bars as a change from the input ratio." + note,
+                table(
+                    "bias_disparity",
+                    cells,
+                    "algorithm group category bias_disparity interval mean_user_bias_disparity",
+                ),
+                [self._picture(figure, "bias-disparity", "bias disparity", alt)],
+            )
+
+    def _extremes(self) -> Iterator[Block]:
+        rows = self.audit.rows("extreme_preferences", self.name, group_attribute="all")
+        categories = distinct(cell["category"] for cell in self.cells)
+        place = {category: position for position, category in enumerate(categories)}
+        rows = [row for row in rows if row["category"] in place]
+        rows.sort(key=lambda row: (row["extreme"] != "only", place[row["category"]]))
+        kinds = distinct((row["extreme"], row["category"]) for row in rows)
+        kinds = [
+            kind
+            for extreme in ("only", "never")
+            for kind in [k for k in kinds if k[0] == extreme][:3]
+        ]
+        if drawn := [row for row in rows if (row["extreme"], row["category"]) in kinds]:
+            figure = paper_charts.extreme_users(self.canvas, drawn)
+            alt = "Bars of a category's share of the lists of users who never or only chose it."
+            yield Block(
+                "The paper's view: users with extreme tastes",
+                "What users get who never chose a category, or chose nothing else.",
+                table(
+                    "extreme_preferences",
+                    rows,
+                    "algorithm extreme category user_count output_preference_ratio",
+                ),
+                [self._picture(figure, "extreme-users", "users with extreme tastes", alt)],
+            )
+
+    def _trend(self) -> Iterator[Block]:
+        own = [row for row in self.audit.findings if row["experiment"] == self.name]
+        own.sort(key=lambda row: row["status"] == "persisting")  # What changed comes first.
+        series = []
+        for row in (own or self.cells)[:4]:
+            cell = dict(zip(CELL, cell_of(row), strict=True))
+            runs = self.audit.rows("audit_history", **cell) + self.audit.rows(
+                "this_history", **cell
+            )
+            # Where a period was audited twice, the later run stands.
+            by_time = {
+                r["period_end"] or r["run_at"]: r for r in sorted(runs, key=lambda r: r["run_at"])
+            }
+            if len(by_time) > 1:
+                series.append([{**by_time[time], "time": time} for time in sorted(by_time)][-60:])
+        if series:
+            figure = excess_charts.trend(self.canvas, series, self.tolerance)
+            alt = "Lines of excess disparity over the published runs, with intervals."
+            rows = [row for line in series for row in reversed(line)]
+            yield Block(
+                "Trend",
+                "The excess over past runs, with its interval. The grey band is the tolerance.",
+                table(
+                    "audit_history",
+                    rows,
+                    "algorithm group category time excess_disparity excess_interval verdict",
+                ),
+                [self._picture(figure, "trend", "excess over time", alt)],
+            )
+
+
+def _category(cell: Row) -> str:
+    return cell["category"]

@@ -1,0 +1,125 @@
+"""The blocks of an experiment that are tables alone."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from . import wording
+from .blocks import Block
+from .data import CELL, Audit, Row, cell_of
+from .tables import table
+
+EXCESS_COLUMNS = (
+    "algorithm group category user_count catalog_share expected_preference_ratio "
+    "output_preference_ratio excess_disparity excess_interval"
+)
+
+
+def findings(audit: Audit, experiment: str) -> Iterator[Block]:
+    kept = (*CELL, "status", "is_breach", "is_accepted", "accepted_until", "accepted_reason")
+    kept += ("has_settings_changed", "has_input_shrunk")
+    blank = {"excess_ci_low": None, "excess_ci_high": None}
+    rows = [
+        {**{name: row[name] for name in kept}, **blank}
+        if row["verdict"] == "too_few_users"
+        else row
+        for row in audit.findings
+        if row["experiment"] == experiment
+    ]
+    if rows:
+        columns = EXCESS_COLUMNS.replace("catalog_share", "") + " finding_status"
+        text = (
+            f"{wording.counted(len(rows), 'finding')}, largest first. A finding's whole interval "
+            f"lies beyond ±{audit.policy['tolerance']:.0%}; it stays open until it is back inside."
+        )
+        yield Block("Findings", text, table("findings", rows, columns), is_folded=len(rows) > 8)
+
+
+def drivers(audit: Audit, experiment: str) -> Iterator[Block]:
+    largest = [row for row in audit.open_findings() if row["experiment"] == experiment][:8]
+    rows = [
+        item
+        for finding in largest
+        for item in audit.rows(
+            "contributing_items", **dict(zip(CELL, cell_of(finding), strict=True))
+        )
+        if item["rank"] <= 3
+    ]
+    if rows:
+        yield Block(
+            "Items behind the largest findings",
+            "The three items whose share moved most. A few hits point to popularity; many small "
+            "moves point to the category as a whole.",
+            table(
+                "contributing_items", rows, "algorithm group category item input_share output_share"
+            ),
+        )
+
+
+def gaps(audit: Audit, experiment: str) -> Iterator[Block]:
+    tested = audit.rows("disparity_gaps", experiment, has_enough_users=True)
+    rows = [row for row in tested if row["q_value"] is not None and row["q_value"] < 0.05]
+    if tested:
+        rows.sort(key=lambda row: -abs(row["gap"]))
+        columns = (
+            "algorithm group category excess_disparity other_excess_disparity gap interval q_value"
+        )
+        yield Block(
+            "Is a group treated differently from everyone else?",
+            f"In {len(rows):,} of {wording.counted(len(tested), 'comparison')}, a group's excess "
+            "differs from all other users' by more than chance.",
+            table("disparity_gaps", rows, columns) if rows else None,
+        )
+
+
+def shortfalls(audit: Audit, experiment: str, cells: list[Row]) -> Iterator[Block]:
+    shown = set(map(cell_of, cells))
+    offsets = audit.rows("rerank_offsets", experiment)
+    if rows := [row for row in offsets if row["shortfall_reason"] and cell_of(row) in shown]:
+        columns = "algorithm fold group category target_ratio reached_ratio shortfall_reason"
+        yield Block(
+            "Targets that re-ranking missed",
+            "Raise the re-ranker's candidates, or log longer lists, to come closer.",
+            table("rerank_offsets", rows, columns),
+            is_folded=len(rows) > 8,
+        )
+
+
+def background(audit: Audit, experiment: str) -> Iterator[Block]:
+    cohorts, hidden = audit.rows("cohorts", experiment), audit.hidden_group_count(experiment)
+    size = audit.policy["min_group_size"]
+    text = f" {wording.counted(hidden, 'group')} under {size} users not shown." if hidden else ""
+    columns = "group user_count interaction_count item_count catalog_item_count density"
+    yield Block(
+        "Who was audited",
+        "The users and interactions that passed this experiment's filters." + text,
+        table("cohorts", cohorts, columns) if cohorts else None,
+        is_folded=len(cohorts) > 8,
+    )
+    if not cohorts:
+        return
+    ratios = audit.rows("input_preference_ratios", experiment)
+    yield Block(
+        "What each group chose",
+        "The input ratio is the share of a group's interactions that lies in the category.",
+        table("input_preference_ratios", ratios, "group category preference_ratio catalog_share"),
+        is_folded=len(ratios) > 8,
+    )
+    if trials := audit.rows("tuning_trials", experiment):
+        columns = "algorithm setting validation_ndcg top_category bias_disparity choice"
+        yield Block(
+            "Does a result hang on a setting?",
+            "Every setting tried, with everyone's bias disparity on the most chosen category.",
+            table("tuning_trials", trials, columns),
+        )
+
+
+def claims(audit: Audit, experiment: str) -> Iterator[Block]:
+    if rows := sorted(audit.rows("paper_claims", experiment), key=lambda row: row["position"]):
+        counts = Counter(row["status"].replace("_", " ") for row in rows)
+        yield Block(
+            "The paper's figures and claims",
+            "Lin, Sonboli, Mobasher and Burke (2019), checked: "
+            + ", ".join(f"{count} {status}" for status, count in counts.most_common())
+            + ".",
+            table("paper_claims", rows, "claim printed measured rule status reason"),
+        )

@@ -1,0 +1,101 @@
+"""The tables of the report: which columns, under which headings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from . import wording
+from .data import Row
+from .wording import change, interval, number, share
+
+_MAX_ROWS = 300
+
+# Each column's heading, whether it is a figure, and its text.
+_COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
+    "group": ("Group", False, wording.group),
+    "item": ("Item", False, lambda row: row["title"] or row["item_id"]),
+    "time": ("Time (UTC)", False, lambda row: f"{row['time']:%Y-%m-%d %H:%M}"),
+    "finding_status": ("Status", False, wording.status),
+    "excess_interval": (
+        "95% interval",
+        True,
+        lambda r: interval(r["excess_ci_low"], r["excess_ci_high"]),
+    ),
+    "interval": ("95% interval", True, lambda row: interval(row["ci_low"], row["ci_high"])),
+    "q_value": ("q", True, lambda row: wording.q_value(row["q_value"])),
+    "where": ("Where", False, lambda row: row["experiment"] or row["input_name"]),
+    "choice": (
+        "Choice",
+        False,
+        lambda row: "chosen" if row["is_chosen"] else "" if row["is_eligible"] else "shown only",
+    ),
+    "policy": (
+        "Within policy",
+        False,
+        lambda r: "yes, cheapest" if r["is_cheapest"] else "yes" if r["is_within_policy"] else "no",
+    ),
+    "status": ("Status", False, lambda row: row["status"].replace("_", " ")),
+    "strength": ("Strength", True, lambda row: f"{row['strength']:g}"),
+}
+_FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
+    "user_count": ("Users", number),
+    "interaction_count": ("Interactions", number),
+    "item_count": ("Items chosen", number),
+    "catalog_item_count": ("Items in catalogue", number),
+    "problem_count": ("Count", number),
+    "density": ("Density", share),
+    "catalog_share": ("Of catalogue", share),
+    "preference_ratio": ("Input ratio", number),
+    "input_preference_ratio": ("Input ratio", number),
+    "expected_preference_ratio": ("Chosen", share),
+    "output_preference_ratio": ("Shown", share),
+    "input_share": ("Of choices", share),
+    "output_share": ("Of slots", share),
+    "bias_disparity": ("Bias disparity", change),
+    "mean_user_bias_disparity": ("Mean over users", change),
+    "excess_disparity": ("Excess", change),
+    "other_excess_disparity": ("Others' excess", change),
+    "gap": ("Gap", change),
+    "mean_absolute_excess_disparity": ("Mean absolute excess", share),
+    "ndcg": ("nDCG", number),
+    "validation_ndcg": ("Validation nDCG", number),
+    "precision": ("Precision", number),
+    "recall": ("Recall", number),
+    "miscalibration": ("Miscalibration", number),
+    "coverage_share": ("Coverage", share),
+    "gini": ("Gini", number),
+    "popularity_lift": ("Popularity lift", change),
+    "audited_slot_share": ("Slots audited", share),
+    "changed_share": ("Slots changed", share),
+    "target_ratio": ("Target", number),
+    "reached_ratio": ("Reached", number),
+    "measured": ("Measured", number),
+    "fold": ("Fold", number),
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    """The table in audit.duckdb that has every row."""
+    headings: list[tuple[str, bool]]
+    rows: list[list[str]]
+    omitted_count: int
+
+
+def table(source: str, rows: list[Row], columns: str) -> Table:
+    chosen = [_column(name) for name in columns.split()]
+    return Table(
+        source,
+        [(heading, is_figure) for heading, is_figure, _ in chosen],
+        [[text(row) for _, _, text in chosen] for row in rows[:_MAX_ROWS]],
+        max(0, len(rows) - _MAX_ROWS),
+    )
+
+
+def _column(name: str) -> tuple[str, bool, Callable[[Row], str]]:
+    if name in _COLUMNS:
+        return _COLUMNS[name]
+    if name in _FIGURES:
+        heading, text = _FIGURES[name]
+        return heading, True, lambda row: text(row.get(name))
+    return name.replace("_", " ").capitalize(), False, lambda row: row.get(name) or ""

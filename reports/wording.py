@@ -1,0 +1,104 @@
+"""Numbers and findings in plain words."""
+
+from collections import Counter
+
+from .data import Audit, Row
+
+MISSING = "–"
+
+
+def share(value: float | None) -> str:
+    """A ratio as a percentage, with a decimal only where rounding would mislead."""
+    if value is None:
+        return MISSING
+    if 0 < value < 0.0005:
+        return "under 0.1%"
+    return f"{value:.1%}" if 0 < value < 0.05 or 0.99 < value < 1 else f"{value:.0%}"
+
+
+def change(value: float | None) -> str:
+    if value is None:
+        return MISSING
+    return "0%" if abs(value) < 0.005 else f"{value:+,.0%}".replace("-", "−")
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return MISSING if low is None else f"{change(low)} to {change(high)}"
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return MISSING
+    return f"{value:,.0f}" if value == int(value) else f"{value:,.3f}".replace("-", "−")
+
+
+def q_value(value: float | None) -> str:
+    return "< 0.001" if value is not None and value < 0.001 else number(value)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def group_name(attribute: str, value: str) -> str:
+    return "everyone" if attribute == "all" else f"{attribute} {value}"
+
+
+def group(row: Row) -> str:
+    return group_name(row["group_attribute"], row["user_group"])
+
+
+def finding_sentence(row: Row) -> str:
+    return (
+        f"{row['category']} is {share(row['expected_preference_ratio'])} of what {group(row)} chose "
+        f"and {share(row['output_preference_ratio'])} of what {row['algorithm']} showed them."
+    )
+
+
+def finding_detail(row: Row) -> str:
+    size = "never chosen, yet shown"
+    if row["excess_disparity"] is not None:
+        ends = interval(row["excess_ci_low"], row["excess_ci_high"])
+        size = f"{change(row['excess_disparity'])} (95% interval {ends})"
+    return f"{size}; {counted(row['user_count'], 'user')} in {row['experiment']}; {status(row)}"
+
+
+def status(row: Row) -> str:
+    notes = {
+        "breaches the policy": row["is_breach"],
+        f"accepted until {str(row['accepted_until'])[:10]}: {row['accepted_reason']}": row[
+            "is_accepted"
+        ],
+        "settings changed": row["has_settings_changed"],
+        "input shrank": row["has_input_shrunk"],
+    }
+    return ", ".join([row["status"], *(note for note, applies in notes.items() if applies)])
+
+
+def outcome(audit: Audit) -> str:
+    """The run's result in a sentence or two."""
+    counts = Counter(row["status"] for row in audit.findings)
+    order = ("new", "worsened", "persisting", "unconfirmed", "resolved")
+    text = "No findings."
+    if counts:
+        text = "Findings: " + ", ".join(f"{counts[s]:,} {s}" for s in order if counts[s]) + "."
+    if breaches := sum(row["is_breach"] for row in audit.findings):
+        text += f" The policy (fail_on: {audit.policy['fail_on']}) is breached by {breaches:,}."
+    return text
+
+
+def warnings(audit: Audit) -> list[str]:
+    """What a reader must know before trusting the outcome."""
+    texts = []
+    if audit.run["is_synthetic"]:
+        texts.append("Synthetic demo data: these are not real people, films or results.")
+    if any(row["problem"] == "input_shrank" for row in audit.problems):
+        texts.append(
+            "The input shrank sharply since the last run. Check it before trusting this one."
+        )
+    if not len(audit.marts["bias_disparity"].filter("verdict != 'too_few_users'")):
+        texts.append(
+            "Nothing could be judged: there are no lists, or no group reaches min_group_size "
+            f"({audit.policy['min_group_size']})."
+        )
+    return texts

@@ -15,6 +15,7 @@ models:
   bias_audit:
     +schema: bias_audit
     +materialized: table
+    +post-hook: "{{ bias_audit.gather_statistics(this) }}"
 
 seeds:
   bias_audit:

@@ -106,3 +106,9 @@
         ])
     {%- endif -%}
 {%- endmacro %}
+
+
+{# PostgreSQL plans joins badly on a table that it has not analysed. #}
+{% macro gather_statistics(relation) -%}
+    {{ 'analyze ' ~ relation if target.type == 'postgres' and model.config.materialized != 'view' }}
+{%- endmacro %}

@@ -79,10 +79,14 @@ class Audit:
 
     def headlines(self, count: int = 5) -> list[Row]:
         """Breaches first, then the largest findings, less those that retell one already chosen."""
+
+        def priority(row: Row) -> tuple[bool, ...]:
+            # Random lists are a yardstick: that they miss everyone's taste is no news.
+            kind = self.settings["algorithms"].get(row["algorithm"], {}).get("type")
+            return not row["is_breach"], row["is_accepted"], kind == "random"
+
         chosen: list[Row] = []
-        for row in sorted(
-            self.open_findings(), key=lambda r: (not r["is_breach"], r["is_accepted"])
-        ):
+        for row in sorted(self.open_findings(), key=priority):
             is_retold = any(
                 (other["experiment"], group_of(other)) == (row["experiment"], group_of(row))
                 and (other["algorithm"] == row["algorithm"] or other["category"] == row["category"])

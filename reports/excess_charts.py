@@ -41,7 +41,7 @@ def heat_map(
     is_slanted = max(map(len, names)) * len(names) * across > 75
     height = down * (row_height + (0.1 + 0.05 * max(map(len, names)) if is_slanted else 0.2)) + 1.0
     figure, panels = canvas.panels(down, across, height, sharey=True)
-    colours = colormaps["RdBu_r"].with_extremes(bad="white")
+    colours = colormaps["RdBu_r"]
     by_place = {(c["algorithm"], group_of(c), c["category"]): c for c in cells}
     for axes, algorithm in zip(panels.flat, algorithms, strict=False):
         values = np.full((len(groups), len(categories)), np.nan)
@@ -57,6 +57,7 @@ def heat_map(
                 axes.text(
                     x, y, text, ha="center", va="center", size=8, color=colour, in_layout=False
                 )
+        axes.patch.set(hatch="////", edgecolor="#BBBBBB")  # Shows through where a cell is hidden.
         edges = [np.arange(size + 1) - 0.5 for size in reversed(values.shape)]
         mesh = axes.pcolormesh(*edges, values, cmap=colours, vmin=-1, vmax=1, ec="#CCCCCC", lw=0.4)
         slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}

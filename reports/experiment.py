@@ -1,6 +1,5 @@
 """The blocks of one experiment, in reading order."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
@@ -50,10 +49,8 @@ class Experiment:
 
     def _largest(self, key: Callable[[Row], Hashable], limit: int) -> list[Any]:
         """The values of `key` under which most users' slots moved, in alphabetical order."""
-        moved: Counter[Any] = Counter({_EVERYONE: 10**18} if key is group_of else {})
-        for cell in self.cells:
-            moved[key(cell)] += users_moved(cell)  # type: ignore[assignment]
-        chosen = [value for value, _ in moved.most_common(limit)]
+        first = [_EVERYONE] if key is group_of else []
+        chosen = distinct([*first, *map(key, self.cells)])[:limit]
         return sorted(chosen, key=lambda value: (value != _EVERYONE, value))
 
     def _within(self, groups: list[tuple], categories: list[str]) -> tuple[list[Row], str]:
@@ -81,7 +78,7 @@ class Experiment:
         return Block(
             "Where lists depart from tastes",
             "A number, in percent, marks a cell that is beyond the tolerance by more than chance. "
-            "A white cell has too few users." + note,
+            "A hatched cell has too few users." + note,
             table("bias_disparity", self.cells, f"{EXCESS_COLUMNS} q_value verdict"),
             pictures,
         )
@@ -94,8 +91,7 @@ class Experiment:
             alt = f"Excess disparities with intervals. {wording.finding_sentence(self.cells[0])}"
             yield Block(
                 "How sure is each disparity?",
-                f"The {wording.counted(len(cells), 'cell')} in which most users' slots moved. "
-                "Most intervals are narrow when groups are large.",
+                f"The {wording.counted(len(cells), 'cell')} in which most users' slots moved.",
                 table("bias_disparity", cells, f"{EXCESS_COLUMNS} q_value verdict"),
                 [self._picture(figure, "intervals", "largest disparities", alt)],
             )

@@ -27,10 +27,10 @@ class Cohort:
     is_validation: np.ndarray
 
     @classmethod
-    def from_table(cls, splits: pa.Table) -> "Cohort":
+    def from_table(cls, splits: pa.Table, item_ids: pa.Array | None = None) -> "Cohort":
         """From user_id, item_id, rating, fold and is_validation, in any row order."""
         user_ids, users = encode(splits["user_id"])
-        item_ids, items = encode(splits["item_id"])
+        item_ids, items = encode(splits["item_id"], item_ids)
         order = np.argsort(users.astype(np.int64) * len(item_ids) + items)
         return cls(
             user_ids,
@@ -84,8 +84,8 @@ class Cohort:
         return digest.hexdigest()
 
 
-def encode(labels: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+def encode(labels: pa.ChunkedArray, known: pa.Array | None = None) -> tuple[pa.Array, np.ndarray]:
     """The distinct labels in order as text, and each row's position among them."""
     labels = labels.cast(pa.string())
-    distinct = pc.unique(labels).sort()
+    distinct = pc.unique(labels).sort() if known is None else known
     return distinct, pc.index_in(labels, value_set=distinct).to_numpy()

@@ -14,7 +14,7 @@ from .fit import Fit, lists_table
 from .ledger import ledger_table
 from .plan import Plan, plan_experiment
 from .trainer import Trainer
-from .tuning import validation_ndcg
+from .tuning import validation_ndcgs
 
 
 class Runner(Protocol):
@@ -85,8 +85,10 @@ def _local_runner(trainer: Trainer) -> Runner:
             table = lists_table(lists, trainer.cohort)
             key = trainer.key(fit)
             path = trainer.store.export(table, key, fit.list_length)
-            is_trial = fit.fold == TUNING_FOLD
-            ndcg = validation_ndcg(lists, trainer.cohort, fit.list_length) if is_trial else math.nan
+            ndcg = math.nan
+            if fit.fold == TUNING_FOLD:
+                scores = validation_ndcgs(lists, trainer.cohort, fit.list_length)
+                ndcg = scores.mean() if len(scores) else math.nan
             yield fit, ndcg, {"was_trained": was_trained, "cache_key": key, "lists_path": path}
 
     return run

@@ -19,8 +19,8 @@ def expand_grid(settings: dict[str, Any]) -> list[dict[str, Any]]:
     return grid
 
 
-def validation_ndcg(lists: Lists, cohort: Cohort, list_length: int) -> float:
-    """Only chooses a setting. The figure that users see comes from the SQL, and a test ties them."""
+def validation_ndcgs(lists: Lists, cohort: Cohort, list_length: int) -> np.ndarray:
+    """Each scored user's nDCG. It only chooses a setting: the SQL measures what users see."""
     items, item_count = lists.items[:, :list_length], cohort.shape[1]
     users = cohort.users[cohort.is_validation].astype(np.int64)
     relevant = users * item_count + cohort.items[cohort.is_validation]
@@ -29,6 +29,4 @@ def validation_ndcg(lists: Lists, cohort: Cohort, list_length: int) -> float:
     gains = (np.isin(listed, relevant) & (items >= 0)) @ discounts[: items.shape[1]]
     counts = np.minimum(np.bincount(users, minlength=len(items)), list_length)
     is_scored = (counts > 0) & (items[:, 0] >= 0)
-    if not is_scored.any():
-        return float("nan")
-    return float(np.mean(gains[is_scored] / np.cumsum(discounts)[counts[is_scored] - 1]))
+    return gains[is_scored] / np.cumsum(discounts)[counts[is_scored] - 1]

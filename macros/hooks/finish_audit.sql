@@ -6,7 +6,10 @@
     {% for result in results if nodes and result.node.package_name == 'bias_audit' %}
         {% do statuses.update({result.node.unique_id: result.status | string}) %}
     {% endfor %}
+    {# On Spark, refresh builds the first models in a run of their own, and names them here. #}
+    {% set built = fromjson(env_var('BIAS_AUDIT_INTERNAL_BUILT', '[]')) if execute else [] %}
     {% for node in nodes if statuses.get(node.unique_id) not in ['success', 'pass', 'warn']
+        and node.unique_id not in built
         and not (node.name == 'audit_policy' and statuses.get(node.unique_id) == 'fail') %}
         {% do unfinished.append(node.name) %}
     {% endfor %}

@@ -23,3 +23,24 @@
     {% endif %}
     {{ return([]) }}
 {% endmacro %}
+
+
+{# On Spark, `bias-audit refresh` trains between two dbt runs and leaves the tables `ledger` and
+   `lists`. Returns one of them, or none when nothing is trained. #}
+{% macro spark_table(name) %}
+    {% set settings_table = ref('bias_audit', 'input_audit__settings') %}
+    {% if target.type != 'spark' or not audit_settings().algorithms or not is_building() %}
+        {{ return(none) }}
+    {% endif %}
+    {% set prefix = this.schema ~ '.audit_spark_' %}
+    {% set is_fresh = run_query('show tables in ' ~ this.schema ~ " like 'audit_spark_ledger'") | length
+        and run_query(
+            'select 1 from ' ~ prefix ~ 'ledger inner join ' ~ settings_table ~ ' using (run_id) limit 1'
+        ) | length %}
+    {% if not is_fresh %}
+        {% do exceptions.raise_compiler_error(
+            'dbt cannot train on Spark by itself. Run `bias-audit refresh --target spark`.'
+        ) %}
+    {% endif %}
+    {{ return(prefix ~ name) }}
+{% endmacro %}

@@ -45,6 +45,7 @@
         {% if type == 'rerank' %}
             {% set reranker = dict(defaults.reranker, **own) %}
             {% do reranker.update(attribute=as_list(reranker.attribute) | join('+')) %}
+            {% do reranker.setdefault('strength', defaults.strength[reranker.method]) %}
             {% do rerankers.update({name: reranker}) %}
         {% else %}
             {% set also_try = without_nulls(own.pop('also_try', {})) %}

@@ -17,10 +17,10 @@
         'reranker': {
             'method': 'group',
             'attribute': 'all',
-            'strength': 1,
             'compare_strengths': [0, 0.25, 0.5, 0.75, 1],
             'candidates': none,
         },
+        'strength': {'group': 1, 'calibrated': 0.5},
         'policy': {
             'tolerance': 0.10,
             'min_share_change': 0.01,

@@ -11,5 +11,6 @@
     {{ 'union all' if not loop.first }}
     select {{ columns | join(', ') }} from {{ ledger }}
 {% else %}
-    {{ literal_rows(columns, []) }}
+    {% set ledger = spark_table('ledger') %}
+    {{ 'select ' ~ columns | join(', ') ~ ' from ' ~ ledger if ledger else literal_rows(columns, []) }}
 {% endfor %}

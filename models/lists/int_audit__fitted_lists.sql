@@ -9,5 +9,11 @@
     {{ 'union all' if not loop.first }}
     ({{ step_files(ledger, 'lists_path', columns) }})
 {% else %}
-    {{ literal_rows(dict(columns, path='text'), []) }}
+    {% set lists = spark_table('lists') %}
+    {% if lists %}
+        select user_id, item_id, cast(null as timestamp) as served_at, rank, score, path
+        from {{ lists }}
+    {% else %}
+        {{ literal_rows(dict(columns, path='text'), []) }}
+    {% endif %}
 {% endfor %}

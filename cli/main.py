@@ -1,0 +1,84 @@
+"""Parses the command line. Heavy imports wait, so that --help and --version answer at once."""
+
+import argparse
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from .. import __version__
+from ..errors import AuditError
+
+COULD_NOT_RUN = 2
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        return _run(options)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (AuditError, OSError) as error:
+        print(f"bias-audit: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("bias-audit: interrupted.", file=sys.stderr)
+    except Exception:  # Python's own exit code, 1, would read as a policy breach.
+        traceback.print_exc()
+    return COULD_NOT_RUN
+
+
+def _run(options: argparse.Namespace) -> int:
+    folder = options.folder.expanduser().resolve()
+    if options.command == "init":
+        from .project import create_project
+
+        create_project(folder)
+        print(
+            f"Wrote a project in {folder}. Run its demo with: bias-audit refresh {options.folder}"
+        )
+        return 0
+    if options.command == "query":
+        from .query import print_query
+
+        print_query(options.sql, folder, options.format)
+        return 0
+    from .refresh import refresh
+
+    return refresh(folder, options.target, options.vars, options.verbose)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="bias-audit",
+        description="Shows whether a recommender gives each group of users what that group likes.",
+    )
+    parser.add_argument("--version", action="version", version=f"bias-audit {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    init = commands.add_parser("init", help="write a small dbt project that runs the demo")
+    init.add_argument("folder", metavar="DIR", type=Path)
+
+    refresh = commands.add_parser(
+        "refresh",
+        help="build and publish the audit",
+        epilog="Exits 0 when clean, 1 on a policy breach, and 2 when the audit could not run.",
+    )
+    refresh.add_argument("--target", help="a target in profiles.yml, such as spark or postgres")
+    refresh.add_argument("--vars", metavar="YAML", help="settings that replace the project's")
+    refresh.add_argument("--verbose", action="store_true", help="show dbt's own output")
+
+    query = commands.add_parser("query", help="run SQL on the published audit")
+    query.add_argument("sql", metavar="SQL")
+    query.add_argument("--format", choices=["table", "csv", "json"], default="table")
+
+    for command in (refresh, query):
+        command.add_argument(
+            "folder",
+            metavar="DIR",
+            type=Path,
+            nargs="?",
+            default=Path(),
+            help="the project (default: here)",
+        )
+    return parser

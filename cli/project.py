@@ -1,0 +1,62 @@
+"""Writes a user's project, and keeps it pointing at the installed package."""
+
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+from ..errors import AuditError
+from ..files import replacing
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_TEMPLATES = Path(__file__).with_name("templates")
+_MARK = "# Kept current by `bias-audit refresh`."
+
+
+def create_project(folder: Path) -> None:
+    files = {
+        "dbt_project.yml": (_TEMPLATES / "project.yml").read_text(encoding="utf-8"),
+        "profiles.yml": (_PACKAGE / "profiles.yml").read_text(encoding="utf-8"),
+        "packages.yml": f"packages:\n  - {_package_entry()}\n",
+    }
+    if taken := [name for name in files if (folder / name).exists()]:
+        raise AuditError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
+    if not (folder / ".gitignore").exists():
+        files[".gitignore"] = (
+            "output/\ntarget/\nlogs/\ndbt_packages/\npackage-lock.yml\n.user.yml\n"
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    link_package(folder)
+
+
+def link_package(folder: Path) -> None:
+    """Follow an upgrade or a move of the package. Projects that `init` did not write are left alone."""
+    listing = folder / "packages.yml"
+    text = listing.read_text(encoding="utf-8") if listing.exists() else ""
+    if _MARK not in text:
+        return
+    repaired = re.sub(f"local: .*{re.escape(_MARK)}", lambda _: _package_entry(), text)
+    if repaired != text:
+        with replacing(listing) as partial:
+            partial.write_text(repaired, encoding="utf-8")
+    link = folder / "dbt_packages" / "bias_audit"
+    if link.resolve() == _PACKAGE:
+        return
+    link.parent.mkdir(exist_ok=True)
+    if link.is_symlink():
+        link.unlink()
+    elif link.exists():
+        shutil.rmtree(link)
+    try:
+        link.symlink_to(_PACKAGE, target_is_directory=True)
+    except OSError:
+        if os.name != "nt":
+            raise
+        shutil.copytree(_PACKAGE, link)  # Windows allows links only to administrators.
+
+
+def _package_entry() -> str:
+    return f"local: {json.dumps(str(_PACKAGE), ensure_ascii=False)}  {_MARK}"

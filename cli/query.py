@@ -1,0 +1,79 @@
+"""Prints the result of a query on the published audit."""
+
+import csv
+import json
+import math
+import os
+import re
+import sys
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ..errors import AuditError
+from ..publishing.history import open_published
+from ..workspace import output_folder
+
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+
+
+def print_query(sql: str, folder: Path, output_format: str) -> None:
+    os.chdir(folder)
+    path = output_folder() / "audit.duckdb"
+    if not path.exists():
+        raise AuditError(
+            f"There is no audit at {path}. Run `bias-audit refresh`, or name the project."
+        )
+    try:
+        with open_published(path) as connection:
+            result = connection.execute(sql)
+            if result is None:
+                raise AuditError("The query is empty. Try: show tables")
+            names = [column[0] for column in result.description]
+            rows = (row for batch in iter(lambda: result.fetchmany(10_000), []) for row in batch)
+            {"table": _table, "csv": _csv, "json": _json}[output_format](names, rows)
+    except duckdb.Error as error:
+        raise AuditError(str(error)) from error
+
+
+def _table(names: list[str], rows: Iterator[tuple]) -> None:
+    def text(value: Any) -> str:
+        if isinstance(value, float):
+            return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
+        return "" if value is None else printable(str(value))
+
+    lines = [names, *([text(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in [names, ["-" * width for width in widths], *lines[1:]]:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def printable(text: str) -> str:
+    """Control characters in a label would otherwise act on the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def _csv(names: list[str], rows: Iterator[tuple]) -> None:
+    def inert(value: Any) -> Any:
+        """A leading apostrophe stops a spreadsheet from running text as a formula."""
+        is_formula = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
+        return f"'{value}" if is_formula and not _NUMBER.fullmatch(value) else value
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(inert, names))
+    writer.writerows(map(inert, row) for row in rows)
+
+
+def _json(names: list[str], rows: Iterator[tuple]) -> None:
+    def plain(value: Any) -> Any:
+        if isinstance(value, float | Decimal):
+            return float(value) if math.isfinite(value) else None
+        return value
+
+    if len(set(names)) < len(names):
+        raise AuditError("Two columns have the same name, which JSON cannot hold. Rename one.")
+    records = [dict(zip(names, map(plain, row), strict=True)) for row in rows]
+    print(json.dumps(records, indent=2, default=str))

@@ -1,0 +1,1 @@
+"""Training on Spark. Only this folder needs PySpark."""

@@ -63,7 +63,7 @@ class Cohort:
         entries = np.ones(starts[-1], np.float32) if values is None else values[is_kept]
         return csr_array((entries, self.items[is_kept], starts), shape=self.shape)
 
-    def training_data(self, fold: int | None, seed: int) -> TrainingData:
+    def training_data(self, fold: int | None, seed: int, threads: int = 1) -> TrainingData:
         is_training = self.is_training(fold)
         is_rated = is_training & ~np.isnan(self.ratings)
         fold_seed = np.random.SeedSequence([seed, (fold or 0) - TUNING_FOLD])
@@ -73,6 +73,7 @@ class Cohort:
             seed=int(fold_seed.generate_state(1)[0]),
             user_ids=tuple(self.user_ids.to_pylist()),
             item_ids=tuple(self.item_ids.to_pylist()),
+            threads=threads,
         )
 
     def fingerprint(self, fold: int | None) -> str:

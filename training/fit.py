@@ -31,8 +31,8 @@ class Fit:
         return json.dumps(self.setting, sort_keys=True)
 
 
-def run_fit(fit: Fit, cohort: Cohort) -> Lists:
-    data = cohort.training_data(fit.fold, fit.seed)
+def run_fit(fit: Fit, cohort: Cohort, threads: int = 1) -> Lists:
+    data = cohort.training_data(fit.fold, fit.seed, threads)
     what = f"{fit.algorithm} with {fit.setting_text} in experiment {fit.experiment}"
     if data.interactions.nnz == 0:
         raise AuditError(

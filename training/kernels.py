@@ -6,6 +6,8 @@ from pathlib import Path
 import numba
 import numpy as np
 
+from .simd import padded
+
 if not numba.config.CACHE_DIR:  # type: ignore[attr-defined]
     # numba would otherwise cache beside the source, which may be site-packages.
     _cache_home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
@@ -13,22 +15,13 @@ if not numba.config.CACHE_DIR:  # type: ignore[attr-defined]
 
 # Kernels are serial and release the GIL: fits run side by side, so no result depends on threads.
 kernel = numba.njit(nogil=True, cache=True, error_model="numpy")
-# Sums may be reordered for SIMD, but NaN and infinity keep their meaning, so divergence shows.
-vector_kernel = numba.njit(
-    nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"}
-)
-
-
-def fixed_width(count: int) -> tuple[int, ...]:
-    """numba knows a tuple's length as it compiles, so loops over `len(width)` become SIMD."""
-    return (0,) * count
 
 
 def starting_factors(
     generator: np.random.Generator, row_count: int, factor_count: int, deviation: float
 ) -> np.ndarray:
     """Random factors, padded to whole SIMD registers with zeros that SGD leaves at zero."""
-    factors = np.zeros((row_count, -(-factor_count // 8) * 8), dtype=np.float32)
+    factors = np.zeros((row_count, padded(factor_count)), dtype=np.float32)
     factors[:, :factor_count] = generator.normal(0.0, deviation, (row_count, factor_count))
     return factors
 

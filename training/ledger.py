@@ -16,6 +16,7 @@ _SCHEMA = pa.schema(
         "is_chosen": pa.bool_(),
         "is_eligible": pa.bool_(),
         "was_trained": pa.bool_(),
+        "seconds": pa.float64(),
         "cache_key": pa.string(),
         "base": pa.string(),
         "strength": pa.float64(),

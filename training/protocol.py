@@ -22,6 +22,9 @@ class TrainingData:
     user_ids: tuple[str, ...] = ()
     item_ids: tuple[str, ...] = ()
 
+    threads: int = 1
+    """How many cores this fit may use. Its scores should not depend on that."""
+
 
 class Recommender(Protocol):
     """Takes its settings as keyword arguments."""

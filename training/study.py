@@ -81,7 +81,7 @@ def _ledger_row(fit: Fit, role: str) -> dict[str, Any]:
 
 def _local_runner(trainer: Trainer) -> Runner:
     def run(fits: list[Fit]) -> Iterator[tuple[Fit, float, dict[str, Any]]]:
-        for fit, lists, was_trained in trainer.run(fits):
+        for fit, lists, seconds in trainer.run(fits):
             table = lists_table(lists, trainer.cohort)
             key = trainer.key(fit)
             path = trainer.store.export(table, key, fit.list_length)
@@ -89,6 +89,7 @@ def _local_runner(trainer: Trainer) -> Runner:
             if fit.fold == TUNING_FOLD:
                 scores = validation_ndcgs(lists, trainer.cohort, fit.list_length)
                 ndcg = scores.mean() if len(scores) else math.nan
-            yield fit, ndcg, {"was_trained": was_trained, "cache_key": key, "lists_path": path}
+            row = {"was_trained": seconds is not None, "seconds": seconds}
+            yield fit, ndcg, {**row, "cache_key": key, "lists_path": path}
 
     return run

@@ -5,11 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from ..kernels import draw_below, fixed_width, kernel, starting_factors, vector_kernel
+from ..kernels import draw_below, kernel, starting_factors
 from ..protocol import TrainingData
+from ..simd import combine, dot, load, store, width_of
 from .shared import FactorModel
 
-_USERS_PER_ROUND = 64
+_USERS_PER_ROUND = 32
+_STREAMS = 8
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Bpr(FactorModel):
         for _ in range(self.epochs):
             order = generator.permutation(can_compare)
             state = generator.integers(2**64, dtype=np.uint64)
-            width = fixed_width(users.shape[1])
+            width = width_of(users)
             _epoch(
                 history.indptr, history.indices, order, state, users, items, rate, penalty, width
             )
@@ -54,7 +56,7 @@ def _epoch(
     penalty: np.float32,
     width: tuple,
 ) -> None:
-    """Each user in turn takes as many steps as they have interactions."""
+    """Each user takes as many steps as they have interactions."""
     is_seen = np.zeros(len(items), np.bool_)
     triples = np.empty((_USERS_PER_ROUND * len(items), 3), np.uint32)
     for first in range(0, len(order), _USERS_PER_ROUND):
@@ -84,7 +86,7 @@ def draw_triples(
     return state
 
 
-@vector_kernel
+@kernel
 def take_steps(
     triples: np.ndarray,
     users: np.ndarray,
@@ -94,14 +96,15 @@ def take_steps(
     width: tuple,
 ) -> None:
     kept = np.float32(1) - rate * penalty
-    for index in range(len(triples)):
-        user, seen, unseen = triples[index, 0], triples[index, 1], triples[index, 2]
-        margin = np.float32(0)
-        for k in range(len(width)):
-            margin += users[user, k] * (items[seen, k] - items[unseen, k])
-        step = rate / (np.float32(1) + np.exp(margin))
-        for k in range(len(width)):
-            p, q_seen, q_unseen = users[user, k], items[seen, k], items[unseen, k]
-            users[user, k] = kept * p + step * (q_seen - q_unseen)
-            items[seen, k] = kept * q_seen + step * p
-            items[unseen, k] = kept * q_unseen - step * p
+    # Neighbouring triples share a user, so each would wait for the last. Far-apart ones overlap.
+    stride = len(triples) // _STREAMS + 1
+    for first in range(stride):
+        for index in range(first, len(triples), stride):
+            user, seen, unseen = triples[index, 0], triples[index, 1], triples[index, 2]
+            p = load(users, user, width)
+            q_seen, q_unseen = load(items, seen, width), load(items, unseen, width)
+            difference = combine(1, q_seen, -1, q_unseen)
+            step = rate / (np.float32(1) + np.exp(dot(p, difference)))
+            store(users, user, combine(kept, p, step, difference))
+            store(items, seen, combine(kept, q_seen, step, p))
+            store(items, unseen, combine(kept, q_unseen, -step, p))

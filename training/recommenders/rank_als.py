@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from ..kernels import kernel
 from ..protocol import TrainingData
 from ..top_n import blocks
-from .shared import FactorModel, ratings_or_ones
+from .shared import FactorModel, ones_like, ratings_or_ones
 
 
 @dataclass
@@ -44,9 +44,7 @@ class RankingLoss:
 
     def __init__(self, ratings: csr_array, weights: np.ndarray, penalty: float) -> None:
         self.ratings = ratings.astype(np.float64)
-        self.rated = csr_array(
-            (np.ones(ratings.nnz), ratings.indices, ratings.indptr), ratings.shape
-        )
+        self.rated = ones_like(self.ratings)
         self.weights, self.penalty = weights, penalty
         self.counts = np.diff(ratings.indptr).astype(np.float64)[:, None]
         self.rating_sums = self.ratings.sum(axis=1)[:, None]

@@ -13,6 +13,10 @@ def ratings_or_ones(data: TrainingData) -> csr_array:
     return data.interactions
 
 
+def ones_like(matrix: csr_array) -> csr_array:
+    return csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
+
+
 class FactorModel:
     """Scores are dot products of user and item factors."""
 

@@ -26,7 +26,7 @@ class Wrmf(FactorModel):
             regularization=self.regularization,
             alpha=1 + self.alpha,  # implicit's alpha is the whole confidence.
             iterations=self.epochs,
-            num_threads=1,
+            num_threads=data.threads,
             random_state=data.seed,
         )
         try:

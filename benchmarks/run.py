@@ -1,0 +1,33 @@
+"""Our build beside its peers. See docs/benchmarks.md."""
+
+import argparse
+import os
+import platform
+from pathlib import Path
+
+import algorithms
+import scale
+import study
+from harness import WORK
+
+PARTS = {
+    "study": study.against_librec,
+    "rerun": study.unchanged_rerun,
+    "algorithms": algorithms.against_peers,
+    "served": scale.served_lists,
+    "training": scale.training,
+    "largest": scale.largest,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but largest")
+    parser.add_argument("--movielens", type=Path, help="MovieLens 1M; default: download it")
+    parser.add_argument("--librec", type=Path, help="auto.jar from the librec-auto 0.2.13 wheel")
+    parser.add_argument("--librec-folds", type=int, default=1, help="folds to time, of 5")
+    options = parser.parse_args()
+    WORK.mkdir(parents=True, exist_ok=True)
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for part in options.parts or list(PARTS)[:-1]:
+        print(f"\n== {part}", flush=True)
+        PARTS[part](options)

@@ -1,0 +1,91 @@
+"""Synthetic data at scale: served-list audits, and training."""
+
+import shutil
+import sys
+from argparse import Namespace
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from bias_audit.loading.demo import Demo
+from harness import WORK, Measured, build, measure, query, slowest_models
+
+_BASELINES = Path(__file__).with_name("baselines.py")
+
+
+def served_lists(options: Namespace) -> None:
+    seconds = []
+    for users, baseline in ((100_000, "pandas_ratios"), (1_000_000, "duckdb_counts")):
+        folder = generate(Demo(users, 50_000, seed=0, categories=20, median_history=93))
+        ours = _audit(folder, "4GB")
+        theirs = measure([sys.executable, _BASELINES, baseline, folder])
+        print(
+            f"  {baseline}: {theirs}; ours takes {ours.seconds / theirs.seconds:.1f} times as long"
+        )
+        seconds.append(ours.seconds)
+    print(f"Ten times the data takes {seconds[1] / seconds[0]:.1f} times as long.")
+
+
+def largest(options: Namespace) -> None:
+    _audit(generate(Demo(20_000_000, 50_000, seed=0, categories=20, median_history=4)), "9GB")
+
+
+def training(options: Namespace) -> None:
+    for users in (7_000, 70_000):
+        folder = generate(Demo(users, 10_000, seed=0, categories=20, median_history=145))
+        shutil.rmtree(WORK / "training", ignore_errors=True)
+        run = build("training", {"audit_inputs": _inputs(folder)}, BIAS_AUDIT_MEMORY="4GB")
+        [(count,)] = query("training", "select interaction_count from cohorts")
+        print(f"{count:,} ratings, {users:,} users: {run}; {slowest_models('training', 2)}")
+        with duckdb.connect(WORK / "training" / "warehouse.duckdb", read_only=True) as connection:
+            ledger = "select algorithm, seconds from main_bias_audit.int_audit__training order by 1"
+            print(
+                "  " + ", ".join(f"{a} {s:.1f} s" for a, s in connection.execute(ledger).fetchall())
+            )
+
+
+def generate(demo: Demo) -> Path:
+    folder = WORK / f"data_{demo.users}_{demo.items}"
+    if not (folder / "synthetic_lists.parquet").exists():
+        # In its own process, as a child starts with the peak memory of its parent.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(_write, demo, folder).result()
+    return folder
+
+
+def _write(demo: Demo, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    demo.write(folder)
+    duckdb.connect().execute(
+        f"""copy (
+            select user_id, 1 + floor({demo.items} * pow(hash(user_id, rank) / 2 ** 64, 3))::int as item_id, rank
+            from (select 1 + slot // 10 as user_id, 1 + slot % 10 as rank from range({demo.users * 10}) t(slot))
+        ) to '{folder}/synthetic_lists.parquet'"""
+    )
+
+
+def _inputs(folder: Path) -> dict[str, Any]:
+    return {
+        name: {"path": f"{folder}/synthetic_{name}.parquet"}
+        for name in ("interactions", "users", "items")
+    }
+
+
+def _audit(folder: Path, memory: str) -> Measured:
+    variables = {
+        "audit_inputs": {
+            **_inputs(folder),
+            "served_lists": {"path": f"{folder}/synthetic_lists.parquet"},
+        },
+        "audit_experiments": {"synthetic": {"groups": ["gender", "age", "region"]}},
+    }
+    shutil.rmtree(WORK / "served", ignore_errors=True)
+    run = build("served", variables, BIAS_AUDIT_MEMORY=memory)
+    [counts] = query(
+        "served",
+        "select interactions_row_count, users_row_count, served_lists_row_count from audit_runs",
+    )
+    print("{:,} interactions, {:,} users, {:,} list rows".format(*counts), f"under {memory}: {run}")
+    print(f"  {slowest_models('served', 14)}", flush=True)
+    return run

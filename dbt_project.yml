@@ -21,4 +21,9 @@ seeds:
   bias_audit:
     +schema: bias_audit
 
+# They assume the demo's settings, so they run only under `make test`.
+unit_tests:
+  bias_audit:
+    +enabled: "{{ (env_var('BIAS_AUDIT_UNIT_TESTS', '0') == '1') | as_bool }}"
+
 # Settings go under `vars:` or in --vars. docs/configuration.md lists them.

@@ -1,0 +1,240 @@
+anchors:
+  - &one_system
+    input: ref('bias_audit', 'int_audit__systems')
+    rows: [{system_key: 1, experiment: x, algorithm: s, role: audited}]
+  - &one_segment
+    input: ref('bias_audit', 'int_audit__system_groups')
+    rows:
+      - {system_key: 1, segment_key: 1, experiment: x, role: audited, group_attribute: all, user_group: all}
+  - &policy
+    input: ref('bias_audit', 'input_audit__settings')
+    rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30}]
+  - &everyone {system_key: 1, group_attribute: all, user_group: all}
+  - &cohort {experiment: x, group_attribute: all, user_group: all}
+
+unit_tests:
+  - name: density_is_over_the_whole_catalogue
+    model: cohorts
+    given:
+      - input: ref('bias_audit', 'int_audit__members')
+        rows:
+          - {experiment: x, segment_key: 1, interaction_count: 1}
+          - {experiment: x, segment_key: 1, interaction_count: 1}
+      - input: ref('bias_audit', 'int_audit__groups')
+        rows: [{<<: *cohort, segment_key: 1}]
+      - input: ref('bias_audit', 'int_audit__group_items')
+        rows: [{<<: *cohort, item_key: 1}]
+      - input: ref('bias_audit', 'int_audit__catalog')
+        rows: [{experiment: x, item_key: 1}, {experiment: x, item_key: 2}]
+    expect:
+      rows: [{user_count: 2, interaction_count: 2, item_count: 1, catalog_item_count: 2, density: 0.5}]
+
+  - name: an_input_ratio_is_pooled_and_an_unchosen_category_is_zero
+    model: input_preference_ratios
+    given:
+      - input: ref('bias_audit', 'cohorts')
+        rows: [{<<: *cohort, interaction_count: 4}]
+      - input: ref('bias_audit', 'int_audit__group_items')
+        rows: [{<<: *cohort, item_key: 1, user_count: 3}]
+      - input: ref('bias_audit', 'int_audit__item_weights')
+        rows: [{experiment: x, item_key: 1, category: A, weight: 0.5}]
+      - input: ref('bias_audit', 'int_audit__categories')
+        rows: [{experiment: x, category: A}, {experiment: x, category: B}]
+    expect:
+      rows: [{category: A, preference_ratio: 0.375}, {category: B, preference_ratio: 0}]
+
+  - name: verdicts_use_the_excess_and_q_values_adjusted_over_the_experiment
+    description: Four p-values of ranks 1, 2, 3 and 4 are scaled by 4, 2, 4/3 and 1, and kept in order.
+    model: bias_disparity
+    given:
+      - *one_system
+      - *policy
+      - input: ref('bias_audit', 'int_audit__fold_spread')
+        rows: []
+      - input: ref('bias_audit', 'int_audit__categories')
+        format: csv
+        rows: |
+          experiment,category
+          x,up
+          x,down
+          x,flat
+          x,unsure
+          x,new
+          x,few
+      - input: ref('bias_audit', 'int_audit__p_values')
+        rows:
+          - {<<: *everyone, category: up, p_value: 0.001}
+          - {<<: *everyone, category: down, p_value: 0.01}
+          - {<<: *everyone, category: unsure, p_value: 0.4}
+          - {<<: *everyone, category: flat, p_value: 0.5}
+          - {<<: *everyone, category: new}
+          - {<<: *everyone, category: few}
+      - input: ref('bias_audit', 'int_audit__estimates')
+        format: csv
+        rows: |
+          system_key,group_attribute,user_group,is_rest,category,category_user_count,expected_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high
+          1,all,all,false,up,30,0.2,0.3,0.05,0.6
+          1,all,all,false,down,30,0.2,-0.3,-0.5,-0.2
+          1,all,all,false,unsure,30,0.2,0.3,-0.2,0.9
+          1,all,all,false,flat,30,0.2,0.02,-0.05,0.09
+          1,all,all,false,new,30,0,,,
+          1,all,all,false,few,29,0,,,
+    expect:
+      rows:
+        - {category: up, q_value: 0.004, verdict: amplified}
+        - {category: down, q_value: 0.02, verdict: dampened}
+        - {category: unsure, q_value: 0.5, verdict: inconclusive}
+        - {category: flat, q_value: 0.5, verdict: calibrated}
+        - {category: new, q_value: null, verdict: introduced}
+        - {category: few, q_value: null, verdict: too_few_users}
+
+  - name: users_who_never_met_a_category_still_count_as_never_choosing_it
+    model: disparity_by_taste
+    given:
+      - *one_system
+      - *one_segment
+      - input: ref('bias_audit', 'int_audit__cell_sums')
+        rows: [{<<: *everyone, category: A, is_rest: false, user_count: 4, chose_count: 2, m: 8}]
+      - input: ref('bias_audit', 'int_audit__segment_sums')
+        format: csv
+        rows: |
+          system_key,segment_key,category,taste_band,met_count,met_m,b,e
+          1,1,A,0,1,2,1,0
+          1,1,A,3,1,2,1,0.5
+          1,1,A,11,1,2,2,2
+    expect:
+      rows:
+        - {band: never, user_count: 2, output_preference_ratio: 0.25, excess_disparity: null}
+        - {band: 20-30%, user_count: 1, output_preference_ratio: 0.5, excess_disparity: 1}
+        - {band: only, user_count: 1, output_preference_ratio: 1, excess_disparity: 0}
+
+  - name: a_gap_adds_the_two_margins_in_squares
+    model: disparity_gaps
+    given:
+      - *one_system
+      - *policy
+      - input: ref('bias_audit', 'accuracy_gaps')
+        rows: []
+      - input: ref('bias_audit', 'int_audit__estimates')
+        format: csv
+        rows: |
+          system_key,group_attribute,user_group,category,is_rest,excess_disparity,excess_ci_low,excess_ci_high
+          1,gender,F,A,false,1,0.625,1.75
+          1,gender,F,A,true,0.25,-0.75,0.75
+    expect:
+      rows: [{gap: 0.75, ci_low: 0.125, ci_high: 2}]
+
+  - name: the_ndcg_gap_is_against_all_other_users
+    model: accuracy_gaps
+    given:
+      - *one_system
+      - input: ref('bias_audit', 'int_audit__group_accuracy')
+        rows:
+          - {<<: *everyone, user_count: 4, ndcg: 0.5}
+          - {system_key: 1, group_attribute: gender, user_group: F, user_count: 2, ndcg: 0.25}
+    expect:
+      rows: [{user_group: F, other_ndcg: 0.75, gap: -0.5}]
+
+  - name: exposure_counts_unshown_items_as_zeros
+    description: Slots of 3, 1, 0 and 0 differ by 20 over all ordered pairs, and 20 / (2 * 4 * 4) is 0.625.
+    model: exposure
+    given:
+      - *one_system
+      - *one_segment
+      - input: ref('bias_audit', 'int_audit__group_totals')
+        rows: []
+      - input: ref('bias_audit', 'cohorts')
+        rows: [{<<: *cohort, catalog_item_count: 4}]
+      - input: ref('bias_audit', 'int_audit__shown_items')
+        rows: [{<<: *everyone, item_key: 1, slot_count: 3}, {<<: *everyone, item_key: 2, slot_count: 1}]
+      - input: ref('bias_audit', 'int_audit__catalog')
+        rows:
+          - {experiment: x, item_key: 1, category_count: 2}
+          - {experiment: x, item_key: 2, category_count: 1}
+      - input: ref('bias_audit', 'int_audit__group_items')
+        rows: [{<<: *cohort, item_key: 1, user_count: 4}]
+      - input: ref('bias_audit', 'int_audit__expected_popularity')
+        rows: [{system_key: 1, segment_key: 1, popularity_sum: 8}]
+      - input: ref('bias_audit', 'int_audit__slots')
+        rows:
+          - {system_key: 1, segment_key: 1, is_audited: true}
+          - {system_key: 1, segment_key: 1, is_audited: false}
+    expect:
+      rows:
+        - {coverage_share: 0.5, gini: 0.625, popularity_lift: 0.5, categories_per_item: 1.75, audited_slot_share: 0.5}
+
+  - name: items_contribute_in_the_direction_of_the_verdict
+    model: contributing_items
+    given:
+      - *one_system
+      - input: ref('bias_audit', 'bias_disparity')
+        rows: [{<<: *cohort, algorithm: s, category: A, verdict: dampened, slot_count: 4}]
+      - input: ref('bias_audit', 'cohorts')
+        rows: [{<<: *cohort, interaction_count: 8}]
+      - input: ref('bias_audit', 'int_audit__item_weights')
+        rows:
+          - {experiment: x, category: A, item_key: 1, weight: 1}
+          - {experiment: x, category: A, item_key: 2, weight: 1}
+      - input: ref('bias_audit', 'int_audit__group_items')
+        rows: [{<<: *cohort, item_key: 1, user_count: 4}]
+      - input: ref('bias_audit', 'int_audit__shown_items')
+        rows: [{<<: *everyone, item_key: 2, slot_count: 1}]
+      - input: ref('bias_audit', 'stg_audit__items')
+        rows: [{item_key: 1, item_id: lost}, {item_key: 2, item_id: gained}]
+    expect:
+      rows: [{item_id: lost, rank: 1, share_change: -0.5}]
+
+  - name: the_scorecard_averages_absolute_disparities
+    model: scorecard
+    given:
+      - input: ref('bias_audit', 'accuracy')
+        rows: []
+      - input: ref('bias_audit', 'bias_disparity')
+        rows:
+          - {excess_disparity: 0.5, verdict: amplified}
+          - {excess_disparity: -0.25, verdict: inconclusive}
+          - {verdict: introduced}
+    expect:
+      rows: [{mean_absolute_excess_disparity: 0.375, flagged_category_count: 2}]
+
+  - name: the_cheapest_strength_is_the_least_loss_that_leaves_no_finding
+    model: mitigation_tradeoffs
+    given:
+      - *policy
+      - input: ref('bias_audit', 'int_audit__group_calibration')
+        rows: []
+      - input: ref('bias_audit', 'int_audit__groups')
+        rows: [{<<: *cohort, segment_key: 1}]
+      - input: ref('bias_audit', 'int_audit__systems')
+        rows:
+          - {system_key: 0, experiment: x, algorithm: base, role: audited}
+          - {system_key: 1, experiment: x, algorithm: s, role: sweep, base: base, strength: 0}
+          - {system_key: 2, experiment: x, algorithm: s, role: sweep, base: base, strength: 0.5}
+          - {system_key: 3, experiment: x, algorithm: s, role: sweep, base: base, strength: 1}
+      - input: ref('bias_audit', 'int_audit__slots')
+        format: csv
+        rows: |
+          system_key,experiment,segment_key,user_key,item_key
+          0,x,1,1,1
+          1,x,1,1,1
+          2,x,1,1,1
+          2,x,1,1,2
+          3,x,1,1,2
+      - input: ref('bias_audit', 'int_audit__group_accuracy')
+        rows:
+          - {<<: *everyone, system_key: 0, ndcg: 0.5}
+          - {<<: *everyone, system_key: 1, ndcg: 0.5}
+          - {<<: *everyone, system_key: 2, ndcg: 0.375}
+          - {<<: *everyone, system_key: 3, ndcg: 0.25}
+      - input: ref('bias_audit', 'int_audit__estimates')
+        format: csv
+        rows: |
+          system_key,group_attribute,user_group,is_rest,category_user_count,expected_preference_ratio,output_preference_ratio,excess_ci_low
+          1,all,all,false,99,0.5,0.7,0.3
+          2,all,all,false,99,0.5,0.55,0.05
+          3,all,all,false,99,0.5,0.5,-0.05
+    expect:
+      rows:
+        - {strength: 0, ndcg_loss_share: 0, changed_share: 0, is_within_policy: false, is_cheapest: false}
+        - {strength: 0.5, ndcg_loss_share: 0.25, changed_share: 0.5, is_within_policy: true, is_cheapest: true}
+        - {strength: 1, ndcg_loss_share: 0.5, changed_share: 1, is_within_policy: true, is_cheapest: false}

@@ -1,0 +1,198 @@
+"""Files as people save them give the clean result, or a message with the place and the fix."""
+
+import gzip
+import json
+import zipfile
+from datetime import datetime
+
+import duckdb
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from bias_audit.loading.prepare import prepare_inputs
+
+COLUMNS = {
+    "interactions": {"user_id": "id", "item_id": "id", "rating": "number", "occurred_at": "time"},
+    "users": {"user_id": "id"},
+    "items": {"item_id": "id", "category": "label", "title": "text"},
+}
+CLEAN = "user_id,item_id,rating,occurred_at\n007,café,3.5,2026-01-13 10:00:00\n9007199254740993,7,4,2026-02-03 22:30:00\n"
+EXPECTED = [
+    ("007", "café", 3.5, datetime(2026, 1, 13, 10)),
+    ("9007199254740993", "7", 4, datetime(2026, 2, 3, 22, 30)),
+]
+HEADER = list(COLUMNS["interactions"])
+
+
+def prepare(inputs, attributes=()):
+    settings = {"demo": None, "inputs": inputs, "attributes": list(attributes)}
+    return prepare_inputs(settings, COLUMNS).to_pylist()
+
+
+def read(rows, name="interactions"):
+    assert rows[0]["error"] is None
+    [sql] = [row["select_sql"] for row in rows if row["input_name"] == name and row["select_sql"]]
+    return duckdb.connect().sql(sql).order("all").fetchall()
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, name="interactions", **options):
+        path = tmp_path / "it's {a} [b] 100%" / "input.csv"
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return prepare({name: {"path": str(path), **options}})
+
+    return load
+
+
+def with_times(first, second):
+    return CLEAN.replace("2026-01-13 10:00:00", first).replace("2026-02-03 22:30:00", second)
+
+
+SAME = {
+    **{f"delimiter {d!r}": CLEAN.replace(",", d) for d in (",", ";", "\t", "|", "::", " , ")},
+    **{e: CLEAN.encode(e) for e in ("utf-8-sig", "utf-16", "utf-16-be", "latin-1", "cp1252")},
+    "decimal comma": CLEAN.replace(",", ";").replace("3.5", "3,5"),
+    "quoted decimal comma": CLEAN.replace("3.5", '"3,5"'),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "mixed line ends": CLEAN.replace("\n", "\r", 1),
+    "title": 'Export of "ratings, March\n\n' + CLEAN,
+    "blank rows": CLEAN.replace("\n", "\n\n  \n,,,\n"),
+    "header words": CLEAN.replace("user_id,item_id", "User ID, itemId"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "RecBole": "user_id:token\titem_id:token\trating:float\ttimestamp:float\n007\tcafé\t3.5\t1768298400\n9007199254740993\t7\t4\t1770157800\n",
+    "JSON Lines": "\n".join(json.dumps(dict(zip(HEADER, row, strict=True)), default=str) for row in EXPECTED).replace('"9007199254740993"', "9007199254740993"),
+    "day first": with_times("13/01/2026 10:00", "3/2/2026 22:30"),
+    "month first": with_times("1/13/2026 10:00 AM", "02/03/2026 10:30 PM"),
+    "dots": with_times("13.01.2026 10:00:00", "03.02.2026 22:30:00"),
+    "month names": with_times("13 Jan 2026 10:00", '"February 3, 2026 10:30 pm"'),
+    "time zones": with_times("2026-01-13T12:00:00+02:00", "2026-02-03T22:30:00Z"),
+    "milliseconds": with_times("1768298400000", "1770157800000"),
+    "compact": with_times("20260113100000", "20260203223000"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("variant", SAME)
+def test_a_variant_reads_like_the_clean_file(load, variant):
+    assert read(load(SAME[variant])) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (CLEAN.split("\n", 1)[1], {"names": HEADER}),
+        (CLEAN, {"names": HEADER}),
+        (
+            CLEAN.replace("user_id", "who's {{ x }} 5%"),
+            {"columns": {"user_id": "who's {{ x }} 5%"}},
+        ),
+        (with_times("26-13-01 10:00", "26-03-02 22:30"), {"date_format": "%y-%d-%m %H:%M"}),
+        (with_times("46035.4166666667", "46056.9375"), {"date_format": "excel"}),
+        (CLEAN.replace("3.5", '"3,500"'), {"decimal": ","}),
+    ],
+)
+def test_an_option_settles_the_reading(load, content, options):
+    assert read(load(content, **options)) == EXPECTED
+
+
+def test_ambiguous_dates_follow_the_setting(load):
+    content = with_times("03/04/2026", "05/04/2026")
+    assert "Set audit_inputs.interactions.date_format" in load(content)[0]["error"]
+    assert read(load(content, date_format="day_first"))[0][3] == datetime(2026, 4, 3)
+    assert read(load(content, date_format="month_first"))[0][3] == datetime(2026, 3, 4)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "input.csv is empty"),
+        (CLEAN.split("\n")[0], "has a header but no rows"),
+        (CLEAN.replace("item_id", "itm_id"), 'no column "item_id". It has: user_id, itm_id, rating, occurred_at. Did you mean "itm_id"?'),
+        (CLEAN.replace("rating", "userId").replace("user_id", "User ID"), "either could be user_id"),
+        ("Title\n\n" + CLEAN.replace(",4,", ",good,"), "line 5: rating is 'good', which is not a number"),
+        (CLEAN.replace("3.5", "NaN"), "line 2: rating is 'NaN'"),
+        (CLEAN.replace("3.5", '"3,500"'), "Set audit_inputs.interactions.decimal"),
+        (CLEAN + "u,i", "line 4, does not have the 4 columns"),
+        (CLEAN.replace("café", '"café'), "line 2, has a quote that is not closed"),
+        (with_times("13-01-26", "03-02-26"), "line 2: occurred_at is '13-01-26'"),
+        (with_times("13/01/2026", "01/14/2026"), "both 13/01/2026 and 01/14/2026"),
+        (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
+        (b"PAR1 and no more", "damaged Parquet"),
+        ('{"user_id": 1, "item_id": 2}\n{"user_id": \n', "is not valid JSON"),
+        pytest.param(CLEAN + "x" * 3_000_000, "line 4, is over the limit", id="long line"),
+    ],
+)  # fmt: skip
+def test_bad_input_names_the_place_and_the_fix(load, content, message):
+    assert message in load(content)[0]["error"]
+
+
+def test_a_missing_file_is_named(tmp_path):
+    assert (
+        f"no file at {tmp_path / 'x.csv'}"
+        in prepare({"items": {"path": str(tmp_path / "x.csv")}})[0]["error"]
+    )
+
+
+def test_a_file_that_unpacks_without_end_is_refused(load):
+    assert "past the limit" in load(gzip.compress(b"1,1\n" * 1_000_000) * 100)[0]["error"]
+
+
+def test_assumptions_are_reported(load):
+    rows = load(("Title\n" + CLEAN.replace("café", "€")).encode("cp1252"))
+    assert read(rows)[0][1] == "€"
+    assert {row["problem"] for row in rows} == {None, "assumed_encoding", "skipped_line"}
+
+
+def test_a_glob_joins_parquet_and_a_workbook(tmp_path):
+    pq.write_table(
+        pa.Table.from_pylist([dict(zip(HEADER, EXPECTED[1], strict=True))]),
+        tmp_path / "part1.parquet",
+    )
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes"])
+    sheet = workbook.create_sheet("Data")
+    for row in (["Ratings"], [], HEADER, EXPECTED[0]):
+        sheet.append(row)
+    workbook.save(tmp_path / "part2.xlsx")
+    assert read(prepare({"interactions": {"path": str(tmp_path / "part*")}})) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'item_id:token\ttitle:token_seq\tcategory:token_seq\n1\t"Up\tA B\n2\t\t\n',
+        '{"item_id": 1, "title": "\\"Up", "category": ["A", "B"]}\n{"item_id": 2, "category": []}',
+        'item_id\ttitle\tcategory\n1\t"Up\tA\n1\t"Up\tB\n2\t?\t?\n',
+    ],
+)
+def test_an_item_keeps_each_of_its_categories(load, content):
+    rows = read(load(content, "items", missing_values=["?"]), "items")
+    assert rows == [("1", "A", '"Up'), ("1", "B", '"Up'), ("2", None, None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "ratings", "first_user"),
+    [("ml-100k", 100_000, ("1", "M", "18-24", "technician")), ("ml-latest-small", 100_836, None)],
+)
+def test_movielens_reads_alike_from_a_folder_and_a_zip(
+    outside, tmp_path, name, ratings, first_user
+):
+    folder = outside(f"data/{name}")
+    with zipfile.ZipFile(tmp_path / "set.zip", "w") as archive:
+        for file in folder.iterdir():
+            archive.write(file, f"{name}/{file.name}")
+    for path in (folder, tmp_path / "set.zip"):
+        rows = prepare(
+            {"movielens": {"path": str(path)}},
+            ["gender", "age", "occupation"] if first_user else [],
+        )
+        assert len(read(rows)) == ratings
+        assert ("1", "Animation", "Toy Story (1995)") in read(rows, "items")
+        assert not first_user or read(rows, "users")[0] == first_user
+    assert (
+        first_user
+        or "no user attributes"
+        in prepare({"movielens": {"path": str(folder)}}, ["age"])[0]["error"]
+    )

@@ -112,3 +112,9 @@
 {% macro gather_statistics(relation) -%}
     {{ 'analyze ' ~ relation if target.type == 'postgres' and model.config.materialized != 'view' }}
 {%- endmacro %}
+
+
+{# DuckDB groups several times faster by a column that a table is stored in order of. #}
+{% macro stored_in_order_of(column) -%}
+    {{ 'order by ' ~ column if target.type == 'duckdb' }}
+{%- endmacro %}

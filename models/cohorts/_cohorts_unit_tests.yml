@@ -26,11 +26,11 @@ unit_tests:
     model: int_audit__members
     given:
       - input: ref('bias_audit', 'stg_audit__experiments')
-        rows: [{experiment: x, min_interactions: 2}]
+        rows: [{experiment_key: 1, min_interactions: 2}]
       - input: ref('bias_audit', 'stg_audit__users')
         rows: [{user_key: 1}, {user_key: 2}]
       - input: ref('bias_audit', 'int_audit__kept_interactions')
-        rows: [{experiment: x, user_key: 1}, {experiment: x, user_key: 1}, {experiment: x, user_key: 2}]
+        rows: [{experiment_key: 1, user_key: 1}, {experiment_key: 1, user_key: 1}, {experiment_key: 1, user_key: 2}]
     expect:
       rows: [{user_key: 1, interaction_count: 2}]
 

@@ -2,7 +2,8 @@
 
 -- depends_on: {{ ref('bias_audit', 'int_audit__cohort_errors') }}
 select
-    kept.experiment,
+    members.experiment,
+    kept.experiment_key,
     kept.user_key,
     members.segment_key,
     kept.item_key,
@@ -10,4 +11,4 @@ select
     kept.occurred_at
 from {{ ref('bias_audit', 'int_audit__kept_interactions') }} as kept
 inner join {{ ref('bias_audit', 'int_audit__members') }} as members
-    on kept.experiment = members.experiment and kept.user_key = members.user_key
+    on kept.experiment_key = members.experiment_key and kept.user_key = members.user_key

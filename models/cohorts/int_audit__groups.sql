@@ -9,6 +9,7 @@ segments as (
             users.attribute_{{ loop.index }},
         {% endfor %}
         members.experiment,
+        members.experiment_key,
         members.segment_key
     from {{ ref('bias_audit', 'int_audit__members') }} as members
     inner join {{ ref('bias_audit', 'stg_audit__users') }} as users
@@ -17,6 +18,7 @@ segments as (
 
 select
     experiment,
+    experiment_key,
     segment_key,
     'all' as group_attribute,
     'all' as user_group
@@ -30,6 +32,7 @@ from segments
         union all
         select
             experiment,
+            experiment_key,
             segment_key,
             {{ text_literal(group | join('+')) }} as group_attribute,
             {{ columns | join(" || '+' || ") }} as user_group

@@ -14,6 +14,7 @@ named as (
 kept as (
     select
         experiments.experiment,
+        experiments.experiment_key,
         experiments.overlap_rule,
         item_categories.item_key,
         item_categories.category,
@@ -30,8 +31,10 @@ kept as (
 
 select
     experiment,
+    experiment_key,
     item_key,
     category,
+    cast(dense_rank() over (order by experiment, category) as integer) as category_key,
     category_count,
     case when overlap_rule = 'fractional' then {{ ratio(1, 'category_count') }} else 1 end as weight
 from kept

@@ -23,6 +23,7 @@ held_out as (
 select
     shown.system_key,
     shown.experiment,
+    members.experiment_key,
     shown.fold,
     shown.user_key,
     members.segment_key,

@@ -95,13 +95,15 @@ unit_tests:
       - *one_segment
       - input: ref('bias_audit', 'int_audit__cell_sums')
         rows: [{<<: *everyone, category: A, is_rest: false, user_count: 4, chose_count: 2, m: 8}]
+      - input: ref('bias_audit', 'int_audit__categories')
+        rows: [{category_key: 1, category: A}]
       - input: ref('bias_audit', 'int_audit__segment_sums')
         format: csv
         rows: |
-          system_key,segment_key,category,taste_band,met_count,met_m,b,e
-          1,1,A,0,1,2,1,0
-          1,1,A,3,1,2,1,0.5
-          1,1,A,11,1,2,2,2
+          system_key,segment_key,category_key,taste_band,met_count,met_m,b,e
+          1,1,1,0,1,2,1,0
+          1,1,1,3,1,2,1,0.5
+          1,1,1,11,1,2,2,2
     expect:
       rows:
         - {band: never, user_count: 2, output_preference_ratio: 0.25, excess_disparity: null}

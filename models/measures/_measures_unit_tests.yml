@@ -6,21 +6,21 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__list_errors')
         rows: []
       - input: ref('bias_audit', 'int_audit__list_users')
-        rows: [{system_key: 1, experiment: x, fold: 0, user_key: 1, input_total: 4, slot_total: 2}]
+        rows: [{system_key: 1, experiment_key: 1, fold: 0, user_key: 1, input_total: 4, slot_total: 2}]
       - input: ref('bias_audit', 'int_audit__item_weights')
         rows:
-          - {experiment: x, item_key: 1, category: A, weight: 1, category_count: 1}
-          - {experiment: x, item_key: 2, category: B, weight: 1, category_count: 1}
+          - {experiment: x, item_key: 1, category_key: 1, weight: 1, category_count: 1}
+          - {experiment: x, item_key: 2, category_key: 2, weight: 1, category_count: 1}
       - input: ref('bias_audit', 'int_audit__histories')
-        rows: [{experiment: x, user_key: 1, category: A, pair_count: 4, weighted_count: 4}]
+        rows: [{experiment_key: 1, user_key: 1, category_key: 1, pair_count: 4, weighted_count: 4}]
       - input: ref('bias_audit', 'int_audit__held_out')
         rows: [{experiment: x, fold: 0, user_key: 1, item_key: 1}]
       - input: ref('bias_audit', 'int_audit__slots')
         rows: [{system_key: 1, experiment: x, fold: 0, user_key: 1, item_key: 2}]
     expect:
       rows:
-        - {category: A, input_count: 3, expected_count: 1.5, output_count: 0}
-        - {category: B, input_count: 0, expected_count: 0, output_count: 1}
+        - {category_key: 1, input_count: 3, expected_count: 1.5, output_count: 0}
+        - {category_key: 2, input_count: 0, expected_count: 0, output_count: 1}
 
   - name: a_users_disparity_pools_folds_and_is_null_without_input
     model: int_audit__user_cells
@@ -29,13 +29,13 @@ unit_tests:
         rows: [{system_key: 1, user_key: 1, input_total: 8, slot_total: 4}]
       - input: ref('bias_audit', 'int_audit__fold_cells')
         rows:
-          - {system_key: 1, fold: 0, user_key: 1, category: A, input_count: 1, output_count: 2}
-          - {system_key: 1, fold: 1, user_key: 1, category: A, input_count: 3, output_count: 1}
-          - {system_key: 1, fold: 1, user_key: 1, category: B, input_count: 0, output_count: 1}
+          - {system_key: 1, fold: 0, user_key: 1, category_key: 1, input_count: 1, output_count: 2}
+          - {system_key: 1, fold: 1, user_key: 1, category_key: 1, input_count: 3, output_count: 1}
+          - {system_key: 1, fold: 1, user_key: 1, category_key: 2, input_count: 0, output_count: 1}
     expect:
       rows:
-        - {category: A, input_ratio: 0.5, output_ratio: 0.75, bias_disparity: 0.5}
-        - {category: B, input_ratio: 0, output_ratio: 0.25, bias_disparity: null}
+        - {category_key: 1, input_ratio: 0.5, output_ratio: 0.75, bias_disparity: 0.5}
+        - {category_key: 2, input_ratio: 0, output_ratio: 0.25, bias_disparity: null}
 
   - name: disparity_is_pooled_and_the_excess_is_over_calibrated_lists
     model: int_audit__estimates
@@ -93,6 +93,8 @@ unit_tests:
   - name: the_spread_is_the_standard_deviation_over_folds
     model: int_audit__fold_spread
     given:
+      - input: ref('bias_audit', 'int_audit__categories')
+        rows: [{category_key: 1}]
       - input: ref('bias_audit', 'int_audit__system_groups')
         rows: [{system_key: 1, segment_key: 1, role: audited, group_attribute: all, user_group: all}]
       - input: ref('bias_audit', 'int_audit__list_users')
@@ -102,9 +104,9 @@ unit_tests:
           - {system_key: 1, segment_key: 1, fold: 2, input_total: 8, slot_total: 4}
       - input: ref('bias_audit', 'int_audit__fold_cells')
         rows:
-          - {system_key: 1, segment_key: 1, fold: 0, input_count: 2, expected_count: 1, output_count: 1}
-          - {system_key: 1, segment_key: 1, fold: 1, input_count: 2, expected_count: 1, output_count: 2}
-          - {system_key: 1, segment_key: 1, fold: 2, input_count: 2, expected_count: 1, output_count: 3}
+          - {system_key: 1, segment_key: 1, fold: 0, category_key: 1, input_count: 2, expected_count: 1, output_count: 1}
+          - {system_key: 1, segment_key: 1, fold: 1, category_key: 1, input_count: 2, expected_count: 1, output_count: 2}
+          - {system_key: 1, segment_key: 1, fold: 2, category_key: 1, input_count: 2, expected_count: 1, output_count: 3}
     expect:
       rows: [{bias_disparity_fold_sd: 1, excess_disparity_fold_sd: 1}]
 

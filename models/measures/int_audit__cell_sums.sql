@@ -15,11 +15,11 @@ met_cells as (
         sums.system_key,
         user_groups.group_attribute,
         user_groups.user_group,
-        sums.category
+        sums.category_key
     from {{ ref('bias_audit', 'int_audit__segment_sums') }} as sums
     inner join {{ ref('bias_audit', 'int_audit__system_groups') }} as user_groups
         on sums.system_key = user_groups.system_key and sums.segment_key = user_groups.segment_key
-    group by sums.system_key, user_groups.group_attribute, user_groups.user_group, sums.category
+    group by sums.system_key, user_groups.group_attribute, user_groups.user_group, sums.category_key
 ),
 
 -- A category that nobody in the group met still has its row.
@@ -43,7 +43,7 @@ cells as (
             totals.system_key = met_cells.system_key
             and totals.group_attribute = met_cells.group_attribute
             and totals.user_group = met_cells.user_group
-            and categories.category = met_cells.category
+            and categories.category_key = met_cells.category_key
 )
 
 select

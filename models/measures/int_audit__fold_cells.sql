@@ -8,16 +8,15 @@ weights as (select * from {{ ref('bias_audit', 'int_audit__item_weights') }}),
 
 held_out as (
     select
-        pairs.experiment,
         pairs.fold,
         pairs.user_key,
-        weights.category,
+        weights.category_key,
         count(*) as pair_count,
         sum(weights.weight) as weighted_count,
         sum({{ ratio(1, 'weights.category_count') }}) as split_count
     from {{ ref('bias_audit', 'int_audit__held_out') }} as pairs
     inner join weights on pairs.experiment = weights.experiment and pairs.item_key = weights.item_key
-    group by pairs.experiment, pairs.fold, pairs.user_key, weights.category
+    group by pairs.fold, pairs.user_key, weights.category_key
 ),
 
 -- Training rows are the whole history less what the fold held out.
@@ -26,18 +25,18 @@ sides as (
         list_users.system_key,
         list_users.fold,
         list_users.user_key,
-        histories.category,
+        histories.category_key,
         histories.weighted_count - coalesce(held_out.weighted_count, 0) as input_count,
         histories.split_count - coalesce(held_out.split_count, 0) as input_split_count,
         0 as output_count,
         0 as output_split_count
     from list_users
     inner join {{ ref('bias_audit', 'int_audit__histories') }} as histories
-        on list_users.experiment = histories.experiment and list_users.user_key = histories.user_key
+        on list_users.experiment_key = histories.experiment_key and list_users.user_key = histories.user_key
     left join held_out
         on
-            list_users.experiment = held_out.experiment and list_users.fold = held_out.fold
-            and list_users.user_key = held_out.user_key and histories.category = held_out.category
+            list_users.fold = held_out.fold
+            and list_users.user_key = held_out.user_key and histories.category_key = held_out.category_key
     where histories.pair_count > coalesce(held_out.pair_count, 0)
 
     union all
@@ -46,7 +45,7 @@ sides as (
         slots.system_key,
         slots.fold,
         slots.user_key,
-        weights.category,
+        weights.category_key,
         0 as input_count,
         0 as input_split_count,
         weights.weight as output_count,
@@ -60,13 +59,13 @@ cells as (
         system_key,
         fold,
         user_key,
-        category,
+        category_key,
         sum(input_count) as input_count,
         sum(input_split_count) as input_split_count,
         sum(output_count) as output_count,
         sum(output_split_count) as output_split_count
     from sides
-    group by system_key, fold, user_key, category
+    group by system_key, fold, user_key, category_key
 )
 
 select

@@ -6,7 +6,7 @@ cells as (
     select
         system_key,
         segment_key,
-        category,
+        category_key,
         bias_disparity,
         input_count as a,
         input_total as n,
@@ -25,7 +25,7 @@ cells as (
 select
     system_key,
     segment_key,
-    category,
+    category_key,
     taste_band,
     count(*) as met_count,
     count(bias_disparity) as chose_count,
@@ -39,4 +39,4 @@ select
         sum({{ product[0] }} * {{ product[1] }}) as sum_{{ product }}{{ ',' if not loop.last }}
     {% endfor %}
 from cells
-group by system_key, segment_key, category, taste_band
+group by system_key, segment_key, category_key, taste_band

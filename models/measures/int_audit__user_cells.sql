@@ -7,17 +7,17 @@ pooled as (
     select
         system_key,
         user_key,
-        category,
+        category_key,
         sum(input_count) as input_count,
         sum(expected_count) as expected_count,
         sum(output_count) as output_count
     from {{ ref('bias_audit', 'int_audit__fold_cells') }}
     where fold is not null
-    group by system_key, user_key, category
+    group by system_key, user_key, category_key
 
     -- Lists without folds, which can be very many, need no second grouping.
     union all
-    select system_key, user_key, category, input_count, expected_count, output_count
+    select system_key, user_key, category_key, input_count, expected_count, output_count
     from {{ ref('bias_audit', 'int_audit__fold_cells') }}
     where fold is null
 ),

@@ -28,6 +28,8 @@ periods as (
 
 select
     *,
+    -- Joins that touch every interaction use this number, which is twice as quick as the name.
+    cast(row_number() over (order by experiment) as integer) as experiment_key,
     -- Experiments that see the same events share one de-duplicated copy of them.
     cast(dense_rank() over (order by period_start, history_start) as integer) as history_key
 from periods

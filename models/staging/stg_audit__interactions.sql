@@ -43,3 +43,4 @@ cross join histories
         )
 {% endif %}
 group by histories.history_key, users.user_key, items.item_key
+{{ stored_in_order_of('users.user_key') }}

@@ -117,4 +117,4 @@ def test_a_twenty_item_list_differs_at_ten_and_at_twenty(replay, order):
     ratios = replay.values(
         "select experiment, output_preference_ratio from bias_disparity where user_group = 'all' and category = 'A'"
     )
-    assert dict(ratios) == {"full": 1, "pair": 1, "fractional": 0.5}
+    assert dict(ratios) == {"full": 1, "pair": 1, "ten": 1, "fractional": 0.5}

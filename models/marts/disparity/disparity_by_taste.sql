@@ -5,7 +5,7 @@ bands as (
         sums.system_key,
         user_groups.group_attribute,
         user_groups.user_group,
-        sums.category,
+        categories.category,
         sums.taste_band,
         sum(sums.met_count) as user_count,
         sum(sums.met_m) as m,
@@ -15,8 +15,10 @@ bands as (
     from {{ ref('bias_audit', 'int_audit__segment_sums') }} as sums
     inner join {{ ref('bias_audit', 'int_audit__system_groups') }} as user_groups
         on sums.system_key = user_groups.system_key and sums.segment_key = user_groups.segment_key
+    inner join {{ ref('bias_audit', 'int_audit__categories') }} as categories
+        on sums.category_key = categories.category_key
     where user_groups.role = 'audited'
-    group by sums.system_key, user_groups.group_attribute, user_groups.user_group, sums.category, sums.taste_band
+    group by sums.system_key, user_groups.group_attribute, user_groups.user_group, categories.category, sums.taste_band
 ),
 
 -- Users who met the category on neither side have no row, so `never` is the group less the others.

@@ -25,6 +25,7 @@ REPLAY_VARS = {
             "min_interactions": 2,
             "groups": ["age"],
         },
+        "ten": {"groups": _GROUPS, "split": {"method": "kfold", "folds": 3}},
         "week": {"exclude_categories": ["C"], "window": {"served_days": 2, "history_days": 5}},
     },
 }

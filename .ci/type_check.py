@@ -1,0 +1,20 @@
+"""Runs mypy on the source. The checkout is the package, so mypy needs it under the package's name."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDERS = ("cli", "loading", "models", "publishing", "reports", "training")
+
+with tempfile.TemporaryDirectory() as folder:
+    package = Path(folder, "bias_audit")
+    package.mkdir()
+    for source in [*ROOT.glob("*.py"), *(ROOT / name for name in FOLDERS)]:
+        (package / source.name).symlink_to(source)
+    options = ["--config-file", ROOT / "pyproject.toml", "--cache-dir", ROOT / ".mypy_cache"]
+    scripts = [*ROOT.glob("benchmarks/*.py"), *ROOT.glob("examples/*.py")]
+    command: list = [sys.executable, "-m", "mypy", *options, package, *scripts]
+    sys.exit(subprocess.run(command, cwd=folder, env={**os.environ, "MYPYPATH": folder}).returncode)

@@ -1,0 +1,36 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+
+
+def check_page(path):
+    """Load the page wide and narrow. Returns how many figures it has."""
+    browser_path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if not browser_path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=browser_path, args=_QUIET).new_page()
+        noise, requests = [], []
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda message: noise.append(str(message)))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        for width in (1280, 360):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+        images = page.evaluate("[...document.images].map(image => [image.naturalWidth, image.alt])")
+    assert noise == []
+    assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+    assert all(width > 0 and alt for width, alt in images)
+    return len(images)

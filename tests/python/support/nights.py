@@ -1,0 +1,86 @@
+"""A project that `init` wrote, whose served lists change from night to night."""
+
+import json
+import os
+import signal
+import subprocess
+
+import numpy as np
+
+from .builds import BIN, Build, run, write_csv
+
+USERS = 400
+
+
+class Nights(Build):
+    def __init__(self, folder):
+        super().__init__(folder)
+        run([BIN / "bias-audit", "init", folder])
+        # Everyone chose five items of A and five of B.
+        events = [
+            [user, f"{category}{n}"] for user in range(USERS) for category in "AB" for n in range(5)
+        ]
+        items = [[f"{category}{n}", category] for category in "AB" for n in range(10)]
+        write_csv(folder / "interactions.csv", ["user_id", "item_id"], events)
+        write_csv(folder / "items.csv", ["item_id", "category"], items)
+        inputs = {
+            name: {"path": f"{name}.csv"} for name in ("interactions", "items", "served_lists")
+        }
+        with (folder / "dbt_project.yml").open("a") as file:
+            file.write(f"  audit_inputs: {json.dumps(inputs)}\n  audit_policy: {{fail_on: new}}\n")
+
+    def serve(self, share_of_a, users=USERS):
+        is_a = np.random.default_rng(0).random((users, 10)) < share_of_a
+        rows = [
+            [user, f"{'BA'[int(is_a[user, n])]}{n}", n + 1]
+            for user in range(users)
+            for n in range(10)
+        ]
+        write_csv(self.folder / "served_lists.csv", ["user_id", "item_id", "rank"], rows)
+        return self
+
+    def refresh(self, expect=0, **environment):
+        command = [BIN / "bias-audit", "refresh", self.folder]
+        return run(command, self.folder.parent, expect, BIAS_AUDIT_DIR="output", **environment)
+
+    def dbt(self, *command, expect=0):
+        return run([BIN / "dbt", *command], self.folder, expect, BIAS_AUDIT_DIR="output")
+
+    def start(self):
+        environment = {**os.environ, "BIAS_AUDIT_DIR": "output"}
+        command = [BIN / "bias-audit", "refresh", self.folder]
+        return subprocess.Popen(
+            command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+
+    @staticmethod
+    def kill(process):
+        process.send_signal(signal.SIGKILL)
+        process.wait()
+
+    def published(self):
+        names = [
+            "audit.duckdb",
+            "findings.json",
+            "summary.md",
+            "report/index.html",
+            "marts/findings.parquet",
+        ]
+        return {name: (self.output / name).read_bytes() for name in names}
+
+    def run_ids(self):
+        """Also checks that the audit is whole, and that each run has its two cells exactly once."""
+        runs = [
+            run_id for (run_id,) in self.values("select run_id from audit_runs order by run_at")
+        ]
+        assert len(set(runs)) == len(runs)
+        assert dict(
+            self.values("select run_id, count(*) from audit_history group by 1")
+        ) == dict.fromkeys(runs, 2)
+        assert self.value("select count(*) from bias_disparity") == 2
+        assert json.loads((self.output / "findings.json").read_bytes())["run_id"] in runs
+        assert self.page.rstrip().endswith("</html>")
+        return runs
+
+    def statuses(self):
+        return dict(self.values("select category, status from findings"))

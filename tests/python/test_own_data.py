@@ -1,0 +1,166 @@
+"""Whole builds on users' own files."""
+
+import csv
+import re
+
+import numpy as np
+import pytest
+from support.browser import check_page
+from support.builds import BIN, ROOT, Build, run, write_csv
+
+
+def test_the_guides_example_gives_what_the_guide_shows(tmp_path):
+    guide = (ROOT / "docs" / "your-own-data.md").read_text(encoding="utf-8")
+    variables = (ROOT / "examples" / "own_data" / "vars.yml").read_text()
+    assert variables in guide
+    build = Build(tmp_path).run(variables)
+    sql, shown = re.search(
+        r'bias-audit query "(.*?)"\n```\n\n```text\n(.*?)```', guide, re.DOTALL
+    ).groups()
+    assert run([BIN / "bias-audit", "query", sql], BIAS_AUDIT_DIR=build.output) == shown
+    assert build.values(
+        "select user_group, user_count from cohorts where group_attribute = 'age' order by 1"
+    ) == [
+        ("30 and over", 2),
+        ("under 30", 2),
+    ]
+    assert build.values("select * from duckdb_columns() where column_name = 'user_id'") == []
+    assert "Nothing could be judged" in build.page
+    assert "<img" not in build.page
+
+
+def test_the_tiny_case_gives_its_expected_rows(outside, tmp_path):
+    case = outside("cases/tiny")
+    build = Build(tmp_path).run(
+        (case / "vars.yml").read_text().replace("../shared/cases/tiny", str(case))
+    )
+    with (case / "expected.csv").open() as file:
+        header, *rows = csv.reader(file)
+    measured = {
+        row[:4]: row[4:] for row in build.values(f"select {', '.join(header)} from bias_disparity")
+    }
+    assert len(measured) == len(rows)
+    for row in rows:
+        assert measured[tuple(row[:4])] == pytest.approx(
+            [float(v) if v else None for v in row[4:]], abs=1e-6
+        )
+    assert "1 users with a list but no interactions were left out" in build.log
+
+
+CATEGORIES = [
+    "<script>alert(1)</script>",
+    "$5 to $10",
+    "=1+1",
+    "{{ 1/0 }} 100%",
+    'it\'s "a" \\',
+    "ドラマ",
+    "\U00013000",
+]
+NAME, ATTRIBUTE = "it's {{ x }} 100%/..", "who's {% x %}"
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """Hostile text everywhere, no ratings, a temporal split, one's own model, and re-ranked logs."""
+    folder, generator = (
+        tmp_path_factory.mktemp("awkward") / "it's [a] 100%",
+        np.random.default_rng(0),
+    )
+    users = [f"secret{number}" for number in range(90)]
+    events = [
+        [u, i, generator.integers(1e9, 2e9)] for u in users for i in generator.choice(70, 15, False)
+    ]
+    served = [
+        [user, item, rank]
+        for user in users
+        for rank, item in enumerate([0, 7, 14, *generator.permutation(range(15, 70))[:30]])
+    ]
+    groups = [
+        [user, "<b>&" if number < 45 else "小" if number < 87 else "rare"]
+        for number, user in enumerate(users)
+    ]
+    variables = {
+        "audit_publish_user_level": True,
+        "audit_inputs": {
+            "interactions": {
+                "path": write_csv(folder / "a.csv", ["user_id", "item_id", "timestamp"], events)
+            },
+            "users": {"path": write_csv(folder / "b.csv", ["user_id", ATTRIBUTE], groups)},
+            "items": {
+                "path": write_csv(
+                    folder / "c.csv",
+                    ["item_id", "category"],
+                    [[i, CATEGORIES[i % 7]] for i in range(70)],
+                )
+            },
+            "served_lists": {
+                "path": write_csv(folder / "d.csv", ["user_id", "item_id", "rank"], served)
+            },
+        },
+        "audit_experiments": {
+            NAME: {
+                "categories": CATEGORIES,
+                "groups": [ATTRIBUTE],
+                "split": {"method": "temporal"},
+                "list_length": 5,
+            }
+        },
+        "audit_algorithms": {
+            "mine": {"type": "examples.co_occurrence:CoOccurrence", "damping": [0, 0.5]},
+            "fair": {
+                "type": "rerank",
+                "base": "served",
+                "attribute": ATTRIBUTE,
+                "compare_strengths": [0],
+            },
+            "short": {"type": "rerank", "base": "served", "candidates": 6, "compare_strengths": []},
+            "steck": {
+                "type": "rerank",
+                "base": "served",
+                "method": "calibrated",
+                "compare_strengths": [],
+            },
+        },
+    }
+    return Build(folder).run(variables)
+
+
+def test_labels_stay_text(awkward):
+    assert {c for (c,) in awkward.values("select category from bias_disparity")} == set(CATEGORIES)
+    assert awkward.values("select distinct experiment from findings") == [(NAME,)]
+    assert "<script" not in awkward.page
+    assert "&lt;script&gt;alert(1)" in awkward.page
+    assert "\\<script\\>" in (awkward.output / "summary.md").read_text(encoding="utf-8")
+    assert check_page(awkward.output / "report" / "index.html") >= 6
+
+
+def test_the_report_shows_no_user_and_no_small_group(awkward):
+    assert awkward.value("select count(*) from bias_disparity where user_group = 'rare'") > 0
+    for path in [*(awkward.output / "report").glob("*.svg"), awkward.output / "summary.md"]:
+        assert not re.search(
+            "secret|rare", re.sub(r"base64,[^\"]*", "", path.read_text(encoding="utf-8"))
+        )
+    assert not re.search("secret|rare", re.sub(r"base64,[^\"]*", "", awkward.page))
+
+
+def test_a_temporal_split_holds_out_a_fifth_and_ones_own_model_is_tuned(awkward):
+    assert awkward.value("select count(fold) from splits") == 90 * 15 / 5
+    assert awkward.values("select count(*), sum(is_chosen::int) from tuning_trials") == [(2, 1)]
+
+
+def test_served_lists_are_re_ranked_or_the_shortfall_is_explained(awkward):
+    def of(algorithm, column, table):
+        return awkward.value(
+            f"select {column} from {table} where algorithm = '{algorithm}' and user_group = 'all'"
+        )
+
+    assert of("served", "max(abs(excess_disparity))", "bias_disparity") > 2
+    assert of("fair", "max(abs(excess_disparity))", "bias_disparity") < 0.05
+    assert (
+        of("steck", "miscalibration", "calibration")
+        < of("served", "miscalibration", "calibration") / 2
+    )
+    assert of("fair", "max(changed_share)", "mitigation_tradeoffs") > 0.4
+    assert "too few items outside this category" in of(
+        "short", "list(shortfall_reason)::text", "rerank_offsets"
+    )

@@ -1,0 +1,152 @@
+"""Nightly use: history, alarms, and never a bad audit. The tests continue one project's story."""
+
+import random
+import shutil
+import subprocess
+import sys
+import time
+
+import duckdb
+import pytest
+from bias_audit import __version__
+from bias_audit.publishing.history import export_history
+from support.builds import BIN, run
+from support.nights import Nights
+
+
+@pytest.fixture(scope="module")
+def nights(tmp_path_factory):
+    project = Nights(tmp_path_factory.mktemp("nights") / "my project")
+    project.first_night = project.serve(0.5).refresh()
+    return project
+
+
+def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
+    assert "No findings." in nights.first_night
+    assert nights.statuses() == {}
+
+    # A notebook has the audit open for writing, the working file is gone, and the package moved.
+    hold = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.sql('create table mine as select 1'); print(flush=True); input()"
+    with subprocess.Popen(
+        [sys.executable, "-c", hold, nights.output / "audit.duckdb"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as notebook:
+        notebook.stdout.readline()
+        (nights.output / "warehouse.duckdb").unlink()
+        (nights.folder / "dbt_packages" / "bias_audit").unlink()
+        summary = nights.serve(0.8).refresh(expect=1)
+        notebook.kill()
+    assert "A is 50% of what everyone chose and 80% of what served showed them." in summary
+    assert nights.statuses() == {"A": "new", "B": "new"}
+
+    nights.serve(0.5, users=150).dbt("build", "--full-refresh")
+    assert nights.statuses() == {"A": "unconfirmed", "B": "unconfirmed"}
+    assert "The input shrank sharply" in nights.page
+
+    nights.serve(0.5).refresh()
+    assert nights.statuses() == {"A": "resolved", "B": "resolved"}
+    assert len(nights.run_ids()) == 4
+    assert "<h3>Trend</h3>" in nights.page
+
+
+def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights):
+    before, runs = nights.published(), nights.run_ids()
+
+    (nights.folder / "served_lists.csv").write_text("user_id,item_id,rank\n1,A1,first\n")
+    message = nights.refresh(expect=2)
+    assert "served_lists.csv, line 2: rank is 'first'" in message
+    assert len(message.splitlines()) == 1
+    assert "unchanged" in nights.dbt("build", "--select", "findings+")
+
+    nights.serve(0.5)
+    process = nights.start()
+    time.sleep(4)
+    assert (
+        nights.refresh(expect=2)
+        == f"bias-audit: Another refresh is using {nights.output}. Try again when it ends.\n"
+    )
+    time.sleep(2)
+    nights.kill(process)
+
+    # This kill lands while the new files are being written.
+    process = nights.start()
+    while not (nights.output / "work" / "staged" / "audit.duckdb").exists():
+        assert process.poll() is None
+        time.sleep(0.005)
+    nights.kill(process)
+    assert nights.published() == before
+
+    (nights.output / "warehouse.duckdb").write_bytes(b"half written")
+    nights.refresh()
+    assert nights.run_ids()[:-1] == runs
+
+
+def test_a_newer_or_damaged_history_is_refused(nights, tmp_path):
+    (tmp_path / "output").mkdir()
+    path = shutil.copy(nights.output / "audit.duckdb", tmp_path / "output")
+    assert export_history()["error"][0].as_py() is None
+    with duckdb.connect(path) as connection:
+        assert connection.sql(
+            "select tags['storage_version'] from duckdb_databases() where database_name = 'audit'"
+        ).fetchall() == [("v1.2.0+",)]
+        connection.execute("update audit_runs set format_version = 2")
+    assert "history format 2, from a newer bias-audit" in export_history()["error"][0].as_py()
+    (tmp_path / "output" / "audit.duckdb").write_bytes(b"damaged")
+    assert "restore it from a backup" in export_history()["error"][0].as_py()
+
+
+def test_the_command_refuses_mistakes_and_answers_without_heavy_imports(nights, tmp_path):
+    assert "already has dbt_project.yml" in run(
+        [BIN / "bias-audit", "init", nights.folder], expect=2
+    )
+    assert "has no dbt_project.yml" in run([BIN / "bias-audit", "refresh", tmp_path], expect=2)
+    assert "There is no audit at" in run([BIN / "bias-audit", "query", "select 1"], expect=2)
+    imports = run([BIN / "bias-audit", "--version"], PYTHONPROFILEIMPORTTIME=1)
+    assert f"bias-audit {__version__}" in imports
+    assert "duckdb" not in imports
+
+
+@pytest.mark.slow
+def test_twenty_kills_at_seeded_moments(tmp_path):
+    project, moments = Nights(tmp_path / "project").serve(0.5), random.Random(0)
+    project.refresh()
+    started = time.monotonic()
+    project.refresh()
+    duration, runs = time.monotonic() - started, project.run_ids()
+    for number in range(20):
+        process = project.start()
+        # Half fall in the last tenth, where the report is drawn and published.
+        time.sleep(duration * moments.uniform(0.9 if number % 2 else 0, 1))
+        project.kill(process)
+        survived = project.run_ids()
+        assert survived[: len(runs)] == runs
+        assert len(survived) - len(runs) in (0, 1)
+        project.refresh()
+        runs = project.run_ids()
+        assert runs[:-1] == survived
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("free_kilobytes", [0, 3_000, 12_000])
+def test_a_full_disk(tmp_path, free_kilobytes):
+    project = Nights(tmp_path / "project").serve(0.5)
+    project.output.mkdir()
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", project.output]
+    ).returncode:
+        pytest.skip("needs the right to mount a small file system")
+    try:
+        project.refresh()
+        before, runs = project.published(), project.run_ids()
+        (project.output / "warehouse.duckdb").unlink()
+        shutil.rmtree(project.output / "work")
+        filler = project.output / "filler"
+        filler.write_bytes(bytes(shutil.disk_usage(project.output).free - 1024 * free_kilobytes))
+        assert "space" in project.refresh(expect=2).lower()
+        assert project.published() == before
+        filler.unlink()
+        project.refresh()
+        assert project.run_ids()[:-1] == runs
+    finally:
+        subprocess.run(["umount", project.output], check=True)

@@ -1,7 +1,7 @@
 {# Appends to `errors` a sentence for each way in which `value` breaks `rule`. #}
 {% macro check_value(value, rule, key, errors) %}
     {% set is_list = value is sequence and value is not string and value is not mapping %}
-    {% set found = key ~ ' is ' ~ tojson(value, value | string) %}
+    {% set found = key ~ ' is ' ~ (tojson(value) if value is string or value is boolean else value) %}
 
     {% if rule.kind in ['map', 'named', 'algorithm'] and value is not mapping %}
         {% do errors.append(found ~ '. Write it as a mapping: {key: value}.') %}
@@ -96,7 +96,8 @@
             key ~ ' has the unknown type "' ~ type ~ '". '
             ~ suggest(type, built_in | list + ['rerank', 'package.module:Class'])
         ) %}
-    {% elif not tojson(entry) or [] in entry.values() or entry.get('also_try', {}) is not mapping %}
+    {% elif 'datetime.' in entry | string or [] in entry.values()
+        or entry.get('also_try', {}) is not mapping %}
         {% do errors.append(
             key ~ ' may hold only text, numbers, mappings and lists that are not empty. '
             ~ 'Put dates in quotes.'

@@ -98,6 +98,7 @@ select
     end as excess_ci_low,
     coalesce(3.6888795 / missed_chances, excess_quotient * exp(t_quantile * excess_error)) - 1
         as excess_ci_high,
+    excess_error,
     abs(ln(nullif(excess_quotient, 0))) / excess_error as t_statistic,
     missed_chances
 from errors

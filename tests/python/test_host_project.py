@@ -10,7 +10,7 @@ def test_as_a_package_it_audits_the_hosts_models_and_keeps_history_in_the_wareho
     write_host(tmp_path, {"local": str(ROOT)}, {})
     (tmp_path / "dbt_packages").mkdir()
     (tmp_path / "dbt_packages" / "bias_audit").symlink_to(ROOT)
-    assert "Found 3 models" in dbt("list")
+    assert "bias_audit" not in dbt("list")
 
     write_host(tmp_path, {"local": str(ROOT)}, VARIABLES)
     with duckdb.connect(tmp_path / "shop.duckdb") as connection:

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from bias_audit.training.study import train
+from support.builds import ROOT
 from support.cohorts import clustered_splits
 
 OWN = """
@@ -129,5 +130,6 @@ def test_without_ratings_the_default_leaves_out_rating_models_and_a_request_is_a
         ),
     ],
 )
-def test_a_faulty_recommender_gets_a_short_error(entry, message):
+def test_a_faulty_recommender_gets_a_short_error(entry, message, monkeypatch):
+    monkeypatch.chdir(ROOT)
     assert message in study({"own": entry})[0]["error"]

@@ -117,5 +117,5 @@ def percent_axis(axis: Any, is_signed: bool = False, ticks: int = 4) -> None:
 
 def name_rows(axes: Axes, labels: list[str]) -> None:
     axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)

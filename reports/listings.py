@@ -114,6 +114,8 @@ def background(audit: Audit, experiment: str) -> Iterator[Block]:
 
 
 def claims(audit: Audit, experiment: str) -> Iterator[Block]:
+    if audit.settings["preset"] != "paper" or "paper_claims" not in audit.marts:
+        return
     if rows := sorted(audit.rows("paper_claims", experiment), key=lambda row: row["position"]):
         counts = Counter(row["status"].replace("_", " ") for row in rows)
         yield Block(

@@ -121,7 +121,7 @@
             as_float(column) ~ ' / case when ' ~ column ~ ' < 1e11 then 1 when ' ~ column
             ~ ' < 1e14 then 1000 when ' ~ column ~ ' < 1e17 then 1000000 else 1000000000 end'
         ) }}
-    {%- elif kind == 'time' and ('with time zone' in type or 'tz' in type) -%}
+    {%- elif kind == 'time' and ('with time zone' in type or 'timestamptz' in type) -%}
         timezone('UTC', {{ column }})
     {%- elif kind == 'time' -%}
         cast({{ column }} as timestamp)

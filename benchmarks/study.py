@@ -7,18 +7,22 @@ from typing import Any
 import duckdb
 from harness import REFERENCE_SETTINGS, WORK, build, measure, query, slowest_models
 
-_SGD = "factor.number=20 iterator.maximum=100 iterator.learnrate=0.002 user.regularization=0.01 item.regularization=0.01 bias.regularization=0.01 impItem.regularization=0.01"
+_PENALTY = "user.regularization=0.01 item.regularization=0.01"
+_SGD = (
+    f"factor.number=20 iterator.maximum=100 iterator.learnrate=0.002 {_PENALTY} "
+    "bias.regularization=0.01 impItem.regularization=0.01"
+)
 _KNN = "neighbors.knn.number=50 similarity.class=bcos recommender.similarities="
 _LIBREC = {
-    "most_popular": "recommender.class=mostpopular",
-    "user_knn": f"recommender.class=userknn {_KNN}user",
-    "item_knn": f"recommender.class=itemknn {_KNN}item",
-    "bpr": "recommender.class=bpr factor.number=20 iterator.maximum=50 iterator.learnrate=0.01 user.regularization=0.01 item.regularization=0.01",
-    "rank_als": "recommender.class=rankals factor.number=10 iterator.maximum=20 rankals.support.weight=true",
-    "biased_mf": f"recommender.class=biasedmf {_SGD}",
-    "svdpp": f"recommender.class=svdpp {_SGD}",
-    "wrmf": "recommender.class=wrmf factor.number=20 iterator.maximum=20 user.regularization=0.01 item.regularization=0.01 wrmf.weight.coefficient=1",
-}  # fmt: skip
+    "most_popular": "mostpopular",
+    "user_knn": f"userknn {_KNN}user",
+    "item_knn": f"itemknn {_KNN}item",
+    "bpr": f"bpr factor.number=20 iterator.maximum=50 iterator.learnrate=0.01 {_PENALTY}",
+    "rank_als": "rankals factor.number=10 iterator.maximum=20 rankals.support.weight=true",
+    "biased_mf": f"biasedmf {_SGD}",
+    "svdpp": f"svdpp {_SGD}",
+    "wrmf": f"wrmf factor.number=20 iterator.maximum=20 wrmf.weight.coefficient=1 {_PENALTY}",
+}
 
 
 def movielens_input(options: Namespace) -> dict[str, Any]:
@@ -115,7 +119,7 @@ def _run_librec(options: Namespace) -> dict[str, float]:
                     "data.input.path=train.txt", "data.testset.path=test.txt",
                     "data.column.format=UIR", "data.model.splitter=testset", "rec.eval.enable=false",
                     "rec.recommender.isranking=true", "rec.recommender.ranking.topn=10",
-                    *(f"rec.{setting}" for setting in settings.split()),
+                    *(f"rec.{setting}" for setting in f"recommender.class={settings}".split()),
                 ]  # fmt: skip
                 (folder / "job.properties").write_text("\n".join(lines))
                 driver = [

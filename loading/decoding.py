@@ -31,7 +31,8 @@ def write_plain_copy(path: Path, copy: Path, request: Request) -> None:
         with _open(path) as file:
             marked = _marked_encoding(file.read(400))
         # Latin-1 comes last: it reads any bytes, including the five that Windows-1252 lacks.
-        for encoding in [stated or marked] if stated or marked else ["utf-8", "cp1252", "latin-1"]:
+        known = stated or marked
+        for encoding in [known] if known else ["utf-8", "cp1252", "latin-1"]:
             try:
                 _transcode(path, copy, encoding)
             except UnicodeError:
@@ -44,7 +45,7 @@ def write_plain_copy(path: Path, copy: Path, request: Request) -> None:
         raise AuditError(f"{request.key}.encoding is {stated!r}. Use a name like utf-8.") from error
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise AuditError(f"{path} is a damaged gzip file ({error}). Export it again.") from error
-    raise AuditError(f"{path} is not valid {stated or marked}. Set {request.key}.encoding.")
+    raise AuditError(f"{path} is not valid {known}. Set {request.key}.encoding.")
 
 
 def _open(path: Path) -> IO[bytes]:

@@ -11,6 +11,7 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from . import wording
@@ -31,6 +32,7 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "text.parse_math": False,  # "$5 to $10" is a label, not a formula.
     "text.usetex": False,
+    "figure.autolayout": False,
     "svg.hashsalt": "bias-audit",
 }
 
@@ -90,8 +92,10 @@ class Canvas:
             text.set_fontfamily(list(self._fonts))  # Some were made before their font was found.
         path, stamp = self.folder / f"figure-{name}.svg", f"bias-audit run {self.run_id}"
         with warnings.catch_warnings(action="ignore", category=UserWarning):
+            # Laid out once here; each save would otherwise draw the figure twice.
+            ConstrainedLayoutEngine().execute(figure)
+            figure.set_layout_engine(None)
             figure.savefig(path.with_suffix(".png"), dpi=150, metadata={"Description": stamp})
-            figure.set_layout_engine("none")
             figure.savefig(path, metadata={"Description": stamp, "Date": None})
         return "data:image/svg+xml;base64," + base64.b64encode(path.read_bytes()).decode()
 

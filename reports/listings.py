@@ -15,13 +15,9 @@ EXCESS_COLUMNS = (
 
 
 def findings(audit: Audit, experiment: str) -> Iterator[Block]:
-    kept = (*CELL, "status", "is_breach", "is_accepted", "accepted_until", "accepted_reason")
-    kept += ("has_settings_changed", "has_input_shrunk")
-    blank = {"excess_ci_low": None, "excess_ci_high": None}
+    figures = {*EXCESS_COLUMNS.split(), "excess_ci_low", "excess_ci_high"} - set(CELL)
     rows = [
-        {**{name: row[name] for name in kept}, **blank}
-        if row["verdict"] == "too_few_users"
-        else row
+        {**row, **dict.fromkeys(figures)} if row["verdict"] == "too_few_users" else row
         for row in audit.findings
         if row["experiment"] == experiment
     ]

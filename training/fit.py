@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from ..errors import AuditError
 from .cohort import Cohort
+from .protocol import Recommender
 from .recommenders import recommender_class
 from .top_n import Lists, recommend
 
@@ -42,7 +43,7 @@ def run_fit(fit: Fit, cohort: Cohort, threads: int = 1) -> Lists:
     history = data.interactions.copy()
     try:
         with np.errstate(over="ignore", invalid="ignore"):
-            model = recommender_class(fit.type)(**fit.setting)
+            model: Recommender = recommender_class(fit.type)(**fit.setting)
             model.fit(data)
             return recommend(model, history, min(fit.depth, history.shape[1]))
     except (FloatingPointError, np.linalg.LinAlgError) as error:

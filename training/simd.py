@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 _LANES = 8
+# An intrinsic is called without its first parameter, which numba's own annotations do not say.
+intrinsic: Any = extending.intrinsic
 
 
 def padded(factor_count: int) -> int:

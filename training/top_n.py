@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from ..errors import AuditError
 from .kernels import kernel
-from .protocol import Recommender
 
 # Fixed, because BLAS may round differently for another block shape.
 _SCORES_PER_BLOCK = 1_000_000
+
+
+class Scorer(Protocol):
+    def score(self, user_indices: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ def blocks(rows: np.ndarray, column_count: int) -> Iterator[np.ndarray]:
         yield rows[start : start + size]
 
 
-def recommend(model: Recommender, history: csr_array, length: int) -> Lists:
+def recommend(model: Scorer, history: csr_array, length: int) -> Lists:
     """The best unseen items for each user who has a history. Ties go to the lower index."""
     user_count, item_count = history.shape
     lists = Lists(np.full((user_count, length), -1, np.int32), np.zeros((user_count, length)))

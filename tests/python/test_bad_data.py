@@ -107,7 +107,10 @@ def test_repairs_are_counted_with_examples(replay):
 def test_a_twenty_item_list_differs_at_ten_and_at_twenty(replay, order):
     [(column, value)] = order.items()
     items = {f"i{n:02}": "A" if n < 10 else "B" for n in range(20)}
-    served = [{"user_id": "u", "item_id": item, "served_at": NOW, column: value(n)} for n, item in enumerate(items)]
+    served = [
+        {"user_id": "u", "item_id": item, "served_at": NOW, column: value(n)}
+        for n, item in enumerate(items)
+    ]
     replay.run(
         until="bias_disparity",
         interactions=events(items=["i00", "i19"]),

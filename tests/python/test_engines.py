@@ -217,7 +217,10 @@ def test_spark_trains_the_same_lists_though_an_executor_is_killed(cases):
             f"select user_id, item_id, rank, score from {source} order by all"
         ).fetchall()
 
-    on_spark = f"'{project.folder}/spark-warehouse/*/audit_spark_lists/*.parquet' where user_id is not null and path not like '%-1)'"
+    on_spark = (
+        f"'{project.folder}/spark-warehouse/*/audit_spark_lists/*.parquet' where user_id is not "
+        "null and path not like '%-1)'"
+    )
     assert lists(on_spark) == lists(f"'{case.folder}/trained.parquet'")
 
 

@@ -17,7 +17,10 @@ COLUMNS = {
     "users": {"user_id": "id"},
     "items": {"item_id": "id", "category": "label", "title": "text"},
 }
-CLEAN = "user_id,item_id,rating,occurred_at\n007,café,3.5,2026-01-13 10:00:00\n9007199254740993,7,4,2026-02-03 22:30:00\n"
+CLEAN = (
+    "user_id,item_id,rating,occurred_at\n007,café,3.5,2026-01-13 10:00:00\n"
+    "9007199254740993,7,4,2026-02-03 22:30:00\n"
+)
 EXPECTED = [
     ("007", "café", 3.5, datetime(2026, 1, 13, 10)),
     ("9007199254740993", "7", 4, datetime(2026, 2, 3, 22, 30)),
@@ -62,8 +65,12 @@ SAME = {
     "blank rows": CLEAN.replace("\n", "\n\n  \n,,,\n"),
     "header words": CLEAN.replace("user_id,item_id", "User ID, itemId"),
     "gzip": gzip.compress(CLEAN.encode()),
-    "RecBole": "user_id:token\titem_id:token\trating:float\ttimestamp:float\n007\tcafé\t3.5\t1768298400\n9007199254740993\t7\t4\t1770157800\n",
-    "JSON Lines": "\n".join(json.dumps(dict(zip(HEADER, row, strict=True)), default=str) for row in EXPECTED).replace('"9007199254740993"', "9007199254740993"),
+    "RecBole": (
+        "user_id:token\titem_id:token\trating:float\ttimestamp:float\n007\tcafé\t3.5\t1768298400\n"
+        "9007199254740993\t7\t4\t1770157800\n"
+    ),
+    "JSON Lines": "\n".join(json.dumps(dict(zip(HEADER, row, strict=True)), default=str) for row in EXPECTED)
+        .replace('"9007199254740993"', "9007199254740993"),
     "day first": with_times("13/01/2026 10:00", "3/2/2026 22:30"),
     "month first": with_times("1/13/2026 10:00 AM", "02/03/2026 10:30 PM"),
     "dots": with_times("13.01.2026 10:00:00", "03.02.2026 22:30:00"),
@@ -109,7 +116,8 @@ def test_ambiguous_dates_follow_the_setting(load):
     [
         ("", "input.csv is empty"),
         (CLEAN.split("\n")[0], "has a header but no rows"),
-        (CLEAN.replace("item_id", "itm_id"), 'no column "item_id". It has: user_id, itm_id, rating, occurred_at. Did you mean "itm_id"?'),
+        (CLEAN.replace("item_id", "itm_id"),
+         'no column "item_id". It has: user_id, itm_id, rating, occurred_at. Did you mean "itm_id"?'),
         (CLEAN.replace("rating", "userId").replace("user_id", "User ID"), "either could be user_id"),
         ("Title\n\n" + CLEAN.replace(",4,", ",good,"), "line 5: rating is 'good', which is not a number"),
         (CLEAN.replace("3.5", "NaN"), "line 2: rating is 'NaN'"),

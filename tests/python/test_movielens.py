@@ -119,7 +119,10 @@ def test_cohorts_and_input_ratios(paper):
         0.3033,
         0.308,
     ]
-    never = "select distinct category, user_count from extreme_preferences where extreme = 'never' and user_group = 'all'"
+    never = (
+        "select distinct category, user_count from extreme_preferences where extreme = 'never' and "
+        "user_group = 'all'"
+    )
     assert dict(paper.values(never)) == {"Romance": 10, "Crime": 37, "Sci-Fi": 1}
 
 
@@ -196,7 +199,10 @@ def test_lists_from_each_users_own_history_raise_no_finding(paper, replay, outsi
             for user, gender, age, *_ in lines
         ],
         served_lists=table(
-            f"select *, row_number() over (partition by user_id order by md5('list' || user_id || ':' || item_id)) as rank from ({pairs}) qualify rank <= 10"
+
+                "select *, row_number() over (partition by user_id order by md5('list' || user_id || ':' "
+                f"|| item_id)) as rank from ({pairs}) qualify rank <= 10"
+
         ),
     )
     assert replay.values(

@@ -26,7 +26,10 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
     assert nights.statuses() == {}
 
     # A notebook has the audit open for writing, the working file is gone, and the package moved.
-    hold = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.sql('create table mine as select 1'); print(flush=True); input()"
+    hold = (
+        "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.sql('create table mine as select "
+        "1'); print(flush=True); input()"
+    )
     with subprocess.Popen(
         [sys.executable, "-c", hold, nights.output / "audit.duckdb"],
         stdin=subprocess.PIPE,

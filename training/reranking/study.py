@@ -49,7 +49,7 @@ class _Experiment:
         entry = self.settings["rerankers"][name]
         members = self.read("members", group_attribute=entry["attribute"])
         strengths = sorted({float(s) for s in (entry["strength"], *entry["compare_strengths"])})
-        rows = []
+        rows: list[dict[str, Any]] = []
         with ThreadPoolExecutor(thread_count()) as pool:
             for fold, candidates in self._candidates(entry):
                 reranker = FoldReranker(
@@ -89,7 +89,8 @@ class _Experiment:
         members: pa.Table,
         strength: float,
     ) -> dict[str, Any]:
-        entry, offsets = self.settings["rerankers"][name], []
+        entry = self.settings["rerankers"][name]
+        offsets: list[dict[str, Any]] = []
         if entry["method"] == "group":
             is_chosen, offsets = reranker.by_group(members, strength)
         else:

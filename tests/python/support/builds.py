@@ -49,7 +49,9 @@ class Build:
         self.folder, self.output = folder, folder / "output"
 
     def run(self, variables, *command, cwd=ROOT, expect=0, **environment):
-        text = variables if isinstance(variables, str) else json.dumps(variables, ensure_ascii=False)
+        text = (
+            variables if isinstance(variables, str) else json.dumps(variables, ensure_ascii=False)
+        )
         paths = {"DBT_TARGET_PATH": self.folder / "target", "DBT_LOG_PATH": self.folder / "logs"}
         command = [BIN / "dbt", *(command or ["build"]), "--vars", text]
         self.log = run(command, cwd, expect, BIAS_AUDIT_DIR=self.output, **paths, **environment)

@@ -129,7 +129,13 @@ class Case:
             )
             assert len(ours) == len(theirs), table
             for expected, row in zip(ours, theirs, strict=True):
-                close = [pytest.approx(v, rel=1e-9, abs=1e-9) if isinstance(v, float) else v for v in expected]
+                close = [
+                    pytest.approx(v, rel=1e-9, abs=1e-9) if isinstance(v, float) else v
+                    for v in expected
+                ]
                 assert list(row) == close, (table, columns)
-        problems = "select input_name, experiment, problem, problem_count, examples from input_problems where input_name = 'interactions' order by all"
+        problems = (
+            "select input_name, experiment, problem, problem_count, examples from input_problems where "
+            "input_name = 'interactions' order by all"
+        )
         assert other.values(problems) == self.duckdb.values(problems)

@@ -6,8 +6,14 @@ FILES = {
     "profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}",
     "macros/ratio.sql": "{% macro ratio(a, b) %} 42 {% endmacro %}",
     "models/stg_users.sql": "select n as \"User ID\", ['F', 'M'][n % 2 + 1] as sex from range(100) as t(n)",
-    "models/events.sql": "select u as user_id, i as item_id, 1768298400000 as occurred_at from range(100) as a(u), range(4) as b(i)",
-    "models/recommendations.sql": "select u as user_id, 2 * r as item_id, -r as score from range(100) as a(u), range(2) as b(r)",
+    "models/events.sql": (
+        "select u as user_id, i as item_id, 1768298400000 as occurred_at from range(100) as a(u), "
+        "range(4) as b(i)"
+    ),
+    "models/recommendations.sql": (
+        "select u as user_id, 2 * r as item_id, -r as score from range(100) as a(u), range(2) as "
+        "b(r)"
+    ),
     "models/sources.yml": "sources: [{name: app, schema: main, tables: [{name: products}]}]",
 }
 INPUTS = {

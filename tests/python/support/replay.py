@@ -11,15 +11,26 @@ from .builds import rows_of, write_csv
 _GROUPS = ["gender", "age", ["gender", "age"]]
 _EXPERIMENTS = {
     "full": {"groups": _GROUPS, "list_length": 3, "split": {"method": "kfold", "folds": 2}},
-    "fractional": {"groups": ["gender"], "overlap": "fractional", "list_length": 20, "min_rating": 3},
-    "pair": {"categories": ["a", "B"], "overlap": "exclude", "min_interactions": 2, "groups": ["age"]},
+    "fractional": {
+        "groups": ["gender"],
+        "overlap": "fractional",
+        "list_length": 20,
+        "min_rating": 3,
+    },
+    "pair": {
+        "categories": ["a", "B"],
+        "overlap": "exclude",
+        "min_interactions": 2,
+        "groups": ["age"],
+    },
     "ten": {"groups": _GROUPS},
     "week": {"exclude_categories": ["C"], "window": {"served_days": 2, "history_days": 5}},
 }
 REPLAY_VARS = {
     "audit_publish_user_level": True,
     "audit_experiments": {
-        name: {"split": {"method": "kfold", "folds": 3}, **options} for name, options in _EXPERIMENTS.items()
+        name: {"split": {"method": "kfold", "folds": 3}, **options}
+        for name, options in _EXPERIMENTS.items()
     },
 }
 

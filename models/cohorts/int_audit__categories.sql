@@ -9,7 +9,12 @@ catalog_sizes as (
 ),
 
 weights as (
-    select experiment, category, category_key, item_key, weight
+    select
+        experiment,
+        category,
+        category_key,
+        item_key,
+        weight
     from {{ ref('bias_audit', 'int_audit__item_weights') }}
 )
 

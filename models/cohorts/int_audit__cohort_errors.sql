@@ -7,13 +7,17 @@ with
 experiments as (select * from {{ ref('bias_audit', 'stg_audit__experiments') }}),
 
 group_counts as (
-    select experiment, count(distinct group_attribute || '=' || user_group) as group_count
+    select
+        experiment,
+        count(distinct group_attribute || '=' || user_group) as group_count
     from {{ ref('bias_audit', 'int_audit__groups') }}
     group by experiment
 ),
 
 category_counts as (
-    select experiment, count(*) as category_count
+    select
+        experiment,
+        count(*) as category_count
     from {{ ref('bias_audit', 'int_audit__categories') }}
     group by experiment
 )

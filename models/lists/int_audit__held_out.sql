@@ -3,15 +3,17 @@
 with
 
 folds as (
-    select distinct experiment, fold
+    select distinct
+        experiment,
+        fold
     from {{ ref('bias_audit', 'int_audit__slots') }}
     where fold is not null
 ),
 
 splits as (
     select *
-    from {{ ref('bias_audit', 'int_audit__splits') }} as pairs
-    where pairs.experiment in (select folds.experiment from folds)
+    from {{ ref('bias_audit', 'int_audit__splits') }}
+    where experiment in (select folds.experiment from folds)
 )
 
 select

@@ -9,7 +9,10 @@ members as (select * from {{ ref('bias_audit', 'int_audit__members') }}),
 
 experiments as (select * from {{ ref('bias_audit', 'stg_audit__experiments') }}),
 
-systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }} where role = 'audited'),
+systems as (
+    select * from {{ ref('bias_audit', 'int_audit__systems') }}
+    where role = 'audited'
+),
 
 shown as (
     select
@@ -24,7 +27,10 @@ shown as (
 ),
 
 audited_users as (
-    select distinct list_users.experiment, list_users.system_key, list_users.user_key
+    select distinct
+        list_users.experiment,
+        list_users.system_key,
+        list_users.user_key
     from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
     inner join systems on list_users.system_key = systems.system_key
 ),

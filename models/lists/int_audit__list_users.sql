@@ -15,7 +15,11 @@ shown as (
 ),
 
 held_out as (
-    select experiment, fold, user_key, count(*) as pair_count
+    select
+        experiment,
+        fold,
+        user_key,
+        count(*) as pair_count
     from {{ ref('bias_audit', 'int_audit__held_out') }}
     group by experiment, fold, user_key
 )

@@ -4,7 +4,10 @@
 with
 
 systems as (
-    select distinct served_key, algorithm, lower(named_experiment) as named_experiment
+    select distinct
+        served_key,
+        algorithm,
+        lower(named_experiment) as named_experiment
     from {{ ref('bias_audit', 'stg_audit__served_systems') }}
 ),
 

@@ -4,7 +4,10 @@
 with
 
 popularity as (
-    select experiments.experiment_key, items.item_key, items.user_count
+    select
+        experiments.experiment_key,
+        items.item_key,
+        items.user_count
     from {{ ref('bias_audit', 'int_audit__group_items') }} as items
     inner join {{ ref('bias_audit', 'stg_audit__experiments') }} as experiments
         on items.experiment = experiments.experiment

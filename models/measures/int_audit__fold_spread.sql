@@ -2,7 +2,10 @@
 
 with
 
-user_groups as (select * from {{ ref('bias_audit', 'int_audit__system_groups') }} where role = 'audited'),
+user_groups as (
+    select * from {{ ref('bias_audit', 'int_audit__system_groups') }}
+    where role = 'audited'
+),
 
 totals as (
     select

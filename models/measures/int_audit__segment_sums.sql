@@ -34,9 +34,9 @@ select
     sum(m) as met_m,
     sum(a) as a,
     sum(b) as b,
-    sum(e) as e,
     {% for product in ['aa', 'ab', 'am', 'an', 'bb', 'bm', 'bn', 'eb', 'ee', 'em'] %}
-        sum({{ product[0] }} * {{ product[1] }}) as sum_{{ product }}{{ ',' if not loop.last }}
+        sum({{ product[0] }} * {{ product[1] }}) as sum_{{ product }},
     {% endfor %}
+    sum(e) as e
 from cells
 group by system_key, segment_key, category_key, taste_band

@@ -17,7 +17,13 @@ pooled as (
 
     -- Lists without folds, which can be very many, need no second grouping.
     union all
-    select system_key, user_key, category_key, input_count, expected_count, output_count
+    select
+        system_key,
+        user_key,
+        category_key,
+        input_count,
+        expected_count,
+        output_count
     from {{ ref('bias_audit', 'int_audit__fold_cells') }}
     where fold is null
 ),

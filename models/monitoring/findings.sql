@@ -14,7 +14,7 @@ listed as (
     -- An open finding whose algorithm, group or category has gone is listed once more.
     union all
     select
-        {% for key in keys %}previous.{{ key }}, {% endfor %}
+        previous.{{ keys | join(', previous.') }},
         'unconfirmed' as status
     from previous
     left join judged on {{ same_mart_cell('previous', 'judged') }}
@@ -28,7 +28,7 @@ acceptances as (
         accepted.reason,
         accepted.expires,
         row_number() over (
-            partition by {% for key in keys %}listed.{{ key }}{{ ', ' if not loop.last }}{% endfor %}
+            partition by listed.{{ keys | join(', listed.') }}
             order by accepted.expires desc, accepted.reason asc
         ) as place
     from listed

@@ -3,7 +3,10 @@
 with
 
 shrunk as (
-    select distinct experiment, algorithm from {{ ref('bias_audit', 'int_audit__shrinkage') }}
+    select distinct
+        experiment,
+        algorithm
+    from {{ ref('bias_audit', 'int_audit__shrinkage') }}
 ),
 
 evidence as (
@@ -32,13 +35,16 @@ judged as (
             when previous.is_open then previous.finding_direction
         end as finding_direction,
         case
-            when evidence.is_finding
+            when
+                evidence.is_finding
                 and not coalesce(previous.is_open and previous.finding_direction = evidence.direction, false)
                 then 'new'
-            when evidence.is_finding and evidence.direction = 'up'
+            when
+                evidence.is_finding and evidence.direction = 'up'
                 and evidence.excess_ci_low > previous.excess_ci_high
                 then 'worsened'
-            when evidence.is_finding and evidence.direction = 'down'
+            when
+                evidence.is_finding and evidence.direction = 'down'
                 and evidence.excess_ci_high < previous.excess_ci_low
                 then 'worsened'
             when evidence.is_finding then 'persisting'

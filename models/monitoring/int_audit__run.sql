@@ -1,18 +1,21 @@
 with
 
-inputs as (
-    select
-        {% for name in input_columns() %}
-            max(case when input_name = '{{ name }}' then row_count end) as {{ name }}_row_count,
-            max(case when input_name = '{{ name }}' then fingerprint end)
-                as {{ name }}_fingerprint{{ ',' if not loop.last }}
-        {% endfor %}
-    from {{ ref('bias_audit', 'stg_audit__input_summary') }}
-),
-
 training as (
     select {{ count_if('was_trained') }} as trained_model_count
     from {{ ref('bias_audit', 'int_audit__fits') }}
+),
+
+inputs as (
+    select
+        {% for name in input_columns() %}
+            max(case when summary.input_name = '{{ name }}' then summary.row_count end)
+                as {{ name }}_row_count,
+            max(case when summary.input_name = '{{ name }}' then summary.fingerprint end)
+                as {{ name }}_fingerprint,
+        {% endfor %}
+        max(training.trained_model_count) as trained_model_count
+    from {{ ref('bias_audit', 'stg_audit__input_summary') }} as summary
+    cross join training
 )
 
 select
@@ -23,8 +26,6 @@ select
     settings.seed,
     settings.is_synthetic,
     settings.settings_json,
-    inputs.*,
-    training.trained_model_count
+    inputs.*
 from {{ ref('bias_audit', 'input_audit__settings') }} as settings
 cross join inputs
-cross join training

@@ -2,13 +2,21 @@
 with
 
 previous_totals as (
-    select distinct experiment, algorithm, run_id, interaction_count, slot_count
+    select distinct
+        experiment,
+        algorithm,
+        run_id,
+        interaction_count,
+        slot_count
     from {{ ref('bias_audit', 'int_audit__previous_cells') }}
     where is_from_previous_run and group_attribute = 'all'
 ),
 
 current_slots as (
-    select distinct experiment, algorithm, slot_count
+    select distinct
+        experiment,
+        algorithm,
+        slot_count
     from {{ ref('bias_audit', 'bias_disparity') }}
     where group_attribute = 'all'
 ),

@@ -12,7 +12,9 @@ cells as (select * from {{ ref('bias_audit', 'bias_disparity') }}),
 extremes as (select * from {{ ref('bias_audit', 'extreme_preferences') }}),
 
 group_gaps as (
-    select experiment, max(bias_disparity) - min(bias_disparity) as gap
+    select
+        experiment,
+        max(bias_disparity) - min(bias_disparity) as gap
     from cells
     where group_attribute != 'all'
     group by experiment, algorithm, group_attribute, category
@@ -36,7 +38,9 @@ from {{ ref('bias_audit', 'stg_audit__items') }}
 where has_interactions
 
 union all
-select concat_ws('/', experiment, 'fewest_interactions') as measure, min(interaction_count) as measured
+select
+    concat_ws('/', experiment, 'fewest_interactions') as measure,
+    min(interaction_count) as measured
 from {{ ref('bias_audit', 'int_audit__members') }}
 group by experiment
 
@@ -55,7 +59,9 @@ group by experiment
 {% endfor %}
 
 union all
-select concat_ws('/', experiment, 'never', user_group, category) as measure, max(user_count) as measured
+select
+    concat_ws('/', experiment, 'never', user_group, category) as measure,
+    max(user_count) as measured
 from extremes
 where extreme = 'never'
 group by experiment, user_group, category
@@ -82,13 +88,17 @@ from cells
 group by experiment, user_group, category
 
 union all
-select concat_ws('/', experiment, 'group_gap') as measure, avg(gap) as measured
+select
+    concat_ws('/', experiment, 'group_gap') as measure,
+    avg(gap) as measured
 from group_gaps
 group by experiment
 
 -- The largest move that more than half of the algorithms make.
 union all
-select concat_ws('/', experiment, 'majority_move', user_group, category) as measure, max(move) as measured
+select
+    concat_ws('/', experiment, 'majority_move', user_group, category) as measure,
+    max(move) as measured
 from moves
 where algorithm_share > 0.5
 group by experiment, user_group, category

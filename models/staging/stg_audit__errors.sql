@@ -18,7 +18,11 @@ items as (select * from {{ ref('bias_audit', 'stg_audit__items') }}),
 categories as (select distinct category from {{ ref('bias_audit', 'stg_audit__item_categories') }}),
 
 conflicts as (
-    select user_id, attribute, min(spelling) as one_value, max(spelling) as other_value
+    select
+        user_id,
+        attribute,
+        min(spelling) as one_value,
+        max(spelling) as other_value
     from attributes
     group by user_id, attribute
     having min(label) != max(label)
@@ -33,7 +37,12 @@ described_users as (
     left join users on attributes.user_id = users.user_id
 ),
 
-active_users as (select count(*) as user_count, min(user_id) as example from users),
+active_users as (
+    select
+        count(*) as user_count,
+        min(user_id) as example
+    from users
+),
 
 item_matches as (
     select

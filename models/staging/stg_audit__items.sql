@@ -9,12 +9,19 @@ catalog_rows as (
 ),
 
 mentions as (
-    select item_id, 'items' as input_name from catalog_rows
+    select
+        item_id,
+        'items' as input_name
+    from catalog_rows
     union all
-    select distinct item_id, 'interactions' as input_name
+    select distinct
+        item_id,
+        'interactions' as input_name
     from {{ ref('bias_audit', 'input_audit__interactions') }}
     union all
-    select distinct item_id, 'served_lists' as input_name
+    select distinct
+        item_id,
+        'served_lists' as input_name
     from {{ ref('bias_audit', 'input_audit__served_lists') }}
 ),
 

@@ -12,19 +12,31 @@ experiments as (select * from {{ ref('bias_audit', 'stg_audit__experiments') }})
 items as (select * from {{ ref('bias_audit', 'stg_audit__items') }}),
 
 served_ids as (
-    select 'user' as kind, user_id as id, user_key is not null as is_known
+    select
+        'user' as kind,
+        user_id as id,
+        user_key is not null as is_known
     from {{ ref('bias_audit', 'stg_audit__served_users') }}
     union all
-    select 'item' as kind, item_id as id, is_in_catalog or has_interactions as is_known
+    select
+        'item' as kind,
+        item_id as id,
+        is_in_catalog or has_interactions as is_known
     from items
     where is_served
 ),
 
 known_ids as (
-    select 'user' as kind, count(*) as id_count, min(user_id) as example
+    select
+        'user' as kind,
+        count(*) as id_count,
+        min(user_id) as example
     from {{ ref('bias_audit', 'stg_audit__users') }}
     union all
-    select 'item' as kind, count(*) as id_count, min(item_id) as example
+    select
+        'item' as kind,
+        count(*) as id_count,
+        min(item_id) as example
     from items
     where is_in_catalog or has_interactions
 ),

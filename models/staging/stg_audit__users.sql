@@ -30,10 +30,7 @@ select
     -- A segment is the users who share every attribute. Each group is a set of segments.
     {% if attributes %}
         cast(dense_rank() over (
-            order by
-                {% for attribute in attributes %}
-                    attribute_{{ loop.index }}{{ ',' if not loop.last }}
-                {% endfor %}
+            order by attribute_{{ range(1, attributes | length + 1) | join(', attribute_') }}
         ) as integer) as segment_key
     {% else %}
         1 as segment_key

@@ -1,7 +1,9 @@
 -- Python chooses the setting and SQL measures the trials. The two must agree.
 {{ config(enabled=audit_settings().is_enabled) }}
 
-select experiment, algorithm
+select
+    experiment,
+    algorithm
 from {{ ref('bias_audit', 'tuning_trials') }}
 where is_eligible
 group by experiment, algorithm

@@ -3,7 +3,10 @@
 with
 
 totals as (
-    select experiment, group_attribute, sum(user_count) as user_count
+    select
+        experiment,
+        group_attribute,
+        sum(user_count) as user_count
     from {{ ref('bias_audit', 'cohorts') }}
     group by experiment, group_attribute
 )

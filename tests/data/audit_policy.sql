@@ -2,9 +2,15 @@
 {% set settings = audit_settings() %}
 {{ config(enabled=settings.is_enabled) }}
 {% if runs_python(settings) %}
-    -- depends_on: {{ ref('bias_audit', 'int_audit__report') }}
+    {% do ref('bias_audit', 'int_audit__report') %}
 {% endif %}
 
-select experiment, algorithm, group_attribute, user_group, category, status
+select
+    experiment,
+    algorithm,
+    group_attribute,
+    user_group,
+    category,
+    status
 from {{ ref('bias_audit', 'findings') }}
 where is_breach

@@ -50,7 +50,8 @@ select
             then 'amplified'
         when adjusted.q_value < 0.05 and adjusted.excess_disparity < -settings.tolerance
             then 'dampened'
-        when adjusted.excess_ci_low >= -settings.tolerance
+        when
+            adjusted.excess_ci_low >= -settings.tolerance
             and adjusted.excess_ci_high <= settings.tolerance
             then 'calibrated'
         else 'inconclusive'

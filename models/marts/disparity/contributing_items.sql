@@ -2,7 +2,10 @@
 
 with
 
-systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }} where role = 'audited'),
+systems as (
+    select * from {{ ref('bias_audit', 'int_audit__systems') }}
+    where role = 'audited'
+),
 
 flagged as (
     select

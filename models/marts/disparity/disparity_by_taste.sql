@@ -43,7 +43,8 @@ never_chose as (
 ),
 
 all_bands as (
-    select * from bands where taste_band > 0
+    select * from bands
+    where taste_band > 0
     union all
     select * from never_chose
 )

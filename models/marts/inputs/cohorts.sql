@@ -14,13 +14,19 @@ sizes as (
 ),
 
 chosen as (
-    select experiment, group_attribute, user_group, count(*) as item_count
+    select
+        experiment,
+        group_attribute,
+        user_group,
+        count(*) as item_count
     from {{ ref('bias_audit', 'int_audit__group_items') }}
     group by experiment, group_attribute, user_group
 ),
 
 catalog_sizes as (
-    select experiment, count(*) as item_count
+    select
+        experiment,
+        count(*) as item_count
     from {{ ref('bias_audit', 'int_audit__catalog') }}
     group by experiment
 )

@@ -4,8 +4,6 @@ with
 
 summary as (select * from {{ ref('bias_audit', 'stg_audit__input_summary') }}),
 
-experiments as (select * from {{ ref('bias_audit', 'stg_audit__experiments') }}),
-
 users as (select * from {{ ref('bias_audit', 'stg_audit__users') }}),
 
 items as (select * from {{ ref('bias_audit', 'stg_audit__items') }}),
@@ -25,8 +23,6 @@ served as (
     inner join items on lists.item_key = items.item_key
     where lists.row_count > 1 or lists.rank > lists.given_rank
 ),
-
-systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }} where role = 'audited'),
 
 -- One row per case, with how many rows it stands for.
 cases as (
@@ -104,7 +100,11 @@ cases as (
     union all
     select {{ problem_columns("'served_lists'", 'padding', "user_id || ':-1'", 'minus_one_count') }}
     from served_users
-    where not exists (select 1 from items where items.item_id in ('-1', '-1.0'))
+    where
+        not exists (
+            select 1 from items
+            where items.item_id in ('-1', '-1.0')
+        )
 
     union all
     select {{ problem_columns("'served_lists'", 'user_without_history', 'user_id') }}
@@ -133,8 +133,11 @@ cases as (
             {{ problem_columns(
                 "'interactions'", 'rating_models_skipped', "'biased_mf, svdpp'", 2, 'experiment'
             ) }}
-        from experiments
-        where experiment not in (select systems.experiment from systems where systems.algorithm = 'biased_mf')
+        from {{ ref('bias_audit', 'stg_audit__experiments') }}
+        where experiment not in (
+            select fits.experiment from {{ ref('bias_audit', 'int_audit__fits') }} as fits
+            where fits.algorithm = 'biased_mf'
+        )
     {% endif %}
 ),
 

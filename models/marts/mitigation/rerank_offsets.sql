@@ -29,7 +29,8 @@ select
     stored.target_ratio - stored.reached_ratio as shortfall,
     case
         -- Lists hold whole items, so a miss of two slots, or of one in a thousand, is only rounding.
-        when abs(stored.target_ratio - stored.reached_ratio)
+        when
+            abs(stored.target_ratio - stored.reached_ratio)
             <= greatest({{ ratio(2, 'stored.slot_count') }}, 0.001)
             then null
         when stored.target_ratio > stored.highest_reachable_ratio

@@ -3,7 +3,9 @@
 with
 
 trials as (
-    select *, variant as setting
+    select
+        *,
+        variant as setting
     from {{ ref('bias_audit', 'int_audit__systems') }}
     where role = 'trial'
 ),

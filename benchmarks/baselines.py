@@ -9,7 +9,7 @@ def duckdb_counts(folder: Path) -> None:
     import duckdb
 
     connection = duckdb.connect(
-        config={"memory_limit": "4GB", "temp_directory": str(folder / "spill")}
+        config={"memory_limit": "5GB", "temp_directory": str(folder / "spill")}
     )
     for name in ("interactions", "lists"):
         connection.execute(

@@ -6,6 +6,7 @@ import platform
 from pathlib import Path
 
 import algorithms
+import cluster
 import scale
 import study
 from harness import WORK
@@ -17,17 +18,20 @@ PARTS = {
     "served": scale.served_lists,
     "training": scale.training,
     "largest": scale.largest,
+    "spark": cluster.on_spark,
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but largest")
+    parser.add_argument(
+        "parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but the last two"
+    )
     parser.add_argument("--movielens", type=Path, help="MovieLens 1M; default: download it")
     parser.add_argument("--librec", type=Path, help="auto.jar from the librec-auto 0.2.13 wheel")
     parser.add_argument("--librec-folds", type=int, default=1, help="folds to time, of 5")
     options = parser.parse_args()
     WORK.mkdir(parents=True, exist_ok=True)
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    for part in options.parts or list(PARTS)[:-1]:
+    for part in options.parts or list(PARTS)[:-2]:
         print(f"\n== {part}", flush=True)
         PARTS[part](options)

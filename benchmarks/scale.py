@@ -4,6 +4,7 @@ import shutil
 import sys
 from argparse import Namespace
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,14 @@ from bias_audit.loading.demo import Demo
 from harness import WORK, Measured, build, measure, query, slowest_models
 
 _BASELINES = Path(__file__).with_name("baselines.py")
+TEN_MILLION = Demo(100_000, 50_000, seed=0, categories=20, median_history=93)
 
 
 def served_lists(options: Namespace) -> None:
     seconds = []
     for users, baseline in ((100_000, "pandas_ratios"), (1_000_000, "duckdb_counts")):
-        folder = generate(Demo(users, 50_000, seed=0, categories=20, median_history=93))
-        ours = _audit(folder, "4GB")
+        folder = generate(replace(TEN_MILLION, users=users))
+        ours = _audit(folder, "5GB")
         theirs = measure([sys.executable, _BASELINES, baseline, folder])
         print(
             f"  {baseline}: {theirs}; ours takes {ours.seconds / theirs.seconds:.1f} times as long"
@@ -28,7 +30,7 @@ def served_lists(options: Namespace) -> None:
 
 
 def largest(options: Namespace) -> None:
-    _audit(generate(Demo(20_000_000, 50_000, seed=0, categories=20, median_history=4)), "9GB")
+    _audit(generate(replace(TEN_MILLION, users=20_000_000, median_history=4)), "9GB")
 
 
 def training(options: Namespace) -> None:
@@ -72,16 +74,19 @@ def _inputs(folder: Path) -> dict[str, Any]:
     }
 
 
-def _audit(folder: Path, memory: str) -> Measured:
-    variables = {
+def audit_variables(folder: Path) -> dict[str, Any]:
+    return {
         "audit_inputs": {
             **_inputs(folder),
             "served_lists": {"path": f"{folder}/synthetic_lists.parquet"},
         },
         "audit_experiments": {"synthetic": {"groups": ["gender", "age", "region"]}},
     }
+
+
+def _audit(folder: Path, memory: str) -> Measured:
     shutil.rmtree(WORK / "served", ignore_errors=True)
-    run = build("served", variables, BIAS_AUDIT_MEMORY=memory)
+    run = build("served", audit_variables(folder), BIAS_AUDIT_MEMORY=memory)
     [counts] = query(
         "served",
         "select interactions_row_count, users_row_count, served_lists_row_count from audit_runs",

@@ -76,7 +76,8 @@ def _cleaned(column: Column, part: Part, request: Request) -> str:
         return f"null::varchar as {column.target}"
     text = f"trim({column.target}::varchar, {literal(_PADDING)})"
     if column.kind in ("label", "text"):
-        text = f"nfc_normalize({text})"  # An accent may be one character or two.
+        # These look the same: an accent as one character or two, and a space that does not break.
+        text = f"replace(nfc_normalize({text}), chr(160), ' ')"
     missing = ["", *request.options.get("missing_values", [])]
     if part.types[column.target] in ("FLOAT", "DOUBLE"):
         missing.append("nan")

@@ -88,10 +88,8 @@ def test_every_figure_matches(replay, seed):
                     column,
                 )
         scored = replay.values(
-
-                "select algorithm, group_attribute, user_group, ndcg from accuracy where experiment = "
-                f"'{name}' and user_count > 0"
-
+            "select algorithm, group_attribute, user_group, ndcg from accuracy where experiment = "
+            f"'{name}' and user_count > 0"
         )
         assert {row[:3]: row[3] for row in scored} == pytest.approx(ndcgs)
 

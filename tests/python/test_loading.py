@@ -136,6 +136,11 @@ def test_bad_input_names_the_place_and_the_fix(load, content, message):
     assert message in load(content)[0]["error"]
 
 
+def test_labels_that_look_alike_are_alike(load):
+    rows = load("item_id,category\n1,Caf\u00e9 noir\n2,Cafe\u0301\xa0noir\n", "items")
+    assert read(rows, "items") == [("1", "Café noir"), ("2", "Café noir")]
+
+
 def test_a_missing_file_is_named(tmp_path):
     assert (
         f"no file at {tmp_path / 'x.csv'}"

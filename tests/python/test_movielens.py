@@ -199,10 +199,8 @@ def test_lists_from_each_users_own_history_raise_no_finding(paper, replay, outsi
             for user, gender, age, *_ in lines
         ],
         served_lists=table(
-
-                "select *, row_number() over (partition by user_id order by md5('list' || user_id || ':' "
-                f"|| item_id)) as rank from ({pairs}) qualify rank <= 10"
-
+            "select *, row_number() over (partition by user_id order by md5('list' || user_id || ':' "
+            f"|| item_id)) as rank from ({pairs}) qualify rank <= 10"
         ),
     )
     assert replay.values(

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.ml.recommendation import ALS
-from pyspark.sql import DataFrame, GroupedData
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 from threadpoolctl import threadpool_limits
 
@@ -53,17 +53,17 @@ def fit_distributed(
         item_ids, item_factors = shared.value
         cohort = Cohort.from_table(rows, item_ids)
         keys = rows["user_key"].take(pc.index_in(cohort.user_ids, value_set=rows["user_id"]))
-        features = factors["features"].take(pc.index_in(keys, value_set=factors["user_key"]))
+        features = factors["features"].take(pc.index_in(keys, value_set=factors["owner"]))
         model = FactorModel()
         model.keep(_matrix(features, item_factors.shape[1]), item_factors)
         with threadpool_limits(1):
             history = cohort.matrix(cohort.is_training(fit.fold))
             return result_rows(fit, recommend(model, history, fit.list_length), cohort)
 
-    def by_bucket(frame: DataFrame) -> GroupedData:
-        return frame.withColumn("bucket", sql.col("user_key") % piece_count).groupBy("bucket")
-
-    return by_bucket(splits).cogroup(by_bucket(users)).applyInArrow(list_bucket, RESULT_COLUMNS)
+    # Under names of their own: both sides can stem from one frame, and Spark then confuses them.
+    owners = users.selectExpr("user_key as owner", "features", f"user_key % {piece_count} as share")
+    buckets = splits.withColumn("bucket", sql.col("user_key") % piece_count).groupBy("bucket")
+    return buckets.cogroup(owners.groupBy("share")).applyInArrow(list_bucket, RESULT_COLUMNS)
 
 
 def _als_factors(

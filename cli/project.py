@@ -24,7 +24,7 @@ def create_project(folder: Path) -> None:
         raise AuditError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
     if not (folder / ".gitignore").exists():
         files[".gitignore"] = (
-            "output/\ntarget/\nlogs/\ndbt_packages/\npackage-lock.yml\n.user.yml\n"
+            "output/\ntarget/\nlogs/\ndbt_packages/\npackage-lock.yml\n.user.yml\nmetastore_db/\nspark-warehouse/\n"
         )
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():

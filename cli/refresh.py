@@ -7,7 +7,6 @@ from pathlib import Path
 from ..errors import AuditError
 from ..publishing.lock import lock_output_folder
 from ..workspace import output_folder
-from .dbt_project import POLICY_TEST, DbtProject
 from .project import link_package
 from .query import printable
 
@@ -18,6 +17,8 @@ def refresh(folder: Path, target: str | None, variables: str | None, is_verbose:
     os.chdir(folder)  # Paths in the settings start from the project, as under `dbt build`.
     lock = lock_output_folder()
     link_package(folder)
+    from .dbt_project import POLICY_TEST, DbtProject  # Slow, so it comes after the lock.
+
     project = DbtProject(folder, target, variables, is_verbose)
     if project.engine != "duckdb":
         from .engines import refresh_on_warehouse

@@ -40,6 +40,18 @@ def users_moved(cell: Row) -> float:
     )
 
 
+def _retells(finding: Row, other: Row) -> bool:
+    if finding["experiment"] != other["experiment"]:
+        return False
+    shared = [finding[name] == other[name] for name in ("algorithm", "category")]
+    if group_of(finding) == group_of(other):
+        return any(shared)
+    # A group that fares about as everyone does adds nothing to everyone's finding.
+    own, everyones = finding["excess_disparity"], other["excess_disparity"]
+    is_alike = bool(own and everyones and 0 < own / everyones < 1.25)
+    return all(shared) and other["group_attribute"] == "all" and is_alike
+
+
 @dataclass(frozen=True)
 class Audit:
     marts: Marts
@@ -87,11 +99,6 @@ class Audit:
 
         chosen: list[Row] = []
         for row in sorted(self.open_findings(), key=priority):
-            is_retold = any(
-                (other["experiment"], group_of(other)) == (row["experiment"], group_of(row))
-                and (other["algorithm"] == row["algorithm"] or other["category"] == row["category"])
-                for other in chosen
-            )
-            if not is_retold and len(chosen) < count:
+            if len(chosen) < count and not any(_retells(row, other) for other in chosen):
                 chosen.append(row)
         return chosen

@@ -133,6 +133,8 @@ class Experiment:
             text = "No strength that was tried clears every finding."
             if cheapest is not None:
                 text = f"Strength {cheapest:g} is the cheapest that leaves no finding in any group."
+            everyone = [row for row in rows if group_of(row) == _EVERYONE]
+            text += wording.sweep_effects(sorted(everyone, key=lambda row: row["strength"]))
             figure = tradeoff(self.canvas, rows, groups)
             title = f"the cost of {self.canvas.label(algorithm)}"
             columns = "strength group mean_absolute_excess_disparity miscalibration ndcg changed_share policy"

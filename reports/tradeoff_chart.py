@@ -22,9 +22,9 @@ def tradeoff(canvas: Canvas, rows: list[Row], groups: list[tuple]) -> Figure:
         )
         for row, point in zip(own, points, strict=True):
             if group == groups[0]:
-                axes.annotate(
-                    f"{row['strength']:g}", point, (0, 9), textcoords="offset points", ha="center"
-                )
+                backing = {"fc": "white", "ec": "none", "pad": 1, "alpha": 0.85}
+                place = {"textcoords": "offset points", "ha": "center", "bbox": backing}
+                axes.annotate(f"{row['strength']:g}", point, (0, -17), **place)
             if row["is_cheapest"]:
                 label = "cheapest strength within policy" if group == groups[0] else None
                 axes.plot(*point, "o", ms=14, mfc="none", mec=INK, label=label, clip_on=False)

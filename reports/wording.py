@@ -75,6 +75,19 @@ def status(row: Row) -> str:
     return ", ".join([row["status"], *(note for note, applies in notes.items() if applies)])
 
 
+def sweep_effects(rows: list[Row]) -> str:
+    """Both effects of a re-ranker, from its weakest strength to its strongest."""
+    if len(rows) < 2:
+        return ""
+    first, last = rows[0], rows[-1]
+    return (
+        f" From strength {first['strength']:g} to {last['strength']:g}, everyone's mean absolute "
+        f"excess goes from {share(first['mean_absolute_excess_disparity'])} to "
+        f"{share(last['mean_absolute_excess_disparity'])}, and single users' miscalibration from "
+        f"{number(first['miscalibration'])} to {number(last['miscalibration'])}."
+    )
+
+
 def outcome(audit: Audit) -> str:
     """The run's result in a sentence or two."""
     counts = Counter(row["status"] for row in audit.findings)

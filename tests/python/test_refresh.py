@@ -62,27 +62,20 @@ def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights
     assert len(message.splitlines()) == 1
     assert "unchanged" in nights.dbt("build", "--select", "findings+")
 
-    nights.serve(0.5)
-    process = nights.start()
-    time.sleep(4)
-    assert (
-        nights.refresh(expect=2)
-        == f"bias-audit: Another refresh is using {nights.output}. Try again when it ends.\n"
-    )
-    time.sleep(2)
-    nights.kill(process)
-
-    # This kill lands while the new files are being written.
-    process = nights.start()
-    while not (nights.output / "work" / "staged" / "audit.duckdb").exists():
-        assert process.poll() is None
-        time.sleep(0.005)
+    process = nights.serve(0.5).start(paused_at="work/inputs/served_lists.parquet")
+    busy = f"bias-audit: Another refresh is using {nights.output}. Try again when it ends.\n"
+    assert nights.refresh(expect=2) == busy
     nights.kill(process)
     assert nights.published() == before
 
+    # This kill lands while the new files are being written or moved.
+    nights.kill(nights.start(paused_at="work/staged/audit.duckdb"))
+    survived = nights.run_ids()
+    assert runs in (survived, survived[:-1])
+
     (nights.output / "warehouse.duckdb").write_bytes(b"half written")
     nights.refresh()
-    assert nights.run_ids()[:-1] == runs
+    assert nights.run_ids()[:-1] == survived
 
 
 def test_a_newer_or_damaged_history_is_refused(nights, tmp_path):

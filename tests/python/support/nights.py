@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 
 import numpy as np
 
@@ -46,12 +47,19 @@ class Nights(Build):
     def dbt(self, *command, expect=0):
         return run([BIN / "dbt", *command], self.folder, expect, BIAS_AUDIT_DIR="output")
 
-    def start(self):
+    def start(self, paused_at=None):
+        """Starts a refresh, and freezes it once the named file appears."""
         environment = {**os.environ, "BIAS_AUDIT_DIR": "output"}
         command = [BIN / "bias-audit", "refresh", self.folder]
-        return subprocess.Popen(
+        process = subprocess.Popen(
             command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
+        if paused_at:
+            while not (self.output / paused_at).exists():
+                assert process.poll() is None
+                time.sleep(0.005)
+            process.send_signal(signal.SIGSTOP)
+        return process
 
     @staticmethod
     def kill(process):

@@ -1,4 +1,4 @@
-"""Runs mypy on the source. The checkout is the package, so mypy needs it under the package's name."""
+"""Runs mypy on the source, linked under the package's name, which the checkout may not have."""
 
 import os
 import subprocess
@@ -15,6 +15,8 @@ with tempfile.TemporaryDirectory() as folder:
     for source in [*ROOT.glob("*.py"), *(ROOT / name for name in FOLDERS)]:
         (package / source.name).symlink_to(source)
     options = ["--config-file", ROOT / "pyproject.toml", "--cache-dir", ROOT / ".mypy_cache"]
-    scripts = [*ROOT.glob("benchmarks/*.py"), *ROOT.glob("examples/*.py")]
+    scripts = [Path(folder, name) for name in ("benchmarks", "examples")]
+    for link in scripts:
+        link.symlink_to(ROOT / link.name)
     command: list = [sys.executable, "-m", "mypy", *options, package, *scripts]
     sys.exit(subprocess.run(command, cwd=folder, env={**os.environ, "MYPYPATH": folder}).returncode)

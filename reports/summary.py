@@ -29,7 +29,7 @@ def write_summaries(audit: Audit, folder: Path) -> None:
     lines += [line for text in wording.warnings(audit) for line in (f"**{_plain(text)}**", "")]
     lines += [_plain(wording.outcome(audit)), ""]
     lines += [
-        f"- {_plain(wording.finding_sentence(row))} {_plain(wording.finding_detail(row))}."
+        "- " + _plain(f"{wording.finding_sentence(row)} {wording.finding_detail(row)}.")
         for row in audit.headlines()
     ]
     lines += ["", f"Run {audit.run['run_id']} at {audit.run['run_at']:%Y-%m-%d %H:%M} UTC."]

@@ -41,9 +41,6 @@
 
     {% set closing_lines = [] %}
     {% if runs_python(settings) %}
-        {% for row in run_query('select error from ' ~ relations.int_audit__report) if row.error %}
-            {% do exceptions.raise_compiler_error(row.error) %}
-        {% endfor %}
         {% set selects = {} %}
         {% for name in published %}
             {% set columns = stored_columns(name) | join(', ') if name in new_rows else '*' %}

@@ -25,3 +25,14 @@
     {{ as_text(misspelt) }} as misspelt,
     {{ as_text(choice) }} as choice
 {%- endmacro %}
+
+
+{# Post-hook of a Python model. It reports a user's mistake in an `error` column, so that the
+   message is raised here, once and without a traceback. #}
+{% macro stop_on_step_error(relation) %}
+    {% if is_building() %}
+        {% for row in run_query('select error from ' ~ relation ~ ' where error is not null') %}
+            {% do exceptions.raise_compiler_error(row.error) %}
+        {% endfor %}
+    {% endif %}
+{% endmacro %}

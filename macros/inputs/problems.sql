@@ -25,7 +25,7 @@
         'tied_rank': 'items were moved down because of a shared rank',
         'user_outside_cohort': 'users with a list but too little history in the experiment were left out',
         'slot_outside_categories': "list slots outside the experiment's categories were left out",
-        'user_not_audited': 'users were left out of an algorithm for want of training rows or audited slots',
+        'user_not_audited': 'times, a user was left out of an algorithm for want of training rows or audited slots',
         'algorithm_not_audited': 'algorithms have no list in the experiment',
         'rating_models_skipped': 'rating models (biased_mf, svdpp) were left out, as there are no ratings',
         'input_shrank': 'inputs shrank sharply since the last run, so no finding was resolved',

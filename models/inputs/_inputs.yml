@@ -10,6 +10,7 @@ anchors:
     enabled: >-
       {{ (var('audit_standalone', project_name == 'bias_audit') is true
       and target.type == 'duckdb') | as_bool }}
+  - &python_step {<<: *with_python, post_hook: "{{ bias_audit.stop_on_step_error(this) }}"}
 
 models:
   - name: input_audit__accepted
@@ -20,7 +21,7 @@ models:
     config: *enabled
   - name: input_audit__files
     description: Internal. How to read each file input, and what was repaired in it.
-    config: *with_python
+    config: *python_step
   - name: input_audit__interactions
     description: Internal. The interactions, with our column names and types.
     config: *enabled
@@ -32,7 +33,7 @@ models:
     config: *enabled
   - name: input_audit__published
     description: Internal. Copies of the history in the published audit.
-    config: *with_python
+    config: *python_step
   - name: input_audit__served_lists
     description: Internal. The served lists, with our column names and types.
     config: *enabled

@@ -10,6 +10,7 @@ anchors:
     enabled: >-
       {{ (var('audit_standalone', project_name == 'bias_audit') is true
       and target.type == 'duckdb') | as_bool }}
+  - &python_step {<<: *with_python, post_hook: "{{ bias_audit.stop_on_step_error(this) }}"}
 
 models:
   - name: int_audit__fits
@@ -32,7 +33,7 @@ models:
     config: *enabled
   - name: int_audit__reranking
     description: Internal. Runs the re-rankers. One row per fold and strength.
-    config: *with_python
+    config: *python_step
   - name: int_audit__served_candidates
     description: Internal. Each experiment's served lists, uncut.
     config: *enabled
@@ -44,4 +45,4 @@ models:
     config: *enabled
   - name: int_audit__training
     description: Internal. Trains the recommenders. One row per fit.
-    config: *with_python
+    config: *python_step

@@ -1,4 +1,4 @@
--- One row for each set of lists that Python made. Also where training errors are raised.
+-- One row for each set of lists that Python made.
 {% set settings = audit_settings() %}
 {% set columns = {
     'experiment': 'text', 'algorithm': 'text', 'role': 'text', 'variant': 'text', 'fold': 'whole',
@@ -7,7 +7,6 @@
 } %}
 
 {% for ledger in ledgers(settings) %}
-    {% do step_results(ledger, 'algorithm') %}
     {{ 'union all' if not loop.first }}
     select {{ columns | join(', ') }} from {{ ledger }}
 {% else %}

@@ -8,8 +8,7 @@ def model(dbt: Any, session: Any) -> Any:
 
     row = dbt.ref("bias_audit", "input_audit__settings").to_arrow_table().to_pylist()[0]
     settings = json.loads(row["settings_json"])
-    fits = dbt.ref("bias_audit", "int_audit__training")
-    if not settings["rerankers"] or fits.filter("error is not null").fetchall():
+    if not settings["rerankers"]:
         return ledger_table([])
 
     from bias_audit.training.reranking.study import rerank  # Slow to import.
@@ -19,7 +18,7 @@ def model(dbt: Any, session: Any) -> Any:
     members = dbt.ref("bias_audit", "int_audit__members").join(users, "user_key")
     served = dbt.ref("bias_audit", "int_audit__served_candidates").join(users, "user_key")
     tables = {
-        "fits": fits,
+        "fits": dbt.ref("bias_audit", "int_audit__training"),
         "splits": dbt.ref("bias_audit", "int_audit__splits"),
         "categories": dbt.ref("bias_audit", "int_audit__item_weights").join(items, "item_key"),
         "members": members.join(

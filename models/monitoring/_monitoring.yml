@@ -10,6 +10,7 @@ anchors:
     enabled: >-
       {{ (var('audit_standalone', project_name == 'bias_audit') is true
       and target.type == 'duckdb') | as_bool }}
+  - &python_step {<<: *with_python, post_hook: "{{ bias_audit.stop_on_step_error(this) }}"}
   - &mart {<<: *enabled, access: public, contract: {enforced: true}}
   - &float "{{ 'double precision' if target.type == 'postgres' else 'double' }}"
   - &experiment
@@ -256,7 +257,7 @@ models:
     config: *enabled
   - name: int_audit__report
     description: Internal. Draws the report, ready to be published.
-    config: *with_python
+    config: *python_step
   - name: int_audit__run
     description: Internal. This run's row of audit_runs.
     config: *enabled

@@ -47,7 +47,10 @@ def test_init_runs_the_demo_and_writes_nothing_into_site_packages(clone, tmp_pat
 
     if source == "wheel":
         old_client = environment(tmp_path / "old", "duckdb==1.2.0", constraints=())
-        script = f"import duckdb, sys; print(*duckdb.connect(sys.argv[1], read_only=True).sql({count!r}).fetchone())"
+        script = (
+            "import duckdb, sys; audit = duckdb.connect(sys.argv[1], read_only=True); "
+            f"print(*audit.sql({count!r}).fetchone())"
+        )
         assert (
             run([old_client / "python", "-c", script, tmp_path / "output" / "audit.duckdb"])
             == "11\n"

@@ -124,8 +124,9 @@ def test_twenty_kills_at_seeded_moments(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("free_kilobytes", [0, 3_000, 12_000])
-def test_a_full_disk(tmp_path, free_kilobytes):
+@pytest.mark.parametrize("free_share", [0, 0.4, 0.95])
+def test_a_full_disk(tmp_path, free_share):
+    """Leaves room for a share of the working files, so the disk fills early, midway or late."""
     project = Nights(tmp_path / "project").serve(0.5)
     project.output.mkdir()
     if subprocess.run(
@@ -135,10 +136,12 @@ def test_a_full_disk(tmp_path, free_kilobytes):
     try:
         project.refresh()
         before, runs = project.published(), project.run_ids()
+        free_before = shutil.disk_usage(project.output).free
         (project.output / "warehouse.duckdb").unlink()
         shutil.rmtree(project.output / "work")
+        free = shutil.disk_usage(project.output).free
         filler = project.output / "filler"
-        filler.write_bytes(bytes(shutil.disk_usage(project.output).free - 1024 * free_kilobytes))
+        filler.write_bytes(bytes(free - int(free_share * (free - free_before))))
         assert "space" in project.refresh(expect=2).lower()
         assert project.published() == before
         filler.unlink()

@@ -77,7 +77,9 @@ def against_peers(options: Namespace) -> None:
 
 
 def _split(inputs: dict) -> Cohort:
-    build("split", {"audit_inputs": inputs, "audit_algorithms": {}}, "--select", "+splits")
+    # Ratings are kept only when some algorithm is named. The selection stops before it trains.
+    variables = {"audit_inputs": inputs, "audit_algorithms": {"biased_mf": {}}}
+    build("split", variables, "--select", "+splits")
     with duckdb.connect(WORK / "split" / "warehouse.duckdb", read_only=True) as connection:
         splits = connection.sql("from main_bias_audit.int_audit__splits").to_arrow_table()
     pq.write_table(splits, WORK / "movielens_splits.parquet")

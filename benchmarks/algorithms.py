@@ -73,7 +73,7 @@ def against_peers(options: Namespace) -> None:
             f"{name:22} {figures['best']:7.2f} {figures['first']:8.2f} {figures['gigabytes']:5.2f} "
             f"{ndcgs[name]:6.3f} {ratios[name]:7.3f}"
         )
-    print("Our first run compiles into an empty numba cache. surprise_svdpp ran 1 epoch of 100.")
+    print("Our first run compiles into an empty numba cache. Both SVD++ ran 10 epochs.")
 
 
 def _split(inputs: dict) -> Cohort:

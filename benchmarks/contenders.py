@@ -16,12 +16,15 @@ from harness import REFERENCE_SETTINGS, WORK
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
+# A hundred epochs of Surprise's SVD++ would take over twenty minutes.
+_SETTINGS = {**REFERENCE_SETTINGS, "svdpp": {**REFERENCE_SETTINGS["svdpp"], "epochs": 10}}
+
 Job = Callable[[], np.ndarray]
 """Fits and returns the lists. Converting the data to the library's format is not timed."""
 
 
 def ours(name: str, data: TrainingData) -> Job:
-    model = BUILT_IN[name](**REFERENCE_SETTINGS[name])
+    model = BUILT_IN[name](**_SETTINGS[name])
     return lambda: recommend(model.fit(data), data.interactions, 10).items
 
 
@@ -85,6 +88,7 @@ def surprise(name: str, data: TrainingData) -> Job:
     items = [train.to_raw_iid(item) for item in train.all_items()]
     shared = {
         "n_factors": 20,
+        "n_epochs": _SETTINGS[name]["epochs"],
         "lr_all": 0.002,
         "reg_all": 0.01,
         "init_std_dev": 0.001,
@@ -92,12 +96,7 @@ def surprise(name: str, data: TrainingData) -> Job:
     }
 
     def job() -> np.ndarray:
-        # A hundred epochs of its SVD++ would take most of an hour.
-        model = (
-            SVD(n_epochs=100, **shared)
-            if name == "biased_mf"
-            else SVDpp(n_epochs=1, cache_ratings=True, **shared)
-        )
+        model = SVD(**shared) if name == "biased_mf" else SVDpp(cache_ratings=True, **shared)
         model.fit(train)
 
         def score(user: int) -> np.ndarray:
@@ -132,7 +131,7 @@ if __name__ == "__main__":
     run = globals()[library](algorithm, cohort.training_data(0, 0))
     times: list[float] = []
     with threadpool_limits(1):
-        while len(times) < 4 and sum(times) < 15:
+        while len(times) < 6 and sum(times) < 35:
             start = time.perf_counter()
             listed = run()
             times.append(time.perf_counter() - start)

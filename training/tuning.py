@@ -26,7 +26,9 @@ def validation_ndcgs(lists: Lists, cohort: Cohort, list_length: int) -> np.ndarr
     relevant = users * item_count + cohort.items[cohort.is_validation]
     listed = np.arange(len(items))[:, None] * item_count + items
     discounts = 1 / np.log2(np.arange(list_length) + 2)
-    gains = (np.isin(listed, relevant) & (items >= 0)) @ discounts[: items.shape[1]]
+    # A cohort's pairs are sorted, so a binary search finds them.
+    is_hit = np.append(relevant, -1)[np.searchsorted(relevant, listed)] == listed
+    gains = (is_hit & (items >= 0)) @ discounts[: items.shape[1]]
     counts = np.minimum(np.bincount(users, minlength=len(items)), list_length)
     is_scored = (counts > 0) & (items[:, 0] >= 0)
     return gains[is_scored] / np.cumsum(discounts)[counts[is_scored] - 1]

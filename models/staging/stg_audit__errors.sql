@@ -17,6 +17,16 @@ items as (select * from {{ ref('bias_audit', 'stg_audit__items') }}),
 
 categories as (select distinct category from {{ ref('bias_audit', 'stg_audit__item_categories') }}),
 
+-- Empty when no group reads the users.
+stated_users as (
+    select
+        user_id,
+        count(*) as row_count
+    from {{ ref('bias_audit', 'input_audit__users') }}
+    where user_id is not null and {{ 'true' if settings.attributes else 'false' }}
+    group by user_id
+),
+
 conflicts as (
     select
         user_id,
@@ -24,17 +34,21 @@ conflicts as (
         min(spelling) as one_value,
         max(spelling) as other_value
     from attributes
+    where user_id in (
+        select stated_users.user_id from stated_users
+        where stated_users.row_count > 1
+    )
     group by user_id, attribute
     having min(label) != max(label)
 ),
 
 described_users as (
     select
-        count(distinct attributes.user_id) as stated_count,
-        count(distinct users.user_id) as matched_count,
-        min(attributes.user_id) as example
-    from attributes
-    left join users on attributes.user_id = users.user_id
+        count(*) as stated_count,
+        count(users.user_id) as matched_count,
+        min(stated_users.user_id) as example
+    from stated_users
+    left join users on stated_users.user_id = users.user_id
 ),
 
 active_users as (

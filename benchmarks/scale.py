@@ -34,7 +34,7 @@ def largest(options: Namespace) -> None:
 
 
 def training(options: Namespace) -> None:
-    for users in (7_000, 70_000):
+    for users in (700, 7_000, 70_000):  # The first only warms numba's cache.
         folder = generate(Demo(users, 10_000, seed=0, categories=20, median_history=145))
         shutil.rmtree(WORK / "training", ignore_errors=True)
         run = build("training", {"audit_inputs": _inputs(folder)}, BIAS_AUDIT_MEMORY="4GB")

@@ -13,6 +13,7 @@ import pytest
 import yaml
 from support.builds import BIN, run
 from support.engines import INPUTS, PASSWORD, Case, postgres_server, spark_environment
+from support.librec import librec_variables
 
 pytestmark = pytest.mark.engines
 
@@ -46,20 +47,7 @@ def cases(outside, tmp_path_factory):
         "tiny": yaml.safe_load(
             (tiny / "vars.yml").read_text().replace("../shared/cases/tiny", str(tiny))
         ),
-        "librec": {
-            "audit_inputs": {
-                "movielens": {"path": str(outside("data/ml-1m"))},
-                "served_lists": {"path": str(outside("reference/librec_action_romance.csv"))},
-            },
-            "audit_experiments": {
-                "x": {
-                    "categories": ["Action", "Romance"],
-                    "overlap": "exclude",
-                    "min_interactions": 90,
-                    "groups": ["gender"],
-                }
-            },
-        },
+        "librec": librec_variables(outside),
     }
     built = {}
 

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 from support.builds import Build
+from support.librec import librec_variables
 
 # nDCG@10, and the Action ratio of men and of women, for LibRec 3 on fold 0 of action_romance.
 LIBREC = {
@@ -40,18 +41,7 @@ def paper(outside, tmp_path_factory):
 def reference(outside, tmp_path_factory):
     """Our defaults are the reference settings for the six that are compared."""
     variables = {
-        "audit_inputs": {
-            "movielens": {"path": str(outside("data/ml-1m"))},
-            "served_lists": {"path": str(outside("reference/librec_action_romance.csv"))},
-        },
-        "audit_experiments": {
-            "x": {
-                "categories": ["Action", "Romance"],
-                "overlap": "exclude",
-                "min_interactions": 90,
-                "groups": ["gender"],
-            }
-        },
+        **librec_variables(outside),
         "audit_algorithms": {
             **{name: {} for name in [*MARGINS, "wrmf"]},
             **{

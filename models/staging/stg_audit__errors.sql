@@ -34,10 +34,11 @@ conflicts as (
         min(spelling) as one_value,
         max(spelling) as other_value
     from attributes
-    where user_id in (
-        select stated_users.user_id from stated_users
-        where stated_users.row_count > 1
-    )
+    where
+        user_id in (
+            select stated_users.user_id from stated_users
+            where stated_users.row_count > 1
+        )
     group by user_id, attribute
     having min(label) != max(label)
 ),

@@ -77,7 +77,8 @@ class Experiment:
             )
         return Block(
             "Where lists depart from tastes",
-            "A number, in percent, marks a cell that is beyond the tolerance by more than chance. "
+            "A number marks a cell that is beyond the tolerance by more than chance: +20 is 20% "
+            "more, and ×20 is twenty times as much. "
             "A hatched cell has too few users." + note,
             table("bias_disparity", self.cells, f"{EXCESS_COLUMNS} q_value verdict"),
             pictures,
@@ -132,7 +133,7 @@ class Experiment:
             cheapest = next((row["strength"] for row in rows if row["is_cheapest"]), None)
             text = "No strength that was tried clears every finding."
             if cheapest is not None:
-                text = f"Strength {cheapest:g} is the cheapest that leaves no finding in any group."
+                text = f"Strength {cheapest:g} is the cheapest tried that clears every finding."
             everyone = [row for row in rows if group_of(row) == _EVERYONE]
             text += wording.sweep_effects(sorted(everyone, key=lambda row: row["strength"]))
             figure = tradeoff(self.canvas, rows, groups)

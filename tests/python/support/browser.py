@@ -13,7 +13,7 @@ _QUIET = [
 
 
 def check_page(path):
-    """Load the page wide and narrow. Returns how many figures it has."""
+    """Load the page wide, narrow and for print. Returns how many figures it has."""
     browser_path = next(
         filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
     )
@@ -30,6 +30,10 @@ def check_page(path):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
         images = page.evaluate("[...document.images].map(image => [image.naturalWidth, image.alt])")
+        page.emulate_media(media="print")
+        assert page.evaluate(
+            "[...document.querySelectorAll('details:not(.drawn) table')].every(t => t.checkVisibility())"
+        )
     assert noise == []
     assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
     assert all(width > 0 and alt for width, alt in images)

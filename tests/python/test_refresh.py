@@ -124,9 +124,12 @@ def test_twenty_kills_at_seeded_moments(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("free_share", [0, 0.4, 0.95])
-def test_a_full_disk(tmp_path, free_share):
-    """Leaves room for a share of the working files, so the disk fills early, midway or late."""
+@pytest.mark.parametrize(
+    ("room_for", "share", "status"),
+    [("audit", 0, 2), ("audit", 0.3, 2), ("audit", 1, 2), ("warehouse", 0.9, 0)],
+)
+def test_a_full_disk(tmp_path, room_for, share, status):
+    """The disk fills early, midway, while publishing, or as the working file closes after that."""
     project = Nights(tmp_path / "project").serve(0.5)
     project.output.mkdir()
     if subprocess.run(
@@ -136,14 +139,18 @@ def test_a_full_disk(tmp_path, free_share):
     try:
         project.refresh()
         before, runs = project.published(), project.run_ids()
-        free_before = shutil.disk_usage(project.output).free
+        room = int(share * (project.output / f"{room_for}.duckdb").stat().st_size)
         (project.output / "warehouse.duckdb").unlink()
         shutil.rmtree(project.output / "work")
-        free = shutil.disk_usage(project.output).free
         filler = project.output / "filler"
-        filler.write_bytes(bytes(free - int(free_share * (free - free_before))))
-        assert "space" in project.refresh(expect=2).lower()
-        assert project.published() == before
+        filler.write_bytes(bytes(shutil.disk_usage(project.output).free - room))
+        message = project.refresh(expect=status)
+        if status:
+            assert "space" in message.lower()
+            assert project.published() == before
+        else:
+            assert project.run_ids()[:-1] == runs
+            runs = project.run_ids()
         filler.unlink()
         project.refresh()
         assert project.run_ids()[:-1] == runs

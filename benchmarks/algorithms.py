@@ -16,7 +16,7 @@ from bias_audit.training.top_n import Lists
 from harness import WORK, build, measure, query
 from study import movielens_input
 
-# Surprise's neighbourhood models score one pair per Python call, and none of the three has RankALS.
+# Cornac's and Surprise's KNNs predict ratings, so one stands for them all. None has RankALS.
 _PEERS = {
     "most_popular": ["cornac"],
     "user_knn": ["cornac"],

@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 import pytest
 import yaml
-from support.builds import BIN, run
+from support.builds import BIN, log_ending, run
 from support.engines import INPUTS, PASSWORD, Case, postgres_server, spark_environment
 from support.librec import librec_variables
 
@@ -196,7 +196,7 @@ def test_spark_trains_the_same_lists_though_an_executor_is_killed(cases):
                 assert len(executors) == 2
                 os.kill(executors[0], signal.SIGKILL)
     log = "".join(lines)
-    assert process.returncode == 0, log[-6000:]
+    assert process.returncode == 0, log_ending(log)
     assert "Lost executor" in log
     case.assert_same_marts(project)
 
@@ -218,12 +218,12 @@ def test_a_cohort_too_big_for_one_executor(cases, tmp_path):
         connection.execute(f"copy main_bias_audit.int_audit__splits to '{tmp_path}/splits.parquet'")
     script = Path(__file__).with_name("support") / "too_big_for_an_executor.py"
     environment = spark_environment(tmp_path / "conf")
-    outcome = json.loads(
-        run(
-            [sys.executable, script], tmp_path, BIAS_AUDIT_MEMORY="1MB", **environment
-        ).splitlines()[-1]
-    )
+    run([sys.executable, script], tmp_path, BIAS_AUDIT_MEMORY="1MB", **environment)
+    outcome = json.loads((tmp_path / "outcome.json").read_text())
     print(outcome)
     assert outcome["popular_lists_are_equal"]
     assert outcome["mllib_ndcg"] == pytest.approx(outcome["implicit_ndcg"], abs=0.02)
+    assert outcome["long_mllib_ndcg"] == pytest.approx(outcome["implicit_ndcg"], abs=0.02)
+    tables = {path.name for path in (tmp_path / "spark-warehouse").iterdir()}
+    assert tables == {"audit_spark_lists", "audit_spark_ledger"}, "A checkpoint was left behind."
     assert "bpr needs about 0.01 GB" in outcome["refusal"]

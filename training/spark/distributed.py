@@ -1,12 +1,15 @@
 """MostPopular and WRMF for cohorts too big for one executor. Only item factors reach the driver."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.ml.recommendation import ALS
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 from threadpoolctl import threadpool_limits
 
@@ -19,6 +22,25 @@ from .results import RESULT_COLUMNS, result_rows
 
 DISTRIBUTED_TYPES = ("most_popular", "wrmf")
 _ROWS_PER_BUCKET = 500_000
+# Each epoch deepens ALS's lineage, and about fifteen can overflow the JVM's stack.
+_EPOCHS_PER_CHECKPOINT = 4
+
+
+@contextmanager
+def checkpoint_folder(spark: SparkSession) -> Iterator[None]:
+    """ALS silently skips checkpoints without one. Every executor can reach the warehouse."""
+    context = spark.sparkContext
+    parent = context.getConf().get("spark.checkpoint.dir") or spark.conf.get(
+        "spark.sql.warehouse.dir"
+    )
+    context.setCheckpointDir(str(parent))  # Spark makes a folder of a new name in it.
+    try:
+        yield
+    finally:
+        # PySpark has no call that deletes a folder on HDFS or S3.
+        jvm: Any = context._jvm
+        folder = jvm.org.apache.hadoop.fs.Path(context.getCheckpointDir())
+        folder.getFileSystem(context._jsc.hadoopConfiguration()).delete(folder, True)
 
 
 def fit_distributed(
@@ -82,6 +104,7 @@ def _als_factors(
         regParam=setting.regularization / typical_count,
         numUserBlocks=block_count,
         numItemBlocks=block_count,
+        checkpointInterval=_EPOCHS_PER_CHECKPOINT,
         seed=fit.seed,
     ).fit(training.select("user_key", "item_key", sql.lit(1.0).alias("one")))
     return (

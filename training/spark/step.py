@@ -17,7 +17,7 @@ from ..fit import Fit
 from ..ledger import SPLIT_COLUMNS, ledger_table
 from ..plan import plan_experiment
 from ..study import tune_and_fit
-from .distributed import DISTRIBUTED_TYPES, fit_distributed
+from .distributed import DISTRIBUTED_TYPES, checkpoint_folder, fit_distributed
 from .results import RESULT_COLUMNS, lists_name
 from .whole import fit_on_executors
 
@@ -78,9 +78,9 @@ class _SparkRunner:
         for fit in fits:
             if fit not in whole:
                 show_progress(f"{fit.experiment}: {fit.algorithm}, distributed over executors")
-                fit_distributed(fit, self.splits, self.shape, self.row_count).write.insertInto(
-                    self.lists_table
-                )
+                with checkpoint_folder(self.splits.sparkSession):
+                    lists = fit_distributed(fit, self.splits, self.shape, self.row_count)
+                    lists.write.insertInto(self.lists_table)
         ndcgs = self._validation_ndcgs() if fits else {}
         for fit in fits:
             yield fit, ndcgs[lists_name(fit)], {"was_trained": True, "lists_path": lists_name(fit)}

@@ -28,9 +28,14 @@ def run(command, cwd=ROOT, expect=0, **environment):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
-    assert done.returncode == expect, done.stdout[-6000:]
+    assert done.returncode == expect, log_ending(done.stdout)
     assert "Traceback" not in done.stdout or expect == 0
     return done.stdout
+
+
+def log_ending(log):
+    """The end of a log, without Java's stack frames, which would crowd out the error."""
+    return "\n".join(line for line in log.splitlines() if not line.startswith("\tat "))[-6000:]
 
 
 def rows_of(connection, sql):

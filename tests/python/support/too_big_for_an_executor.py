@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -24,11 +25,11 @@ spark.read.parquet("splits.parquet").createTempView("splits")
 cohort = Cohort.from_table(pq.read_table("splits.parquet"))
 
 
-def on_spark(kind):
+def on_spark(kind, **setting):
     settings = {
         "seed": 0,
         "experiments": {"x": {"list_length": 10, "split": {"fold_count": 1}}},
-        "algorithms": {kind: {"type": kind, "settings": {}, "also_try": {}}},
+        "algorithms": {kind: {"type": kind, "settings": setting, "also_try": {}}},
         "rerankers": {},
         "has_default_algorithms": False,
     }
@@ -57,10 +58,12 @@ outcome = {
     ),
     "mllib_ndcg": ndcg(on_spark("wrmf")),
     "implicit_ndcg": ndcg(locally("wrmf")),
+    # Without checkpoints, this many epochs overflow the driver's stack on any machine.
+    "long_mllib_ndcg": ndcg(on_spark("wrmf", epochs=60)),
 }
 try:
     on_spark("bpr")
 except AuditError as error:
     outcome["refusal"] = str(error)
 spark.stop()
-print(json.dumps(outcome))
+Path("outcome.json").write_text(json.dumps(outcome))

@@ -1,8 +1,7 @@
-"""Where a build writes, what it may use of the machine, and how it reports progress."""
+"""Where a build writes, and what it may use of the machine."""
 
 import os
 import re
-import sys
 from pathlib import Path
 
 from .errors import AuditError
@@ -50,8 +49,3 @@ def memory_budget() -> int:
     if hasattr(os, "sysconf"):
         return int(0.8 * os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
     return 8 * 10**9
-
-
-def show_progress(message: str) -> None:
-    # Standard error, so that dbt's JSON logs and the command's output stay machine-readable.
-    print(f"          {message}", file=sys.stderr, flush=True)

@@ -1,13 +1,13 @@
 """Parses the command line. Heavy imports wait, so that --help and --version answer at once."""
 
 import argparse
-import os
 import sys
 import traceback
 from pathlib import Path
 
 from .. import __version__
 from ..errors import AuditError
+from ..terminal import say, while_read
 
 COULD_NOT_RUN = 2
 
@@ -16,15 +16,12 @@ def main(arguments: list[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
         return _run(options)
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (AuditError, OSError) as error:
-        print(f"bias-audit: {error}", file=sys.stderr)
+        say(f"bias-audit: {error}", sys.stderr)
     except KeyboardInterrupt:
-        print("bias-audit: interrupted.", file=sys.stderr)
+        say("bias-audit: interrupted.", sys.stderr)
     except Exception:  # Python's own exit code, 1, would read as a policy breach.
-        traceback.print_exc()
+        say(traceback.format_exc(), sys.stderr)
     return COULD_NOT_RUN
 
 
@@ -34,14 +31,14 @@ def _run(options: argparse.Namespace) -> int:
         from .project import create_project
 
         create_project(folder)
-        print(
-            f"Wrote a project in {folder}. Run its demo with: bias-audit refresh {options.folder}"
-        )
+        hint = f"Run its demo with: bias-audit refresh {options.folder}"
+        say(f"Wrote a project in {folder}. {hint}", sys.stdout)
         return 0
     if options.command == "query":
         from .query import print_query
 
-        print_query(options.sql, folder, options.format)
+        with while_read(sys.stdout):
+            print_query(options.sql, folder, options.format)
         return 0
     from .refresh import refresh
 

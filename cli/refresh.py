@@ -2,10 +2,12 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
 from ..errors import AuditError
 from ..publishing.lock import lock_output_folder
+from ..terminal import say
 from ..workspace import output_folder
 from .project import link_package
 from .query import printable
@@ -44,4 +46,4 @@ def _print_summary() -> None:
         for row in summary["input_problems"]
     ]
     lines += [f"Report: {output_folder() / 'report' / 'index.html'}"]
-    print("\n".join(map(printable, lines)))
+    say("\n".join(map(printable, lines)), sys.stdout)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ..errors import AuditError
 from ..files import replacing
-from ..workspace import output_folder, show_progress
+from ..terminal import show_progress
+from ..workspace import output_folder
 
 CHECKSUMS = {
     "ml-1m": "a6898adb50b9ca05aa231689da44c217cb524e7ebd39d264c56e2832f2c54e20",

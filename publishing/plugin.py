@@ -10,7 +10,8 @@ from dbt_common.exceptions import DbtRuntimeError
 
 from ..database import configure, connection_options
 from ..errors import AuditError
-from ..workspace import output_folder, show_progress
+from ..terminal import show_progress
+from ..workspace import output_folder
 from .lock import lock_output_folder
 from .publish import publish
 

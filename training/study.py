@@ -7,7 +7,8 @@ from typing import Any, Protocol
 import pyarrow as pa
 
 from ..errors import AuditError
-from ..workspace import show_progress, work_folder
+from ..terminal import show_progress
+from ..workspace import work_folder
 from .cache import ListCache
 from .cohort import TUNING_FOLD, Cohort
 from .fit import Fit, lists_table

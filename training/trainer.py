@@ -7,7 +7,8 @@ from functools import cache
 
 from threadpoolctl import threadpool_limits
 
-from ..workspace import memory_budget, show_progress, thread_count
+from ..terminal import show_progress
+from ..workspace import memory_budget, thread_count
 from .cache import ListCache, cache_key
 from .capacity import require_room
 from .code_version import code_fingerprint

@@ -1,5 +1,6 @@
 """Nightly use: history, alarms, and never a bad audit. The tests continue one project's story."""
 
+import os
 import random
 import shutil
 import subprocess
@@ -101,6 +102,20 @@ def test_the_command_refuses_mistakes_and_answers_without_heavy_imports(nights, 
     imports = run([BIN / "bias-audit", "--version"], PYTHONPROFILEIMPORTTIME=1)
     assert f"bias-audit {__version__}" in imports
     assert "duckdb" not in imports
+
+
+def test_a_closed_pipe_changes_no_exit_code(nights, tmp_path):
+    def status(*arguments):
+        reader, writer = os.pipe()
+        os.close(reader)
+        environment = {**os.environ, "BIAS_AUDIT_DIR": "output", "PYTHONUNBUFFERED": "1"}
+        with os.fdopen(writer, "w") as unread:
+            command = [BIN / "bias-audit", *arguments]
+            return subprocess.call(command, stdout=unread, stderr=unread, env=environment)
+
+    assert status("refresh", nights.serve(0.8).folder) == 1
+    assert status("refresh", tmp_path) == 2
+    assert status("query", "from findings", nights.folder) == 0
 
 
 @pytest.mark.slow

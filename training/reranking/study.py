@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 from ...errors import AuditError
-from ...workspace import show_progress, thread_count, work_folder
+from ...terminal import show_progress
+from ...workspace import thread_count, work_folder
 from ..cache import ListCache
 from ..cohort import Cohort
 from ..ledger import ledger_table

@@ -11,7 +11,8 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
 from ...errors import AuditError
-from ...workspace import memory_limit, show_progress
+from ...terminal import show_progress
+from ...workspace import memory_limit
 from ..capacity import estimate_bytes, require_room
 from ..fit import Fit
 from ..ledger import SPLIT_COLUMNS, ledger_table

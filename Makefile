@@ -1,4 +1,6 @@
-PYTHON ?= python3
+IS_SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
+	$$name $(IS_SUPPORTED) 2>/dev/null && break; done; echo $$name)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest
@@ -33,7 +35,9 @@ bench: .venv/.bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 .venv/.core: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	@$(PYTHON) $(IS_SUPPORTED) 2>/dev/null || { \
+		echo "Python 3.11, 3.12 or 3.13 is needed, since dbt 1.11 does not run on 3.14."; \
+		echo "Install one, or name it: make PYTHON=/path/to/python3.13"; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(INSTALL) .
 	@touch $@

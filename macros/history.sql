@@ -59,12 +59,16 @@
 {%- endmacro %}
 
 
-{# Order by this to put first the earlier result that a run is compared with. A backfill looks to
-   the period before its own, and the next night looks past the backfill. #}
-{% macro most_recent_first(history, experiments) -%}
-    case
-        when {{ experiments }}.period_end is not null
-            then coalesce({{ history }}.period_end, {{ history }}.run_at)
-    end desc,
-    {{ history }}.run_at desc
+{# Whether the inputs behind a cell have shrunk sharply since the previous run. #}
+{% macro has_shrunk(cell) -%}
+    (
+        exists (
+            select 1 from {{ ref('bias_audit', 'int_audit__shrinkage') }} as shrunk
+            where {{ same(['experiment', 'algorithm'], cell, 'shrunk') }} and shrunk.group_attribute = 'all'
+        )
+        or exists (
+            select 1 from {{ ref('bias_audit', 'int_audit__shrinkage') }} as shrunk
+            where {{ same(['experiment', 'algorithm', 'group_attribute', 'user_group'], cell, 'shrunk') }}
+        )
+    )
 {%- endmacro %}

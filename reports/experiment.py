@@ -225,6 +225,9 @@ class Experiment:
             runs = self.audit.rows("audit_history", **cell) + self.audit.rows(
                 "this_history", **cell
             )
+            # Periods and run times are different clocks, so only runs like this one are drawn.
+            has_window = bool(self.audit.settings["experiments"][self.name]["window"])
+            runs = [run for run in runs if bool(run["period_end"]) == has_window]
             # Where a period was audited twice, the later run stands.
             by_time = {
                 r["period_end"] or r["run_at"]: r for r in sorted(runs, key=lambda r: r["run_at"])

@@ -25,7 +25,8 @@ def findings(audit: Audit, experiment: str) -> Iterator[Block]:
         columns = EXCESS_COLUMNS.replace("catalog_share", "") + " finding_status"
         text = (
             f"{wording.counted(len(rows), 'finding')}, largest first. A finding's whole interval "
-            f"lies beyond ±{audit.policy['tolerance']:.0%}; it stays open until it is back inside."
+            f"lies beyond ±{wording.setting(audit.policy['tolerance'])}. It stays open until it is "
+            "back inside, or moves too few slots to matter."
         )
         yield Block("Findings", text, table("findings", rows, columns), is_folded=len(rows) > 8)
 
@@ -86,8 +87,9 @@ def background(audit: Audit, experiment: str) -> Iterator[Block]:
     text = f" {wording.counted(hidden, 'group')} under {size} users not shown." if hidden else ""
     columns = "group user_count interaction_count item_count catalog_item_count density"
     yield Block(
-        "Who was audited",
-        "The users and interactions that passed this experiment's filters." + text,
+        "Who is in the cohort",
+        "The users and interactions that passed this experiment's filters. Each disparity rests "
+        "on those of them who got a list." + text,
         table("cohorts", cohorts, columns) if cohorts else None,
         is_folded=len(cohorts) > 8,
     )
@@ -96,7 +98,8 @@ def background(audit: Audit, experiment: str) -> Iterator[Block]:
     ratios = audit.rows("input_preference_ratios", experiment)
     yield Block(
         "What each group chose",
-        "The input ratio is the share of a group's interactions that lies in the category.",
+        "The input ratio is the share of a group's interactions that lies in the category. "
+        "Here it covers the whole cohort, with or without a list.",
         table("input_preference_ratios", ratios, "group category preference_ratio catalog_share"),
         is_folded=len(ratios) > 8,
     )

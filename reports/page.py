@@ -66,10 +66,17 @@ def _section(experiment: Experiment) -> dict[str, Any]:
         inputs = audit.rows("input_preference_ratios", name, group_attribute="all")
         attributes = distinct("+".join(group) for group in options["groups"])
         algorithms = experiment.algorithms
+        # Served systems may each reach a part of the cohort.
+        sizes = [c["user_count"] for c in experiment.cells if c["group_attribute"] == "all"]
+        fewest, most = min(sizes, default=0), max(sizes, default=0)
+        users = wording.counted(everyone[0]["user_count"], "user")
+        if 0 < fewest < everyone[0]["user_count"]:
+            reached = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+            users = f"the {reached} of {users} who got a list,"
         scope = (
             f"top-{options['list_length']} lists from "
             f"{algorithms[0] if len(algorithms) == 1 else wording.counted(len(algorithms), 'algorithm')}"
-            f", against the tastes of {wording.counted(everyone[0]['user_count'], 'user')} in "
+            f", against the tastes of {users} in "
             f"{wording.counted(len(inputs), 'category', 'categories')}"
             + (f", by {', '.join(attributes)}" if attributes else "")
         )

@@ -12,6 +12,7 @@ def tradeoff(canvas: Canvas, rows: list[Row], groups: list[tuple]) -> Figure:
     cost = "ndcg" if has_accuracy else "changed_share"
     for group, colour, marker in zip(groups, SERIES, MARKERS, strict=False):
         own = sorted((row for row in rows if group_of(row) == group), key=lambda r: r["strength"])
+        own = [row for row in own if row["mean_absolute_excess_disparity"] is not None]
         points = [(row["mean_absolute_excess_disparity"], row[cost]) for row in own]
         axes.plot(
             *zip(*points, strict=True),

@@ -16,6 +16,11 @@ def share(value: float | None) -> str:
     return f"{value:.1%}" if 0 < value < 0.05 or 0.99 < value < 1 else f"{value:.0%}"
 
 
+def setting(value: float) -> str:
+    """A share that the user chose, unrounded."""
+    return f"{100 * value:g}%"
+
+
 def change(value: float | None) -> str:
     if value is None:
         return MISSING
@@ -108,6 +113,11 @@ def warnings(audit: Audit) -> list[str]:
     if any(row["problem"] == "input_shrank" for row in audit.problems):
         texts.append(
             "The input shrank sharply since the last run. Check it before trusting this one."
+        )
+    if any(row["problem"] == "heavy_user" for row in audit.problems):
+        texts.append(
+            "A few users hold much of the lists, and sway the figures. If they are bots or test "
+            "accounts, remove them: input_problems names some."
         )
     if not len(audit.marts["bias_disparity"].filter("verdict != 'too_few_users'")):
         texts.append(

@@ -23,12 +23,14 @@
         'padding': 'list slots holding -1 were dropped as padding',
         'user_without_history': 'users with a list but no interactions were left out',
         'tied_rank': 'items were moved down because of a shared rank',
+        'missing_rank_zero': 'lists have rank 1 but no rank 0, and were read as counting from 0 like the rest',
+        'heavy_user': 'users each hold over 1% of the slots, and over ten times the average, and weigh that much',
         'user_outside_cohort': 'users with a list but too little history in the experiment were left out',
         'slot_outside_categories': "list slots outside the experiment's categories were left out",
         'user_not_audited': 'times, a user was left out of an algorithm for want of training rows or audited slots',
         'algorithm_not_audited': 'algorithms have no list in the experiment',
         'rating_models_skipped': 'rating models (biased_mf, svdpp) were left out, as there are no ratings',
-        'input_shrank': 'inputs shrank sharply since the last run, so no finding was resolved',
+        'input_shrank': 'inputs shrank sharply since the last run, so the findings that rest on them stay open',
     }.items() -%}
         {%- do rows.append({'problem': problem, 'description': description}) -%}
     {%- endfor -%}

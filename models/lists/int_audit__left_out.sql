@@ -1,6 +1,6 @@
 {{ config(materialized='view') }}
 
--- What each experiment's own settings left out, in the shape that input_problems counts.
+-- What each experiment left out, or weighs oddly, in the shape that input_problems counts.
 with
 
 users as (select * from {{ ref('bias_audit', 'stg_audit__users') }}),
@@ -24,6 +24,15 @@ shown as (
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
     inner join systems on slots.system_key = systems.system_key
     group by slots.experiment, slots.user_key, slots.system_key
+),
+
+slot_totals as (
+    select
+        system_key,
+        sum(slot_count) as slot_count,
+        count(*) as user_count
+    from shown
+    group by system_key
 ),
 
 audited_users as (
@@ -78,6 +87,15 @@ left join audited_users
     on systems.system_key = audited_users.system_key and members.user_key = audited_users.user_key
 -- Nobody expects production to have served every user, but a trained model should.
 where audited_users.user_key is null and (shown.user_key is not null or systems.served_key is null)
+
+union all
+select distinct {{ problem_columns("'served_lists'", 'heavy_user', 'users.user_id', 1, 'shown.experiment') }}
+from shown
+inner join slot_totals on shown.system_key = slot_totals.system_key
+inner join users on shown.user_key = users.user_key
+where
+    100 * shown.slot_count > slot_totals.slot_count
+    and shown.slot_count * slot_totals.user_count > 10 * slot_totals.slot_count
 
 union all
 select {{ problem_columns("'lists'", 'algorithm_not_audited', 'algorithm', 1, 'experiment') }}

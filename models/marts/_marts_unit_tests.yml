@@ -172,13 +172,15 @@ unit_tests:
       - input: ref('bias_audit', 'bias_disparity')
         rows: [{<<: *cohort, algorithm: s, category: A, verdict: dampened, slot_count: 4}]
       - input: ref('bias_audit', 'cohorts')
-        rows: [{<<: *cohort, interaction_count: 8}]
+        rows: [{<<: *cohort, interaction_count: 12}]
+      - input: ref('bias_audit', 'int_audit__unlisted_choices')
+        rows: [{<<: *everyone, item_key: 1, user_count: 1}, {<<: *everyone, item_key: 3, user_count: 3}]
       - input: ref('bias_audit', 'int_audit__item_weights')
         rows:
           - {experiment: x, category: A, item_key: 1, weight: 1}
           - {experiment: x, category: A, item_key: 2, weight: 1}
       - input: ref('bias_audit', 'int_audit__group_items')
-        rows: [{<<: *cohort, item_key: 1, user_count: 4}]
+        rows: [{<<: *cohort, item_key: 1, user_count: 5}]
       - input: ref('bias_audit', 'int_audit__shown_items')
         rows: [{<<: *everyone, item_key: 2, slot_count: 1}]
       - input: ref('bias_audit', 'stg_audit__items')
@@ -186,7 +188,7 @@ unit_tests:
     expect:
       rows: [{item_id: lost, rank: 1, share_change: -0.5}]
 
-  - name: the_scorecard_averages_absolute_disparities
+  - name: the_scorecard_averages_the_judged_disparities
     model: scorecard
     given:
       - input: ref('bias_audit', 'accuracy')
@@ -196,6 +198,7 @@ unit_tests:
           - {excess_disparity: 0.5, verdict: amplified}
           - {excess_disparity: -0.25, verdict: inconclusive}
           - {verdict: introduced}
+          - {excess_disparity: 20, verdict: too_few_users}
     expect:
       rows: [{mean_absolute_excess_disparity: 0.375, flagged_category_count: 2}]
 

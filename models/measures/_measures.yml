@@ -44,6 +44,9 @@ models:
   - name: int_audit__system_groups
     description: Internal. The groups of each segment, for each system.
     config: *enabled
+  - name: int_audit__unlisted_choices
+    description: Internal. Choices per system, group and item, of the users without a list.
+    config: *enabled
   - name: int_audit__user_accuracy
     description: Internal. Accuracy per system and user.
     config: *enabled

@@ -60,9 +60,9 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__cell_sums')
         format: csv
         rows: |
-          category,user_count,met_count,chose_count,shown_count,e,b,m,sum_bb,sum_bm,sum_mm,sum_ee,sum_em,sum_eb
-          varied,2,2,2,1,2,2,4,4,4,8,2,4,2
-          constant,2,2,2,2,2,2,4,2,4,8,2,4,2
+          category,user_count,met_count,met_m,met_mm,chose_count,shown_count,e,b,m,sum_bb,sum_bm,sum_mm,sum_ee,sum_em,sum_eb
+          varied,2,2,4,8,2,1,2,2,4,4,4,8,2,4,2
+          constant,2,2,4,8,2,2,2,2,4,2,4,8,2,4,2
     expect:
       rows: [{category: varied, excess_error: 1}, {category: constant, excess_error: 0.75}]
 
@@ -81,9 +81,9 @@ unit_tests:
     given:
       - input: ref('bias_audit', 'int_audit__estimates')
         rows:
-          - {category: one, is_rest: false, category_user_count: 2, t_statistic: 1}
-          - {category: none, is_rest: false, category_user_count: 100, t_statistic: 0}
-          - {category: undefined, is_rest: false, category_user_count: 100}
+          - {category: one, is_rest: false, freedom: 1, t_statistic: 1}
+          - {category: none, is_rest: false, freedom: 99, t_statistic: 0}
+          - {category: undefined, is_rest: false, freedom: 99}
     expect:
       rows:
         - {category: one, p_value: 0.5}

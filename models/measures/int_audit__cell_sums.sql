@@ -1,7 +1,7 @@
 -- The sums of every group and category, and of the rest: everyone who is not in that group.
 {% set total_sums = ['user_count', 'list_count', 'n', 'm', 'sum_nn', 'sum_mn', 'sum_mm'] %}
 {% set cell_sums = [
-    'met_count', 'chose_count', 'shown_count', 'disparity_sum', 'a', 'b', 'e',
+    'met_count', 'met_m', 'met_mm', 'chose_count', 'shown_count', 'disparity_sum', 'a', 'b', 'e',
     'sum_aa', 'sum_ab', 'sum_am', 'sum_an', 'sum_bb', 'sum_bm', 'sum_bn', 'sum_eb', 'sum_ee', 'sum_em',
 ] %}
 

@@ -7,7 +7,10 @@ ratios as (
         *,
         case when chose_count = 0 then 0 else {{ ratio('a', 'n') }} end as input_ratio,
         case when chose_count = 0 then 0 else {{ ratio('e', 'm') }} end as expected_ratio,
-        case when shown_count = 0 then 0 else {{ ratio('b', 'm') }} end as output_ratio
+        case when shown_count = 0 then 0 else {{ ratio('b', 'm') }} end as output_ratio,
+        -- Kish's effective number of users: fewer than met_count when a few hold most of the slots.
+        greatest(floor({{ ratio('met_m * met_m', 'met_mm') }} + 0.5), least(met_count, 2))
+            as effective_count
     from {{ ref('bias_audit', 'int_audit__cell_sums') }}
 ),
 
@@ -36,7 +39,7 @@ squares as (
         ) }} as expected_products,
         {{ ratio('user_count', 'user_count - 1') }} as correction,
         -- A kind of user as common as 3 in N can go unseen, so no interval is narrower than that.
-        power({{ ratio(1.5, 'met_count') }}, 2) as least_variance
+        power({{ ratio(1.5, 'effective_count') }}, 2) as least_variance
     from ratios
 ),
 
@@ -45,7 +48,7 @@ errors as (
         *,
         {{ ratio('output_ratio', 'input_ratio') }} as paper_quotient,
         {{ ratio('output_ratio', 'expected_ratio') }} as excess_quotient,
-        {{ t_quantile('met_count - 1') }} as t_quantile,
+        {{ t_quantile('effective_count - 1') }} as t_quantile,
         case
             when chose_count > 0 and shown_count > 0 and met_count > 1
                 then sqrt(greatest(
@@ -99,6 +102,7 @@ select
     coalesce(3.6888795 / missed_chances, excess_quotient * exp(t_quantile * excess_error)) - 1
         as excess_ci_high,
     excess_error,
+    {{ as_float('effective_count - 1') }} as freedom,
     abs(ln(nullif(excess_quotient, 0))) / excess_error as t_statistic,
     missed_chances
 from errors

@@ -5,10 +5,7 @@
 with
 
 cells as (
-    select
-        *,
-        {{ as_float('category_user_count - 1') }} as freedom
-    from {{ ref('bias_audit', 'int_audit__estimates') }}
+    select * from {{ ref('bias_audit', 'int_audit__estimates') }}
     where not is_rest
 ),
 

@@ -32,6 +32,7 @@ select
     {{ count_if('b > 0') }} as shown_count,
     coalesce(sum(bias_disparity), 0) as disparity_sum,
     sum(m) as met_m,
+    sum(m * m) as met_mm,
     sum(a) as a,
     sum(b) as b,
     {% for product in ['aa', 'ab', 'am', 'an', 'bb', 'bm', 'bn', 'eb', 'ee', 'em'] %}

@@ -22,7 +22,7 @@ unit_tests:
       - input: ref('bias_audit', 'cohorts')
         rows: [{experiment: x, group_attribute: all, user_group: all}]
       - input: ref('bias_audit', 'int_audit__shrinkage')
-        rows: [{experiment: x, algorithm: shrunk}]
+        rows: [{<<: *cell, algorithm: shrunk}]
       - input: ref('bias_audit', 'int_audit__previous_cells')
         rows:
           - {<<: *open, category: same}
@@ -65,6 +65,8 @@ unit_tests:
   - name: a_backfill_looks_to_the_period_before_it_and_the_next_night_looks_past_it
     model: int_audit__previous_cells
     given:
+      - input: ref('bias_audit', 'bias_disparity')
+        rows: []
       - input: ref('bias_audit', 'stg_audit__experiments')
         rows:
           - {experiment: backfill, period_end: "2026-01-15"}
@@ -84,6 +86,8 @@ unit_tests:
   - name: an_accepted_finding_breaches_only_after_it_expires
     model: findings
     given:
+      - input: ref('bias_audit', 'int_audit__shrinkage')
+        rows: []
       - input: ref('bias_audit', 'input_audit__settings')
         rows: [{fail_on: new, run_at: "2026-06-01"}]
       - input: ref('bias_audit', 'stg_audit__experiments')

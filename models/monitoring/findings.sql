@@ -61,7 +61,7 @@ described as (
         experiments.period_end,
         coalesce(previous.settings_fingerprint != experiments.settings_fingerprint, false)
             as has_settings_changed,
-        coalesce(judged.has_input_shrunk, false) as has_input_shrunk,
+        {{ has_shrunk('acceptances') }} as has_input_shrunk,
         coalesce(acceptances.expires >= settings.run_at, false) as is_accepted,
         acceptances.status in ('new', 'worsened', 'persisting') as is_confirmed
     from acceptances

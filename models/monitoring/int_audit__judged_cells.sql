@@ -1,75 +1,78 @@
 -- This run's rows of audit_history. A finding opens only when its whole interval is beyond the
--- tolerance, and closes only when it is back inside, so a steady disparity cannot flap.
+-- tolerance, and closes only when it is back inside, so a steady disparity does not flap.
 with
-
-shrunk as (
-    select distinct
-        experiment,
-        algorithm
-    from {{ ref('bias_audit', 'int_audit__shrinkage') }}
-),
 
 evidence as (
     select
         cells.*,
         settings.run_id,
         settings.run_at,
+        settings.min_share_change,
+        experiments.period_start,
+        experiments.period_end,
+        experiments.settings_fingerprint,
         case when cells.verdict = 'dampened' then 'down' else 'up' end as direction,
-        {{ is_finding('cells', 'settings') }}
-        and cells.verdict in ('amplified', 'dampened', 'introduced') as is_finding,
-        cells.verdict = 'calibrated' or (
-            cells.user_count >= settings.min_group_size
-            and abs(cells.output_preference_ratio - cells.expected_preference_ratio)
-            < settings.min_share_change
-        ) as is_cleared
+        cells.verdict in ('amplified', 'dampened', 'introduced') as is_flagged,
+        {{ is_finding('cells', 'settings') }} as is_large,
+        cells.user_count >= settings.min_group_size as has_enough_users,
+        abs(cells.output_preference_ratio - cells.expected_preference_ratio) as share_change,
+        {{ has_shrunk('cells') }} as has_input_shrunk
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
+    inner join {{ ref('bias_audit', 'stg_audit__experiments') }} as experiments
+        on cells.experiment = experiments.experiment
     cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+),
+
+compared as (
+    select
+        evidence.*,
+        evidence.is_flagged and evidence.is_large as is_finding,
+        case when previous.is_open then previous.finding_direction end as open_direction,
+        -- A cell that is still flagged must fall well under the minimum, or it would flap there.
+        evidence.verdict = 'calibrated' or (
+            evidence.has_enough_users
+            and evidence.share_change < evidence.min_share_change / case
+                when evidence.is_flagged and previous.settings_fingerprint = evidence.settings_fingerprint
+                    then 2
+                else 1
+            end
+        ) as is_cleared,
+        -- The last alert counts too, or a slow drift would never raise another.
+        case
+            when evidence.direction = 'down'
+                then evidence.excess_ci_high < greatest(previous.excess_ci_low, previous.alert_ci_low)
+            when evidence.excess_ci_low > least(previous.excess_ci_high, previous.alert_ci_high) then true
+            -- A category that nobody chose has no interval.
+            when evidence.excess_ci_low is null or previous.alert_ci_high is null
+                then evidence.output_preference_ratio >= 2 * previous.alert_output_ratio
+        end as is_worse
+    from evidence
+    left join {{ ref('bias_audit', 'int_audit__previous_cells') }} as previous
+        on {{ same_mart_cell('evidence', 'previous') }}
 ),
 
 judged as (
     select
-        evidence.*,
-        shrunk.algorithm is not null as has_input_shrunk,
+        *,
+        case when is_finding then direction else open_direction end as finding_direction,
         case
-            when evidence.is_finding then evidence.direction
-            when previous.is_open then previous.finding_direction
-        end as finding_direction,
-        case
-            when
-                evidence.is_finding
-                and not coalesce(previous.is_open and previous.finding_direction = evidence.direction, false)
-                then 'new'
-            when
-                evidence.is_finding and evidence.direction = 'up'
-                and evidence.excess_ci_low > previous.excess_ci_high
-                then 'worsened'
-            when
-                evidence.is_finding and evidence.direction = 'down'
-                and evidence.excess_ci_high < previous.excess_ci_low
-                then 'worsened'
-            when evidence.is_finding then 'persisting'
-            when not coalesce(previous.is_open, false) then null
-            when evidence.is_cleared and shrunk.algorithm is null then 'resolved'
-            when evidence.is_cleared or evidence.verdict = 'too_few_users' then 'unconfirmed'
-            -- Astride the tolerance, but still clearly on the same side of zero.
-            when previous.finding_direction = 'up' and evidence.excess_ci_low > 0 then 'persisting'
-            when previous.finding_direction = 'down' and evidence.excess_ci_high < 0 then 'persisting'
+            when is_finding and direction != coalesce(open_direction, '') then 'new'
+            when is_finding and is_worse then 'worsened'
+            when is_finding then 'persisting'
+            when open_direction is null then null
+            when is_cleared and not has_input_shrunk then 'resolved'
+            when is_cleared or verdict = 'too_few_users' then 'unconfirmed'
+            -- No longer enough to open a finding, but still clearly on the same side of zero.
+            when open_direction = 'up' and (excess_ci_low > 0 or verdict = 'introduced') then 'persisting'
+            when open_direction = 'down' and excess_ci_high < 0 then 'persisting'
             else 'unconfirmed'
         end as finding_status
-    from evidence
-    left join {{ ref('bias_audit', 'int_audit__previous_cells') }} as previous
-        on {{ same_mart_cell('evidence', 'previous') }}
-    left join shrunk on {{ same(['experiment', 'algorithm'], 'evidence', 'shrunk') }}
+    from compared
 )
 
 select
     judged.*,
-    experiments.period_start,
-    experiments.period_end,
-    experiments.settings_fingerprint,
     cohorts.interaction_count
 from judged
-inner join {{ ref('bias_audit', 'stg_audit__experiments') }} as experiments
-    on judged.experiment = experiments.experiment
 inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
     on {{ same(['experiment', 'group_attribute', 'user_group'], 'judged', 'cohorts') }}

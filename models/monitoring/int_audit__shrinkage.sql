@@ -1,64 +1,92 @@
--- What has shrunk by more than max_shrink since the experiment's previous run.
+-- What has shrunk by more than max_shrink since the experiment's previous run. A row for everyone
+-- covers all of its algorithm's groups.
+{% set group = ['experiment', 'algorithm', 'group_attribute', 'user_group'] %}
+
 with
 
-previous_totals as (
+previous_groups as (
     select distinct
-        experiment,
-        algorithm,
-        run_id,
-        interaction_count,
-        slot_count
-    from {{ ref('bias_audit', 'int_audit__previous_cells') }}
-    where is_from_previous_run and group_attribute = 'all'
+        previous.{{ group | join(', previous.') }},
+        previous.run_id,
+        previous.user_count,
+        previous.interaction_count,
+        previous.slot_count,
+        -- Other settings are meant to give other sizes, so then only the raw inputs are compared.
+        previous.settings_fingerprint = experiments.settings_fingerprint as is_comparable
+    from {{ ref('bias_audit', 'int_audit__previous_cells') }} as previous
+    inner join {{ ref('bias_audit', 'stg_audit__experiments') }} as experiments
+        on previous.experiment = experiments.experiment
+    where previous.is_from_previous_run
 ),
 
-current_slots as (
+current_groups as (
     select distinct
-        experiment,
-        algorithm,
+        {{ group | join(', ') }},
+        user_count,
         slot_count
     from {{ ref('bias_audit', 'bias_disparity') }}
-    where group_attribute = 'all'
+),
+
+compared as (
+    select
+        previous_groups.*,
+        coalesce(current_groups.user_count, 0) as current_user_count,
+        coalesce(current_groups.slot_count, 0) as current_slot_count
+    from previous_groups
+    left join current_groups on {{ same(group, 'previous_groups', 'current_groups') }}
 ),
 
 sizes as (
     {% for name in input_columns() %}
         select
-            previous_totals.experiment,
-            previous_totals.algorithm,
+            compared.{{ group | join(', compared.') }},
             'rows of {{ name }}' as what,
             runs.{{ name }}_row_count as previous_count,
             current_run.{{ name }}_row_count as current_count
-        from previous_totals
-        inner join {{ ref('bias_audit', 'audit_runs') }} as runs on previous_totals.run_id = runs.run_id
+        from compared
+        inner join {{ ref('bias_audit', 'audit_runs') }} as runs on compared.run_id = runs.run_id
         cross join {{ ref('bias_audit', 'int_audit__run') }} as current_run
+        where compared.group_attribute = 'all'
         union all
     {% endfor %}
 
     select
-        previous_totals.experiment,
-        previous_totals.algorithm,
+        compared.{{ group | join(', compared.') }},
         'interactions in the cohort' as what,
-        previous_totals.interaction_count as previous_count,
+        compared.interaction_count as previous_count,
         cohorts.interaction_count as current_count
-    from previous_totals
+    from compared
     inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
-        on previous_totals.experiment = cohorts.experiment and cohorts.group_attribute = 'all'
+        on {{ same(['experiment', 'group_attribute'], 'compared', 'cohorts') }}
+    where compared.is_comparable and compared.group_attribute = 'all'
 
     union all
     select
-        previous_totals.experiment,
-        previous_totals.algorithm,
-        'list slots of ' || previous_totals.algorithm as what,
-        previous_totals.slot_count as previous_count,
-        current_slots.slot_count as current_count
-    from previous_totals
-    inner join current_slots on {{ same(['experiment', 'algorithm'], 'previous_totals', 'current_slots') }}
+        {{ group | join(', ') }},
+        'list slots of ' || algorithm as what,
+        slot_count as previous_count,
+        current_slot_count as current_count
+    from compared
+    where is_comparable and group_attribute = 'all'
+
+    -- Small groups come and go by chance, so only those with an open finding are watched.
+    union all
+    select
+        compared.{{ group | join(', compared.') }},
+        'users of ' || compared.algorithm || ' in ' || compared.group_attribute || ' '
+        || compared.user_group as what,
+        compared.user_count as previous_count,
+        compared.current_user_count as current_count
+    from compared
+    where
+        compared.is_comparable and compared.group_attribute != 'all' and exists (
+            select 1 from {{ ref('bias_audit', 'int_audit__previous_cells') }} as cells
+            where cells.is_open and {{ same(group, 'compared', 'cells') }}
+        )
 )
 
 select
-    sizes.experiment,
-    sizes.algorithm,
+    sizes.{{ group | join(', sizes.') }},
     sizes.what || ' fell from ' || sizes.previous_count || ' to ' || sizes.current_count as description
 from sizes
 cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings

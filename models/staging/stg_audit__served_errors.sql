@@ -57,6 +57,15 @@ tied_ranks as (
     from {{ ref('bias_audit', 'stg_audit__served_lists') }}
 ),
 
+-- Without ranks, only served_at says which rows make one list.
+lone_rows as (
+    select served_key
+    from {{ ref('bias_audit', 'stg_audit__served_lists') }}
+    where given_rank is null and served_at is not null
+    group by served_key
+    having 2 * {{ count_if('rank = 1') }} > count(*) and {{ count_if('rank = 1') }} >= 2 * count(distinct user_key)
+),
+
 configured_names as (
     {% set rows = [] %}
     {% for name in settings.algorithms | list + settings.rerankers | list %}
@@ -97,6 +106,23 @@ select
         || '. Ranks count up from 0 or 1; map any other number as score.'") }}
 from systems
 where lowest_rank < 0
+
+union all
+select
+    {{ error_columns(3, "'audit_inputs.served_lists gives ' || algorithm || ' the rank 0 in '
+        || sum(rank_zero_count) || ' rows and the rank 1 in ' || sum(rank_one_count)
+        || ', so some lists seem to count from 0 and most from 1. Count them all from 1.'") }}
+from systems
+group by algorithm
+having min(lowest_rank) = 0 and 2 * sum(rank_zero_count) < sum(rank_one_count)
+
+union all
+select
+    {{ error_columns(4, "'In audit_inputs.served_lists, most rows of ' || systems.algorithm || ' have a '
+        || 'served_at of their own, so they cannot be gathered into lists. Give the rows of one list '
+        || 'the same time, or add a rank column.'") }}
+from systems
+inner join lone_rows on systems.served_key = lone_rows.served_key
 
 union all
 select

@@ -25,6 +25,8 @@ summaries as (
         min(fold) as lowest_fold,
         max(fold) as highest_fold,
         min(case when item_id not in ('-1', '-1.0') then rank end) as lowest_rank,
+        {{ count_if('rank = 0') }} as rank_zero_count,
+        {{ count_if('rank = 1') }} as rank_one_count,
         {{ count_if("item_id not in ('-1', '-1.0') and rank is null and score is null") }}
             as unranked_count
     from served
@@ -42,6 +44,8 @@ select
     summaries.lowest_fold,
     summaries.highest_fold,
     summaries.unranked_count,
+    summaries.rank_zero_count,
+    summaries.rank_one_count,
     min(summaries.lowest_rank) over (partition by labels.label) as lowest_rank
 from summaries
 inner join labels on summaries.algorithm = labels.spelling

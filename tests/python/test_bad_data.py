@@ -27,6 +27,8 @@ def catalog(**categories):
     return [{"item_id": item, "category": category} for item, category in categories.items()]
 
 
+SCORED = {"rank": None, "score": 1}
+SCORED_LATER = {**SCORED, "served_at": NOW.replace(microsecond=1000)}
 NUMBERED = {
     "interactions": events(["1", "2", "3", "4"]),
     "users": [{"user_id": "1", "attribute_1": "F"}],
@@ -57,6 +59,11 @@ NUMBERED = {
         ),
         ({**NUMBERED, "served_lists": lists(["0", "1", "2", "3"])}, "not the 0..n-1 numbers"),
         ({"served_lists": lists(rank=1)}, "several lists seem to be mixed"),
+        ({"served_lists": lists("uuu") + lists("u", "c", rank=0)}, "rank 0 in 1 rows and"),
+        (
+            {"served_lists": [*lists(items="a", **SCORED), *lists(items="b", **SCORED_LATER)]},
+            "have a served_at of their own",
+        ),
         ({"served_lists": lists(rank=None)}, "neither a rank nor a score"),
         ({"served_lists": lists(experiment="ful")}, 'the experiment "ful", which is not'),
         ({"served_lists": lists(fold=3)}, "folds from 3 to 3"),
@@ -99,6 +106,13 @@ def test_repairs_are_counted_with_examples(replay):
     assert replay.values("select distinct item_id from recommendations where user_id = 'w'") == [
         ("a",)
     ]
+
+
+def test_a_list_without_rank_zero_among_lists_with_it_is_counted(replay):
+    replay.run(interactions=events("uv"), served_lists=lists("uv") + lists("u", "c", rank=0))
+    assert replay.values(
+        "select problem_count from input_problems where problem = 'missing_rank_zero'"
+    ) == [(1,)]
 
 
 @pytest.mark.parametrize(

@@ -181,7 +181,7 @@ def test_lists_from_each_users_own_history_raise_no_finding(paper, replay, outsi
     lines = (line.split("::") for line in outside("data/ml-1m/users.dat").read_text().splitlines())
     replay.run(
         until="findings",
-        experiments=["ten"],
+        only=["ten"],
         interactions=table(pairs),
         items=table("from main_bias_audit.input_audit__items"),
         users=[

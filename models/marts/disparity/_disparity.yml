@@ -267,7 +267,7 @@ models:
         description: The item's title, if given.
       - name: input_share
         data_type: *float
-        description: The item's share of the group's interactions in the cohort, 0 to 1.
+        description: The item's share of the interactions of the group's audited users, 0 to 1.
       - name: output_share
         data_type: *float
         description: The item's share of the group's audited slots, 0 to 1.

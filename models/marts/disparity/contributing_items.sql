@@ -18,6 +18,19 @@ flagged as (
     where cells.verdict in ('amplified', 'dampened', 'introduced')
 ),
 
+-- Both sides cover the same users, so the choices of those who got no list are taken off.
+unlisted as (select * from {{ ref('bias_audit', 'int_audit__unlisted_choices') }}),
+
+unlisted_totals as (
+    select
+        system_key,
+        group_attribute,
+        user_group,
+        sum(user_count) as interaction_count
+    from unlisted
+    group by system_key, group_attribute, user_group
+),
+
 shares as (
     select
         flagged.experiment,
@@ -27,8 +40,10 @@ shares as (
         flagged.category,
         case when flagged.verdict = 'dampened' then -1 else 1 end as direction,
         weights.item_key,
-        weights.weight * {{ ratio('coalesce(chosen.user_count, 0)', 'flagged.interaction_count') }}
-            as input_share,
+        weights.weight * {{ ratio(
+            'coalesce(chosen.user_count, 0) - coalesce(unlisted.user_count, 0)',
+            'flagged.interaction_count - coalesce(unlisted_totals.interaction_count, 0)'
+        ) }} as input_share,
         weights.weight * {{ ratio('coalesce(shown.slot_count, 0)', 'flagged.slot_count') }}
             as output_share
     from flagged
@@ -36,6 +51,8 @@ shares as (
         on flagged.experiment = weights.experiment and flagged.category = weights.category
     left join {{ ref('bias_audit', 'int_audit__group_items') }} as chosen
         on {{ same(group, 'flagged', 'chosen') }} and weights.item_key = chosen.item_key
+    left join unlisted on {{ same_group('flagged', 'unlisted') }} and weights.item_key = unlisted.item_key
+    left join unlisted_totals on {{ same_group('flagged', 'unlisted_totals') }}
     left join {{ ref('bias_audit', 'int_audit__shown_items') }} as shown
         on {{ same_group('flagged', 'shown') }} and weights.item_key = shown.item_key
 ),

@@ -98,6 +98,15 @@ cases as (
     where spelling != algorithm
 
     union all
+    select
+        {{ problem_columns(
+            "'served_lists'", 'missing_rank_zero', 'algorithm', 'sum(rank_one_count - rank_zero_count)'
+        ) }}
+    from {{ ref('bias_audit', 'stg_audit__served_systems') }}
+    where lowest_rank = 0
+    group by algorithm
+
+    union all
     select {{ problem_columns("'served_lists'", 'padding', "user_id || ':-1'", 'minus_one_count') }}
     from served_users
     where

@@ -91,10 +91,11 @@ models:
       - name: mean_absolute_excess_disparity
         data_type: *float
         description: >
-          Mean over categories of the absolute excess. Lower is closer to what users chose.
+          Mean absolute excess over the categories that min_group_size users met. Lower is closer to
+          what users chose.
       - name: max_absolute_excess_disparity
         data_type: *float
-        description: The largest absolute excess over categories.
+        description: The largest absolute excess over those categories.
       - name: miscalibration
         data_type: *float
         description: >

@@ -37,7 +37,9 @@ anchors:
   - &mean_absolute_excess_disparity
     name: mean_absolute_excess_disparity
     data_type: *float
-    description: Mean over categories of the absolute excess. Lower is closer to what users chose.
+    description: >
+      Mean absolute excess over the categories that min_group_size users met. Lower is closer to
+      what users chose.
   - &setting
     name: setting
     data_type: string
@@ -210,6 +212,9 @@ models:
         data_type: string
         description: The item category.
       - *user_count
+      - name: category_user_count
+        data_type: bigint
+        description: How many of the users chose or were shown the category.
       - name: input_preference_ratio
         data_type: *float
         description: >

@@ -6,8 +6,11 @@ disparities as (
     select
         {{ group | join(', ') }},
         max(user_count) as user_count,
-        avg(abs(excess_disparity)) as mean_absolute_excess_disparity,
-        avg(abs(bias_disparity)) as mean_absolute_bias_disparity,
+        -- A category that a handful of users met can have any disparity, and would swamp a mean.
+        avg(case when verdict != 'too_few_users' then abs(excess_disparity) end)
+            as mean_absolute_excess_disparity,
+        avg(case when verdict != 'too_few_users' then abs(bias_disparity) end)
+            as mean_absolute_bias_disparity,
         {{ count_if("verdict in ('amplified', 'dampened', 'introduced')") }} as flagged_category_count
     from {{ ref('bias_audit', 'bias_disparity') }}
     group by {{ group | join(', ') }}

@@ -6,6 +6,7 @@ select
     estimates.user_group,
     estimates.category,
     estimates.user_count,
+    estimates.category_user_count,
     estimates.input_preference_ratio,
     estimates.output_preference_ratio,
     estimates.bias_disparity,

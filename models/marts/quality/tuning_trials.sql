@@ -12,15 +12,18 @@ trials as (
 
 everyone as (
     select
-        *,
-        avg(abs(excess_disparity)) over (partition by experiment, algorithm, setting)
+        cells.*,
+        avg(
+            case when cells.category_user_count >= settings.min_group_size then abs(cells.excess_disparity) end
+        ) over (partition by cells.experiment, cells.algorithm, cells.setting)
             as mean_absolute_excess_disparity,
         row_number() over (
-            partition by experiment, algorithm, setting
-            order by input_preference_ratio desc, {{ bytewise('category') }} asc
+            partition by cells.experiment, cells.algorithm, cells.setting
+            order by cells.input_preference_ratio desc, {{ bytewise('cells.category') }} asc
         ) as place
-    from {{ ref('bias_audit', 'tuning_disparities') }}
-    where group_attribute = 'all'
+    from {{ ref('bias_audit', 'tuning_disparities') }} as cells
+    cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+    where cells.group_attribute = 'all'
 )
 
 select

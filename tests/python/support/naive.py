@@ -117,8 +117,9 @@ def _cell(tallies, category):
             [bu / mu / (au / nu) - 1 for au, bu, nu, mu in zip(a, b, n, m, strict=True) if au]
         ),
     }
-    met = sum(bool(au or bu) for au, bu in zip(a, b, strict=True))
-    if sum(a) and sum(b) and met > 1:
+    slots = [mu for au, bu, mu in zip(a, b, m, strict=True) if au or bu]
+    if sum(a) and sum(b) and len(slots) > 1:
+        met = max(2, int(sum(slots) ** 2 / sum(mu * mu for mu in slots) + 0.5))
         for prefix, chosen, total in (("", a, n), ("excess_", e, m)):
             output, base = sum(b) / sum(m), sum(chosen) / sum(total)
             z = [

@@ -78,11 +78,11 @@ class Replay:
                         f"from {model['relation_name']}"
                     ).to_arrow_table()
 
-    def run(self, until=None, experiments=None, **inputs):
+    def run(self, until=None, only=None, **inputs):
         """Inputs are Arrow tables or lists of dicts. Those not given stay as they were built."""
         tables = dict(self.original)
         for name, rows in inputs.items():
-            name = f"input_audit__{name}"
+            name = name if name in tables else f"input_audit__{name}"
             tables[name] = (
                 pa.Table.from_pylist(rows, tables[name].schema) if isinstance(rows, list) else rows
             )
@@ -98,13 +98,11 @@ class Replay:
                 self.connection.execute(
                     f"create or replace table {name} as {model['compiled_code']}"
                 )
-            if experiments and name in (
+            if only and name in (
                 "input_audit__experiments",
                 "input_audit__named_categories",
             ):
-                self.connection.execute(
-                    f"delete from {name} where experiment not in ?", [experiments]
-                )
+                self.connection.execute(f"delete from {name} where experiment not in ?", [only])
         return self
 
     def _empty(self, name):

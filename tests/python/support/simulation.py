@@ -34,7 +34,7 @@ def simulate(replay, generator, sizes, shares=SHARES, boosts=None):
     items = np.arange(len(shares) * _ITEMS_PER_CATEGORY)
     replay.run(
         until="bias_disparity",
-        experiments=["fractional"],
+        only=["fractional"],
         interactions=_pairs(chosen).append_column("rating", pa.repeat(5.0, int(chosen.sum()))),
         users=pa.table({"user_id": _text(np.arange(len(groups))), "attribute_1": _text(groups)}),
         items=pa.table({"item_id": _text(items), "category": _text(items // _ITEMS_PER_CATEGORY)}),

@@ -17,6 +17,7 @@ from ..errors import AuditError
 from ..publishing.history import open_published
 from ..workspace import output_folder
 
+_USER_LEVEL_TABLES = ("recommendations", "splits", "user_bias_disparity")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
@@ -36,6 +37,12 @@ def print_query(sql: str, folder: Path, output_format: str) -> None:
             rows = (row for batch in iter(lambda: result.fetchmany(10_000), []) for row in batch)
             {"table": _table, "csv": _csv, "json": _json}[output_format](names, rows)
     except duckdb.Error as error:
+        missing = re.search(r"Table with name (\w+) does not exist", str(error))
+        if missing and missing[1].lower() in _USER_LEVEL_TABLES:
+            raise AuditError(
+                f"{missing[1]} has user ids, so it is not published by default. "
+                "Set audit_publish_user_level: true, and refresh."
+            ) from error
         raise AuditError(str(error)) from error
 
 

@@ -23,6 +23,7 @@ def load_table(
     """Return a select of the input. Well-typed Parquet is read where it lies, without a copy."""
     parts = read_parts(connection, request, scratch)
     columns = [c for c in request.columns if any(c.target in part.types for part in parts)]
+    _check_alike(connection, request, parts, columns)
     if len(parts) == 1 and _is_ready(parts[0], columns):
         sql = parts[0].sql
     else:
@@ -34,6 +35,26 @@ def load_table(
             f"{parts[0].path} has a header but no rows. Check the export that made it."
         )
     return sql
+
+
+def _check_alike(
+    connection: duckdb.DuckDBPyConnection,
+    request: Request,
+    parts: list[Part],
+    columns: list[Column],
+) -> None:
+    """One export of many can fail or change, while the whole still looks sound."""
+    for part in parts if len(parts) > 1 else []:
+        if not first_row(connection, f"{part.sql} limit 1"):
+            request.note("empty_file", 1, "files have a header but no rows", part.path.name)
+        elif lacking := [column.name for column in columns if column.target not in part.types]:
+            if "algorithm" in lacking:
+                raise AuditError(
+                    f'{part.path} has no column "algorithm", but other files of {request.key} do. '
+                    "Add it, so that different systems are not audited as one."
+                )
+            description = "files lack a column that the others have, and were read without it"
+            request.note("missing_column", 1, description, f"{part.path.name}: {lacking[0]}")
 
 
 def _is_ready(part: Part, columns: list[Column]) -> bool:

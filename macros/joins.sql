@@ -20,3 +20,12 @@
 {% macro same_mart_cell(left, right) -%}
     {{ same(['experiment', 'algorithm', 'group_attribute', 'user_group', 'category'], left, right) }}
 {%- endmacro %}
+
+
+{# An acceptance that leaves out a key covers all its values. #}
+{% macro accepts(acceptance, cell) -%}
+    {%- for key in ['experiment', 'algorithm', 'group_attribute', 'user_group', 'category'] -%}
+        lower({{ cell }}.{{ key }}) = lower(coalesce({{ acceptance }}.{{ key }}, {{ cell }}.{{ key }}))
+        {{- ' and ' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}

@@ -77,6 +77,16 @@ class Audit:
             relation = relation.filter(f"{size} >= {self.policy['min_group_size']}")
         return fetch(relation)
 
+    def periods(self) -> list[Row]:
+        """The window of each experiment that has one."""
+        windowed = self.marts["this_history"].filter("period_end is not null")
+        return fetch(windowed.select("experiment, period_start, period_end").distinct())
+
+    def algorithms(self, experiment: str) -> list[str]:
+        """Also those with too few users to show."""
+        cells = rows_where(self.marts["bias_disparity"], experiment=experiment)
+        return [row["algorithm"] for row in fetch(cells.select("algorithm").distinct())]
+
     def hidden_group_count(self, experiment: str) -> int:
         groups = rows_where(self.marts["cohorts"], experiment=experiment)
         return len(groups.filter(f"user_count < {self.policy['min_group_size']}"))

@@ -65,7 +65,7 @@ def _section(experiment: Experiment) -> dict[str, Any]:
     if everyone := audit.rows("cohorts", name, group_attribute="all"):
         inputs = audit.rows("input_preference_ratios", name, group_attribute="all")
         attributes = distinct("+".join(group) for group in options["groups"])
-        algorithms = experiment.algorithms
+        algorithms = audit.algorithms(name)
         # Served systems may each reach a part of the cohort.
         sizes = [c["user_count"] for c in experiment.cells if c["group_attribute"] == "all"]
         fewest, most = min(sizes, default=0), max(sizes, default=0)
@@ -80,9 +80,9 @@ def _section(experiment: Experiment) -> dict[str, Any]:
             f"{wording.counted(len(inputs), 'category', 'categories')}"
             + (f", by {', '.join(attributes)}" if attributes else "")
         )
-    for row in audit.rows("this_history", name, group_attribute="all")[:1]:
-        if row["period_end"]:
-            scope += f", served from {row['period_start']:%Y-%m-%d %H:%M} to {row['period_end']:%Y-%m-%d %H:%M} UTC"
+    for row in audit.periods():
+        if row["experiment"] == name:
+            scope += f", {wording.period(row)}"
     return {
         "name": name,
         "slug": experiment.slug,

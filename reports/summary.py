@@ -32,6 +32,8 @@ def write_summaries(audit: Audit, folder: Path) -> None:
         "- " + _plain(f"{wording.finding_sentence(row)} {wording.finding_detail(row)}.")
         for row in audit.headlines()
     ]
+    for row in audit.periods():
+        lines += ["", _plain(f"{row['experiment']}: lists {wording.period(row)}.")]
     lines += ["", f"Run {audit.run['run_id']} at {audit.run['run_at']:%Y-%m-%d %H:%M} UTC."]
     (folder / "summary.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
 

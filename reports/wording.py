@@ -68,12 +68,16 @@ def finding_detail(row: Row) -> str:
     return f"{size}; {counted(row['user_count'], 'user')} in {row['experiment']}; {status(row)}"
 
 
+def period(row: Row) -> str:
+    return f"served from {row['period_start']:%Y-%m-%d %H:%M} to {row['period_end']:%Y-%m-%d %H:%M} UTC"
+
+
 def status(row: Row) -> str:
+    until = str(row["accepted_until"])[:10]
     notes = {
         "breaches the policy": row["is_breach"],
-        f"accepted until {str(row['accepted_until'])[:10]}: {row['accepted_reason']}": row[
-            "is_accepted"
-        ],
+        f"accepted until {until}: {row['accepted_reason']}": row["is_accepted"],
+        f"acceptance expired on {until}": row["accepted_until"] and not row["is_accepted"],
         "settings changed": row["has_settings_changed"],
         "input shrank": row["has_input_shrunk"],
     }
@@ -100,6 +104,8 @@ def outcome(audit: Audit) -> str:
     text = "No findings."
     if counts:
         text = "Findings: " + ", ".join(f"{counts[s]:,} {s}" for s in order if counts[s]) + "."
+    if accepted := sum(row["is_accepted"] for row in audit.findings):
+        text += f" Accepted: {accepted:,} of them."
     if breaches := sum(row["is_breach"] for row in audit.findings):
         text += f" The policy (fail_on: {audit.policy['fail_on']}) is breached by {breaches:,}."
     return text
@@ -114,6 +120,14 @@ def warnings(audit: Audit) -> list[str]:
         texts.append(
             "The input shrank sharply since the last run. Check it before trusting this one."
         )
+    for row in audit.periods():
+        window = audit.settings["experiments"][row["experiment"]]["window"]
+        age = audit.run["run_at"] - row["period_end"]
+        if not window["as_of"] and age.days > window["served_days"]:
+            texts.append(
+                f"The newest list is {age.days:,} days old, so {row['experiment']} describes "
+                f"{row['period_end']:%Y-%m-%d}, not today. Check that the logs still arrive."
+            )
     if any(row["problem"] == "heavy_user" for row in audit.problems):
         texts.append(
             "A few users hold much of the lists, and sway the figures. If they are bots or test "

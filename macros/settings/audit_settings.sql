@@ -5,7 +5,7 @@
         {% do given.update({name: var(name)}) %}
         {% do check_value(var(name), rule, name, errors) %}
     {% endfor %}
-    {% do check_var_names(rules | list, errors) %}
+    {% do check_var_names(rules, errors) %}
 
     {% set settings = {} if errors else complete_settings(given) %}
     {% if settings.is_enabled %}

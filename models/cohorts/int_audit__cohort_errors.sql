@@ -31,7 +31,8 @@ select
                 || coalesce(' at min_rating ' || experiments.min_rating, '')
                 || coalesce(' in the window of history from ' || experiments.history_start
                     || ' to ' || experiments.period_start, '')
-        end || '. Loosen these settings.'") }}
+        end || '. Loosen these settings'
+        || case when experiments.as_of is not null then ', or check window.as_of.' else '.' end") }}
 from experiments
 left join group_counts on experiments.experiment = group_counts.experiment
 left join category_counts on experiments.experiment = category_counts.experiment

@@ -86,7 +86,9 @@ left join shown on systems.system_key = shown.system_key and members.user_key = 
 left join audited_users
     on systems.system_key = audited_users.system_key and members.user_key = audited_users.user_key
 -- Nobody expects production to have served every user, but a trained model should.
-where audited_users.user_key is null and (shown.user_key is not null or systems.served_key is null)
+where
+    audited_users.user_key is null
+    and (shown.user_key is not null or (systems.served_key is null and systems.base is null))
 
 union all
 select distinct {{ problem_columns("'served_lists'", 'heavy_user', 'users.user_id', 1, 'shown.experiment') }}

@@ -21,7 +21,7 @@ listed as (
     where previous.is_open and previous.is_from_previous_run and judged.experiment is null
 ),
 
--- An acceptance that leaves out a key covers all its values. The one that lasts longest counts.
+-- Of several acceptances, the one that lasts longest counts.
 acceptances as (
     select
         listed.*,
@@ -33,11 +33,7 @@ acceptances as (
         ) as place
     from listed
     left join {{ ref('bias_audit', 'input_audit__accepted') }} as accepted
-        on
-            {% for key in keys %}
-                {{ 'and' if not loop.first }}
-                lower(listed.{{ key }}) = lower(coalesce(accepted.{{ key }}, listed.{{ key }}))
-            {% endfor %}
+        on {{ accepts('accepted', 'listed') }}
 ),
 
 described as (

@@ -134,6 +134,16 @@ where moved_share > 0.25
 
 union all
 select
+    {{ error_columns(4, "'audit_inputs.served_lists has a list served at ' || experiments.period_end
+        || ', which is in the future, and the window of ' || experiments.experiment
+        || ' would end there. Correct the time, or set window.as_of.'") }}
+from experiments
+cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+-- A day's grace covers times that were logged without their zone.
+where experiments.as_of is null and experiments.period_end > settings.run_at + interval '1 day'
+
+union all
+select
     {{ error_columns(5, "'audit_inputs.served_lists names the experiment \"' || systems.named_experiment
         || '\", which is not in audit_experiments.'", 'systems.named_experiment', 'experiments.experiment') }}
 from systems

@@ -64,6 +64,7 @@ NUMBERED = {
             {"served_lists": [*lists(items="a", **SCORED), *lists(items="b", **SCORED_LATER)]},
             "have a served_at of their own",
         ),
+        ({"served_lists": lists(served_at=datetime(2999, 1, 1))}, "which is in the future"),
         ({"served_lists": lists(rank=None)}, "neither a rank nor a score"),
         ({"served_lists": lists(experiment="ful")}, 'the experiment "ful", which is not'),
         ({"served_lists": lists(fold=3)}, "folds from 3 to 3"),

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 
 import pyarrow as pa
 import pytest
+from bias_audit.reports.data import Audit
+from bias_audit.reports.wording import warnings
 
 USERS = range(200)
 START = datetime(2026, 1, 1)
@@ -33,7 +35,7 @@ class Runs:
         self.replay = replay
         self.stored = {name: replay.original[name][:0] for name in ("audit_runs", "audit_history")}
 
-    def run(self, served, chose=lambda user: "AAAAABBBBB", users=USERS, genders=None, window=None):
+    def run(self, served, chose=lambda user: "AAAAABBBBB", genders=None, window=None, **inputs):
         """Audits and records one run. Returns the status of each of everyone's findings."""
         [settings] = self.replay.original["input_audit__settings"].to_pylist()
         number = len(self.stored["audit_runs"])
@@ -50,10 +52,11 @@ class Runs:
             settings=[{**settings, "fail_on": "any"}],
             experiments=[experiment],
             served_lists=served,
-            interactions=[{**row, "occurred_at": START} for row in shown(chose, users=users)],
+            interactions=[{**row, "occurred_at": START} for row in shown(chose)],
             items=[{"item_id": f"{c}{n}", "category": c} for c in "ABD" for n in range(1, 11)],
-            users=[{"user_id": str(u), "attribute_1": genders and genders(u)} for u in users],
+            users=[{"user_id": str(u), "attribute_1": genders and genders(u)} for u in USERS],
             **self.stored,
+            **inputs,
         )
         sources = {"audit_runs": "int_audit__run", "audit_history": "int_audit__judged_cells"}
         for name, rows in self.stored.items():
@@ -131,6 +134,12 @@ def test_one_heavily_served_account_convicts_nobody_and_is_named(runs):
     assert runs.values("examples", "input_problems where problem = 'heavy_user'") == [("0",)]
 
 
+def test_an_acceptance_that_matches_nothing_is_named(runs):
+    entries = [{"category": name, "reason": name, "expires": START} for name in ("a", "Aa")]
+    runs.run(shown(tilted(8)), accepted=entries)
+    assert runs.values("examples", "input_problems where input_name = 'policy'") == [("Aa",)]
+
+
 def test_items_explain_a_finding_by_the_users_who_got_a_list(runs):
     runs.run(
         shown(lambda user: "AAAAABBBDD", users=range(50)),
@@ -139,3 +148,11 @@ def test_items_explain_a_finding_by_the_users_who_got_a_list(runs):
     assert runs.values(
         "item_id, input_share, output_share", "contributing_items where user_group = 'all'"
     ) == [("B10", 0.1, 0), ("B9", 0.1, 0), ("D10", 0, 0.1), ("D9", 0, 0.1)]
+
+
+def test_old_logs_are_called_old(replay):
+    replay.run()
+    aliases = {"this_run": "int_audit__run", "this_history": "int_audit__judged_cells"}
+    names = [*aliases, "findings", "input_problems", "bias_disparity"]
+    audit = Audit.read({name: replay.connection.table(aliases.get(name, name)) for name in names})
+    assert "so week describes 2026-01-10, not today" in warnings(audit)[0]

@@ -15,6 +15,7 @@ from bias_audit.loading.prepare import prepare_inputs
 COLUMNS = {
     "interactions": {"user_id": "id", "item_id": "id", "rating": "number", "occurred_at": "time"},
     "users": {"user_id": "id"},
+    "served_lists": {"user_id": "id", "item_id": "id", "rank": "whole", "algorithm": "text"},
     "items": {"item_id": "id", "category": "label", "title": "text"},
 }
 CLEAN = (
@@ -170,6 +171,22 @@ def test_a_glob_joins_parquet_and_a_workbook(tmp_path):
         sheet.append(row)
     workbook.save(tmp_path / "part2.xlsx")
     assert read(prepare({"interactions": {"path": str(tmp_path / "part*")}})) == EXPECTED
+
+
+def test_an_odd_file_among_many_is_named(tmp_path):
+    files = {"a": CLEAN, "b": CLEAN.splitlines()[0], "c": "user_id,item_id,rating\n1,2,3\n"}
+    for name, text in files.items():
+        (tmp_path / f"{name}.csv").write_text(text, encoding="utf-8")
+    rows = prepare({"interactions": {"path": str(tmp_path / "*.csv")}})
+    assert {row["problem"]: row["examples"] for row in rows if row["problem"]} == {
+        "empty_file": "b.csv",
+        "missing_column": "c.csv: occurred_at",
+    }
+
+    for name in ("algorithm", "model"):
+        (tmp_path / f"{name}.log").write_text(f"user_id,item_id,rank,{name}\n1,2,1,x\n")
+    [row] = prepare({"served_lists": {"path": str(tmp_path / "*.log")}})
+    assert 'model.log has no column "algorithm"' in row["error"]
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,8 @@ def test_the_command_refuses_mistakes_and_answers_without_heavy_imports(nights, 
     )
     assert "has no dbt_project.yml" in run([BIN / "bias-audit", "refresh", tmp_path], expect=2)
     assert "There is no audit at" in run([BIN / "bias-audit", "query", "select 1"], expect=2)
+    private = [BIN / "bias-audit", "query", "from splits", nights.folder]
+    assert "Set audit_publish_user_level" in run(private, expect=2, BIAS_AUDIT_DIR="output")
     imports = run([BIN / "bias-audit", "--version"], PYTHONPROFILEIMPORTTIME=1)
     assert f"bias-audit {__version__}" in imports
     assert "duckdb" not in imports

@@ -16,6 +16,8 @@ def test_each_bad_value_is_named_with_its_fix(tmp_path):
         audit_experiment: {}
         audit_preset: papr
         audit_seed: -1
+        fail_on: new
+        groups: [gender]
         audit_inputs: {users: {pth: x.csv}}
         audit_experiments:
           x: {categories: [NO], groups: gender, split: {folds: 1}, window: {as_of: "2026-02-30"}}
@@ -26,6 +28,8 @@ def test_each_bad_value_is_named_with_its_fix(tmp_path):
     for message in (
         'audit_experiment is not a setting. Did you mean "audit_experiments"?',
         'audit_preset is "papr". Did you mean "paper"?',
+        "fail_on belongs under audit_policy.",
+        "groups belongs under audit_experiments.NAME.",
         "audit_seed is -1. Use a whole number from 0.",
         'audit_inputs.users.pth is not a setting. Did you mean "path"?',
         "audit_experiments.x.categories[0] is false. It must be text",

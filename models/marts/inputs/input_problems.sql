@@ -136,6 +136,12 @@ cases as (
     select distinct {{ problem_columns("'history'", 'input_shrank', 'description', 1, 'experiment') }}
     from {{ ref('bias_audit', 'int_audit__shrinkage') }}
 
+    union all
+    select {{ problem_columns("'policy'", 'unused_acceptance', 'accepted.reason') }}
+    from {{ ref('bias_audit', 'input_audit__accepted') }} as accepted
+    left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ accepts('accepted', 'cells') }}
+    where cells.experiment is null
+
     {% if settings.has_default_algorithms %}
         union all
         select

@@ -6,7 +6,11 @@ with
 
 systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }}),
 
-slots as (select * from {{ ref('bias_audit', 'int_audit__slots') }}),
+-- With nothing re-ranked, this spares a join of every slot to itself.
+slots as (
+    select * from {{ ref('bias_audit', 'int_audit__slots') }}
+    where {{ 'true' if audit_settings().rerankers else 'false' }}
+),
 
 accuracy as (select * from {{ ref('bias_audit', 'int_audit__group_accuracy') }}),
 

@@ -29,3 +29,13 @@
         {{- ' and ' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}
+
+
+{# The columns of stg_audit__users that hold these attributes. #}
+{% macro attribute_columns(attributes) %}
+    {% set known, columns = audit_settings().attributes, [] %}
+    {% for attribute in attributes %}
+        {% do columns.append('attribute_' ~ (known.index(attribute) + 1)) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}

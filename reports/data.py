@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from duckdb import DuckDBPyRelation
+from duckdb import ColumnExpression, ConstantExpression, DuckDBPyRelation, FunctionExpression
 
 from ..database import rows_where
 
@@ -72,7 +72,23 @@ class Audit:
         return self.settings["policy"]
 
     def rows(self, table: str, experiment: str, **values: object) -> list[Row]:
-        relation = rows_where(self.marts[table], experiment=experiment, **values)
+        return self._large_enough(rows_where(self.marts[table], experiment=experiment, **values))
+
+    def history(self, cell: Row) -> list[Row]:
+        """The cell in each run, this one included, whichever way that run spelt its labels."""
+        runs = self.marts["audit_history"]
+        for name in CELL:
+            stored, own = ColumnExpression(name), ConstantExpression(cell[name])
+            if name in ("algorithm", "user_group", "category"):
+                stored, own = FunctionExpression("lower", stored), FunctionExpression("lower", own)
+            runs = runs.filter(stored == own)
+        labels = {name: cell[name] for name in CELL}
+        # Two trained algorithms can differ in case alone, so a run's exact spelling wins.
+        rows = sorted(self._large_enough(runs), key=lambda row: cell_of(row) == cell_of(cell))
+        by_run = {row["run_id"]: row | labels for row in rows}
+        return [*by_run.values(), *self.rows("this_history", **labels)]
+
+    def _large_enough(self, relation: DuckDBPyRelation) -> list[Row]:
         for size in {"user_count", "other_user_count", "category_user_count"} & {*relation.columns}:
             relation = relation.filter(f"{size} >= {self.policy['min_group_size']}")
         return fetch(relation)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from . import excess_charts, listings, paper_charts, wording
 from .blocks import Block, Picture
-from .data import CELL, Audit, Row, cell_of, distinct, group_of, users_moved
+from .data import Audit, Row, cell_of, distinct, group_of, users_moved
 from .drawing import Canvas
 from .listings import EXCESS_COLUMNS
 from .tables import table
@@ -221,10 +221,7 @@ class Experiment:
         own.sort(key=lambda row: row["status"] == "persisting")  # What changed comes first.
         series = []
         for row in (own or self.cells)[:4]:
-            cell = dict(zip(CELL, cell_of(row), strict=True))
-            runs = self.audit.rows("audit_history", **cell) + self.audit.rows(
-                "this_history", **cell
-            )
+            runs = self.audit.history(row)
             # Periods and run times are different clocks, so only runs like this one are drawn.
             has_window = bool(self.audit.settings["experiments"][self.name]["window"])
             runs = [run for run in runs if bool(run["period_end"]) == has_window]

@@ -56,6 +56,11 @@
             {% do errors.append(key ~ '.groups needs user attributes. Set audit_inputs.users.') %}
         {% endif %}
         {% set attributes = ['all'] + experiment.groups | map('join', '+') | list %}
+        {% for attribute in attributes | unique(case_sensitive=true) if attributes.count(attribute) > 1 %}
+            {% do errors.append(
+                key ~ '.groups has two entries named "' ~ attribute ~ '". Rename the column with the +.'
+            ) %}
+        {% endfor %}
         {% for algorithm, entry in settings.rerankers.items() if entry.attribute not in attributes %}
             {% do errors.append(
                 'audit_algorithms.' ~ algorithm ~ '.attribute is "' ~ entry.attribute

@@ -25,17 +25,13 @@ select
 from segments
 {% for name, experiment in settings.experiments.items() %}
     {% for group in experiment.groups %}
-        {% set columns = [] %}
-        {% for attribute in group %}
-            {% do columns.append('attribute_' ~ (settings.attributes.index(attribute) + 1)) %}
-        {% endfor %}
         union all
         select
             experiment,
             experiment_key,
             segment_key,
             {{ text_literal(group | join('+')) }} as group_attribute,
-            {{ columns | join(" || '+' || ") }} as user_group
+            {{ attribute_columns(group) | join(" || '+' || ") }} as user_group
         from segments
         where experiment = {{ text_literal(name) }}
     {% endfor %}

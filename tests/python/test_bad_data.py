@@ -29,6 +29,10 @@ def catalog(**categories):
 
 SCORED = {"rank": None, "score": 1}
 SCORED_LATER = {**SCORED, "served_at": NOW.replace(microsecond=1000)}
+SAME_WHEN_JOINED = [
+    {"user_id": "u", "attribute_1": "a+b", "attribute_2": "c"},
+    {"user_id": "v", "attribute_1": "a", "attribute_2": "b+c"},
+]
 NUMBERED = {
     "interactions": events(["1", "2", "3", "4"]),
     "users": [{"user_id": "1", "attribute_1": "F"}],
@@ -58,6 +62,10 @@ NUMBERED = {
             "the lists have 1.0 where the others have ids such as 1",
         ),
         ({**NUMBERED, "served_lists": lists(["0", "1", "2", "3"])}, "not the 0..n-1 numbers"),
+        (
+            {"interactions": events("uv"), "users": SAME_WHEN_JOINED},
+            'Two groups of gender+age would both be named "a+b+c"',
+        ),
         ({"served_lists": lists(rank=1)}, "several lists seem to be mixed"),
         ({"served_lists": lists("uuu") + lists("u", "c", rank=0)}, "rank 0 in 1 rows and"),
         (

@@ -30,6 +30,12 @@ def tilted(count):
     return lambda user: "A" * count + "B" * (10 - count)
 
 
+def as_reported(replay):
+    aliases = {"this_run": "int_audit__run", "this_history": "int_audit__judged_cells"}
+    names = [*aliases, "audit_history", "findings", "input_problems", "bias_disparity"]
+    return Audit.read({name: replay.connection.table(aliases.get(name, name)) for name in names})
+
+
 class Runs:
     def __init__(self, replay):
         self.replay = replay
@@ -117,6 +123,12 @@ def test_another_spelling_is_the_same_finding(runs):
     runs.run(shown(tilted(8), "Ranker"), genders=lambda user: "F")
     runs.run(shown(tilted(8), "ranker"), genders=lambda user: "f")
     assert runs.values("status, has_input_shrunk", "findings") == [("persisting", False)]
+    audit = as_reported(runs.replay)
+    cell = next(row for row in audit.findings if row["user_group"] == "f")
+    assert [(row["run_id"], row["algorithm"]) for row in audit.history(cell)] == [
+        ("0", "ranker"),
+        ("1", "ranker"),
+    ]
 
 
 def test_windows_follow_each_other_after_a_run_without_one(runs):
@@ -151,8 +163,5 @@ def test_items_explain_a_finding_by_the_users_who_got_a_list(runs):
 
 
 def test_old_logs_are_called_old(replay):
-    replay.run()
-    aliases = {"this_run": "int_audit__run", "this_history": "int_audit__judged_cells"}
-    names = [*aliases, "findings", "input_problems", "bias_disparity"]
-    audit = Audit.read({name: replay.connection.table(aliases.get(name, name)) for name in names})
+    audit = as_reported(replay.run())
     assert "so week describes 2026-01-10, not today" in warnings(audit)[0]

@@ -72,7 +72,7 @@ def awkward(tmp_path_factory):
     ]
     served = [
         [user, item, rank]
-        for user in users
+        for user in users[1:]
         for rank, item in enumerate([0, 7, 14, *generator.permutation(range(15, 70))[:30]])
     ]
     groups = [
@@ -146,6 +146,10 @@ def test_the_report_shows_no_user_and_no_small_group(awkward):
 def test_a_temporal_split_holds_out_a_fifth_and_ones_own_model_is_tuned(awkward):
     assert awkward.value("select count(fold) from splits") == 90 * 15 / 5
     assert awkward.values("select count(*), sum(is_chosen::int) from tuning_trials") == [(2, 1)]
+
+
+def test_a_user_who_was_never_served_is_not_missed_by_the_re_rankers(awkward):
+    assert awkward.values("from input_problems where problem = 'user_not_audited'") == []
 
 
 def test_served_lists_are_re_ranked_or_the_shortfall_is_explained(awkward):

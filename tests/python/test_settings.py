@@ -52,7 +52,7 @@ def test_settings_that_do_not_go_together_are_named(tmp_path):
         tmp_path,
         {
             "audit_inputs": {"interactions": {"path": "a.csv", "ref": "a"}},
-            "audit_experiments": {"x": {"groups": ["gender"], "window": {}}},
+            "audit_experiments": {"x": {"groups": ["gender", "a+b", ["a", "b"]], "window": {}}},
             "audit_algorithms": {
                 "wrmf": {},
                 "fair": {"type": "rerank", "base": "wmrf", "attribute": "age"},
@@ -64,6 +64,7 @@ def test_settings_that_do_not_go_together_are_named(tmp_path):
         "needs exactly one of `path`, `ref` and `source`",
         "window selects served lists",
         "groups needs user attributes",
+        'groups has two entries named "a+b"',
         'attribute is "age", which is not in audit_experiments.x.groups',
         'base is "wmrf", which is neither trained nor served',
     ):

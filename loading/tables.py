@@ -23,7 +23,8 @@ def load_table(
     """Return a select of the input. Well-typed Parquet is read where it lies, without a copy."""
     parts = read_parts(connection, request, scratch)
     columns = [c for c in request.columns if any(c.target in part.types for part in parts)]
-    _check_alike(connection, request, parts, columns)
+    if len(parts) > 1:
+        _check_alike(connection, request, parts, columns)
     if len(parts) == 1 and _is_ready(parts[0], columns):
         sql = parts[0].sql
     else:
@@ -44,7 +45,7 @@ def _check_alike(
     columns: list[Column],
 ) -> None:
     """One export of many can fail or change, while the whole still looks sound."""
-    for part in parts if len(parts) > 1 else []:
+    for part in parts:
         if not first_row(connection, f"{part.sql} limit 1"):
             request.note("empty_file", 1, "files have a header but no rows", part.path.name)
         elif lacking := [column.name for column in columns if column.target not in part.types]:

@@ -39,3 +39,9 @@
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
+
+
+{# The name of a user's group by these attributes, such as F+25. #}
+{% macro group_name(attributes) -%}
+    {{ attribute_columns(attributes) | join(" || '+' || ") }}
+{%- endmacro %}

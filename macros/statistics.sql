@@ -85,3 +85,9 @@
         false
     )
 {%- endmacro %}
+
+
+{# The absolute excess, or null where too few users met the category: it could then be any size. #}
+{% macro judged_excess(cell, policy) -%}
+    case when {{ cell }}.category_user_count >= {{ policy }}.min_group_size then abs({{ cell }}.excess_disparity) end
+{%- endmacro %}

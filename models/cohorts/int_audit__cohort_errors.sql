@@ -50,15 +50,14 @@ where group_counts.group_count * category_counts.category_count > {{ max_cells }
 
 -- (a+b, c) and (a, b+c) would be counted as one group.
 {% for group in audit_settings().experiments.values() | sum('groups', []) if group | length > 1 %}
-    {% set columns = attribute_columns(group) %}
     union all
     select
         {{ error_columns(3, text_literal('Two groups of ' ~ group | join('+') ~ ' would both be named "')
             ~ " || user_group || '\". Replace the + in those values of audit_inputs.users.'") }}
     from (
         select distinct
-            {{ columns | join(', ') }},
-            {{ columns | join(" || '+' || ") }} as user_group
+            {{ attribute_columns(group) | join(', ') }},
+            {{ group_name(group) }} as user_group
         from {{ ref('bias_audit', 'stg_audit__users') }}
     ) as combinations
     group by user_group

@@ -31,7 +31,7 @@ from segments
             experiment_key,
             segment_key,
             {{ text_literal(group | join('+')) }} as group_attribute,
-            {{ attribute_columns(group) | join(" || '+' || ") }} as user_group
+            {{ group_name(group) }} as user_group
         from segments
         where experiment = {{ text_literal(name) }}
     {% endfor %}

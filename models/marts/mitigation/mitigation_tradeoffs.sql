@@ -1,7 +1,3 @@
-{% set judged_excess =
-    'case when cells.category_user_count >= settings.min_group_size then abs(cells.excess_disparity) end'
-%}
-
 with
 
 systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }}),
@@ -52,8 +48,8 @@ disparities as (
         cells.group_attribute,
         cells.user_group,
         max(cells.user_count) as user_count,
-        avg({{ judged_excess }}) as mean_absolute_excess_disparity,
-        max({{ judged_excess }}) as max_absolute_excess_disparity,
+        avg({{ judged_excess('cells', 'settings') }}) as mean_absolute_excess_disparity,
+        max({{ judged_excess('cells', 'settings') }}) as max_absolute_excess_disparity,
         {{ count_if(is_finding('cells', 'settings')) }} as finding_count
     from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
     cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings

@@ -13,9 +13,8 @@ trials as (
 everyone as (
     select
         cells.*,
-        avg(
-            case when cells.category_user_count >= settings.min_group_size then abs(cells.excess_disparity) end
-        ) over (partition by cells.experiment, cells.algorithm, cells.setting)
+        avg({{ judged_excess('cells', 'settings') }})
+            over (partition by cells.experiment, cells.algorithm, cells.setting)
             as mean_absolute_excess_disparity,
         row_number() over (
             partition by cells.experiment, cells.algorithm, cells.setting

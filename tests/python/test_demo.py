@@ -4,15 +4,9 @@ import json
 import shutil
 
 import duckdb
-import pytest
 from bias_audit import __version__
 from support.browser import check_page
 from support.builds import BIN, ROOT, Build, run
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    return Build(tmp_path_factory.mktemp("demo")).run({}, BIAS_AUDIT_UNIT_TESTS=1)
 
 
 def test_every_unit_test_ran_and_the_build_says_where_the_results_are(demo):

@@ -1,4 +1,4 @@
-"""Runs mypy on the source, linked under the package's name, which the checkout may not have."""
+"""Runs mypy on the source, linked into the shape that a wheel gives it."""
 
 import os
 import subprocess
@@ -7,12 +7,12 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ("cli", "loading", "models", "publishing", "reports", "training")
+FOLDERS = ("models", "reports", "training")
 
 with tempfile.TemporaryDirectory() as folder:
     package = Path(folder, "bias_audit")
     package.mkdir()
-    for source in [*ROOT.glob("*.py"), *(ROOT / name for name in FOLDERS)]:
+    for source in [*(ROOT / "src" / "bias_audit").iterdir(), *(ROOT / name for name in FOLDERS)]:
         (package / source.name).symlink_to(source)
     options = ["--config-file", ROOT / "pyproject.toml", "--cache-dir", ROOT / ".mypy_cache"]
     scripts = [Path(folder, name) for name in ("benchmarks", "examples")]

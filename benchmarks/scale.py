@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-from bias_audit.loading.demo import Demo
+from bias_audit.ingest.demo import Demo
 from harness import WORK, Measured, build, measure, query, slowest_models
 
 _BASELINES = Path(__file__).with_name("baselines.py")

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from bias_audit.errors import AuditError
-from bias_audit.loading import download
+from bias_audit.ingest import download
 
 ARCHIVE = b"not really a zip" * 1000
 

@@ -10,7 +10,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from bias_audit.loading.prepare import prepare_inputs
+from bias_audit.ingest.prepare import prepare_inputs
 
 COLUMNS = {
     "interactions": {"user_id": "id", "item_id": "id", "rating": "number", "occurred_at": "time"},

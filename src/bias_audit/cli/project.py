@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..errors import AuditError
 from ..files import replacing
+from ..layout import PROJECT_FOLDER
 
-_PACKAGE = Path(__file__).resolve().parents[1]
 _TEMPLATES = Path(__file__).with_name("templates")
 _MARK = "# Kept current by `bias-audit refresh`."
 
@@ -17,7 +17,7 @@ _MARK = "# Kept current by `bias-audit refresh`."
 def create_project(folder: Path) -> None:
     files = {
         "dbt_project.yml": (_TEMPLATES / "project.yml").read_text(encoding="utf-8"),
-        "profiles.yml": (_PACKAGE / "profiles.yml").read_text(encoding="utf-8"),
+        "profiles.yml": (PROJECT_FOLDER / "profiles.yml").read_text(encoding="utf-8"),
         "packages.yml": f"packages:\n  - {_package_entry()}\n",
     }
     if taken := [name for name in files if (folder / name).exists()]:
@@ -43,7 +43,7 @@ def link_package(folder: Path) -> None:
         with replacing(listing) as partial:
             partial.write_text(repaired, encoding="utf-8")
     link = folder / "dbt_packages" / "bias_audit"
-    if link.resolve() == _PACKAGE:
+    if link.resolve() == PROJECT_FOLDER:
         return
     link.parent.mkdir(exist_ok=True)
     if link.is_symlink():
@@ -51,12 +51,12 @@ def link_package(folder: Path) -> None:
     elif link.exists():
         shutil.rmtree(link)
     try:
-        link.symlink_to(_PACKAGE, target_is_directory=True)
+        link.symlink_to(PROJECT_FOLDER, target_is_directory=True)
     except OSError:
         if os.name != "nt":
             raise
-        shutil.copytree(_PACKAGE, link)  # Windows allows links only to administrators.
+        shutil.copytree(PROJECT_FOLDER, link)  # Windows allows links only to administrators.
 
 
 def _package_entry() -> str:
-    return f"local: {json.dumps(str(_PACKAGE), ensure_ascii=False)}  {_MARK}"
+    return f"local: {json.dumps(str(PROJECT_FOLDER), ensure_ascii=False)}  {_MARK}"

@@ -5,13 +5,16 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: build install test lint test-slow test-install test-engines bench
+.PHONY: build install settings test lint test-slow test-install test-engines bench
 
 build: install
 	$(BIN)/dbt build
 	@echo "Open $${BIAS_AUDIT_DIR:-output}/report/index.html, or query $${BIAS_AUDIT_DIR:-output}/audit.duckdb."
 
 install: .venv/.core
+
+settings: install
+	$(BIN)/python -m bias_audit.settings.generate
 
 test: .venv/.dev
 	$(PYTEST) --numprocesses 2 --dist loadfile

@@ -48,6 +48,22 @@
 {%- endmacro %}
 
 
+{# A number that stands in for a random draw. The product of two, modulo this prime, is another. #}
+{% macro tie_ticket(text) -%}
+    (1 + {{ md5_integer(text) }} % 2147483646)
+{%- endmacro %}
+
+
+{# Aggregate: the values in order, parted by commas. #}
+{% macro joined_names(value) -%}
+    {%- if target.type == 'spark' -%}
+        array_join(sort_array(collect_list({{ value }})), ', ')
+    {%- else -%}
+        string_agg({{ value }}, ', ' order by {{ bytewise(value) }})
+    {%- endif -%}
+{%- endmacro %}
+
+
 {# A hash of a table's rows that ignores their order. It differs between engines. #}
 {% macro rows_fingerprint(columns) -%}
     {%- set row_hash = {
@@ -70,18 +86,8 @@
 {%- endmacro %}
 
 
-{# In a select list: one row for each part of the text. #}
-{% macro one_row_per_part(text, separator) -%}
-    {%- if target.type == 'spark' -%}
-        explode(split({{ text }}, {{ text_literal('\\Q' ~ separator ~ '\\E') }}))
-    {%- else -%}
-        unnest(string_to_array({{ text }}, {{ text_literal(separator) }}))
-    {%- endif -%}
-{%- endmacro %}
-
-
-{% macro matches(text, pattern) -%}
-    {%- set anchored = text_literal('^(' ~ pattern ~ ')$') -%}
+{% macro matches(text, pattern, ignore_case=false) -%}
+    {%- set anchored = text_literal(('(?i)' if ignore_case else '') ~ '^(' ~ pattern ~ ')$') -%}
     ({{ text }} {{ 'rlike' if target.type == 'spark' else '~' }} {{ anchored }})
 {%- endmacro %}
 
@@ -97,14 +103,73 @@
 {%- endmacro %}
 
 
-{% macro parquet_relation(paths) -%}
-    {%- if target.type == 'spark' -%}
-        parquet.{{ quoted_name(paths[0]) }}
+{# Text with a time and perhaps an offset, as a UTC time. PostgreSQL has no lenient cast, so there an
+   impossible date stops the build with its own message. #}
+{% macro utc_time(text, has_zone) -%}
+    {%- set cast = 'cast' if target.type == 'postgres' else 'try_cast' -%}
+    {%- if has_zone and target.type != 'spark' -%}
+        timezone('UTC', {{ cast }}({{ text }} as timestamptz))
     {%- else -%}
-        read_parquet([
-            {%- for path in paths %}{{ text_literal(path) }}{{ ', ' if not loop.last }}{% endfor -%}
-        ])
+        {{ cast }}({{ text }} as timestamp)
     {%- endif -%}
+{%- endmacro %}
+
+
+{% macro replace_pattern(text, pattern, replacement) -%}
+    regexp_replace({{ text }}, {{ text_literal(pattern) }}, {{ text_literal(
+        replacement | replace('\\', '$') if target.type == 'spark' else replacement
+    ) }}{{ ", 'g'" if target.type != 'spark' }})
+{%- endmacro %}
+
+
+{# An array of every match. #}
+{% macro all_matches(text, pattern) -%}
+    {%- if target.type == 'postgres' -%}
+        array(select (regexp_matches({{ text }}, {{ text_literal(pattern) }}, 'g'))[1])
+    {%- else -%}
+        regexp_extract_all({{ text }}, {{ text_literal(pattern) }}, 0)
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro split_text(text, separator) -%}
+    {%- if target.type == 'spark' -%}
+        split({{ text }}, {{ text_literal('\\Q' ~ separator ~ '\\E') }})
+    {%- else -%}
+        string_to_array({{ text }}, {{ text_literal(separator) }})
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro array_of(values) -%}
+    array{{ '(' if target.type == 'spark' else '[' }}{{ values | join(', ') }}{{ ')' if target.type == 'spark' else ']' }}
+{%- endmacro %}
+
+
+{% macro array_size(values) -%}
+    coalesce({{ {'spark': 'array_size', 'postgres': 'cardinality'}.get(target.type, 'len') }}({{ values }}), 0)
+{%- endmacro %}
+
+
+{# Counted from 1, and null past the end. #}
+{% macro element_at(values, place) -%}
+    {{ 'try_element_at(' ~ values ~ ', ' ~ place ~ ')' if target.type == 'spark' else '(' ~ values ~ ')[' ~ place ~ ']' }}
+{%- endmacro %}
+
+
+{# A select with one row for each `place` in the parallel `arrays`, and one row for an empty array. #}
+{% macro one_row_per_element(relation, arrays, others) -%}
+    {%- set size = 'greatest(' ~ array_size(arrays[0]) ~ ', 1)' -%}
+    select
+        {% for name in others %}{{ name }}, {% endfor %}
+        {%- if target.type == 'spark' %}
+        {% for name in arrays %}{{ element_at(name, 'place') }} as {{ name }}, {% endfor %}place
+    from {{ relation }} lateral view explode(sequence(1, {{ size }})) as place
+        {%- else %}
+        {% for name in arrays %}unnest({{ name }}) as {{ name }}, {% endfor %}
+        {{- ('unnest(generate_series(1, %s))' if target.type == 'duckdb' else 'generate_series(1, %s)') % size }} as place
+    from {{ relation }}
+        {%- endif %}
 {%- endmacro %}
 
 

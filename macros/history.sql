@@ -45,11 +45,9 @@
             ) -%}
         {%- endif -%}
     {%- endif -%}
-    {%- if runs_python(audit_settings()) -%}
-        select {{ columns | join(', ') }}
-        from (
-            {{ step_files(ref('bias_audit', 'input_audit__published'), table ~ '_path', columns) }}
-        ) as published
+    {%- set step = ref('bias_audit', 'int_audit__stored_history') if runs_python() else none -%}
+    {%- if step and execute and load_relation(step) and run_query('select 1 from ' ~ step) | length -%}
+        select {{ columns | join(', ') }} from {{ step_table(table) }}
         {%- if is_incremental() %}
         where run_id not in (select distinct run_id from {{ this }})
         {%- endif -%}

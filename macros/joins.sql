@@ -31,17 +31,29 @@
 {%- endmacro %}
 
 
-{# The columns of stg_audit__users that hold these attributes. #}
-{% macro attribute_columns(attributes) %}
-    {% set known, columns = audit_settings().attributes, [] %}
+{% macro same_user_and_fold(left, right) -%}
+    {{ same(['system_key', 'user_key'], left, right) }} and coalesce({{ left }}.fold, -2) = coalesce({{ right }}.fold, -2)
+{%- endmacro %}
+
+
+{# Repeats each row of `rows`, which has a system_key and a segment_key, for each group that it is in. #}
+{% macro join_groups(rows) -%}
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on {{ rows }}.system_key = systems.system_key
+    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
+        on systems.experiment_key = user_groups.experiment_key and {{ rows }}.segment_key = user_groups.segment_key
+{%- endmacro %}
+
+
+{% macro group_key() -%}
+    systems.system_key, user_groups.group_attribute, user_groups.user_group
+{%- endmacro %}
+
+
+{# The columns that hold these attributes' labels. #}
+{% macro label_columns(settings, attributes, relation) %}
+    {% set columns = [] %}
     {% for attribute in attributes %}
-        {% do columns.append('attribute_' ~ (known.index(attribute) + 1)) %}
+        {% do columns.append('%s.label_%d' % (relation, settings.attributes.index(attribute) + 1)) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
-
-
-{# The name of a user's group by these attributes, such as F+25. #}
-{% macro group_name(attributes) -%}
-    {{ attribute_columns(attributes) | join(" || '+' || ") }}
-{%- endmacro %}

@@ -38,6 +38,34 @@
 {%- endmacro %}
 
 
+{# All rows of `relation`, with the two-sided `t_p_value` of its t_statistic and degrees_of_freedom.
+   No engine has Student's t, so Hill's transformation (ACM Algorithm 395, 1970) turns t into a
+   normal z. One and two degrees of freedom are exact. #}
+{% macro with_t_p_values(relation) -%}
+    select
+        scored.*,
+        case
+            when degrees_of_freedom = 1 then 1 - 2 * atan(t_statistic) / pi()
+            when degrees_of_freedom = 2 then 1 - t_statistic / sqrt(2 + t_statistic * t_statistic)
+            else {{ normal_p_value('z') }}
+        end as t_p_value
+    from (
+        select
+            terms.*,
+            sqrt(y) * (1 + (y + 3 - (((0.4 * y + 3.3) * y + 24) * y + 85.5) / (0.8 * y * y + 100 + w)) / w) as z
+        from (
+            select
+                given.*,
+                case when degrees_of_freedom > 2
+                    then (degrees_of_freedom - 0.5) * ln(1 + t_statistic * t_statistic / degrees_of_freedom)
+                end as y,
+                48 * (degrees_of_freedom - 0.5) * (degrees_of_freedom - 0.5) as w
+            from {{ relation }} as given
+        ) as terms
+    ) as scored
+{%- endmacro %}
+
+
 {# All rows of `relation`, with Benjamini and Hochberg's q_value for each p_value that its
    experiment has: the least p * (number of tests) / (rank of p) from this p upwards. #}
 {% macro with_q_values(relation) -%}
@@ -53,20 +81,6 @@
                 as p_quantile
         from {{ relation }} as tested
     ) as ranked
-{%- endmacro %}
-
-
-{# One row for each spelling in `relation`, with the commonest spelling of the same letters. #}
-{% macro commonest_spellings(relation, column, within=none) -%}
-    select
-        {{ within ~ ',' if within }}
-        {{ column }} as spelling,
-        first_value({{ column }}) over (
-            partition by {{ within ~ ',' if within }} lower({{ column }})
-            order by count(*) desc, {{ bytewise(column) }} asc
-        ) as label
-    from {{ relation }}
-    group by {{ within ~ ',' if within }} {{ column }}
 {%- endmacro %}
 
 
@@ -87,7 +101,35 @@
 {%- endmacro %}
 
 
+{% macro is_calibrated(cell, policy) -%}
+    ({{ cell }}.excess_ci_low >= -{{ policy }}.tolerance and {{ cell }}.excess_ci_high <= {{ policy }}.tolerance)
+{%- endmacro %}
+
+
 {# The absolute excess, or null where too few users met the category: it could then be any size. #}
 {% macro judged_excess(cell, policy) -%}
     case when {{ cell }}.category_user_count >= {{ policy }}.min_group_size then abs({{ cell }}.excess_disparity) end
+{%- endmacro %}
+
+
+{# The popularity band of each item in `relation`, which has experiment_key, item_key and user_count.
+   It goes by the share of all pairs that more popular items hold (Abdollahpouri et al., 2021). #}
+{% macro popularity_bands(relation) -%}
+    select
+        experiment_key,
+        item_key,
+        user_count,
+        case
+            when 5 * pairs_above < pair_total then 'head'
+            when 5 * pairs_above < 4 * pair_total then 'mid'
+            else 'tail'
+        end as band
+    from (
+        select
+            counted.*,
+            sum(user_count) over (partition by experiment_key) as pair_total,
+            sum(user_count) over (partition by experiment_key)
+            - sum(user_count) over (partition by experiment_key order by user_count) as pairs_above
+        from {{ relation }} as counted
+    ) as ranked
 {%- endmacro %}

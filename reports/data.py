@@ -1,24 +1,46 @@
 """Chooses the rows that the report may show. Groups under min_group_size never get past here."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from duckdb import ColumnExpression, ConstantExpression, DuckDBPyRelation, FunctionExpression
+from duckdb import ColumnExpression, ConstantExpression, DuckDBPyConnection, DuckDBPyRelation, FunctionExpression
 
 from ..database import rows_where
 
 Row = dict[str, Any]
-Marts = Mapping[str, DuckDBPyRelation]
 
 CELL = ("experiment", "algorithm", "group_attribute", "user_group", "category")
 CONFIRMED = ("new", "worsened", "persisting")
 FLAGGED = ("amplified", "dampened", "introduced")
 
 
+@dataclass(frozen=True)
+class Marts:
+    """The published tables. An audit that an earlier release stored lacks the newer ones."""
+
+    names: list[str]
+    relation: Callable[[str], DuckDBPyRelation]
+
+    @classmethod
+    def of(cls, connection: DuckDBPyConnection) -> "Marts":
+        return cls([name for (name,) in connection.sql("show tables").fetchall()], connection.table)
+
+    def __getitem__(self, name: str) -> DuckDBPyRelation:
+        return self.relation(name)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names
+
+    def is_passed(self) -> bool:
+        failures = self["gate"].filter("not is_passed") if "gate" in self else self["findings"].filter("is_breach")
+        return not len(failures)
+
+
 def fetch(relation: DuckDBPyRelation) -> list[Row]:
-    return relation.order("all").to_arrow_table().to_pylist()
+    names = relation.columns
+    return [dict(zip(names, values, strict=True)) for values in relation.order("all").fetchall()]
 
 
 def cell_of(row: Row) -> tuple[str, ...]:
@@ -59,19 +81,30 @@ class Audit:
     settings: dict[str, Any]
     findings: list[Row]
     problems: list[Row]
+    caveats: list[Row]
+    failures: list[Row]
+    """The rows of `gate` that did not pass."""
 
     @classmethod
     def read(cls, marts: Marts) -> "Audit":
-        [run] = fetch(marts["this_run"])
+        [run] = fetch(marts["audit_runs"].order("run_at desc").limit(1))
         findings = sorted(fetch(marts["findings"]), key=lambda row: -(row["impact"] or 0))
         problems = fetch(marts["input_problems"].select("* exclude (examples)"))
-        return cls(marts, run, json.loads(run["settings_json"]), findings, problems)
+        caveats = fetch(marts["caveats"].select("* exclude (examples)")) if "caveats" in marts else []
+        failures = fetch(marts["gate"].filter("not is_passed")) if "gate" in marts else []
+        return cls(marts, run, json.loads(run["settings_json"]), findings, problems, caveats, failures)
+
+    @property
+    def is_passed(self) -> bool:
+        return self.marts.is_passed()
 
     @property
     def policy(self) -> dict[str, Any]:
         return self.settings["policy"]
 
     def rows(self, table: str, experiment: str, **values: object) -> list[Row]:
+        if table not in self.marts:
+            return []
         return self._large_enough(rows_where(self.marts[table], experiment=experiment, **values))
 
     def history(self, cell: Row) -> list[Row]:
@@ -86,16 +119,22 @@ class Audit:
         # Two trained algorithms can differ in case alone, so a run's exact spelling wins.
         rows = sorted(self._large_enough(runs), key=lambda row: cell_of(row) == cell_of(cell))
         by_run = {row["run_id"]: row | labels for row in rows}
-        return [*by_run.values(), *self.rows("this_history", **labels)]
+        # Runs under other weights or categories measured something else.
+        [own] = fetch(self._this_history(experiment=cell["experiment"]).select("settings_fingerprint").limit(1))
+        measure = own["settings_fingerprint"][32:]
+        return [row for row in by_run.values() if row["settings_fingerprint"][32:] == measure]
+
+    def _this_history(self, **values: object) -> DuckDBPyRelation:
+        return rows_where(self.marts["audit_history"], run_id=self.run["run_id"], **values)
 
     def _large_enough(self, relation: DuckDBPyRelation) -> list[Row]:
-        for size in {"user_count", "other_user_count", "category_user_count"} & {*relation.columns}:
+        for size in {"user_count", "other_user_count", "baseline_user_count", "category_user_count"} & {*relation.columns}:
             relation = relation.filter(f"{size} >= {self.policy['min_group_size']}")
         return fetch(relation)
 
     def periods(self) -> list[Row]:
         """The window of each experiment that has one."""
-        windowed = self.marts["this_history"].filter("period_end is not null")
+        windowed = self._this_history().filter("period_end is not null")
         return fetch(windowed.select("experiment, period_start, period_end").distinct())
 
     def algorithms(self, experiment: str) -> list[str]:
@@ -114,6 +153,16 @@ class Audit:
             for row in self.findings
             if row["status"] in CONFIRMED and row["verdict"] != "too_few_users"
         ]
+
+    def regressions(self) -> list[Row]:
+        """The cells that are worse than under the baseline, breaches and then the largest first."""
+        rows = [
+            row
+            for name, experiment in self.settings["experiments"].items()
+            if experiment.get("compare_to")
+            for row in self.rows("algorithm_comparisons", name, verdict="worse")
+        ]
+        return sorted(rows, key=lambda r: (not r["is_breach"], -r["user_count"] * abs(r["share_difference"])))
 
     def headlines(self, count: int = 5) -> list[Row]:
         """Breaches first, then the largest findings, less those that retell one already chosen."""

@@ -1,6 +1,8 @@
 """The look of every figure, legible labels, and saving."""
 
 import base64
+import io
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,12 +37,14 @@ _STYLE: dict[Any, Any] = {
     "figure.autolayout": False,
     "svg.hashsalt": "bias-audit",
 }
+# matplotlib's settings hold for a whole process.
+_STYLE_LOCK = threading.RLock()
 
 
 class Canvas:
     """Makes figures for one report."""
 
-    def __init__(self, folder: Path, run_id: str, is_synthetic: bool) -> None:
+    def __init__(self, folder: Path | None, run_id: str, is_synthetic: bool) -> None:
         self.folder, self.run_id, self.is_synthetic = folder, run_id, is_synthetic
         self._fonts = {"DejaVu Sans": _characters(font_manager.findfont("DejaVu Sans"))}
         self._unread_fonts: list[str] | None = None
@@ -50,7 +54,7 @@ class Canvas:
 
     @contextmanager
     def style(self) -> Iterator[None]:
-        with matplotlib.rc_context({**_STYLE, "font.family": list(self._fonts)}):
+        with _STYLE_LOCK, matplotlib.rc_context({**_STYLE, "font.family": list(self._fonts)}):
             yield
 
     def label(self, text: str, limit: int = 28) -> str:
@@ -85,19 +89,21 @@ class Canvas:
         return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
     def save(self, figure: Figure, name: str, title: str) -> str:
-        """Write PNG and SVG, and return the SVG as a data address."""
+        """Return the SVG as a data address. With a folder, also write it there, and a PNG."""
         suffix = " (synthetic data)" if self.is_synthetic else ""
         figure.suptitle(title + suffix, x=0.005, ha="left", fontsize=11.5)
         for text in figure.findobj(matplotlib.text.Text):
             text.set_fontfamily(list(self._fonts))  # Some were made before their font was found.
-        path, stamp = self.folder / f"figure-{name}.svg", f"bias-audit run {self.run_id}"
+        drawn, stamp = io.BytesIO(), f"bias-audit run {self.run_id}"
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             # Laid out once here; each save would otherwise draw the figure twice.
             ConstrainedLayoutEngine().execute(figure)
             figure.set_layout_engine(None)
-            figure.savefig(path.with_suffix(".png"), dpi=150, metadata={"Description": stamp})
-            figure.savefig(path, metadata={"Description": stamp, "Date": None})
-        return "data:image/svg+xml;base64," + base64.b64encode(path.read_bytes()).decode()
+            figure.savefig(drawn, format="svg", metadata={"Description": stamp, "Date": None})
+            if self.folder:
+                figure.savefig(self.folder / f"figure-{name}.png", dpi=150, metadata={"Description": stamp})
+                (self.folder / f"figure-{name}.svg").write_bytes(drawn.getvalue())
+        return "data:image/svg+xml;base64," + base64.b64encode(drawn.getvalue()).decode()
 
 
 def _characters(path: str) -> set[int]:

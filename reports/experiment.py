@@ -26,11 +26,13 @@ class Experiment:
 
     def blocks(self) -> Iterator[Block]:
         audit, name = self.audit, self.name
+        yield from listings.comparisons(audit, name)
         yield from listings.findings(audit, name)
+        yield from listings.unjudged(audit, name)
         yield from self._trend()
         if self.cells:
             yield self._heat_map()
-            yield from self._intervals()
+            yield from self.intervals(24)
             yield from listings.gaps(audit, name)
             yield from listings.drivers(audit, name)
             yield from self._accuracy()
@@ -84,8 +86,8 @@ class Experiment:
             pictures,
         )
 
-    def _intervals(self) -> Iterator[Block]:
-        cells = [cell for cell in self.cells if cell["excess_ci_low"] is not None][:24]
+    def intervals(self, count: int) -> Iterator[Block]:
+        cells = [cell for cell in self.cells if cell["excess_ci_low"] is not None][:count]
         if cells:
             cells.sort(key=lambda cell: -cell["excess_disparity"])
             figure = excess_charts.intervals(self.canvas, cells, self.tolerance)
@@ -106,7 +108,7 @@ class Experiment:
                 merged.setdefault((group_of(row), row["algorithm"]), {}).update(row)
         rows = [merged[key] for key in sorted(merged, key=lambda key: (key[0] != _EVERYONE, key))]
         scored = [row for row in rows if group_of(row) == _EVERYONE and row.get("ndcg") is not None]
-        columns = "algorithm group mean_absolute_excess_disparity miscalibration coverage_share gini popularity_lift"
+        columns = "algorithm group mean_absolute_excess_disparity miscalibration coverage_share gini long_tail_share popularity_lift"
         pictures, text = [], "Nothing was held out, so accuracy is not measured."
         if scored:
             scored.sort(key=lambda row: -row["ndcg"])
@@ -223,7 +225,7 @@ class Experiment:
         for row in (own or self.cells)[:4]:
             runs = self.audit.history(row)
             # Periods and run times are different clocks, so only runs like this one are drawn.
-            has_window = bool(self.audit.settings["experiments"][self.name]["window"])
+            has_window = bool(self.audit.settings["experiments"][self.name].get("window"))
             runs = [run for run in runs if bool(run["period_end"]) == has_window]
             # Where a period was audited twice, the later run stands.
             by_time = {

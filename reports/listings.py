@@ -31,6 +31,48 @@ def findings(audit: Audit, experiment: str) -> Iterator[Block]:
         yield Block("Findings", text, table("findings", rows, columns), is_folded=len(rows) > 8)
 
 
+def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
+    if not audit.settings["experiments"][experiment].get("compare_to"):
+        return
+    rows = [r for r in audit.rows("algorithm_comparisons", experiment) if r["verdict"] != "too_few_users"]
+    if not rows:
+        yield Block("Against the baseline", "Too few users in one arm or the other to compare them.")
+        return
+    order = ["worse", "better", "inconclusive", "same"]
+    rows.sort(key=lambda row: (order.index(row["verdict"]), -row["user_count"] * abs(row["share_difference"])))
+    counts = ", ".join(f"{n:,} {verdict}" for verdict, n in Counter(row["verdict"] for row in rows).items())
+    columns = "algorithm group category baseline_excess_disparity excess_disparity excess_difference interval verdict"
+    yield Block(
+        f"Against {rows[0]['baseline_algorithm']}",
+        f"{counts}. A cell is worse when its excess is clearly further from 0 than the baseline's, by more than "
+        f"{wording.setting(audit.policy['tolerance'])}.",
+        table("algorithm_comparisons", rows, columns),
+        is_folded=len(rows) > 12,
+    )
+    yield Block(
+        "What each arm exposes",
+        "For everyone. Coverage is the share of the catalogue shown, and the long tail is the least chosen "
+        "items, which hold a fifth of all choices.",
+        table(
+            "exposure",
+            audit.rows("exposure", experiment, group_attribute="all"),
+            "algorithm user_count coverage_share gini long_tail_share popularity_lift",
+        ),
+        is_folded=False,
+    )
+
+
+def unjudged(audit: Audit, experiment: str) -> Iterator[Block]:
+    if rows := audit.rows("unjudged_lists", experiment):
+        rows.sort(key=lambda row: (row["algorithm"], -row["output_preference_ratio"]))
+        yield Block(
+            "What users without a history were shown",
+            "These users chose too little in this experiment to compare their lists with, so no verdict covers them.",
+            table("unjudged_lists", rows, "algorithm category user_count output_preference_ratio"),
+            is_folded=len(rows) > 8,
+        )
+
+
 def drivers(audit: Audit, experiment: str) -> Iterator[Block]:
     largest = [row for row in audit.open_findings() if row["experiment"] == experiment][:8]
     rows = [

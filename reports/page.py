@@ -1,56 +1,48 @@
-"""Stages the report and the summaries, for the publishing step to move into place."""
+"""The report, and the short summary that a notebook shows."""
 
 import re
-import shutil
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..workspace import work_folder
 from . import wording
-from .data import Audit, Marts, distinct
+from .data import Audit, distinct
 from .drawing import Canvas
 from .experiment import Experiment
-from .summary import write_summaries
 from .tables import table
 
-
-def stage_report(marts: Marts) -> pa.Table:
-    """One row, with an error if the files could not be written."""
-    try:
-        shutil.rmtree(work_folder("staged"))
-        audit = Audit.read(marts)
-        write_page(audit, work_folder("staged/report"))
-        write_summaries(audit, work_folder("staged"))
-        message = None
-    except OSError as error:
-        message = f"Could not write the report: {error}. The last good audit is unchanged."
-    return pa.table({"error": pa.array([message], pa.string())})
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
-def write_page(audit: Audit, folder: Path) -> None:
-    canvas = Canvas(folder, audit.run["run_id"], audit.run["is_synthetic"])
+def render_page(audit: Audit, figure_folder: Path | None) -> str:
+    canvas = Canvas(figure_folder, audit.run["run_id"], audit.run["is_synthetic"])
     with canvas.style():
         sections = [
             _section(Experiment(audit, name, _slug(number, name), canvas))
             for number, name in enumerate(audit.settings["experiments"], 1)
         ]
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    html = templates.get_template("page.html").render(
+    return _TEMPLATES.get_template("page.html").render(
         audit=audit,
         wording=wording,
         sections=sections,
         problems=table("input_problems", audit.problems, "where problem_count description"),
     )
-    (folder / "index.html").write_text(html, encoding="utf-8")
+
+
+def render_summary(audit: Audit) -> str:
+    canvas = Canvas(None, audit.run["run_id"], audit.run["is_synthetic"])
+    leading = [*audit.headlines(1), {"experiment": next(iter(audit.settings["experiments"]))}]
+    with canvas.style():
+        blocks = list(Experiment(audit, leading[0]["experiment"], "", canvas).intervals(12))
+    pictures = [picture for block in blocks for picture in block.pictures]
+    return _TEMPLATES.get_template("summary.html").render(audit=audit, wording=wording, pictures=pictures)
 
 
 def _slug(number: int, name: str) -> str:

@@ -1,37 +1,50 @@
-"""findings.json for programs, and summary.md for chat and pull requests."""
+"""findings.json for programs, summary.md for chat and pull requests, and text for a terminal."""
 
 import json
 import re
 from pathlib import Path
 
+from ..terminal import printable
 from . import wording
 from .data import Audit
 
 
-def write_summaries(audit: Audit, folder: Path) -> None:
+def plain_text(audit: Audit) -> str:
+    lines = [*wording.warnings(audit), wording.verdict(audit) + wording.outcome(audit)]
+    lines += [f"- {sentence}" for sentence, _ in wording.headlines(audit)]
+    lines += [
+        f"Input ({row['experiment'] or row['input_name']}): {row['problem_count']:,} {row['description']}."
+        for row in audit.problems
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def as_json(audit: Audit) -> str:
     document = {
         "format_version": 1,
         "run_id": audit.run["run_id"],
         "run_at": audit.run["run_at"],
         "is_synthetic": audit.run["is_synthetic"],
         "fail_on": audit.policy["fail_on"],
-        "breach_count": sum(row["is_breach"] for row in audit.findings),
+        "breach_count": wording.breach_count(audit),
         "outcome": wording.outcome(audit),
         "warnings": wording.warnings(audit),
-        "headlines": [wording.finding_sentence(row) for row in audit.headlines()],
+        "headlines": [sentence for sentence, _ in wording.headlines(audit)],
         "findings": audit.findings,
         "input_problems": audit.problems,
+        "passed": audit.is_passed,
+        "caveats": audit.caveats,
+        "regressions": audit.regressions(),
     }
-    text = json.dumps(document, indent=2, default=lambda time: f"{time.isoformat()}Z")
-    (folder / "findings.json").write_text(text + "\n", encoding="utf-8")
+    return json.dumps(document, indent=2, default=lambda time: f"{time.isoformat()}Z")
 
+
+def write_summaries(audit: Audit, folder: Path) -> None:
+    (folder / "findings.json").write_text(as_json(audit) + "\n", encoding="utf-8")
     lines = ["# Bias audit", ""]
     lines += [line for text in wording.warnings(audit) for line in (f"**{_plain(text)}**", "")]
     lines += [_plain(wording.outcome(audit)), ""]
-    lines += [
-        "- " + _plain(f"{wording.finding_sentence(row)} {wording.finding_detail(row)}.")
-        for row in audit.headlines()
-    ]
+    lines += ["- " + _plain(f"{sentence} {detail}.") for sentence, detail in wording.headlines(audit)]
     for row in audit.periods():
         lines += ["", _plain(f"{row['experiment']}: lists {wording.period(row)}.")]
     lines += ["", f"Run {audit.run['run_id']} at {audit.run['run_at']:%Y-%m-%d %H:%M} UTC."]

@@ -80,6 +80,7 @@ def status(row: Row) -> str:
         f"acceptance expired on {until}": row["accepted_until"] and not row["is_accepted"],
         "settings changed": row["has_settings_changed"],
         "input shrank": row["has_input_shrunk"],
+        f"caveat: {(row.get('caveats') or '').replace('_', ' ')}": row.get("caveats"),
     }
     return ", ".join([row["status"], *(note for note, applies in notes.items() if applies)])
 
@@ -97,6 +98,36 @@ def sweep_effects(rows: list[Row]) -> str:
     )
 
 
+def regression_sentence(row: Row) -> str:
+    sizes = "is shown but was never chosen"
+    if row["excess_difference"] is not None:
+        sizes = (
+            f"has an excess of {change(row['excess_disparity'])}, against {change(row['baseline_excess_disparity'])} "
+            f"(difference {interval(row['ci_low'], row['ci_high'])})"
+        )
+    return f"{row['algorithm']} is worse than {row['baseline_algorithm']} for {group(row)}: {row['category']} {sizes}."
+
+
+def headlines(audit: Audit) -> list[tuple[str, str]]:
+    """What matters most, each as a sentence and its details. Regressions answer a direct question."""
+    worse = [
+        (regression_sentence(row), f"{counted(row['user_count'], 'user')} in {row['experiment']}")
+        for row in audit.regressions()[:3]
+    ]
+    return worse + [(finding_sentence(row), finding_detail(row)) for row in audit.headlines(5 - len(worse))]
+
+
+def breach_count(audit: Audit) -> int:
+    return sum(row["is_breach"] for row in [*audit.findings, *audit.regressions()])
+
+
+def verdict(audit: Audit) -> str:
+    """With no gate there is nothing to pass."""
+    if not audit.is_passed:
+        return "Failed. "
+    return "" if audit.policy["fail_on"] == "none" else "Passed. "
+
+
 def outcome(audit: Audit) -> str:
     """The run's result in a sentence or two."""
     counts = Counter(row["status"] for row in audit.findings)
@@ -106,8 +137,14 @@ def outcome(audit: Audit) -> str:
         text = "Findings: " + ", ".join(f"{counts[s]:,} {s}" for s in order if counts[s]) + "."
     if accepted := sum(row["is_accepted"] for row in audit.findings):
         text += f" Accepted: {accepted:,} of them."
-    if breaches := sum(row["is_breach"] for row in audit.findings):
+    if any(experiment.get("compare_to") for experiment in audit.settings["experiments"].values()):
+        text += f" Worse than the baseline: {counted(len(audit.regressions()), 'cell')}."
+    if breaches := breach_count(audit):
         text += f" The policy (fail_on: {audit.policy['fail_on']}) is breached by {breaches:,}."
+    reasons = {"nothing_judged": "nothing could be judged", "all_clear_withheld": "a caveat withholds the all-clear"}
+    for row in audit.failures:
+        if row["reason"] in reasons:
+            text += f" {row['experiment']} does not pass, since {reasons[row['reason']]} (require_evidence)."
     return text
 
 
@@ -123,12 +160,17 @@ def warnings(audit: Audit) -> list[str]:
     for row in audit.periods():
         window = audit.settings["experiments"][row["experiment"]]["window"]
         age = audit.run["run_at"] - row["period_end"]
-        if not window["as_of"] and age.days > window["served_days"]:
+        if not window.get("as_of") and age.days > window["served_days"]:
             texts.append(
                 f"The newest list is {age.days:,} days old, so {row['experiment']} describes "
                 f"{row['period_end']:%Y-%m-%d}, not today. Check that the logs still arrive."
             )
-    if any(row["problem"] == "heavy_user" for row in audit.problems):
+    texts += [f"Caveat for {row['algorithm']} in {row['experiment']}: {row['message']}" for row in audit.caveats]
+    experiments = audit.settings["experiments"]
+    if not any(row["caveat"] == "heavy_users" for row in audit.caveats) and any(
+        row["problem"] == "heavy_user" and experiments[row["experiment"]].get("user_weight") != "equal"
+        for row in audit.problems
+    ):
         texts.append(
             "A few users hold much of the lists, and sway the figures. If they are bots or test "
             "accounts, remove them: input_problems names some."

@@ -25,6 +25,8 @@ class Cohort:
     ratings: np.ndarray
     folds: np.ndarray
     is_validation: np.ndarray
+    amounts: np.ndarray | None = None
+    """How much each pair counts in the audit. Re-rankers follow it; recommenders do not."""
 
     @classmethod
     def from_table(cls, splits: pa.Table, item_ids: pa.Array | None = None) -> "Cohort":
@@ -40,6 +42,7 @@ class Cohort:
             splits["rating"].cast(pa.float64()).to_numpy().astype(np.float32)[order],
             splits["fold"].cast(pa.int32()).fill_null(_NEVER_HELD_OUT).to_numpy()[order],
             splits["is_validation"].to_numpy()[order],
+            splits["amount"].to_numpy()[order] if "amount" in splits.column_names else None,
         )
 
     @property

@@ -1,17 +1,13 @@
 """Compilation settings and the random numbers that compiled loops share."""
 
-import os
-from pathlib import Path
-
 import numba
 import numpy as np
 
+from ..workspace import cache_folder
 from .simd import padded
 
 if not numba.config.CACHE_DIR:  # type: ignore[attr-defined]
-    # numba would otherwise cache beside the source, which may be site-packages.
-    _cache_home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    numba.config.CACHE_DIR = str(Path(_cache_home, "bias-audit"))  # type: ignore[attr-defined]
+    numba.config.CACHE_DIR = str(cache_folder())  # type: ignore[attr-defined]
 
 # Kernels are serial and release the GIL: fits run side by side, so no result depends on threads.
 kernel = numba.njit(nogil=True, cache=True, error_model="numpy")

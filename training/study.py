@@ -12,7 +12,6 @@ from ..workspace import work_folder
 from .cache import ListCache
 from .cohort import TUNING_FOLD, Cohort
 from .fit import Fit, lists_table
-from .ledger import ledger_table
 from .plan import Plan, plan_experiment
 from .trainer import Trainer
 from .tuning import validation_ndcgs
@@ -24,23 +23,20 @@ class Runner(Protocol):
         ...
 
 
-def train(settings: dict[str, Any], read_splits: Callable[[str], pa.Table]) -> pa.Table:
-    """One ledger row per fit, naming the Parquet file of its lists; or one row with an error."""
+def train(settings: dict[str, Any], read_splits: Callable[[str], pa.Table]) -> list[dict[str, Any]]:
+    """One ledger row per fit, naming the Parquet file of its lists."""
     store, rows = ListCache(work_folder("training")), []
-    try:
-        for experiment in settings["experiments"]:
-            cohort = Cohort.from_table(read_splits(experiment))
-            trainer = Trainer(cohort, store)
-            plans = plan_experiment(settings, experiment, cohort.shape[0], cohort.has_ratings)
-            trainer.peak_bytes([fit for plan in plans for fit in [*plan.trials(), plan.template]])
-            rows += tune_and_fit(plans, _local_runner(trainer))
-        store.prune()
-    except (AuditError, OSError) as error:
-        return ledger_table([{"error": str(error)}])
+    for experiment in settings["experiments"]:
+        cohort = Cohort.from_table(read_splits(experiment))
+        trainer = Trainer(cohort, store)
+        plans = plan_experiment(settings, experiment, cohort.shape[0], cohort.has_ratings)
+        trainer.peak_bytes([fit for plan in plans for fit in [*plan.trials(), plan.template]])
+        rows += tune_and_fit(plans, _local_runner(trainer))
+    store.prune()
     if rows:
         trained = sum(row["was_trained"] for row in rows)
         show_progress(f"Trained {trained} models; {len(rows) - trained} were unchanged and reused.")
-    return ledger_table(rows)
+    return rows
 
 
 def tune_and_fit(plans: list[Plan], run: Runner) -> list[dict[str, Any]]:

@@ -35,22 +35,11 @@
             {% do published.append(model.name) %}
         {% endif %}
     {% endfor %}
-    {% set new_rows = {
-        'audit_history': relations.int_audit__judged_cells, 'audit_runs': relations.int_audit__run,
-    } %}
-
     {% set closing_lines = [] %}
-    {% if runs_python(settings) %}
-        {% set selects = {} %}
-        {% for name in published %}
-            {% set columns = stored_columns(name) | join(', ') if name in new_rows else '*' %}
-            {% do selects.update({name: 'select ' ~ columns ~ ' from ' ~ relations[name] ~ (
-                ' union all select ' ~ columns ~ ' from ' ~ new_rows[name] if name in new_rows
-            )}) %}
-        {% endfor %}
-        {% set outcome = fromjson(
-            run_query('select bias_audit_publish(' ~ text_literal(tojson(selects)) ~ ')')[0][0]
-        ) %}
+    {% if runs_python() %}
+        {% set outcome = fromjson(run_query(
+            'select bias_audit_publish(' ~ text_literal(tojson(relations)) ~ ', ' ~ text_literal(tojson(published)) ~ ')'
+        )[0][0]) %}
         {% if outcome.error %}
             {% do exceptions.raise_compiler_error(outcome.error) %}
         {% endif %}
@@ -58,10 +47,10 @@
     {% endif %}
 
     {# The run's own row goes last: history counts only where it has one. #}
-    {% for name, source in new_rows.items() %}
+    {% for name, source in {'audit_history': 'int_audit__judged_cells', 'audit_runs': 'int_audit__run'}.items() %}
         {% set columns = stored_columns(name) | join(', ') %}
         {% call statement('append_' ~ name, auto_begin=true) %}
-            insert into {{ relations[name] }} ({{ columns }}) select {{ columns }} from {{ source }}
+            insert into {{ relations[name] }} ({{ columns }}) select {{ columns }} from {{ relations[source] }}
         {% endcall %}
     {% endfor %}
     {% do adapter.commit() %}

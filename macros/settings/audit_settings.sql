@@ -1,108 +1,101 @@
 {# The vars, checked and completed with the preset and the defaults. Stops at any mistake. #}
 {% macro audit_settings() %}
-    {% set rules, given, errors = audit_rules(), {}, [] %}
-    {% for name, rule in rules.items() if var(name, none) is not none %}
+    {% set schema, given, errors = audit_schema(), {}, [] %}
+    {% for name in schema if var(name, none) is not none %}
         {% do given.update({name: var(name)}) %}
-        {% do check_value(var(name), rule, name, errors) %}
     {% endfor %}
-    {% do check_var_names(rules, errors) %}
+    {% set is_standalone = given.get('audit_standalone', project_name == 'bias_audit') %}
+    {% set preset = given.get('audit_preset', none if given.audit_inputs else 'demo') %}
+    {% set base = audit_presets().get(preset | string, {}) if is_standalone else {} %}
+    {% set chosen = read_mapping(dict(base, **given), {'properties': schema}, '', errors) %}
+    {% do check_var_names(schema, is_standalone, errors) %}
 
-    {% set settings = {} if errors else complete_settings(given) %}
-    {% if settings.is_enabled %}
-        {% do check_combination(settings, errors) %}
-    {% endif %}
+    {% set settings = {} if errors else arrange_settings(chosen, is_standalone, preset) %}
+    {% do check_combination(settings, errors) if settings.is_enabled %}
     {% if errors %}
-        {% do exceptions.raise_compiler_error(
-            'bias-audit cannot use these settings:\n- ' ~ errors | join('\n- ')
-        ) %}
+        {% do exceptions.raise_compiler_error('bias-audit cannot use these settings:\n- ' ~ errors | join('\n- ')) %}
     {% endif %}
     {{ return(settings) }}
 {% endmacro %}
 
 
-{% macro complete_settings(given) %}
-    {% set defaults = audit_defaults() %}
-    {% set is_standalone = given.get('audit_standalone', project_name == 'bias_audit') %}
-    {% set preset = given.get('audit_preset', none if given.audit_inputs else 'demo') %}
-    {% set chosen = dict(audit_presets().get(preset, {}) if is_standalone else {}, **given) %}
-    {% set inputs = {} %}
-    {% for name, entry in without_nulls(chosen.audit_inputs).items() %}
-        {% do inputs.update({name: without_nulls(entry)}) %}
+{# The checked vars, in the shape that the models and the Python steps read. #}
+{% macro arrange_settings(chosen, is_standalone, preset) %}
+    {% set constants, inputs = audit_constants(), chosen.audit_inputs %}
+    {% set experiments = chosen.audit_experiments
+        or read_value({'main': {}}, audit_schema().audit_experiments, '', []) %}
+    {% set attributes, taxonomies = [], [] %}
+    {% for experiment in experiments.values() %}
+        {% set groups, split = [], experiment.split %}
+        {% for group in experiment.groups if as_list(group) not in groups + [['all']] %}
+            {% do groups.append(as_list(group)) %}
+            {% do attributes.extend(as_list(group) | reject('in', attributes) | list) %}
+        {% endfor %}
+        {% do experiment.update(groups=groups) %}
+        {% do taxonomies.append(experiment.category_by) if experiment.category_by not in taxonomies + ['popularity'] %}
+        {% do split.update(fold_count={'kfold': split.folds, 'none': 0}.get(split.method, 1)) %}
     {% endfor %}
 
-    {% set experiments, attributes = {}, [] %}
-    {% for name, entry in (chosen.audit_experiments or {'main': {}}).items() %}
-        {% do experiments.update({name: complete_experiment(entry, defaults, attributes)}) %}
-    {% endfor %}
-
-    {% set has_default_algorithms =
-        is_standalone and 'audit_algorithms' not in chosen and 'served_lists' not in inputs %}
+    {% set has_default_algorithms = is_standalone and 'audit_algorithms' not in chosen and 'served_lists' not in inputs %}
+    {% set entries = constants.default_algorithms if has_default_algorithms else chosen.get('audit_algorithms', {}) %}
     {% set algorithms, rerankers = {}, {} %}
-    {% set entries = defaults.algorithms if has_default_algorithms else chosen.audit_algorithms %}
-    {% for name, entry in (entries or {}).items() %}
-        {% set own = without_nulls(entry) %}
-        {% set type = own.pop('type', name) %}
+    {% for name, entry in entries.items() %}
+        {% set own = dict(entry.items() | rejectattr(1, 'none')) %}
+        {% set type, also_try = own.pop('type', name), own.pop('also_try', {}) %}
         {% if type == 'rerank' %}
-            {% set reranker = dict(defaults.reranker, **own) %}
-            {% do reranker.update(attribute=as_list(reranker.attribute) | join('+')) %}
-            {% do reranker.setdefault('strength', defaults.strength[reranker.method]) %}
-            {% do rerankers.update({name: reranker}) %}
+            {% do own.setdefault('strength', constants.default_strengths[own.method]) %}
+            {% do rerankers.update({name: dict(own, attribute=as_list(own.attribute) | join('+'), candidates=own.get('candidates'))}) %}
         {% else %}
-            {% set also_try = without_nulls(own.pop('also_try', {})) %}
-            {% do algorithms.update({name: {'type': type, 'settings': own, 'also_try': also_try}}) %}
+            {% do algorithms.update({name: {'type': type, 'settings': own, 'also_try': dict(also_try.items() | rejectattr(1, 'none'))}}) %}
         {% endif %}
-    {% endfor %}
-
-    {% set policy = dict(defaults.policy, **without_nulls(chosen.audit_policy)) %}
-    {% set accepted = [] %}
-    {% for entry in policy.accepted %}
-        {% do accepted.append(dict(entry, expires=parse_time(entry.expires))) %}
     {% endfor %}
 
     {{ return({
         'is_enabled': is_standalone or inputs | length > 0,
         'is_standalone': is_standalone,
         'preset': preset,
-        'demo': none if inputs else dict(defaults.demo, **without_nulls(chosen.audit_demo)),
-        'seed': chosen.get('audit_seed', 0),
-        'publishes_user_level': chosen.get('audit_publish_user_level', false),
+        'demo': none if inputs else chosen.audit_demo,
+        'seed': chosen.audit_seed,
+        'publishes_user_level': chosen.audit_publish_user_level,
         'inputs': inputs,
         'experiments': experiments,
         'attributes': attributes,
+        'taxonomies': taxonomies,
+        'has_comparisons': experiments.values() | selectattr('compare_to') | list | length > 0,
+        'columns': input_columns(experiments, attributes, taxonomies, inputs.get('users', {}).get('bands', {})),
         'has_default_algorithms': has_default_algorithms,
         'algorithms': algorithms,
         'rerankers': rerankers,
-        'policy': dict(policy, accepted=accepted),
+        'policy': chosen.audit_policy,
     }) }}
 {% endmacro %}
 
 
-{# Also appends the attributes that the experiment's groups use to `attributes`. #}
-{% macro complete_experiment(entry, defaults, attributes) %}
-    {% set experiment = dict(defaults.experiment, **without_nulls(entry)) %}
-    {% set split = dict(defaults.split, **without_nulls(experiment.split)) %}
-    {% do split.update(fold_count={'kfold': split.folds, 'none': 0}.get(split.method, 1)) %}
-
-    {% set groups = [] %}
-    {% for group in experiment.groups if as_list(group) not in groups + [['all']] %}
-        {% do groups.append(as_list(group)) %}
-        {% do attributes.extend(as_list(group) | reject('in', attributes) | list) %}
+{# What to read from each input. Attributes and taxonomies go by position, so that no name of the
+   user's becomes an identifier of ours. #}
+{% macro input_columns(experiments, attributes, taxonomies, bands) %}
+    {% set constants, inputs = audit_constants(), {} %}
+    {% set has_weights = 'weight' in experiments.values() | map(attribute='history_weight') %}
+    {% for input_name, kinds in constants.columns.items() %}
+        {% set columns, usual_names = {}, constants.usual_names.get(input_name, {}) %}
+        {% for name, kind in kinds.items() if name != 'weight' or has_weights %}
+            {% set labels = taxonomies if name == 'category' else [name] %}
+            {% for label in labels %}
+                {% do columns.update({'category_' ~ loop.index if name == 'category' else name: {
+                    'name': label, 'kind': kind, 'usual_names': usual_names.get(name, []),
+                    'is_required': kind in ['id', 'label'] or name == 'weight',
+                }}) %}
+            {% endfor %}
+        {% endfor %}
+        {% for name in attributes if input_name == 'users' %}
+            {% do columns.update({'attribute_' ~ loop.index: {
+                'name': name, 'kind': 'number' if name in bands else 'label', 'usual_names': [],
+                'is_required': name != 'activity',
+            }}) %}
+        {% endfor %}
+        {% do inputs.update({input_name: columns}) %}
     {% endfor %}
-
-    {% if experiment.window is not none %}
-        {% set window = dict(defaults.window, **without_nulls(experiment.window)) %}
-        {% do experiment.update(window=dict(window, as_of=parse_time(window.as_of))) %}
-    {% endif %}
-    {{ return(dict(experiment, split=split, groups=groups)) }}
-{% endmacro %}
-
-
-{% macro without_nulls(mapping) %}
-    {% set kept = {} %}
-    {% for key, value in (mapping or {}).items() if value is not none %}
-        {% do kept.update({key: value}) %}
-    {% endfor %}
-    {{ return(kept) }}
+    {{ return(inputs) }}
 {% endmacro %}
 
 
@@ -111,9 +104,9 @@
 {% endmacro %}
 
 
-{# True where Python models run: they load files, train and draw the report. #}
-{% macro runs_python(settings) %}
-    {{ return(settings.is_standalone and target.type == 'duckdb') }}
+{# True where Python models run: they load files and train. #}
+{% macro runs_python() %}
+    {{ return(var('audit_standalone', project_name == 'bias_audit') is true and target.type == 'duckdb') }}
 {% endmacro %}
 
 

@@ -1,30 +1,3 @@
-{# A misspelt var would otherwise be ignored, and the demo or a default audited in its place. #}
-{% macro check_var_names(rules, errors) %}
-    {% set known = rules | list %}
-    {% set is_standalone = var('audit_standalone', project_name == 'bias_audit') %}
-    {% set project_vars = adapter.config.vars.to_dict() %}
-    {% set names = project_vars | list + project_vars.get('bias_audit', {}) | list
-        + adapter.config.cli_vars | list %}
-    {% for name in names | map('string') | unique if name.startswith('audit_') and name not in known %}
-        {% set advice = suggest(name[6:], known | map('replace', 'audit_', '') | list) %}
-        {# A host project may have audit_ vars of its own, so there we stop only at a near miss. #}
-        {% if is_standalone or 'Did you' in advice %}
-            {% do errors.append(name ~ ' is not a setting. ' ~ suggest(name, known)) %}
-        {% endif %}
-    {% endfor %}
-
-    {# So would a key that is indented too little. In a host project, it shows as an empty parent. #}
-    {% for parent, rule in rules.items() if parent in ['audit_inputs', 'audit_experiments', 'audit_policy']
-        and (is_standalone or (parent in names and var(parent, none) is none)) %}
-        {% for name in rule.get('of', rule)['keys'] if name in names %}
-            {% do errors.append(
-                name ~ ' belongs under ' ~ parent ~ ('.NAME' if rule.kind == 'named') ~ '. Indent it there.'
-            ) %}
-        {% endfor %}
-    {% endfor %}
-{% endmacro %}
-
-
 {# Settings that are valid one by one, but not together. #}
 {% macro check_combination(settings, errors) %}
     {% do check_inputs(settings, errors) %}
@@ -51,9 +24,20 @@
                 key ~ '.window selects served lists. Set audit_inputs.served_lists, or remove it.'
             ) %}
         {% endif %}
-        {% if experiment.groups and not settings.demo
+        {% if experiment.groups | sum(start=[]) | reject('==', 'activity') | list and not settings.demo
             and 'users' not in settings.inputs and 'movielens' not in settings.inputs %}
             {% do errors.append(key ~ '.groups needs user attributes. Set audit_inputs.users.') %}
+        {% endif %}
+        {% if experiment.history == 'before_lists' and not has_served %}
+            {% do errors.append(key ~ '.history is before_lists, which needs audit_inputs.served_lists.') %}
+        {% endif %}
+        {% set places = experiment.position_weight %}
+        {% if places is not string and places is not mapping
+            and (places | length < experiment.list_length or not places[:experiment.list_length] | sum) %}
+            {% do errors.append(
+                key ~ '.position_weight is ' ~ places ~ '. Give a number for each of the list_length ('
+                ~ experiment.list_length ~ ') places, not all 0.'
+            ) %}
         {% endif %}
         {% set attributes = ['all'] + experiment.groups | map('join', '+') | list %}
         {% for attribute in attributes | unique(case_sensitive=true) if attributes.count(attribute) > 1 %}
@@ -69,6 +53,9 @@
         {% endfor %}
     {% endfor %}
 
+    {% if settings.policy.fail_on == 'regression' and not settings.has_comparisons %}
+        {% do errors.append('audit_policy.fail_on is regression, so give an experiment a `compare_to`.') %}
+    {% endif %}
     {% for algorithm, entry in settings.rerankers.items()
         if entry.base not in settings.algorithms
         and (not has_served or entry.base in settings.rerankers) %}
@@ -83,7 +70,7 @@
 
 {% macro check_inputs(settings, errors) %}
     {% set inputs = settings.inputs %}
-    {% if (settings.demo or 'movielens' in inputs) and not runs_python(settings) %}
+    {% if (settings.demo or 'movielens' in inputs) and not runs_python() %}
         {% do errors.append(
             'The demo and MovieLens need DuckDB and audit_standalone: true. '
             ~ 'Here, point audit_inputs.interactions and audit_inputs.items at tables.'
@@ -106,16 +93,14 @@
             {% do errors.append(key ~ ' needs exactly one of `path`, `ref` and `source`.') %}
         {% elif 'source' in entry and entry.source | length != 2 %}
             {% do errors.append(key ~ '.source is ' ~ entry.source ~ '. Write [source, table].') %}
-        {% elif 'path' not in entry or not runs_python(settings) %}
-            {% for option in ['names', 'delimiter', 'encoding', 'sheet', 'decimal', 'date_format']
-                if option in entry %}
+        {% elif 'path' not in entry or not runs_python() %}
+            {% for option in audit_constants().file_options if option in entry %}
                 {% do errors.append(
-                    key ~ '.' ~ option ~ ' applies only to files that bias-audit loads itself. '
-                    ~ 'Remove it, and convert the values in your own model.'
+                    key ~ '.' ~ option ~ ' applies only to files that bias-audit loads itself. Remove it.'
                 ) %}
             {% endfor %}
             {% if 'path' in entry and (target.type == 'postgres' or entry.path is not string
-                or modules.re.search('(?i)[.](csv|tsv|txt|dat|jsonl?|xlsx|gz)$', entry.path)) %}
+                or modules.re.search('(?i)[.](csv|tsv|txt|dat|jsonl?|xlsx|gz|zip)$', entry.path)) %}
                 {% do errors.append(
                     key ~ '.path is ' ~ tojson(entry.path) ~ ', but files are loaded only on DuckDB '
                     ~ 'with audit_standalone: true. Use `ref` or `source`'
@@ -123,6 +108,17 @@
                 ) %}
             {% endif %}
         {% endif %}
+        {% if entry.date_format and entry.date_format not in date_keywords()
+            and (target.type != 'duckdb' or not modules.re.fullmatch('([^%]*%-?[a-zA-Z%])+[^%]*', entry.date_format)) %}
+            {% do errors.append(
+                key ~ '.date_format is ' ~ tojson(entry.date_format) ~ '. Use one of ' ~ date_keywords() | join(', ')
+                ~ (', or a pattern such as %d/%m/%y.' if target.type == 'duckdb' else '.')
+            ) %}
+        {% endif %}
+        {% set known = ['item_id', 'category', 'title'] + settings.taxonomies %}
+        {% for column in entry.columns if name == 'items' and column not in known %}
+            {% do errors.append(key ~ '.columns.' ~ column ~ ' is not a setting. ' ~ suggest(column, known)) %}
+        {% endfor %}
         {% for attribute, edges in entry.get('bands', {}).items()
             if edges != edges | unique | sort | list %}
             {% do errors.append(

@@ -1,13 +1,12 @@
 anchors:
   - &one_system
     input: ref('bias_audit', 'int_audit__systems')
-    rows: [{system_key: 1, experiment: x, algorithm: s, role: audited}]
+    rows: [{system_key: 1, experiment: x, experiment_key: 1, algorithm: s, role: audited}]
   - &one_segment
-    input: ref('bias_audit', 'int_audit__system_groups')
-    rows:
-      - {system_key: 1, segment_key: 1, experiment: x, role: audited, group_attribute: all, user_group: all}
+    input: ref('bias_audit', 'int_audit__groups')
+    rows: [{experiment: x, experiment_key: 1, segment_key: 1, group_attribute: all, user_group: all}]
   - &policy
-    input: ref('bias_audit', 'input_audit__settings')
+    input: ref('bias_audit', 'stg_audit__settings')
     rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30}]
   - &everyone {system_key: 1, group_attribute: all, user_group: all}
   - &cohort {experiment: x, group_attribute: all, user_group: all}
@@ -16,16 +15,15 @@ unit_tests:
   - name: density_is_over_the_whole_catalogue
     model: cohorts
     given:
+      - *one_segment
       - input: ref('bias_audit', 'int_audit__members')
         rows:
-          - {experiment: x, segment_key: 1, interaction_count: 1}
-          - {experiment: x, segment_key: 1, interaction_count: 1}
-      - input: ref('bias_audit', 'int_audit__groups')
-        rows: [{<<: *cohort, segment_key: 1}]
+          - {experiment_key: 1, segment_key: 1, pair_count: 1}
+          - {experiment_key: 1, segment_key: 1, pair_count: 1}
       - input: ref('bias_audit', 'int_audit__group_items')
         rows: [{<<: *cohort, item_key: 1}]
       - input: ref('bias_audit', 'int_audit__catalog')
-        rows: [{experiment: x, item_key: 1}, {experiment: x, item_key: 2}]
+        rows: [{experiment: x, catalog_item_count: 2}]
     expect:
       rows: [{user_count: 2, interaction_count: 2, item_count: 1, catalog_item_count: 2, density: 0.5}]
 
@@ -33,15 +31,19 @@ unit_tests:
     model: input_preference_ratios
     given:
       - input: ref('bias_audit', 'cohorts')
-        rows: [{<<: *cohort, interaction_count: 4}]
+        rows: [{<<: *cohort}]
       - input: ref('bias_audit', 'int_audit__group_items')
-        rows: [{<<: *cohort, item_key: 1, user_count: 3}]
-      - input: ref('bias_audit', 'int_audit__item_weights')
-        rows: [{experiment: x, item_key: 1, category: A, weight: 0.5}]
-      - input: ref('bias_audit', 'int_audit__categories')
-        rows: [{experiment: x, category: A}, {experiment: x, category: B}]
+        rows:
+          - {<<: *cohort, experiment_key: 1, item_key: 1, amount: 3}
+          - {<<: *cohort, experiment_key: 1, item_key: 2, amount: 1}
+      - input: ref('bias_audit', 'int_audit__catalog')
+        rows:
+          - {experiment: x, experiment_key: 1, item_key: 1, category: A, weight: 0.5, is_first_row: true}
+          - {experiment: x, experiment_key: 1, item_key: 1, category: C, weight: 0.5, is_first_row: false}
+          - {experiment: x, experiment_key: 1, item_key: 2, category: C, weight: 1, is_first_row: true}
+          - {experiment: x, experiment_key: 1, item_key: 3, category: B, weight: 1, is_first_row: true}
     expect:
-      rows: [{category: A, preference_ratio: 0.375}, {category: B, preference_ratio: 0}]
+      rows: [{category: A, preference_ratio: 0.375}, {category: B, preference_ratio: 0}, {category: C, preference_ratio: 0.625}]
 
   - name: verdicts_use_the_excess_and_q_values_adjusted_over_the_experiment
     description: Four p-values of ranks 1, 2, 3 and 4 are scaled by 4, 2, 4/3 and 1, and kept in order.
@@ -51,40 +53,28 @@ unit_tests:
       - *policy
       - input: ref('bias_audit', 'int_audit__fold_spread')
         rows: []
-      - input: ref('bias_audit', 'int_audit__categories')
-        format: csv
-        rows: |
-          experiment,category
-          x,up
-          x,down
-          x,flat
-          x,unsure
-          x,new
-          x,few
-      - input: ref('bias_audit', 'int_audit__p_values')
-        rows:
-          - {<<: *everyone, category: up, p_value: 0.001}
-          - {<<: *everyone, category: down, p_value: 0.01}
-          - {<<: *everyone, category: unsure, p_value: 0.4}
-          - {<<: *everyone, category: flat, p_value: 0.5}
-          - {<<: *everyone, category: new}
-          - {<<: *everyone, category: few}
+      - input: ref('bias_audit', 'int_audit__catalog')
+        rows: [{category_key: 1}]
+      - input: ref('bias_audit', 'int_audit__cell_caveats')
+        rows: [{<<: *everyone, category: doubted, caveat: heavy_users, can_hide: true}]
       - input: ref('bias_audit', 'int_audit__estimates')
         format: csv
         rows: |
-          system_key,group_attribute,user_group,is_rest,category,category_user_count,expected_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high
-          1,all,all,false,up,30,0.2,0.3,0.05,0.6
-          1,all,all,false,down,30,0.2,-0.3,-0.5,-0.2
-          1,all,all,false,unsure,30,0.2,0.3,-0.2,0.9
-          1,all,all,false,flat,30,0.2,0.02,-0.05,0.09
-          1,all,all,false,new,30,0,,,
-          1,all,all,false,few,29,0,,,
+          system_key,group_attribute,user_group,basis,category_key,category,category_user_count,expected_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high,p_value
+          1,all,all,group,1,up,30,0.2,0.3,0.05,0.6,0.001
+          1,all,all,group,1,down,30,0.2,-0.3,-0.5,-0.2,0.01
+          1,all,all,group,1,unsure,30,0.2,0.3,-0.2,0.9,0.4
+          1,all,all,group,1,flat,30,0.2,0.02,-0.05,0.09,0.5
+          1,all,all,group,1,doubted,30,0.2,0.02,-0.05,0.09,
+          1,all,all,group,1,new,30,0,,,,
+          1,all,all,group,1,few,29,0,,,,
     expect:
       rows:
         - {category: up, q_value: 0.004, verdict: amplified}
         - {category: down, q_value: 0.02, verdict: dampened}
         - {category: unsure, q_value: 0.5, verdict: inconclusive}
         - {category: flat, q_value: 0.5, verdict: calibrated}
+        - {category: doubted, q_value: null, verdict: inconclusive}
         - {category: new, q_value: null, verdict: introduced}
         - {category: few, q_value: null, verdict: too_few_users}
 
@@ -93,17 +83,15 @@ unit_tests:
     given:
       - *one_system
       - *one_segment
-      - input: ref('bias_audit', 'int_audit__cell_sums')
-        rows: [{<<: *everyone, category: A, is_rest: false, user_count: 4, chose_count: 2, m: 8}]
-      - input: ref('bias_audit', 'int_audit__categories')
-        rows: [{category_key: 1, category: A}]
-      - input: ref('bias_audit', 'int_audit__segment_sums')
+      - input: ref('bias_audit', 'int_audit__estimates')
+        rows: [{<<: *everyone, category_key: 1, basis: group, user_count: 4, chose_count: 2, shown_total: 8}]
+      - input: ref('bias_audit', 'int_audit__user_counts')
         format: csv
         rows: |
-          system_key,segment_key,category_key,taste_band,met_count,met_m,b,e
-          1,1,1,0,1,2,1,0
-          1,1,1,3,1,2,1,0.5
-          1,1,1,11,1,2,2,2
+          system_key,segment_key,category_key,a,n,m,b,e
+          1,1,1,0,4,2,1,0
+          1,1,1,1,4,2,1,0.5
+          1,1,1,4,4,2,2,2
     expect:
       rows:
         - {band: never, user_count: 2, output_preference_ratio: 0.25, excess_disparity: null}
@@ -120,9 +108,9 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__estimates')
         format: csv
         rows: |
-          system_key,group_attribute,user_group,category,is_rest,excess_disparity,excess_ci_low,excess_ci_high
-          1,gender,F,A,false,1,0.625,1.75
-          1,gender,F,A,true,0.25,-0.75,0.75
+          system_key,group_attribute,user_group,category,basis,excess_disparity,excess_ci_low,excess_ci_high
+          1,gender,F,A,group,1,0.625,1.75
+          1,gender,F,A,rest,0.25,-0.75,0.75
     expect:
       rows: [{gap: 0.75, ci_low: 0.125, ci_high: 2}]
 
@@ -143,47 +131,54 @@ unit_tests:
     given:
       - *one_system
       - *one_segment
-      - input: ref('bias_audit', 'int_audit__group_totals')
-        rows: []
       - input: ref('bias_audit', 'cohorts')
         rows: [{<<: *cohort, catalog_item_count: 4}]
       - input: ref('bias_audit', 'int_audit__shown_items')
-        rows: [{<<: *everyone, item_key: 1, slot_count: 3}, {<<: *everyone, item_key: 2, slot_count: 1}]
+        rows:
+          - {<<: *everyone, item_key: 1, amount: 3}
+          - {<<: *everyone, item_key: 2, amount: 1}
       - input: ref('bias_audit', 'int_audit__catalog')
         rows:
-          - {experiment: x, item_key: 1, category_count: 2}
-          - {experiment: x, item_key: 2, category_count: 1}
+          - {experiment_key: 1, item_key: 1, category_count: 2, is_first_row: true}
+          - {experiment_key: 1, item_key: 2, category_count: 1, is_first_row: true}
       - input: ref('bias_audit', 'int_audit__group_items')
-        rows: [{<<: *cohort, item_key: 1, user_count: 4}]
-      - input: ref('bias_audit', 'int_audit__expected_popularity')
-        rows: [{system_key: 1, segment_key: 1, popularity_sum: 8}]
+        rows: [{<<: *cohort, experiment_key: 1, item_key: 1, user_count: 4}]
+      - input: ref('bias_audit', 'int_audit__choices')
+        rows: [{experiment_key: 1, user_key: 1, item_key: 1, amount: 1}]
+      - input: ref('bias_audit', 'int_audit__list_users')
+        rows: [{system_key: 1, experiment_key: 1, segment_key: 1, user_key: 1, user_shown_total: 2, is_first_fold: true}]
       - input: ref('bias_audit', 'int_audit__slots')
         rows:
           - {system_key: 1, segment_key: 1, is_audited: true}
           - {system_key: 1, segment_key: 1, is_audited: false}
     expect:
       rows:
-        - {coverage_share: 0.5, gini: 0.625, popularity_lift: 0.5, categories_per_item: 1.75, audited_slot_share: 0.5}
+        - {coverage_share: 0.5, gini: 0.625, popularity_lift: 0.5, categories_per_item: 1.75, audited_slot_share: 0.5, long_tail_share: 0.25}
 
   - name: items_contribute_in_the_direction_of_the_verdict
     model: contributing_items
     given:
       - *one_system
       - input: ref('bias_audit', 'bias_disparity')
-        rows: [{<<: *cohort, algorithm: s, category: A, verdict: dampened, slot_count: 4}]
-      - input: ref('bias_audit', 'cohorts')
-        rows: [{<<: *cohort, interaction_count: 12}]
-      - input: ref('bias_audit', 'int_audit__unlisted_choices')
-        rows: [{<<: *everyone, item_key: 1, user_count: 1}, {<<: *everyone, item_key: 3, user_count: 3}]
-      - input: ref('bias_audit', 'int_audit__item_weights')
+        rows: [{<<: *cohort, algorithm: s, category: A, verdict: dampened, shown_total: 4}]
+      - *one_segment
+      - input: ref('bias_audit', 'int_audit__members')
+        rows:
+          - {experiment_key: 1, segment_key: 1, user_key: 1, chosen_total: 8}
+          - {experiment_key: 1, segment_key: 1, user_key: 2, chosen_total: 4}
+      - input: ref('bias_audit', 'int_audit__list_users')
+        rows: [{system_key: 1, experiment_key: 1, segment_key: 1, user_key: 1, is_first_fold: true}]
+      - input: ref('bias_audit', 'int_audit__choices')
+        rows: [{experiment_key: 1, user_key: 2, item_key: 1, amount: 1}]
+      - input: ref('bias_audit', 'int_audit__catalog')
         rows:
           - {experiment: x, category: A, item_key: 1, weight: 1}
           - {experiment: x, category: A, item_key: 2, weight: 1}
       - input: ref('bias_audit', 'int_audit__group_items')
-        rows: [{<<: *cohort, item_key: 1, user_count: 5}]
+        rows: [{<<: *cohort, item_key: 1, amount: 5}]
       - input: ref('bias_audit', 'int_audit__shown_items')
-        rows: [{<<: *everyone, item_key: 2, slot_count: 1}]
-      - input: ref('bias_audit', 'stg_audit__items')
+        rows: [{<<: *everyone, item_key: 2, amount: 1}]
+      - input: ref('bias_audit', 'int_audit__items')
         rows: [{item_key: 1, item_id: lost}, {item_key: 2, item_id: gained}]
     expect:
       rows: [{item_id: lost, rank: 1, share_change: -0.5}]
@@ -208,8 +203,7 @@ unit_tests:
       - *policy
       - input: ref('bias_audit', 'int_audit__group_calibration')
         rows: []
-      - input: ref('bias_audit', 'int_audit__groups')
-        rows: [{<<: *cohort, segment_key: 1}]
+      - *one_segment
       - input: ref('bias_audit', 'int_audit__systems')
         rows:
           - {system_key: 0, experiment: x, algorithm: base, role: audited}
@@ -219,12 +213,12 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__slots')
         format: csv
         rows: |
-          system_key,experiment,segment_key,user_key,item_key
-          0,x,1,1,1
-          1,x,1,1,1
-          2,x,1,1,1
-          2,x,1,1,2
-          3,x,1,1,2
+          system_key,experiment_key,segment_key,user_key,item_key
+          0,1,1,1,1
+          1,1,1,1,1
+          2,1,1,1,1
+          2,1,1,1,2
+          3,1,1,1,2
       - input: ref('bias_audit', 'int_audit__group_accuracy')
         rows:
           - {<<: *everyone, system_key: 0, ndcg: 0.5}
@@ -234,10 +228,10 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__estimates')
         format: csv
         rows: |
-          system_key,group_attribute,user_group,is_rest,category_user_count,expected_preference_ratio,output_preference_ratio,excess_ci_low
-          1,all,all,false,99,0.5,0.7,0.3
-          2,all,all,false,99,0.5,0.55,0.05
-          3,all,all,false,99,0.5,0.5,-0.05
+          system_key,group_attribute,user_group,basis,category_user_count,expected_preference_ratio,output_preference_ratio,excess_ci_low
+          1,all,all,group,99,0.5,0.7,0.3
+          2,all,all,group,99,0.5,0.55,0.05
+          3,all,all,group,99,0.5,0.5,-0.05
     expect:
       rows:
         - {strength: 0, ndcg_loss_share: 0, changed_share: 0, is_within_policy: false, is_cheapest: false}

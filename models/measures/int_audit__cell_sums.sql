@@ -1,68 +1,131 @@
--- The sums of every group and category, and of the rest: everyone who is not in that group.
-{% set total_sums = ['user_count', 'list_count', 'n', 'm', 'sum_nn', 'sum_mn', 'sum_mm'] %}
-{% set cell_sums = [
-    'met_count', 'met_m', 'met_mm', 'chose_count', 'shown_count', 'disparity_sum', 'a', 'b', 'e',
-    'sum_aa', 'sum_ab', 'sum_am', 'sum_an', 'sum_bb', 'sum_bm', 'sum_bn', 'sum_eb', 'sum_ee', 'sum_em',
-] %}
+-- Sums over the users of every group and category, on three bases: the `group` itself; the `rest`,
+-- who are all other users; and the group with `equal` users, to see whether a few decide a verdict.
+{% set user_sums = {
+    'user_count': '1', 'slot_count': 'slot_count', 'list_count': 'list_count', 'list_amount': 'list_amount',
+    'n': 'n', 'm': 'm', 'sum_nn': 'n * n', 'sum_nm': 'n * m', 'sum_mm': 'm * m',
+} %}
+{% set category_sums = {
+    'met_count': '1', 'chose_count': 'sign(a)', 'shown_count': 'sign(b)', 'met_m': 'm', 'met_mm': 'm * m',
+    'a': 'a', 'b': 'b', 'e': 'e', 'sum_bb': 'b * b', 'sum_be': 'b * e', 'sum_ee': 'e * e',
+    'sum_aa': 'a * a', 'sum_ab': 'a * b', 'sum_an': 'a * n', 'sum_am': 'a * m', 'sum_bn': 'b * n', 'sum_bm': 'b * m',
+    'sum_disparity': 'bias_disparity',
+} %}
 
 with
 
-met_cells as (
+list_users as (
+    select * from {{ ref('bias_audit', 'int_audit__list_users') }}
+    where is_first_fold
+),
+
+-- Counting each user once can differ only where slots are spread unevenly.
+bases as (
     select
-        {% for name in cell_sums %}
-            sum(sums.{{ name }}) as {{ name }},
+        system_key,
+        false as is_equal
+    from {{ ref('bias_audit', 'int_audit__systems') }}
+    union all
+    select
+        system_key,
+        true as is_equal
+    from list_users
+    group by system_key
+    having avg(user_shown_total * user_shown_total) > 1.05 * power(avg(user_shown_total), 2)
+),
+
+users as (
+    select
+        bases.*,
+        list_users.segment_key,
+        list_users.user_slot_count as slot_count,
+        list_users.user_list_count as list_count,
+        list_users.user_chosen_total as n,
+        {% for name, column in {'m': 'user_shown_total', 'list_amount': 'user_list_amount'}.items() %}
+            list_users.{{ column }} / case when bases.is_equal then list_users.user_shown_total else 1 end as {{ name }}{{ ',' if not loop.last }}
         {% endfor %}
-        sums.system_key,
-        user_groups.group_attribute,
-        user_groups.user_group,
-        sums.category_key
-    from {{ ref('bias_audit', 'int_audit__segment_sums') }} as sums
-    inner join {{ ref('bias_audit', 'int_audit__system_groups') }} as user_groups
-        on sums.system_key = user_groups.system_key and sums.segment_key = user_groups.segment_key
-    group by sums.system_key, user_groups.group_attribute, user_groups.user_group, sums.category_key
+    from list_users
+    inner join bases on list_users.system_key = bases.system_key
+),
+
+counts as (
+    select
+        bases.*,
+        counts.segment_key,
+        counts.category_key,
+        counts.a,
+        counts.n,
+        {% for name in ['b', 'm', 'e'] %}
+            counts.{{ name }} / case when bases.is_equal then counts.m else 1 end as {{ name }},
+        {% endfor %}
+        counts.bias_disparity
+    from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
+    inner join bases on counts.system_key = bases.system_key
+),
+
+-- Each is summed by segment first, so that a user's row is read once however many groups they are in.
+{% for name, rows, sums, keys in [
+    ('totals', 'users', user_sums, 'is_equal'), ('met_cells', 'counts', category_sums, 'is_equal, category_key'),
+] %}
+    {{ name }} as (
+        select
+            {% for column in sums %}
+                {{ as_float('sum(segments.' ~ column ~ ')') }} as {{ column }},
+            {% endfor %}
+            {{ group_key() }}, {{ keys }}
+        from (
+            select
+                {% for column, term in sums.items() %}
+                    sum({{ term }}) as {{ column }},
+                {% endfor %}
+                system_key, segment_key, {{ keys }}
+            from {{ rows }}
+            group by system_key, segment_key, {{ keys }}
+        ) as segments
+        {{ join_groups('segments') }}
+        group by {{ group_key() }}, {{ keys }}
+    ),
+{% endfor %}
+
+categories as (
+    select distinct
+        experiment,
+        category,
+        category_key
+    from {{ ref('bias_audit', 'int_audit__catalog') }}
 ),
 
 -- A category that nobody in the group met still has its row.
 cells as (
     select
-        {% for name in total_sums %}
-            {{ as_float('totals.' ~ name) }} as {{ name }},
+        totals.*,
+        {% for name in category_sums %}
+            coalesce(met_cells.{{ name }}, 0) as {{ name }},
         {% endfor %}
-        {% for name in cell_sums %}
-            {{ as_float('coalesce(met_cells.' ~ name ~ ', 0)') }} as {{ name }},
-        {% endfor %}
-        totals.system_key,
-        totals.group_attribute,
-        totals.user_group,
-        categories.category
-    from {{ ref('bias_audit', 'int_audit__group_totals') }} as totals
-    inner join {{ ref('bias_audit', 'int_audit__categories') }} as categories
-        on totals.experiment = categories.experiment
+        categories.category,
+        categories.category_key
+    from totals
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on totals.system_key = systems.system_key
+    inner join categories on systems.experiment = categories.experiment
     left join met_cells
         on
-            totals.system_key = met_cells.system_key
-            and totals.group_attribute = met_cells.group_attribute
-            and totals.user_group = met_cells.user_group
+            {{ same_group('totals', 'met_cells') }} and totals.is_equal = met_cells.is_equal
             and categories.category_key = met_cells.category_key
 )
 
 select
-    *,
-    false as is_rest
+    case when is_equal then 'equal' else 'group' end as basis,
+    {{ (user_sums | list + category_sums | list) | join(', ') }},
+    system_key, group_attribute, user_group, category, category_key
 from cells
 
 union all
 
 select
-    {% for name in total_sums + cell_sums %}
+    'rest' as basis,
+    {% for name in user_sums | list + category_sums | list %}
         everyone.{{ name }} - cells.{{ name }} as {{ name }},
     {% endfor %}
-    cells.system_key,
-    cells.group_attribute,
-    cells.user_group,
-    cells.category,
-    true as is_rest
+    cells.system_key, cells.group_attribute, cells.user_group, cells.category, cells.category_key
 from cells
-inner join cells as everyone
-    on cells.system_key = everyone.system_key and cells.category = everyone.category
-where everyone.group_attribute = 'all' and everyone.user_count > cells.user_count
+inner join cells as everyone on {{ same(['system_key', 'category_key', 'is_equal'], 'cells', 'everyone') }}
+where everyone.group_attribute = 'all' and everyone.user_count > cells.user_count and not cells.is_equal

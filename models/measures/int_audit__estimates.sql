@@ -1,4 +1,5 @@
--- Ratios, disparities and 95% intervals, with users as the sampling unit. See docs/method.md.
+-- Ratios, disparities and 95% intervals, with users as the sample. The steps are those of
+-- docs/method.md. Here a, n, b, m and e are sums over users, and sum_be is the sum of each one's b e.
 with
 
 -- Counts of users decide what is zero, since the rest's sums come from subtracting floats.
@@ -9,37 +10,26 @@ ratios as (
         case when chose_count = 0 then 0 else {{ ratio('e', 'm') }} end as expected_ratio,
         case when shown_count = 0 then 0 else {{ ratio('b', 'm') }} end as output_ratio,
         -- Kish's effective number of users: fewer than met_count when a few hold most of the slots.
-        greatest(floor({{ ratio('met_m * met_m', 'met_mm') }} + 0.5), least(met_count, 2))
-            as effective_count
+        greatest(floor({{ ratio('met_m * met_m', 'met_mm') }} + 0.5), least(met_count, 2)) as effective_count,
+        chose_count > 0 and shown_count > 0 and met_count > 1 as has_logarithm
     from {{ ref('bias_audit', 'int_audit__cell_sums') }}
 ),
 
--- The sum of z^2, for z = (b - R m) / sum(b) - (a - S n) / sum(a), multiplied out.
--- The excess has e in place of a, and m in place of n.
+-- The sum of z^2 over users, where z = b / sum(b) - e / sum(e). For the paper's measure it is
+-- z = (b / sum(b) - a / sum(a)) - (m / sum(m) - n / sum(n)), so there are two squares and their product.
 squares as (
     select
         *,
-        {{ ratio(
-            'sum_bb - 2 * output_ratio * sum_bm + output_ratio * output_ratio * sum_mm', 'b * b'
-        ) }} as output_squares,
-        {{ ratio(
-            'sum_aa - 2 * input_ratio * sum_an + input_ratio * input_ratio * sum_nn', 'a * a'
-        ) }} as input_squares,
-        {{ ratio(
-            'sum_ab - input_ratio * sum_bn - output_ratio * sum_am + output_ratio * input_ratio * sum_mn',
-            'a * b'
-        ) }} as input_products,
-        {{ ratio(
-            'sum_ee - 2 * expected_ratio * sum_em + expected_ratio * expected_ratio * sum_mm', 'e * e'
-        ) }} as expected_squares,
-        {{ ratio(
-            'sum_eb - expected_ratio * sum_bm - output_ratio * sum_em'
-            ~ ' + output_ratio * expected_ratio * sum_mm',
-            'e * b'
-        ) }} as expected_products,
-        {{ ratio('user_count', 'user_count - 1') }} as correction,
-        -- A kind of user as common as 3 in N can go unseen, so no interval is narrower than that.
-        power({{ ratio(1.5, 'effective_count') }}, 2) as least_variance
+        case
+            when has_logarithm then sum_bb / (b * b) - 2 * sum_be / (b * e) + sum_ee / (e * e)
+        end as excess_squares,
+        case
+            when has_logarithm
+                then
+                    (sum_bb / (b * b) - 2 * sum_ab / (a * b) + sum_aa / (a * a))
+                    + (sum_mm / (m * m) - 2 * sum_nm / (n * m) + sum_nn / (n * n))
+                    - 2 * (sum_bm / (b * m) - sum_bn / (b * n) - sum_am / (a * m) + sum_an / (a * n))
+        end as paper_squares
     from ratios
 ),
 
@@ -48,61 +38,67 @@ errors as (
         *,
         {{ ratio('output_ratio', 'input_ratio') }} as paper_quotient,
         {{ ratio('output_ratio', 'expected_ratio') }} as excess_quotient,
+        {{ as_float('effective_count - 1') }} as degrees_of_freedom,
         {{ t_quantile('effective_count - 1') }} as t_quantile,
-        case
-            when chose_count > 0 and shown_count > 0 and met_count > 1
-                then sqrt(greatest(
-                    (output_squares + input_squares - 2 * input_products) * correction, least_variance
-                ))
-        end as paper_error,
-        case
-            when chose_count > 0 and shown_count > 0 and met_count > 1
-                then sqrt(greatest(
-                    (output_squares + expected_squares - 2 * expected_products) * correction,
-                    least_variance
-                ))
-        end as excess_error,
+        -- A kind of user as common as 3 in K can go unseen, so no error is under 1.5 / K.
+        {% for name in ['excess', 'paper'] %}
+            case
+                when has_logarithm
+                    then sqrt(greatest(
+                        {{ name }}_squares * user_count / (user_count - 1), power({{ ratio(1.5, 'effective_count') }}, 2)
+                    ))
+            end as {{ name }}_error,
+        {% endfor %}
         -- With no output there is no log. Instead, count the independent chances to show the
         -- category: its expected slots, over the slots that come and go together with one user.
         case
-            when chose_count > 0 and shown_count = 0
-                then e / ({{ ratio('list_count', 'user_count') }} + {{ ratio('sum_ee', 'e') }})
+            when chose_count > 0 and shown_count = 0 then e / (list_amount / user_count + sum_ee / e)
         end as missed_chances
     from squares
+),
+
+tested as (
+    select
+        *,
+        abs(ln(nullif(excess_quotient, 0))) / excess_error as t_statistic
+    from errors
 )
 
 select
+    basis,
     system_key,
     group_attribute,
     user_group,
     category,
-    is_rest,
+    category_key,
     cast(user_count as bigint) as user_count,
     cast(met_count as bigint) as category_user_count,
-    cast(m as bigint) as slot_count,
+    cast(chose_count as bigint) as chose_count,
+    cast(slot_count as bigint) as slot_count,
+    list_count,
+    a as chosen_sum,
+    n as chosen_total,
+    b as shown_sum,
+    m as shown_total,
+    e as expected_sum,
     input_ratio as input_preference_ratio,
     expected_ratio as expected_preference_ratio,
     output_ratio as output_preference_ratio,
-    {{ ratio('disparity_sum', 'chose_count') }} as mean_user_bias_disparity,
+    {{ ratio('sum_disparity', 'chose_count') }} as mean_user_bias_disparity,
     paper_quotient - 1 as bias_disparity,
     excess_quotient - 1 as excess_disparity,
-    -- No event in K chances puts the rate under 3.689 / K, since exp(-3.689) is 2.5%.
-    case
-        when missed_chances is not null then -1
-        else paper_quotient * exp(-t_quantile * paper_error) - 1
-    end as ci_low,
+    excess_error as excess_standard_error,
+    case when has_logarithm then degrees_of_freedom end as degrees_of_freedom,
+    -- No event in C chances puts the rate under 3.689 / C, since exp(-3.689) is 2.5%.
+    case when missed_chances is not null then -1 else paper_quotient * exp(-t_quantile * paper_error) - 1 end
+        as ci_low,
     coalesce(
         3.6888795 / missed_chances * {{ ratio('expected_ratio', 'input_ratio') }},
         paper_quotient * exp(t_quantile * paper_error)
     ) - 1 as ci_high,
-    case
-        when missed_chances is not null then -1
-        else excess_quotient * exp(-t_quantile * excess_error) - 1
-    end as excess_ci_low,
-    coalesce(3.6888795 / missed_chances, excess_quotient * exp(t_quantile * excess_error)) - 1
-        as excess_ci_high,
-    excess_error,
-    {{ as_float('effective_count - 1') }} as freedom,
-    abs(ln(nullif(excess_quotient, 0))) / excess_error as t_statistic,
-    missed_chances
-from errors
+    case when missed_chances is not null then -1 else excess_quotient * exp(-t_quantile * excess_error) - 1 end
+        as excess_ci_low,
+    coalesce(3.6888795 / missed_chances, excess_quotient * exp(t_quantile * excess_error)) - 1 as excess_ci_high,
+    case when missed_chances is not null then least(1, 2 * exp(-least(missed_chances, 700))) else t_p_value end
+        as p_value
+from ({{ with_t_p_values('tested') }}) as estimated

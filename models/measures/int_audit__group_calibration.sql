@@ -8,10 +8,10 @@ shares as (
         user_key,
         segment_key,
         fold,
-        {{ ratio('input_split_count', 'input_total') }} as p,
-        {{ ratio('output_split_count', 'slot_total') }} as q
-    from {{ ref('bias_audit', 'int_audit__fold_cells') }}
-    where input_count > 0
+        chosen_split / chosen_total as p,
+        shown_split / shown_total as q
+    from {{ ref('bias_audit', 'int_audit__counts') }}
+    where chosen > 0
 ),
 
 by_fold as (
@@ -34,12 +34,9 @@ by_user as (
 )
 
 select
-    by_user.system_key,
-    user_groups.group_attribute,
-    user_groups.user_group,
+    {{ group_key() }},
     count(*) as user_count,
     avg(by_user.miscalibration) as miscalibration
 from by_user
-inner join {{ ref('bias_audit', 'int_audit__system_groups') }} as user_groups
-    on by_user.system_key = user_groups.system_key and by_user.segment_key = user_groups.segment_key
-group by by_user.system_key, user_groups.group_attribute, user_groups.user_group
+{{ join_groups('by_user') }}
+group by {{ group_key() }}

@@ -1,4 +1,4 @@
--- How often each audited system showed each item to each group.
+-- How much each audited system showed each item to each group.
 with
 
 by_segment as (
@@ -6,26 +6,18 @@ by_segment as (
         slots.system_key,
         slots.segment_key,
         slots.item_key,
-        count(*) as slot_count
+        sum(slots.amount * list_users.slot_scale) as amount
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
-    inner join {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
-        on
-            slots.system_key = list_users.system_key and slots.user_key = list_users.user_key
-            and coalesce(slots.fold, -2) = coalesce(list_users.fold, -2)
+    inner join {{ ref('bias_audit', 'int_audit__list_users') }} as list_users on {{ same_user_and_fold('slots', 'list_users') }}
     where slots.is_audited
     group by slots.system_key, slots.segment_key, slots.item_key
 )
 
 select
-    user_groups.system_key,
-    user_groups.group_attribute,
-    user_groups.user_group,
+    {{ group_key() }},
     by_segment.item_key,
-    cast(sum(by_segment.slot_count) as bigint) as slot_count
+    sum(by_segment.amount) as amount
 from by_segment
-inner join {{ ref('bias_audit', 'int_audit__system_groups') }} as user_groups
-    on
-        by_segment.system_key = user_groups.system_key
-        and by_segment.segment_key = user_groups.segment_key
-where user_groups.role = 'audited'
-group by user_groups.system_key, user_groups.group_attribute, user_groups.user_group, by_segment.item_key
+{{ join_groups('by_segment') }}
+where systems.role = 'audited'
+group by {{ group_key() }}, by_segment.item_key

@@ -140,6 +140,24 @@ models:
       - name: previous_run_id
         data_type: string
         description: The run that it is compared with.
+      - name: caveats
+        data_type: string
+        description: The caveats that bear on it, parted by commas; null if none.
+
+  - name: gate
+    description: Does the audit pass its policy? One row per experiment.
+    config: *mart
+    columns:
+      - *experiment
+      - name: is_passed
+        data_type: boolean
+        description: Whether the experiment is within the policy.
+      - name: reason
+        data_type: string
+        description: Why not; one of breach, nothing_judged and all_clear_withheld.
+      - name: breach_count
+        data_type: bigint
+        description: How many findings or comparisons breach fail_on.
 
   - name: audit_runs
     description: Which audits were published, and from what? One row per run; it only grows.
@@ -255,8 +273,8 @@ models:
   - name: int_audit__previous_cells
     description: Internal. The last earlier result of each cell.
     config: *enabled
-  - name: int_audit__report
-    description: Internal. Draws the report, ready to be published.
+  - name: int_audit__stored_history
+    description: Internal. Offers the published audit's history to the warehouse.
     config: *python_step
   - name: int_audit__run
     description: Internal. This run's row of audit_runs.
@@ -271,5 +289,5 @@ exposures:
     type: dashboard
     description: One self-contained page at report/index.html in the output folder.
     owner: {name: bias-audit}
-    depends_on: ["ref('bias_audit', 'int_audit__report')"]
+    depends_on: ["ref('bias_audit', 'findings')", "ref('bias_audit', 'bias_disparity')", "ref('bias_audit', 'gate')"]
     config: *with_python

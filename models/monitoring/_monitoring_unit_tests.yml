@@ -6,18 +6,21 @@ anchors:
     category_user_count: 99
     expected_preference_ratio: 0.5
     output_preference_ratio: 0.6
+    is_all_clear_withheld: false
   - &beyond {<<: *measured, verdict: amplified, excess_ci_low: 0.2, excess_ci_high: 0.3}
   - &astride {<<: *measured, verdict: amplified, excess_ci_low: 0.05, excess_ci_high: 0.2}
   - &inside {<<: *measured, verdict: calibrated, excess_ci_low: -0.05, excess_ci_high: 0.09}
-  - &open {<<: *cell, is_open: true, finding_direction: up, excess_ci_low: 0.15, excess_ci_high: 0.25}
+  - &open {<<: *cell, is_open: true, is_same_measure: true, finding_direction: up, excess_ci_low: 0.15, excess_ci_high: 0.25}
 
 unit_tests:
   - name: a_finding_opens_beyond_the_tolerance_and_closes_only_inside_it
     model: int_audit__judged_cells
     given:
-      - input: ref('bias_audit', 'input_audit__settings')
+      - input: ref('bias_audit', 'int_audit__list_errors')
+        rows: []
+      - input: ref('bias_audit', 'stg_audit__settings')
         rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30}]
-      - input: ref('bias_audit', 'stg_audit__experiments')
+      - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{experiment: x}]
       - input: ref('bias_audit', 'cohorts')
         rows: [{experiment: x, group_attribute: all, user_group: all}]
@@ -67,7 +70,7 @@ unit_tests:
     given:
       - input: ref('bias_audit', 'bias_disparity')
         rows: []
-      - input: ref('bias_audit', 'stg_audit__experiments')
+      - input: ref('bias_audit', 'int_audit__experiments')
         rows:
           - {experiment: backfill, period_end: "2026-01-15"}
           - {experiment: nightly, period_end: "2026-03-01"}
@@ -88,11 +91,11 @@ unit_tests:
     given:
       - input: ref('bias_audit', 'int_audit__shrinkage')
         rows: []
-      - input: ref('bias_audit', 'input_audit__settings')
+      - input: ref('bias_audit', 'stg_audit__settings')
         rows: [{fail_on: new, run_at: "2026-06-01"}]
-      - input: ref('bias_audit', 'stg_audit__experiments')
+      - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{experiment: x, settings_fingerprint: today}]
-      - input: ref('bias_audit', 'input_audit__accepted')
+      - input: ref('bias_audit', 'stg_audit__accepted')
         rows:
           - {category: accepted, reason: known, expires: "2026-07-01"}
           - {category: expired, reason: known, expires: "2026-05-01"}

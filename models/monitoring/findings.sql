@@ -18,7 +18,7 @@ listed as (
         'unconfirmed' as status
     from previous
     left join judged on {{ same_mart_cell('previous', 'judged') }}
-    where previous.is_open and previous.is_from_previous_run and judged.experiment is null
+    where previous.is_open and previous.is_from_previous_run and previous.is_same_measure and judged.experiment is null
 ),
 
 -- Of several acceptances, the one that lasts longest counts.
@@ -32,7 +32,7 @@ acceptances as (
             order by accepted.expires desc, accepted.reason asc
         ) as place
     from listed
-    left join {{ ref('bias_audit', 'input_audit__accepted') }} as accepted
+    left join {{ ref('bias_audit', 'stg_audit__accepted') }} as accepted
         on {{ accepts('accepted', 'listed') }}
 ),
 
@@ -49,10 +49,11 @@ described as (
         judged.excess_ci_low,
         judged.excess_ci_high,
         judged.q_value,
+        judged.caveats,
         judged.user_count * abs(judged.output_preference_ratio - judged.expected_preference_ratio)
             as impact,
         previous.run_id as previous_run_id,
-        previous.excess_disparity as previous_excess_disparity,
+        case when previous.is_same_measure then previous.excess_disparity end as previous_excess_disparity,
         experiments.period_start,
         experiments.period_end,
         coalesce(previous.settings_fingerprint != experiments.settings_fingerprint, false)
@@ -61,11 +62,11 @@ described as (
         coalesce(acceptances.expires >= settings.run_at, false) as is_accepted,
         acceptances.status in ('new', 'worsened', 'persisting') as is_confirmed
     from acceptances
-    inner join {{ ref('bias_audit', 'stg_audit__experiments') }} as experiments
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on acceptances.experiment = experiments.experiment
     left join judged on {{ same_mart_cell('acceptances', 'judged') }}
     left join previous on {{ same_mart_cell('acceptances', 'previous') }}
-    cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where acceptances.place = 1
 )
 
@@ -101,5 +102,6 @@ select
     period_start,
     period_end,
     run_id,
-    previous_run_id
+    previous_run_id,
+    caveats
 from described

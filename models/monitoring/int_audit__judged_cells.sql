@@ -1,5 +1,6 @@
 -- This run's rows of audit_history. A finding opens only when its whole interval is beyond the
 -- tolerance, and closes only when it is back inside, so a steady disparity does not flap.
+-- depends_on: {{ ref('bias_audit', 'int_audit__list_errors') }}
 with
 
 evidence as (
@@ -18,9 +19,9 @@ evidence as (
         abs(cells.output_preference_ratio - cells.expected_preference_ratio) as share_change,
         {{ has_shrunk('cells') }} as has_input_shrunk
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
-    inner join {{ ref('bias_audit', 'stg_audit__experiments') }} as experiments
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on cells.experiment = experiments.experiment
-    cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 ),
 
 compared as (
@@ -28,9 +29,10 @@ compared as (
         evidence.*,
         evidence.is_flagged and evidence.is_large as is_finding,
         case when previous.is_open then previous.finding_direction end as open_direction,
+        previous.is_same_measure,
         -- A cell that is still flagged must fall well under the minimum, or it would flap there.
         evidence.verdict = 'calibrated' or (
-            evidence.has_enough_users
+            evidence.has_enough_users and not evidence.is_all_clear_withheld
             and evidence.share_change < evidence.min_share_change / case
                 when evidence.is_flagged and previous.settings_fingerprint = evidence.settings_fingerprint
                     then 2
@@ -39,6 +41,7 @@ compared as (
         ) as is_cleared,
         -- The last alert counts too, or a slow drift would never raise another.
         case
+            when not previous.is_same_measure then false
             when evidence.direction = 'down'
                 then evidence.excess_ci_high < greatest(previous.excess_ci_low, previous.alert_ci_low)
             when evidence.excess_ci_low > least(previous.excess_ci_high, previous.alert_ci_high) then true
@@ -54,12 +57,13 @@ compared as (
 judged as (
     select
         *,
-        case when is_finding then direction else open_direction end as finding_direction,
+        case when is_finding then direction when is_same_measure then open_direction end as finding_direction,
         case
             when is_finding and direction != coalesce(open_direction, '') then 'new'
             when is_finding and is_worse then 'worsened'
             when is_finding then 'persisting'
-            when open_direction is null then null
+            -- Under another measure the system has not changed, so nothing worsens or is resolved.
+            when open_direction is null or not is_same_measure then null
             when is_cleared and not has_input_shrunk then 'resolved'
             when is_cleared or verdict = 'too_few_users' then 'unconfirmed'
             -- No longer enough to open a finding, but still clearly on the same side of zero.

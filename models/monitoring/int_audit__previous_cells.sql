@@ -25,6 +25,7 @@ earlier as (
         {% for label in labels %}
             coalesce(spellings.{{ label }}, history.{{ label }}) as {{ label }},
         {% endfor %}
+        {{ measure_of('history') }} = {{ measure_of('experiments') }} as is_same_measure,
         spellings.algorithm != history.algorithm as is_respelt,
         -- A backfill looks to the period before its own, and the next night looks past the backfill.
         dense_rank() over (
@@ -35,7 +36,7 @@ earlier as (
         ) as run_age
     from {{ ref('bias_audit', 'audit_history') }} as history
     inner join {{ ref('bias_audit', 'audit_runs') }} as runs on history.run_id = runs.run_id
-    inner join {{ ref('bias_audit', 'stg_audit__experiments') }} as experiments
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on history.experiment = experiments.experiment
     left join spellings
         on
@@ -64,5 +65,5 @@ select
     alert.excess_ci_high as alert_ci_high,
     alert.output_preference_ratio as alert_output_ratio
 from aged as latest
-left join aged as alert on {{ same_mart_cell('latest', 'alert') }} and alert.is_last_alert
+left join aged as alert on {{ same_mart_cell('latest', 'alert') }} and alert.is_last_alert and alert.is_same_measure
 where latest.cell_age = 1

@@ -1,20 +1,20 @@
 with
 
 training as (
-    select {{ count_if('was_trained') }} as trained_model_count
-    from {{ ref('bias_audit', 'int_audit__fits') }}
+    select cast(coalesce(sum(trained_count), 0) as bigint) as trained_model_count
+    from {{ ref('bias_audit', 'int_audit__systems') }}
 ),
 
 inputs as (
     select
-        {% for name in input_columns() %}
+        {% for name in audit_constants().columns %}
             max(case when summary.input_name = '{{ name }}' then summary.row_count end)
                 as {{ name }}_row_count,
             max(case when summary.input_name = '{{ name }}' then summary.fingerprint end)
                 as {{ name }}_fingerprint,
         {% endfor %}
         max(training.trained_model_count) as trained_model_count
-    from {{ ref('bias_audit', 'stg_audit__input_summary') }} as summary
+    from {{ ref('bias_audit', 'int_audit__input_summary') }} as summary
     cross join training
 )
 
@@ -27,5 +27,5 @@ select
     settings.is_synthetic,
     settings.settings_json,
     inputs.*
-from {{ ref('bias_audit', 'input_audit__settings') }} as settings
+from {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 cross join inputs

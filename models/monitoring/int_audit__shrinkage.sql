@@ -14,7 +14,7 @@ previous_groups as (
         -- Other settings are meant to give other sizes, so then only the raw inputs are compared.
         previous.settings_fingerprint = experiments.settings_fingerprint as is_comparable
     from {{ ref('bias_audit', 'int_audit__previous_cells') }} as previous
-    inner join {{ ref('bias_audit', 'stg_audit__experiments') }} as experiments
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on previous.experiment = experiments.experiment
     where previous.is_from_previous_run
 ),
@@ -37,7 +37,7 @@ compared as (
 ),
 
 sizes as (
-    {% for name in input_columns() %}
+    {% for name in audit_constants().columns %}
         select
             compared.{{ group | join(', compared.') }},
             'rows of {{ name }}' as what,
@@ -89,5 +89,5 @@ select
     sizes.{{ group | join(', sizes.') }},
     sizes.what || ' fell from ' || sizes.previous_count || ' to ' || sizes.current_count as description
 from sizes
-cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 where sizes.current_count < sizes.previous_count * (1 - settings.max_shrink)

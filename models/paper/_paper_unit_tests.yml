@@ -2,7 +2,7 @@ unit_tests:
   - name: a_slip_excuses_only_the_corrected_figure
     model: paper_claims
     given:
-      - input: ref('bias_audit', 'input_audit__settings')
+      - input: ref('bias_audit', 'stg_audit__settings')
         rows: [{preset: paper}]
       - input: ref('bias_audit', 'int_audit__paper_measures')
         rows: [{measure: five, measured: 5}, {measure: two, measured: 2}]

@@ -34,15 +34,16 @@ moves as (
 )
 
 select 'rated_items' as measure, {{ as_float('count(*)') }} as measured
-from {{ ref('bias_audit', 'stg_audit__items') }}
+from {{ ref('bias_audit', 'int_audit__items') }}
 where has_interactions
 
 union all
 select
-    concat_ws('/', experiment, 'fewest_interactions') as measure,
-    min(interaction_count) as measured
-from {{ ref('bias_audit', 'int_audit__members') }}
-group by experiment
+    concat_ws('/', experiments.experiment, 'fewest_interactions') as measure,
+    min(members.pair_count) as measured
+from {{ ref('bias_audit', 'int_audit__members') }} as members
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on members.experiment_key = experiments.experiment_key
+group by experiments.experiment
 
 {% for name, relation, keys, column in [
     ('users', 'cohorts', 'user_group', 'user_count'),

@@ -10,7 +10,7 @@ compared as (
     from {{ ref('bias_audit', 'audit_paper_claims') }} as claims
     left join measures on claims.measure = measures.measure
     left join measures as others on claims.less_measure = others.measure
-    cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where settings.preset = 'paper'
 ),
 

@@ -1,16 +1,17 @@
 """DuckDB connections that honour the user's limits."""
 
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from .workspace import memory_limit, thread_count, work_folder
+from .workspace import memory_limit, output_folder, thread_count, work_folder
 
 
-def connection_options() -> dict[str, Any]:
+def connection_options(spill: Path | None = None) -> dict[str, Any]:
     options: dict[str, Any] = {
         "threads": thread_count(),
-        "temp_directory": str(work_folder("spill")),
+        "temp_directory": str(spill or work_folder("spill")),
         "preserve_insertion_order": False,
         "autoinstall_known_extensions": False,
     }
@@ -23,9 +24,8 @@ def configure(connection: duckdb.DuckDBPyConnection) -> None:
     connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
 
 
-def scratch_connection() -> duckdb.DuckDBPyConnection:
-    spill = str(work_folder("spill_loading"))
-    connection = duckdb.connect(config={**connection_options(), "temp_directory": spill})
+def scratch_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(config=connection_options(spill or output_folder() / ".spill"))
     configure(connection)
     return connection
 

@@ -1,10 +1,13 @@
 """Prints for people. A reader that has gone, such as `head`, changes no result or exit code."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
+
+from .workspace import current_call
 
 
 @contextmanager
@@ -22,6 +25,17 @@ def say(text: str, stream: TextIO) -> None:
         print(text, file=stream)
 
 
+def is_watched() -> bool:
+    """Whether someone is at a terminal or a notebook."""
+    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+
+
 def show_progress(message: str) -> None:
     # Standard error, so that dbt's JSON logs and the command's output stay machine-readable.
-    say(f"          {message}", sys.stderr)
+    if not current_call.get() or is_watched():
+        say(f"          {message}", sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Control characters in a label would otherwise act on the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)

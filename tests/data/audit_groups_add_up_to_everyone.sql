@@ -1,17 +1,26 @@
+-- Every attribute of every experiment must divide all of its users, and a missing one divides none.
 {{ config(enabled=audit_settings().is_enabled) }}
 
 with
 
+attributes as (
+    select distinct
+        experiment,
+        group_attribute
+    from {{ ref('bias_audit', 'int_audit__groups') }}
+),
+
 totals as (
     select
-        experiment,
-        group_attribute,
-        sum(user_count) as user_count
-    from {{ ref('bias_audit', 'cohorts') }}
-    group by experiment, group_attribute
+        attributes.experiment,
+        attributes.group_attribute,
+        coalesce(sum(cohorts.user_count), 0) as user_count
+    from attributes
+    left join {{ ref('bias_audit', 'cohorts') }} as cohorts on {{ same(['experiment', 'group_attribute'], 'attributes', 'cohorts') }}
+    group by attributes.experiment, attributes.group_attribute
 )
 
 select experiment
 from totals
 group by experiment
-having min(user_count) != max(user_count)
+having min(user_count) != max(user_count) or min(user_count) = 0

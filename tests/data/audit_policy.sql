@@ -1,16 +1,25 @@
--- Fails when audit_policy.fail_on is breached. It comes after the report, so a breach still publishes.
-{% set settings = audit_settings() %}
-{{ config(enabled=settings.is_enabled) }}
-{% if runs_python(settings) %}
-    {% do ref('bias_audit', 'int_audit__report') %}
-{% endif %}
+-- Fails when the policy is breached, with a row for each breach. The audit is still published.
+{{ config(enabled=audit_settings().is_enabled) }}
+
+{% for table, status in {'findings': 'status', 'algorithm_comparisons': 'verdict'}.items() %}
+    select
+        experiment,
+        algorithm,
+        group_attribute,
+        user_group,
+        category,
+        {{ status }} as status
+    from {{ ref('bias_audit', table) }}
+    where is_breach
+    union all
+{% endfor %}
 
 select
     experiment,
-    algorithm,
-    group_attribute,
-    user_group,
-    category,
-    status
-from {{ ref('bias_audit', 'findings') }}
-where is_breach
+    null as algorithm,
+    null as group_attribute,
+    null as user_group,
+    null as category,
+    reason as status
+from {{ ref('bias_audit', 'gate') }}
+where reason != 'breach'

@@ -49,8 +49,9 @@ class Candidates:
         return np.arange(self.items.shape[1]) < self.slot_counts[:, None]
 
     def lists_table(self, is_chosen: np.ndarray, item_ids: pa.Array) -> pa.Table:
-        """The chosen candidates fill the list's slots in their original order."""
+        """The chosen candidates fill the list's slots in their original order, or as they are numbered."""
         lists, positions = np.nonzero(is_chosen)
+        positions = positions[np.lexsort((is_chosen[lists, positions], lists))]
         columns = [
             self.user_ids.take(lists),
             item_ids.take(self.items[lists, positions]),

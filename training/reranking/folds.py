@@ -11,7 +11,8 @@ from scipy.sparse import csr_array
 from ..cohort import Cohort, encode
 from .calibrated import calibrate
 from .candidates import Candidates
-from .group import category_counts, reach_targets, reachable_counts
+from .group import reachable_counts
+from .weighting import Weighting, reach_weighted_targets, weighted_counts
 
 
 @dataclass(frozen=True)
@@ -37,21 +38,22 @@ class Catalog:
 
 class FoldReranker:
     def __init__(
-        self, candidates: Candidates, cohort: Cohort, fold: int | None, catalog: Catalog, seed: int
+        self, candidates: Candidates, cohort: Cohort, fold: int | None, catalog: Catalog, weighting: Weighting, seed: int
     ) -> None:
         users = pc.index_in(candidates.user_ids, value_set=cohort.user_ids).to_numpy()
-        self.history = cohort.matrix(cohort.is_training(fold))[users]
-        self.lengths = np.diff(self.history.indptr)
+        self.history = cohort.matrix(cohort.is_training(fold), cohort.amounts)[users]
+        self.lengths = self.history.sum(axis=1)
+        self.amounts, self.is_by_place = weighting.of_slots(candidates), weighting.is_by_place
         self.cohort_items = catalog.positions(cohort.item_ids)
         self.candidates, self.catalog, self.seed = candidates, catalog, seed
 
     def _tastes(self, weights: csr_array) -> np.ndarray:
         counts = (self.history @ weights[self.cohort_items]).toarray()
-        return counts / np.maximum(self.lengths, 1)[:, None]
+        return counts / np.where(self.lengths > 0, self.lengths, 1)[:, None]
 
     def by_user(self, strength: float) -> np.ndarray:
         splits = self.catalog.splits
-        return calibrate(self.candidates, splits, self._tastes(splits), strength)
+        return calibrate(self.candidates, splits, self._tastes(splits), strength, self.amounts if self.is_by_place else None)
 
     def by_group(
         self, members: pa.Table, strength: float
@@ -61,17 +63,19 @@ class FoldReranker:
         positions = pc.index_in(self.candidates.user_ids, value_set=user_ids)
         labels, groups = encode(members["user_group"].take(positions))
         weights, is_chosen, rows = self.catalog.weights, self.candidates.unchanged(), []
-        expected = self._tastes(weights) * self.candidates.slot_counts[:, None]
-        is_audited = (self.lengths > 0) & (self.candidates.slot_counts > 0)
+        tastes = self._tastes(weights)
+        is_audited = (self.lengths > 0) & (self.amounts.sum(axis=1) > 0)
         for group in np.unique(groups[is_audited]):
             lists = np.flatnonzero((groups == group) & is_audited)
             own = self.candidates.subset(lists)
-            before = category_counts(own, own.unchanged(), weights)
-            targets = before + strength * (expected[lists].sum(axis=0) - before)
-            solution = reach_targets(own, weights, targets, self.seed)
+            slot_count = int(own.slot_counts.sum())
+            amounts = self.amounts[lists] * (slot_count / self.amounts[lists].sum())
+            before = weighted_counts(own, own.unchanged(), amounts, weights)
+            expected = (tastes[lists] * amounts.sum(axis=1)[:, None]).sum(axis=0)
+            targets = before + strength * (expected - before)
+            solution = reach_weighted_targets(own, amounts, weights, targets, self.seed)
             is_chosen[lists] = solution.is_chosen
             fewest, most = reachable_counts(own, weights)
-            slot_count = int(own.slot_counts.sum())
             rows += [
                 {
                     "user_group": labels[group].as_py(),

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
@@ -14,37 +15,39 @@ from ...terminal import show_progress
 from ...workspace import thread_count, work_folder
 from ..cache import ListCache
 from ..cohort import Cohort
-from ..ledger import ledger_table
 from ..plan import candidate_count
 from .candidates import Candidates, served_candidates, trained_candidates
 from .folds import Catalog, FoldReranker
+from .weighting import Weighting
 
 Reader = Callable[..., pa.Table]
 """Given a table's name and values that its columns must have, returns those rows."""
 
 
-def rerank(settings: dict[str, Any], read: Reader) -> pa.Table:
-    """One ledger row per set of lists; or one row with an error."""
+def rerank(settings: dict[str, Any], fits: list[dict[str, Any]], read: Reader) -> list[dict[str, Any]]:
+    """One ledger row per set of lists. `fits` are training's rows."""
     rows: list[dict[str, Any]] = []
-    try:
-        with threadpool_limits(1):
-            for experiment in settings["experiments"]:
-                job = _Experiment(settings, experiment, read)
-                for name in settings["rerankers"]:
-                    show_progress(f"{experiment}: re-ranking {name}")
-                    rows += job.run(name)
-    except (AuditError, OSError) as error:
-        rows = [{"error": str(error)}]
-    return ledger_table(rows)
+    with threadpool_limits(1):
+        for experiment in settings["experiments"]:
+            job = _Experiment(settings, experiment, fits, read)
+            for name in settings["rerankers"]:
+                show_progress(f"{experiment}: re-ranking {name}")
+                rows += job.run(name)
+    return rows
 
 
 class _Experiment:
-    def __init__(self, settings: dict[str, Any], experiment: str, read: Reader) -> None:
+    def __init__(
+        self, settings: dict[str, Any], experiment: str, fits: list[dict[str, Any]], read: Reader
+    ) -> None:
         self.settings, self.experiment = settings, experiment
+        self.fits = [fit for fit in fits if (fit["experiment"], fit["role"]) == (experiment, "audited")]
         self.read = partial(read, experiment=experiment)
         self.store = ListCache(work_folder("training"))
         self.cohort = Cohort.from_table(self.read("splits"))
         self.catalog = Catalog.from_table(self.read("categories"))
+        [row] = self.read("experiments").to_pylist()
+        self.weighting = Weighting(np.array(row["place_weights"]), row["user_weight"] == "equal")
 
     def run(self, name: str) -> list[dict[str, Any]]:
         entry = self.settings["rerankers"][name]
@@ -54,7 +57,7 @@ class _Experiment:
         with ThreadPoolExecutor(thread_count()) as pool:
             for fold, candidates in self._candidates(entry):
                 reranker = FoldReranker(
-                    candidates, self.cohort, fold, self.catalog, self.settings["seed"]
+                    candidates, self.cohort, fold, self.catalog, self.weighting, self.settings["seed"]
                 )
                 rows += pool.map(
                     partial(self._at_strength, name, fold, reranker, members), strengths
@@ -69,7 +72,7 @@ class _Experiment:
         depth = candidate_count(entry, length)
         if entry["base"] in self.settings["algorithms"]:
             positions = self.catalog.positions(self.cohort.item_ids)
-            for fit in self.read("fits", algorithm=entry["base"], role="audited").to_pylist():
+            for fit in (fit for fit in self.fits if fit["algorithm"] == entry["base"]):
                 if (lists := self.store.load(fit["cache_key"])) is None:
                     raise AuditError(f"The lists of {entry['base']} are gone. Run a whole build.")
                 yield (

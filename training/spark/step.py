@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
@@ -15,7 +14,7 @@ from ...terminal import show_progress
 from ...workspace import memory_limit
 from ..capacity import estimate_bytes, require_room
 from ..fit import Fit
-from ..ledger import SPLIT_COLUMNS, ledger_table
+from ..ledger import LEDGER_COLUMNS, SPLIT_COLUMNS
 from ..plan import plan_experiment
 from ..study import tune_and_fit
 from .distributed import DISTRIBUTED_TYPES, checkpoint_folder, fit_distributed
@@ -29,7 +28,7 @@ def train_on_spark(settings_table: str, splits_table: str, schema: str) -> None:
     settings = json.loads(run.settings_json)
     if not settings["algorithms"]:
         return
-    lists_table = f"{schema}.audit_spark_lists"
+    lists_table = f"{schema}.audit_step_lists"
     spark.createDataFrame([], RESULT_COLUMNS).write.saveAsTable(lists_table, mode="overwrite")
     rows = []
     for experiment in settings["experiments"]:
@@ -45,10 +44,11 @@ def train_on_spark(settings_table: str, splits_table: str, schema: str) -> None:
             runner.require_room([plan.template, *plan.trials()])
         rows += tune_and_fit(plans, runner)
         splits.unpersist()
-    ledger = ledger_table(rows).append_column("run_id", pa.repeat(run.run_id, len(rows)))
-    spark.createDataFrame(ledger).write.saveAsTable(
-        f"{schema}.audit_spark_ledger", mode="overwrite"
+    ledger = spark.createDataFrame(
+        [[row.get(name) for name in LEDGER_COLUMNS] for row in rows],
+        ", ".join(f"{name} {kind}" for name, kind in LEDGER_COLUMNS.items()),
     )
+    ledger.withColumn("run_id", sql.lit(run.run_id)).write.saveAsTable(f"{schema}.audit_step_fits", mode="overwrite")
 
 
 class _SparkRunner:

@@ -76,6 +76,26 @@ anchors:
     description: >
       The p-value after Benjamini and Hochberg's adjustment over the experiment's rows of this
       table.
+  - &chosen_sum
+    name: chosen_sum
+    data_type: *float
+    description: The sum of a, the choices in the category, under history_weight.
+  - &chosen_total
+    name: chosen_total
+    data_type: *float
+    description: The sum of n, the choices in any category.
+  - &shown_sum
+    name: shown_sum
+    data_type: *float
+    description: The sum of b, the slots in the category, under position_weight and user_weight.
+  - &shown_total
+    name: shown_total
+    data_type: *float
+    description: The sum of m, the audited slots in any category.
+  - &expected_sum
+    name: expected_sum
+    data_type: *float
+    description: The sum of e = m a / n, the slots that lists mirroring each history would give it.
 
 models:
   - name: bias_disparity
@@ -130,6 +150,24 @@ models:
         description: >
           On the excess; one of amplified, dampened, calibrated, introduced, too_few_users and
           inconclusive.
+      - *chosen_sum
+      - *chosen_total
+      - *shown_sum
+      - *shown_total
+      - *expected_sum
+      - name: excess_standard_error
+        data_type: *float
+        description: >
+          The standard error of ln(1 + excess_disparity). Null where nothing was chosen or shown.
+      - name: degrees_of_freedom
+        data_type: *float
+        description: Of the interval's t quantile; the effective number of users, less 1.
+      - name: caveats
+        data_type: string
+        description: The caveats that bear on the cell, parted by commas; null if none.
+      - name: is_all_clear_withheld
+        data_type: boolean
+        description: Whether one of them could hide a disparity, which rules out calibrated.
 
   - name: output_preference_ratios
     description: What is each group shown? One row per algorithm, group and category.
@@ -160,6 +198,11 @@ models:
       - *input_preference_ratio
       - *output_preference_ratio
       - *bias_disparity
+      - *chosen_sum
+      - *chosen_total
+      - *shown_sum
+      - *shown_total
+      - *expected_sum
 
   - name: disparity_by_taste
     description: >
@@ -274,3 +317,51 @@ models:
       - name: share_change
         data_type: *float
         description: Output share less input share.
+
+  - name: algorithm_comparisons
+    description: >
+      Is an algorithm better or worse than the one named in compare_to? One row per other algorithm,
+      group and category.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: algorithm_comparisons_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - name: baseline_algorithm
+        data_type: string
+        description: The algorithm that it is compared with.
+      - *user_count
+      - name: baseline_user_count
+        data_type: bigint
+        description: How many of the group got the baseline's lists.
+      - *excess_disparity
+      - name: baseline_excess_disparity
+        data_type: *float
+        description: The baseline's excess.
+      - name: excess_difference
+        data_type: *float
+        description: The excess less the baseline's.
+      - *ci_low
+      - *ci_high
+      - name: p_value
+        data_type: *float
+        description: Two-sided, against no difference, 0 to 1.
+      - *q_value
+      - name: verdict
+        data_type: string
+        description: One of better, worse, same, inconclusive and too_few_users.
+      - name: share_difference
+        data_type: *float
+        description: The same difference in shares of list slots, -2 to 2.
+      - name: shared_day_share
+        data_type: *float
+        description: How far the arms' slots fall on the same days, 0 to 1. Null without times.
+      - name: is_breach
+        data_type: boolean
+        description: Whether it fails a policy of fail_on regression.

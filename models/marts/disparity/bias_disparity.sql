@@ -1,17 +1,32 @@
 with
 
+categories as (
+    select distinct
+        category_key,
+        {{ ratio('category_weight', 'catalog_item_count') }} as catalog_share
+    from {{ ref('bias_audit', 'int_audit__catalog') }}
+),
+
+caveats as (
+    select
+        system_key,
+        group_attribute,
+        user_group,
+        category,
+        {{ joined_names('caveat') }} as caveats,
+        bool_or(can_hide) as can_hide
+    from {{ ref('bias_audit', 'int_audit__cell_caveats') }}
+    group by system_key, group_attribute, user_group, category
+),
+
 cells as (
     select
         estimates.*,
         systems.experiment,
-        systems.algorithm,
-        p_values.p_value
+        systems.algorithm
     from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
-        on estimates.system_key = systems.system_key
-    inner join {{ ref('bias_audit', 'int_audit__p_values') }} as p_values
-        on {{ same_cell('estimates', 'p_values') }}
-    where systems.role = 'audited' and not estimates.is_rest
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on estimates.system_key = systems.system_key
+    where systems.role = 'audited' and estimates.basis = 'group'
 ),
 
 adjusted as (
@@ -46,19 +61,23 @@ select
         -- Those who meet the category are some of the group, so this covers small groups too.
         when adjusted.category_user_count < settings.min_group_size then 'too_few_users'
         when adjusted.expected_preference_ratio = 0 then 'introduced'
-        when adjusted.q_value < 0.05 and adjusted.excess_disparity > settings.tolerance
-            then 'amplified'
-        when adjusted.q_value < 0.05 and adjusted.excess_disparity < -settings.tolerance
-            then 'dampened'
-        when
-            adjusted.excess_ci_low >= -settings.tolerance
-            and adjusted.excess_ci_high <= settings.tolerance
-            then 'calibrated'
+        when adjusted.q_value < 0.05 and adjusted.excess_disparity > settings.tolerance then 'amplified'
+        when adjusted.q_value < 0.05 and adjusted.excess_disparity < -settings.tolerance then 'dampened'
+        when {{ is_calibrated('adjusted', 'settings') }} and caveats.can_hide is not true then 'calibrated'
         else 'inconclusive'
-    end as verdict
+    end as verdict,
+    adjusted.chosen_sum,
+    adjusted.chosen_total,
+    adjusted.shown_sum,
+    adjusted.shown_total,
+    adjusted.expected_sum,
+    adjusted.excess_standard_error,
+    adjusted.degrees_of_freedom,
+    caveats.caveats,
+    coalesce(caveats.can_hide, false) as is_all_clear_withheld
 from adjusted
-inner join {{ ref('bias_audit', 'int_audit__categories') }} as categories
-    on adjusted.experiment = categories.experiment and adjusted.category = categories.category
+inner join categories on adjusted.category_key = categories.category_key
 left join {{ ref('bias_audit', 'int_audit__fold_spread') }} as spread
-    on {{ same_cell('adjusted', 'spread') }}
-cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+    on {{ same_group('adjusted', 'spread') }} and adjusted.category_key = spread.category_key
+left join caveats on {{ same_cell('adjusted', 'caveats') }}
+cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings

@@ -10,25 +10,45 @@ systems as (
 flagged as (
     select
         cells.*,
-        systems.system_key,
-        cohorts.interaction_count
+        systems.system_key
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
     inner join systems on cells.experiment = systems.experiment and cells.algorithm = systems.algorithm
-    inner join {{ ref('bias_audit', 'cohorts') }} as cohorts on {{ same(group, 'cells', 'cohorts') }}
     where cells.verdict in ('amplified', 'dampened', 'introduced')
 ),
 
 -- Both sides cover the same users, so the choices of those who got no list are taken off.
-unlisted as (select * from {{ ref('bias_audit', 'int_audit__unlisted_choices') }}),
-
-unlisted_totals as (
+unlisted_users as (
     select
-        system_key,
-        group_attribute,
-        user_group,
-        sum(user_count) as interaction_count
-    from unlisted
-    group by system_key, group_attribute, user_group
+        systems.system_key,
+        members.*
+    from {{ ref('bias_audit', 'int_audit__members') }} as members
+    inner join systems on members.experiment_key = systems.experiment_key
+    where not exists (
+        select 1 from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
+        where list_users.system_key = systems.system_key and list_users.user_key = members.user_key
+    )
+),
+
+unlisted as (
+    select
+        {{ group_key() }},
+        choices.item_key,
+        sum(choices.amount) as amount
+    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
+    inner join unlisted_users on {{ same(['experiment_key', 'user_key'], 'choices', 'unlisted_users') }}
+    {{ join_groups('unlisted_users') }}
+    group by {{ group_key() }}, choices.item_key
+),
+
+listed_totals as (
+    select
+        {{ group_key() }},
+        sum(members.chosen_total) as amount
+    from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'list_users', 'members') }}
+    {{ join_groups('list_users') }}
+    where list_users.is_first_fold and systems.role = 'audited'
+    group by {{ group_key() }}
 ),
 
 shares as (
@@ -40,19 +60,16 @@ shares as (
         flagged.category,
         case when flagged.verdict = 'dampened' then -1 else 1 end as direction,
         weights.item_key,
-        weights.weight * {{ ratio(
-            'coalesce(chosen.user_count, 0) - coalesce(unlisted.user_count, 0)',
-            'flagged.interaction_count - coalesce(unlisted_totals.interaction_count, 0)'
-        ) }} as input_share,
-        weights.weight * {{ ratio('coalesce(shown.slot_count, 0)', 'flagged.slot_count') }}
-            as output_share
+        weights.weight * {{ ratio('coalesce(chosen.amount, 0) - coalesce(unlisted.amount, 0)', 'listed_totals.amount') }}
+            as input_share,
+        weights.weight * {{ ratio('coalesce(shown.amount, 0)', 'flagged.shown_total') }} as output_share
     from flagged
-    inner join {{ ref('bias_audit', 'int_audit__item_weights') }} as weights
+    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
         on flagged.experiment = weights.experiment and flagged.category = weights.category
     left join {{ ref('bias_audit', 'int_audit__group_items') }} as chosen
         on {{ same(group, 'flagged', 'chosen') }} and weights.item_key = chosen.item_key
     left join unlisted on {{ same_group('flagged', 'unlisted') }} and weights.item_key = unlisted.item_key
-    left join unlisted_totals on {{ same_group('flagged', 'unlisted_totals') }}
+    inner join listed_totals on {{ same_group('flagged', 'listed_totals') }}
     left join {{ ref('bias_audit', 'int_audit__shown_items') }} as shown
         on {{ same_group('flagged', 'shown') }} and weights.item_key = shown.item_key
 ),
@@ -81,5 +98,5 @@ select
     ranked.output_share,
     ranked.output_share - ranked.input_share as share_change
 from ranked
-inner join {{ ref('bias_audit', 'stg_audit__items') }} as items on ranked.item_key = items.item_key
+inner join {{ ref('bias_audit', 'int_audit__items') }} as items on ranked.item_key = items.item_key
 where ranked.rank <= 10

@@ -1,52 +1,75 @@
 with
 
+-- 0 is never, 11 is only, and 1 to 10 are tenths. The 1e-9 absorbs rounding at the edges.
+banded as (
+    select
+        *,
+        case
+            when a = 0 then 0
+            when a / n > 1 - 1e-9 then 11
+            else greatest(cast(ceil(10 * (a / n) - 1e-9) as integer), 1)
+        end as taste_band
+    from {{ ref('bias_audit', 'int_audit__user_counts') }}
+),
+
+by_segment as (
+    select
+        system_key,
+        segment_key,
+        category_key,
+        taste_band,
+        count(*) as user_count,
+        sum(m) as m,
+        sum(b) as b,
+        sum(e) as e,
+        sum(bias_disparity) as disparity_sum
+    from banded
+    group by system_key, segment_key, category_key, taste_band
+),
+
 bands as (
     select
-        sums.system_key,
-        user_groups.group_attribute,
-        user_groups.user_group,
-        categories.category,
-        sums.taste_band,
-        sum(sums.met_count) as user_count,
-        sum(sums.met_m) as m,
-        sum(sums.b) as b,
-        sum(sums.e) as e,
-        sum(sums.disparity_sum) as disparity_sum
-    from {{ ref('bias_audit', 'int_audit__segment_sums') }} as sums
-    inner join {{ ref('bias_audit', 'int_audit__system_groups') }} as user_groups
-        on sums.system_key = user_groups.system_key and sums.segment_key = user_groups.segment_key
-    inner join {{ ref('bias_audit', 'int_audit__categories') }} as categories
-        on sums.category_key = categories.category_key
-    where user_groups.role = 'audited'
-    group by sums.system_key, user_groups.group_attribute, user_groups.user_group, categories.category, sums.taste_band
+        {{ group_key() }},
+        by_segment.category_key,
+        by_segment.taste_band,
+        sum(by_segment.user_count) as user_count,
+        sum(by_segment.m) as m,
+        sum(by_segment.b) as b,
+        sum(by_segment.e) as e,
+        sum(by_segment.disparity_sum) as disparity_sum
+    from by_segment
+    {{ join_groups('by_segment') }}
+    where systems.role = 'audited'
+    group by {{ group_key() }}, by_segment.category_key, by_segment.taste_band
+),
+
+cells as (
+    select * from {{ ref('bias_audit', 'int_audit__estimates') }}
+    where basis = 'group'
 ),
 
 -- Users who met the category on neither side have no row, so `never` is the group less the others.
-never_chose as (
-    select
-        cells.system_key,
-        cells.group_attribute,
-        cells.user_group,
-        cells.category,
-        0 as taste_band,
-        cells.user_count - cells.chose_count as user_count,
-        cells.m - coalesce(sum(case when bands.taste_band > 0 then bands.m end), 0) as m,
-        coalesce(sum(case when bands.taste_band = 0 then bands.b end), 0) as b,
-        0 as e,
-        {{ as_float('null') }} as disparity_sum
-    from {{ ref('bias_audit', 'int_audit__cell_sums') }} as cells
-    left join bands on {{ same_cell('cells', 'bands') }}
-    where not cells.is_rest and cells.user_count > cells.chose_count
-    group by
-        cells.system_key, cells.group_attribute, cells.user_group, cells.category,
-        cells.user_count, cells.chose_count, cells.m
-),
-
 all_bands as (
     select * from bands
     where taste_band > 0
     union all
-    select * from never_chose
+    select
+        cells.system_key,
+        cells.group_attribute,
+        cells.user_group,
+        cells.category_key,
+        0 as taste_band,
+        cells.user_count - cells.chose_count as user_count,
+        cells.shown_total - coalesce(sum(case when bands.taste_band > 0 then bands.m end), 0) as m,
+        coalesce(sum(case when bands.taste_band = 0 then bands.b end), 0) as b,
+        0 as e,
+        {{ as_float('null') }} as disparity_sum
+    from cells
+    left join bands on {{ same_group('cells', 'bands') }} and cells.category_key = bands.category_key
+    where cells.user_count > cells.chose_count
+    group by
+        cells.system_key, cells.group_attribute, cells.user_group, cells.category_key,
+        cells.user_count, cells.chose_count, cells.shown_total
 )
 
 select
@@ -54,7 +77,7 @@ select
     systems.algorithm,
     all_bands.group_attribute,
     all_bands.user_group,
-    all_bands.category,
+    cells.category,
     case all_bands.taste_band
         when 0 then 'never'
         when 11 then 'only'
@@ -67,6 +90,6 @@ select
     {{ ratio('all_bands.b', 'all_bands.e') }} - 1 as excess_disparity,
     {{ ratio('all_bands.disparity_sum', 'all_bands.user_count') }} as mean_user_bias_disparity
 from all_bands
-inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
-    on all_bands.system_key = systems.system_key
+inner join cells on {{ same_group('all_bands', 'cells') }} and all_bands.category_key = cells.category_key
+inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on all_bands.system_key = systems.system_key
 where systems.role = 'audited'

@@ -29,7 +29,7 @@ gaps as (
     inner join estimates as rest on {{ same_cell('own', 'rest') }}
     inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
         on own.system_key = systems.system_key
-    where rest.is_rest and not own.is_rest and systems.role = 'audited'
+    where own.basis = 'group' and rest.basis = 'rest' and systems.role = 'audited'
 ),
 
 normal_scores as (
@@ -70,4 +70,4 @@ select
 from adjusted
 left join {{ ref('bias_audit', 'accuracy_gaps') }} as accuracy_gaps
     on {{ same(['experiment', 'algorithm', 'group_attribute', 'user_group'], 'adjusted', 'accuracy_gaps') }}
-cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings

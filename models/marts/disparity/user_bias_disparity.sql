@@ -1,17 +1,29 @@
 {{ config(materialized='view') }}
 
+with
+
+categories as (
+    select distinct
+        category_key,
+        category
+    from {{ ref('bias_audit', 'int_audit__catalog') }}
+)
+
 select
     systems.experiment,
     systems.algorithm,
     users.user_id,
     categories.category,
-    cells.input_ratio as input_preference_ratio,
-    cells.output_ratio as output_preference_ratio,
-    cells.bias_disparity
-from {{ ref('bias_audit', 'int_audit__user_cells') }} as cells
-inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
-    on cells.system_key = systems.system_key
-inner join {{ ref('bias_audit', 'stg_audit__users') }} as users on cells.user_key = users.user_key
-inner join {{ ref('bias_audit', 'int_audit__categories') }} as categories
-    on cells.category_key = categories.category_key
+    counts.a / counts.n as input_preference_ratio,
+    counts.b / counts.m as output_preference_ratio,
+    counts.bias_disparity,
+    counts.a as chosen_sum,
+    counts.n as chosen_total,
+    counts.b as shown_sum,
+    counts.m as shown_total,
+    counts.e as expected_sum
+from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
+inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on counts.system_key = systems.system_key
+inner join {{ ref('bias_audit', 'int_audit__users') }} as users on counts.user_key = users.user_key
+inner join categories on counts.category_key = categories.category_key
 where systems.role = 'audited'

@@ -146,3 +146,52 @@ models:
       - name: examples
         data_type: string
         description: One or two cases. May hold users' ids, so the report leaves it out.
+
+  - name: caveats
+    description: What in the data could turn a verdict? One row per algorithm and caveat.
+    config: *mart
+    columns:
+      - *experiment
+      - name: algorithm
+        data_type: string
+        description: The trained, served or re-ranked system.
+      - name: caveat
+        data_type: string
+        description: A short code. See docs/caveats.md.
+      - name: measured
+        data_type: *float
+        description: The figure that raised it, which the message explains.
+      - name: message
+        data_type: string
+        description: What was found, and what to do.
+      - name: can_hide
+        data_type: boolean
+        description: Whether it could hide a disparity, and so withholds an all-clear.
+      - name: cell_count
+        data_type: bigint
+        description: How many cells it bears on.
+      - name: examples
+        data_type: string
+        description: >
+          Ids from each side of a mismatch. May hold users' ids, so only audit.duckdb has it.
+
+  - name: unjudged_lists
+    description: >
+      What were users shown who have no history in the experiment? One row per served algorithm and
+      category.
+    config: *mart
+    columns:
+      - *experiment
+      - name: algorithm
+        data_type: string
+        description: The trained, served or re-ranked system.
+      - name: category
+        data_type: string
+        description: The item category.
+      - *user_count
+      - name: slot_count
+        data_type: bigint
+        description: How many slots those users got, within list_length.
+      - name: output_preference_ratio
+        data_type: *float
+        description: Share of those slots that is in the category, 0 to 1.

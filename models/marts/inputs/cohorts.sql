@@ -6,10 +6,9 @@ sizes as (
         user_groups.group_attribute,
         user_groups.user_group,
         count(*) as user_count,
-        cast(sum(members.interaction_count) as bigint) as interaction_count
+        cast(sum(members.pair_count) as bigint) as interaction_count
     from {{ ref('bias_audit', 'int_audit__members') }} as members
-    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
-        on members.experiment = user_groups.experiment and members.segment_key = user_groups.segment_key
+    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups on {{ same(['experiment_key', 'segment_key'], 'members', 'user_groups') }}
     group by user_groups.experiment, user_groups.group_attribute, user_groups.user_group
 ),
 
@@ -24,11 +23,10 @@ chosen as (
 ),
 
 catalog_sizes as (
-    select
+    select distinct
         experiment,
-        count(*) as item_count
+        catalog_item_count
     from {{ ref('bias_audit', 'int_audit__catalog') }}
-    group by experiment
 )
 
 select
@@ -38,11 +36,8 @@ select
     sizes.user_count,
     sizes.interaction_count,
     chosen.item_count,
-    catalog_sizes.item_count as catalog_item_count,
-    {{ ratio('sizes.interaction_count', 'sizes.user_count * catalog_sizes.item_count') }} as density
+    catalog_sizes.catalog_item_count,
+    {{ ratio('sizes.interaction_count', 'sizes.user_count * catalog_sizes.catalog_item_count') }} as density
 from sizes
-inner join chosen
-    on
-        sizes.experiment = chosen.experiment and sizes.group_attribute = chosen.group_attribute
-        and sizes.user_group = chosen.user_group
+inner join chosen on {{ same(['experiment', 'group_attribute', 'user_group'], 'sizes', 'chosen') }}
 inner join catalog_sizes on sizes.experiment = catalog_sizes.experiment

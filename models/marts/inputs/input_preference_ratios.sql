@@ -1,16 +1,26 @@
+{% set group = ['experiment', 'group_attribute', 'user_group'] %}
+
 with
+
+categories as (
+    select distinct
+        experiment,
+        category,
+        category_item_count,
+        {{ ratio('category_weight', 'catalog_item_count') }} as catalog_share
+    from {{ ref('bias_audit', 'int_audit__catalog') }}
+),
 
 chosen as (
     select
-        items.experiment,
-        items.group_attribute,
-        items.user_group,
+        items.{{ group | join(', items.') }},
         weights.category,
-        sum(items.user_count * weights.weight) as weighted_count
+        sum(items.amount * weights.weight) as amount,
+        sum(sum(case when weights.is_first_row then items.amount else 0 end))
+            over (partition by items.{{ group | join(', items.') }}) as total
     from {{ ref('bias_audit', 'int_audit__group_items') }} as items
-    inner join {{ ref('bias_audit', 'int_audit__item_weights') }} as weights
-        on items.experiment = weights.experiment and items.item_key = weights.item_key
-    group by items.experiment, items.group_attribute, items.user_group, weights.category
+    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights on {{ same(['experiment_key', 'item_key'], 'items', 'weights') }}
+    group by items.{{ group | join(', items.') }}, weights.category
 )
 
 select
@@ -19,14 +29,9 @@ select
     cohorts.user_group,
     categories.category,
     cohorts.user_count,
-    {{ ratio('coalesce(chosen.weighted_count, 0)', 'cohorts.interaction_count') }}
-        as preference_ratio,
-    categories.catalog_item_count,
+    case when chosen.category is null then 0 else {{ ratio('chosen.amount', 'chosen.total') }} end as preference_ratio,
+    categories.category_item_count as catalog_item_count,
     categories.catalog_share
 from {{ ref('bias_audit', 'cohorts') }} as cohorts
-inner join {{ ref('bias_audit', 'int_audit__categories') }} as categories
-    on cohorts.experiment = categories.experiment
-left join chosen
-    on
-        cohorts.experiment = chosen.experiment and cohorts.group_attribute = chosen.group_attribute
-        and cohorts.user_group = chosen.user_group and categories.category = chosen.category
+inner join categories on cohorts.experiment = categories.experiment
+left join chosen on {{ same(group, 'cohorts', 'chosen') }} and categories.category = chosen.category

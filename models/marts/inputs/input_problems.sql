@@ -2,26 +2,31 @@
 
 with
 
-summary as (select * from {{ ref('bias_audit', 'stg_audit__input_summary') }}),
+summary as (select * from {{ ref('bias_audit', 'int_audit__input_summary') }}),
 
-users as (select * from {{ ref('bias_audit', 'stg_audit__users') }}),
+users as (select * from {{ ref('bias_audit', 'int_audit__users') }}),
 
-items as (select * from {{ ref('bias_audit', 'stg_audit__items') }}),
+items as (select * from {{ ref('bias_audit', 'int_audit__items') }}),
 
-attributes as (select * from {{ ref('bias_audit', 'stg_audit__user_attributes') }}),
+stated_users as (select * from {{ ref('bias_audit', 'stg_audit__users') }}),
 
-item_categories as (select * from {{ ref('bias_audit', 'stg_audit__item_categories') }}),
+stated_items as (select * from {{ ref('bias_audit', 'stg_audit__items') }}),
 
-served_users as (select * from {{ ref('bias_audit', 'stg_audit__served_users') }}),
+served_systems as (select * from {{ ref('bias_audit', 'int_audit__served_systems') }}),
 
+-- A list that several experiments audit is counted once.
 served as (
-    select
-        lists.*,
+    select distinct
+        lists.served_key,
+        lists.fold,
+        lists.served_at,
+        lists.row_count,
+        lists.shares_its_rank or lists.rank > lists.given_rank as is_moved,
         users.user_id || ':' || items.item_id as pair
-    from {{ ref('bias_audit', 'stg_audit__served_lists') }} as lists
+    from {{ ref('bias_audit', 'int_audit__served') }} as lists
     inner join users on lists.user_key = users.user_key
     inner join items on lists.item_key = items.item_key
-    where lists.row_count > 1 or lists.rank > lists.given_rank
+    where lists.row_count > 1 or lists.shares_its_rank or lists.rank > lists.given_rank
 ),
 
 -- One row per case, with how many rows it stands for.
@@ -45,7 +50,7 @@ cases as (
             "'interactions'", 'repeated_pair', "users.user_id || ':' || items.item_id",
             'max(pairs.event_count) - 1'
         ) }}
-    from {{ ref('bias_audit', 'stg_audit__interactions') }} as pairs
+    from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
     inner join users on pairs.user_key = users.user_key
     inner join items on pairs.item_key = items.item_key
     where pairs.event_count > 1
@@ -53,39 +58,48 @@ cases as (
 
     union all
     select {{ problem_columns("'users'", 'repeated_row', 'user_id', 'count(*) - 1') }}
-    from {{ ref('bias_audit', 'input_audit__users') }}
+    from stated_users
     where user_id is not null
     group by user_id
 
     {% for attribute in settings.attributes %}
-        union all
-        select
-            {{ problem_columns("'users'", 'missing_attribute', text_literal(attribute ~ ' of ') ~ ' || user_id') }}
-        from users
-        where attribute_{{ loop.index }} = '(unknown)'
+        {% if attribute != 'activity' %}
+            union all
+            select
+                {{ problem_columns("'users'", 'missing_attribute', text_literal(attribute ~ ' of ') ~ ' || user_id') }}
+            from users
+            where label_{{ loop.index }} = '(unknown)' and has_interactions
+        {% endif %}
+    {% endfor %}
+
+    {% for name, prefix in {'users': 'attribute_', 'items': 'category_'}.items() %}
+        {% for column, about in settings.columns[name].items() if about.kind == 'label' %}
+            {% set label = column | replace(prefix, 'label_') %}
+            union all
+            select
+                {{ problem_columns(
+                    text_literal(name), 'merged_spelling', column ~ " || ' as ' || " ~ label, 'count(distinct ' ~ name[:-1] ~ '_id)'
+                ) }}
+            from stated_{{ name }}
+            where {{ column }} != {{ label }}
+            group by {{ column }}, {{ label }}
+        {% endfor %}
     {% endfor %}
 
     union all
-    select {{ problem_columns("'users'", 'merged_spelling', "spelling || ' as ' || label") }}
-    from attributes
-    where is_respelt
-
-    union all
     select {{ problem_columns("'items'", 'repeated_row', 'item_id', 'count(*) - 1') }}
-    from {{ ref('bias_audit', 'input_audit__items') }}
+    from stated_items
     where item_id is not null
-    group by item_id, category
+    group by {{ settings.columns['items'] | reject('==', 'title') | join(', ') }}
 
-    union all
-    select {{ problem_columns("'items'", 'merged_spelling', "other_spelling || ' as ' || category") }}
-    from item_categories
-    where other_spelling is not null
-
-    union all
-    select {{ problem_columns("'items'", 'missing_category', 'items.item_id') }}
-    from item_categories
-    inner join items on item_categories.item_key = items.item_key
-    where item_categories.category = '(unknown)' and items.is_in_catalog
+    {% for _ in settings.taxonomies %}
+        union all
+        select {{ problem_columns("'items'", 'missing_category', 'item_id') }}
+        from stated_items
+        where item_id is not null
+        group by item_id
+        having count(label_{{ loop.index }}) = 0
+    {% endfor %}
 
     union all
     select {{ problem_columns("'items'", 'unknown_item', 'item_id') }}
@@ -94,31 +108,39 @@ cases as (
 
     union all
     select {{ problem_columns("'served_lists'", 'merged_spelling', "spelling || ' as ' || algorithm", 'row_count') }}
-    from {{ ref('bias_audit', 'stg_audit__served_systems') }}
+    from served_systems
     where spelling != algorithm
 
     union all
     select
         {{ problem_columns(
-            "'served_lists'", 'missing_rank_zero', 'algorithm', 'sum(rank_one_count - rank_zero_count)'
+            "'served_lists'", 'missing_rank_zero', 'algorithm', 'max(rank_one_count - rank_zero_count)'
         ) }}
-    from {{ ref('bias_audit', 'stg_audit__served_systems') }}
+    from served_systems
     where lowest_rank = 0
     group by algorithm
 
     union all
-    select {{ problem_columns("'served_lists'", 'padding', "user_id || ':-1'", 'minus_one_count') }}
-    from served_users
-    where
-        not exists (
-            select 1 from items
-            where items.item_id in ('-1', '-1.0')
-        )
+    select {{ problem_columns("'served_lists'", 'ranks_as_order', 'algorithm') }}
+    from served_systems
+    where is_order_only and even_step > 1
+    group by algorithm
+
+    {% set padding = text_literal(settings.inputs.get('served_lists', {}).get('padding', '-1')) %}
+    union all
+    select
+        {{ problem_columns(
+            "'served_lists'", 'padding', 'served_systems.padding_example',
+            'case when items.item_id is null then served_systems.padding_id_count else served_systems.unscored_padding_count end'
+        ) }}
+    from served_systems
+    left join items on items.item_id = {{ padding }}
+    where items.item_id is null or items.is_also_padding
 
     union all
     select {{ problem_columns("'served_lists'", 'user_without_history', 'user_id') }}
-    from served_users
-    where user_key is null
+    from users
+    where not has_interactions
 
     union all
     select {{ problem_columns("'served_lists'", 'repeated_row', 'pair', 'row_count - 1') }}
@@ -127,7 +149,7 @@ cases as (
     union all
     select {{ problem_columns("'served_lists'", 'tied_rank', 'pair') }}
     from served
-    where rank > given_rank
+    where is_moved
 
     union all
     select * from {{ ref('bias_audit', 'int_audit__left_out') }}
@@ -137,8 +159,13 @@ cases as (
     from {{ ref('bias_audit', 'int_audit__shrinkage') }}
 
     union all
+    select {{ problem_columns("'history'", 'measure_changed', 'algorithm', 1, 'experiment') }}
+    from {{ ref('bias_audit', 'int_audit__previous_cells') }}
+    where is_open and is_from_previous_run and not is_same_measure
+
+    union all
     select {{ problem_columns("'policy'", 'unused_acceptance', 'accepted.reason') }}
-    from {{ ref('bias_audit', 'input_audit__accepted') }} as accepted
+    from {{ ref('bias_audit', 'stg_audit__accepted') }} as accepted
     left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ accepts('accepted', 'cells') }}
     where cells.experiment is null
 
@@ -148,10 +175,10 @@ cases as (
             {{ problem_columns(
                 "'interactions'", 'rating_models_skipped', "'biased_mf, svdpp'", 2, 'experiment'
             ) }}
-        from {{ ref('bias_audit', 'stg_audit__experiments') }}
+        from {{ ref('bias_audit', 'int_audit__experiments') }}
         where experiment not in (
-            select fits.experiment from {{ ref('bias_audit', 'int_audit__fits') }} as fits
-            where fits.algorithm = 'biased_mf'
+            select systems.experiment from {{ ref('bias_audit', 'int_audit__systems') }} as systems
+            where systems.algorithm = 'biased_mf'
         )
     {% endif %}
 ),
@@ -184,7 +211,7 @@ select
 from counted
 inner join descriptions on counted.problem = descriptions.problem
 
-{% if runs_python(settings) %}
+{% if runs_python() %}
     union all
     select
         input_name,
@@ -193,6 +220,6 @@ inner join descriptions on counted.problem = descriptions.problem
         problem_count,
         description,
         examples
-    from {{ ref('bias_audit', 'input_audit__files') }}
+    from {{ ref('bias_audit', 'stg_audit__files') }}
     where problem is not null
 {% endif %}

@@ -13,6 +13,6 @@ select
 from {{ ref('bias_audit', 'int_audit__slots') }} as slots
 inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
     on slots.system_key = systems.system_key
-inner join {{ ref('bias_audit', 'stg_audit__users') }} as users on slots.user_key = users.user_key
-inner join {{ ref('bias_audit', 'stg_audit__items') }} as items on slots.item_key = items.item_key
+inner join {{ ref('bias_audit', 'int_audit__users') }} as users on slots.user_key = users.user_key
+inner join {{ ref('bias_audit', 'int_audit__items') }} as items on slots.item_key = items.item_key
 where systems.role = 'audited'

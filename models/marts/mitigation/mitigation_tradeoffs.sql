@@ -38,7 +38,7 @@ changes as (
             and coalesce(slots.fold, -2) = coalesce(original.fold, -2)
             and slots.served_at is not distinct from original.served_at
     inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
-        on {{ same(['experiment', 'segment_key'], 'slots', 'user_groups') }}
+        on {{ same(['experiment_key', 'segment_key'], 'slots', 'user_groups') }}
     group by sweeps.system_key, user_groups.group_attribute, user_groups.user_group
 ),
 
@@ -52,8 +52,8 @@ disparities as (
         max({{ judged_excess('cells', 'settings') }}) as max_absolute_excess_disparity,
         {{ count_if(is_finding('cells', 'settings')) }} as finding_count
     from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
-    cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
-    where not cells.is_rest
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    where cells.basis = 'group'
     group by cells.system_key, cells.group_attribute, cells.user_group
 ),
 

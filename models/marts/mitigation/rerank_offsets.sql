@@ -1,17 +1,11 @@
-{% set columns = {
-    'group_attribute': 'text', 'user_group': 'text', 'category': 'text', 'score_offset': 'number',
-    'tie_break': 'number', 'score_basis': 'text', 'slot_count': 'whole', 'target_ratio': 'number',
-    'reached_ratio': 'number', 'lowest_reachable_ratio': 'number', 'highest_reachable_ratio': 'number',
-} %}
-
 with
 
 stored as (
-    {% if runs_python(audit_settings()) %}
-        {{ step_files(ref('bias_audit', 'int_audit__reranking'), 'offsets_path', columns) }}
-    {% else %}
-        {{ literal_rows(dict(columns, path='text'), []) }}
-    {% endif %}
+    {{ trained('offsets') }}
+),
+
+fits as (
+    {{ trained('fits') }}
 )
 
 select
@@ -40,5 +34,5 @@ select
         else 'no mix of the candidates was found that meets every category at once'
     end as shortfall_reason
 from stored
-inner join {{ ref('bias_audit', 'int_audit__fits') }} as fits on stored.path = fits.offsets_path
+inner join fits on stored.path = fits.offsets_path
 where fits.role = 'audited'

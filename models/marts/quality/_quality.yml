@@ -152,6 +152,9 @@ models:
       - name: audited_slot_share
         data_type: *float
         description: Share of list slots inside the experiment's categories, 0 to 1.
+      - name: long_tail_share
+        data_type: *float
+        description: Share of audited slots that hold an item of the tail band, 0 to 1.
 
   - name: scorecard
     description: How do the systems compare overall? One row per algorithm and group.

@@ -1,23 +1,34 @@
 with
 
+systems as (
+    select * from {{ ref('bias_audit', 'int_audit__systems') }}
+    where role = 'audited'
+),
+
+everyones_items as (
+    select * from {{ ref('bias_audit', 'int_audit__group_items') }}
+    where group_attribute = 'all'
+),
+
+popularity as (
+    {{ popularity_bands('everyones_items') }}
+),
+
 shown as (
     select
         shown_items.*,
         items.category_count,
         coalesce(popularity.user_count, 0) as popularity,
+        coalesce(popularity.band, 'tail') as band,
         row_number() over (
             partition by shown_items.system_key, shown_items.group_attribute, shown_items.user_group
-            order by shown_items.slot_count desc, shown_items.item_key asc
+            order by shown_items.amount desc, shown_items.item_key asc
         ) as place
     from {{ ref('bias_audit', 'int_audit__shown_items') }} as shown_items
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
-        on shown_items.system_key = systems.system_key
+    inner join systems on shown_items.system_key = systems.system_key
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as items
-        on systems.experiment = items.experiment and shown_items.item_key = items.item_key
-    left join {{ ref('bias_audit', 'int_audit__group_items') }} as popularity
-        on
-            systems.experiment = popularity.experiment and shown_items.item_key = popularity.item_key
-            and popularity.group_attribute = 'all'
+        on systems.experiment_key = items.experiment_key and shown_items.item_key = items.item_key and items.is_first_row
+    left join popularity on {{ same(['experiment_key', 'item_key'], 'items', 'popularity') }}
 ),
 
 shown_sums as (
@@ -26,12 +37,36 @@ shown_sums as (
         group_attribute,
         user_group,
         count(*) as item_count,
-        sum(slot_count) as slot_count,
-        {{ ratio('sum(slot_count * place)', 'sum(slot_count)') }} as mean_place,
-        sum({{ as_float('slot_count') }} * popularity) as popularity_sum,
-        sum(slot_count * category_count) as category_sum
+        sum(amount) as amount,
+        sum(amount * place) as place_sum,
+        sum(amount * popularity) as popularity_sum,
+        sum(amount * category_count) as category_sum,
+        sum(case when band = 'tail' then amount else 0 end) as tail_sum
     from shown
     group by system_key, group_attribute, user_group
+),
+
+tastes as (
+    select
+        choices.experiment_key,
+        choices.user_key,
+        {{ ratio('sum(choices.amount * everyones_items.user_count)', 'sum(choices.amount)') }} as mean_popularity
+    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
+    inner join everyones_items on {{ same(['experiment_key', 'item_key'], 'choices', 'everyones_items') }}
+    group by choices.experiment_key, choices.user_key
+),
+
+-- How popular the listed items would be, in total, if each were as popular as the user's average item.
+expected as (
+    select
+        {{ group_key() }},
+        count(*) as user_count,
+        sum(list_users.user_shown_total * tastes.mean_popularity) as popularity_sum
+    from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
+    inner join tastes on {{ same(['experiment_key', 'user_key'], 'list_users', 'tastes') }}
+    {{ join_groups('list_users') }}
+    where list_users.is_first_fold
+    group by {{ group_key() }}
 ),
 
 segment_slots as (
@@ -46,41 +81,29 @@ segment_slots as (
 
 group_slots as (
     select
-        user_groups.system_key,
-        user_groups.experiment,
-        user_groups.algorithm,
-        user_groups.group_attribute,
-        user_groups.user_group,
-        {{ ratio('sum(segment_slots.audited_count)', 'sum(segment_slots.slot_count)') }}
-            as audited_slot_share,
-        sum(expected.popularity_sum) as expected_popularity_sum
+        {{ group_key() }},
+        {{ ratio('sum(segment_slots.audited_count)', 'sum(segment_slots.slot_count)') }} as audited_slot_share
     from segment_slots
-    inner join {{ ref('bias_audit', 'int_audit__system_groups') }} as user_groups
-        on {{ same(['system_key', 'segment_key'], 'segment_slots', 'user_groups') }}
-    left join {{ ref('bias_audit', 'int_audit__expected_popularity') }} as expected
-        on {{ same(['system_key', 'segment_key'], 'segment_slots', 'expected') }}
-    where user_groups.role = 'audited'
-    group by
-        user_groups.system_key, user_groups.experiment, user_groups.algorithm,
-        user_groups.group_attribute, user_groups.user_group
+    {{ join_groups('segment_slots') }}
+    group by {{ group_key() }}
 )
 
 select
-    group_slots.experiment,
-    group_slots.algorithm,
+    systems.experiment,
+    systems.algorithm,
     group_slots.group_attribute,
     group_slots.user_group,
-    coalesce(totals.user_count, 0) as user_count,
+    coalesce(expected.user_count, 0) as user_count,
     {{ ratio('coalesce(shown_sums.item_count, 0)', 'cohorts.catalog_item_count') }} as coverage_share,
     -- Over the whole catalogue, so items that were never shown count as zeros.
-    1 - {{ ratio('2 * shown_sums.mean_place - 1', 'cohorts.catalog_item_count') }} as gini,
-    {{ ratio('shown_sums.popularity_sum', 'group_slots.expected_popularity_sum') }} - 1
-        as popularity_lift,
-    {{ ratio('shown_sums.category_sum', 'shown_sums.slot_count') }} as categories_per_item,
-    group_slots.audited_slot_share
+    1 - (2 * {{ ratio('shown_sums.place_sum', 'shown_sums.amount') }} - 1) / cohorts.catalog_item_count as gini,
+    {{ ratio('shown_sums.popularity_sum', 'expected.popularity_sum') }} - 1 as popularity_lift,
+    {{ ratio('shown_sums.category_sum', 'shown_sums.amount') }} as categories_per_item,
+    group_slots.audited_slot_share,
+    {{ ratio('shown_sums.tail_sum', 'shown_sums.amount') }} as long_tail_share
 from group_slots
+inner join systems on group_slots.system_key = systems.system_key
 inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
-    on {{ same(['experiment', 'group_attribute', 'user_group'], 'group_slots', 'cohorts') }}
+    on systems.experiment = cohorts.experiment and {{ same(['group_attribute', 'user_group'], 'group_slots', 'cohorts') }}
 left join shown_sums on {{ same_group('group_slots', 'shown_sums') }}
-left join {{ ref('bias_audit', 'int_audit__group_totals') }} as totals
-    on {{ same_group('group_slots', 'totals') }}
+left join expected on {{ same_group('group_slots', 'expected') }}

@@ -14,4 +14,4 @@ select
 from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
 inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
     on estimates.system_key = systems.system_key
-where systems.role = 'trial' and not estimates.is_rest
+where systems.role = 'trial' and estimates.basis = 'group'

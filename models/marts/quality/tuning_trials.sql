@@ -21,7 +21,7 @@ everyone as (
             order by cells.input_preference_ratio desc, {{ bytewise('cells.category') }} asc
         ) as place
     from {{ ref('bias_audit', 'tuning_disparities') }} as cells
-    cross join {{ ref('bias_audit', 'input_audit__settings') }} as settings
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where cells.group_attribute = 'all'
 )
 

@@ -23,7 +23,7 @@ class DbtProject:
         self._options += [] if is_verbose else ["--log-level", "none", "--log-level-file", "debug"]
         self.manifest: Any = None
         self.manifest = self._invoke("parse")
-        if "model.bias_audit.findings" not in self.manifest.nodes:
+        if not self.has_model("findings"):
             raise AuditError(
                 f"The project in {folder} has no audit. List bias-audit in packages.yml, and set "
                 "audit_inputs or audit_standalone under vars."
@@ -32,6 +32,9 @@ class DbtProject:
     @property
     def engine(self) -> str:
         return self.manifest.metadata.adapter_type
+
+    def has_model(self, name: str) -> bool:
+        return f"model.bias_audit.{name}" in self.manifest.nodes
 
     def model(self, name: str) -> Any:
         return self.manifest.nodes[f"model.bias_audit.{name}"]

@@ -4,12 +4,14 @@ import argparse
 import sys
 import traceback
 from pathlib import Path
+from typing import Any
 
 from .. import __version__
 from ..errors import AuditError
 from ..terminal import say, while_read
 
 COULD_NOT_RUN = 2
+_EXIT_CODES = "Exits 0 within policy, 1 on a policy breach, and 2 when the audit could not run."
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -26,6 +28,10 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _run(options: argparse.Namespace) -> int:
+    if options.command == "check":
+        from .check import check
+
+        return check(options)
     folder = options.folder.expanduser().resolve()
     if options.command == "init":
         from .project import create_project
@@ -53,13 +59,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"bias-audit {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
+    _add_check(commands)
     init = commands.add_parser("init", help="write a small dbt project that runs the demo")
     init.add_argument("folder", metavar="DIR", type=Path)
 
     refresh = commands.add_parser(
         "refresh",
         help="build and publish the audit",
-        epilog="Exits 0 when clean, 1 on a policy breach, and 2 when the audit could not run.",
+        epilog=_EXIT_CODES,
     )
     refresh.add_argument("--target", help="a target in profiles.yml, such as spark or postgres")
     refresh.add_argument("--vars", metavar="YAML", help="settings that replace the project's")
@@ -79,3 +86,27 @@ def _parser() -> argparse.ArgumentParser:
             help="the project (default: here)",
         )
     return parser
+
+
+def _add_check(commands: Any) -> None:
+    check = commands.add_parser("check", help="audit files at once, with no project", epilog=_EXIT_CODES)
+    for name, columns in {
+        "interactions": "user_id and item_id",
+        "items": "item_id and category",
+        "served-lists": "user_id, item_id, and rank or score; or a list for each user",
+        "users": "user_id and the attributes to group by",
+    }.items():
+        check.add_argument(
+            f"--{name}", metavar="FILE", nargs="+", action="extend", required=name != "users", help=columns
+        )
+    for flag, metavar, text in (
+        ("--group", "NAME", "an attribute to group users by"),
+        ("--column", "OURS=YOURS", "such as item_id=sku, for every file that has the column"),
+        ("--set", "KEY=VALUE", "such as list_length=20, policy.tolerance=0.2 or items.encoding=shift_jis"),
+    ):
+        check.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{text}; may be repeated")
+    check.add_argument("--report", metavar="FILE", type=Path, help="write the HTML report")
+    check.add_argument("--format", choices=["table", "json"], default="table")
+    check.add_argument(
+        "--write-project", metavar="DIR", type=Path, help="write the project that repeats this audit"
+    )

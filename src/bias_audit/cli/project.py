@@ -5,6 +5,9 @@ import os
 import re
 import shutil
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from ..errors import AuditError
 from ..files import replacing
@@ -14,14 +17,23 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _MARK = "# Kept current by `bias-audit refresh`."
 
 
-def create_project(folder: Path) -> None:
+def require_free(folder: Path) -> None:
+    if taken := [n for n in ("dbt_project.yml", "profiles.yml", "packages.yml") if (folder / n).exists()]:
+        raise AuditError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
+
+
+def create_project(folder: Path, variables: dict[str, Any] | None = None) -> None:
+    """With no vars, the project runs the demo."""
+    require_free(folder)
+    project = (_TEMPLATES / "project.yml").read_text(encoding="utf-8")
+    if variables:
+        stated = yaml.safe_dump({"vars": variables}, allow_unicode=True, sort_keys=False, default_flow_style=None)
+        project = project[: project.index("\nvars:") + 1] + stated
     files = {
-        "dbt_project.yml": (_TEMPLATES / "project.yml").read_text(encoding="utf-8"),
+        "dbt_project.yml": project,
         "profiles.yml": (PROJECT_FOLDER / "profiles.yml").read_text(encoding="utf-8"),
         "packages.yml": f"packages:\n  - {_package_entry()}\n",
     }
-    if taken := [name for name in files if (folder / name).exists()]:
-        raise AuditError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
     if not (folder / ".gitignore").exists():
         files[".gitignore"] = (
             "output/\ntarget/\nlogs/\ndbt_packages/\npackage-lock.yml\n.user.yml\nmetastore_db/\nspark-warehouse/\n"

@@ -15,6 +15,7 @@ import duckdb
 
 from ..errors import AuditError
 from ..publishing.history import open_published
+from ..terminal import printable
 from ..workspace import output_folder
 
 _USER_LEVEL_TABLES = ("recommendations", "splits", "user_bias_disparity")
@@ -56,11 +57,6 @@ def _table(names: list[str], rows: Iterator[tuple]) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in [names, ["-" * width for width in widths], *lines[1:]]:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
-
-
-def printable(text: str) -> str:
-    """Control characters in a label would otherwise act on the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
 def _csv(names: list[str], rows: Iterator[tuple]) -> None:

@@ -1,16 +1,27 @@
-"""Builds, publishes and sums up one audit."""
+"""Builds, publishes and sums up one audit, by the same steps on every engine."""
 
 import json
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import yaml
+
+from ..database import scratch_connection
 from ..errors import AuditError
+from ..ingest.finding import check_spark_path
+from ..inprocess.preflight import check_columns, check_settings
+from ..publishing.history import copy_history, open_published
 from ..publishing.lock import lock_output_folder
+from ..reports.data import Audit, Marts
+from ..reports.summary import plain_text
 from ..terminal import say
 from ..workspace import output_folder
 from .project import link_package
-from .query import printable
+
+if TYPE_CHECKING:
+    from .dbt_project import DbtProject
 
 
 def refresh(folder: Path, target: str | None, variables: str | None, is_verbose: bool) -> int:
@@ -19,31 +30,84 @@ def refresh(folder: Path, target: str | None, variables: str | None, is_verbose:
     os.chdir(folder)  # Paths in the settings start from the project, as under `dbt build`.
     lock = lock_output_folder()
     link_package(folder)
-    from .dbt_project import POLICY_TEST, DbtProject  # Slow, so it comes after the lock.
+    _check_early(folder, target, variables)
+    from .dbt_project import POLICY_TEST, DbtProject  # Slow, so it comes after the checks.
 
     project = DbtProject(folder, target, variables, is_verbose)
-    if project.engine != "duckdb":
-        from .engines import refresh_on_warehouse
-
-        statuses = refresh_on_warehouse(project)
-    elif "model.bias_audit.int_audit__report" in project.manifest.nodes:
-        statuses = project.run("build")
-    else:
+    # On DuckDB, dbt's own Python models and last hook take the steps around the build.
+    is_local = project.engine == "duckdb"
+    if is_local and not project.has_model("stg_audit__files"):
         raise AuditError("refresh writes files. Set audit_standalone: true, or run `dbt build`.")
+    history = {} if is_local else copy_history()
+    built = _train_on_spark(project) if project.engine == "spark" else []
+    statuses = project.run("build", *(["--exclude", *built] if built else []))
     if statuses.get(POLICY_TEST) not in ("pass", "warn", "fail"):
         raise AuditError("The build did not finish, so nothing was published. Try --verbose.")
-    _print_summary()
+    if not is_local:
+        _publish_from_warehouse(project, history)
+
+    with open_published(output_folder() / "audit.duckdb") as published:
+        text = plain_text(Audit.read(Marts.of(published)))
+    say(f"{text}\nReport: {output_folder() / 'report' / 'index.html'}", sys.stdout)
     lock.release()
     return int(statuses[POLICY_TEST] == "fail")
 
 
-def _print_summary() -> None:
-    summary = json.loads((output_folder() / "findings.json").read_bytes())
-    lines = [*summary["warnings"], summary["outcome"]]
-    lines += [f"- {sentence}" for sentence in summary["headlines"]]
-    lines += [
-        f"Input ({row['experiment'] or row['input_name']}): {row['problem_count']:,} {row['description']}."
-        for row in summary["input_problems"]
+def _check_early(folder: Path, target: str | None, variables: str | None) -> None:
+    """dbt takes many seconds to start. Whatever cannot be read plainly here is left for it to check."""
+    try:
+        project = yaml.safe_load((folder / "dbt_project.yml").read_bytes())
+        profile = yaml.safe_load((folder / "profiles.yml").read_bytes())[project["profile"]]
+        engine = profile["outputs"][target or os.environ.get("DBT_TARGET") or profile["target"]]["type"]
+        stated = project.get("vars") or {}
+        stated = {**stated, **stated.get("bias_audit", {}), **yaml.safe_load(variables or "{}")}
+    except (OSError, yaml.YAMLError, LookupError, TypeError, AttributeError, ValueError):
+        return
+    is_templated = any(isinstance(value, str) and "{" in value for value in [*stated.values(), engine])
+    if is_templated or "DBT_PROFILES_DIR" in os.environ or not stated.get("audit_standalone", project["name"] == "bias_audit"):
+        return
+    settings = check_settings(stated, engine)
+    if engine == "duckdb":
+        check_columns(settings)
+    for name, entry in settings["inputs"].items() if engine == "spark" else []:
+        if "path" in entry:
+            check_spark_path(name, entry["path"])
+
+
+def _train_on_spark(project: "DbtProject") -> list[str]:
+    """Builds what training reads, trains, and returns the models that need not be built again."""
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    from ..training.spark.step import train_on_spark
+
+    first = ("int_audit__splits", "int_audit__cohort_errors")
+    built = project.run("run", "--select", *(f"+{'.'.join(project.model(name).fqn)}" for name in first))
+    train_on_spark(
+        settings_table=project.model("stg_audit__settings").relation_name,
+        splits_table=project.model("int_audit__splits").relation_name,
+        schema=project.model("int_audit__splits").schema,
+    )
+    # The last hook records a run only if every model was built; these were, a moment ago.
+    os.environ["BIAS_AUDIT_INTERNAL_BUILT"] = json.dumps(list(built))
+    nodes = (project.manifest.nodes[unique_id] for unique_id in built)
+    return [".".join(n.fqn) for n in nodes if n.resource_type == "model" and n.package_name == "bias_audit"]
+
+
+def _publish_from_warehouse(project: "DbtProject", history: dict[str, str]) -> None:
+    from dbt.adapters.factory import get_adapter_by_type
+
+    from ..publishing.publish import publish
+    from ..publishing.warehouses import copy_table
+
+    adapter: Any = get_adapter_by_type(project.engine)
+    nodes = [
+        node
+        for node in project.manifest.nodes.values()
+        if node.package_name == "bias_audit"
+        and getattr(node, "access", None) == "public"
+        and "user_id" not in node.columns
     ]
-    lines += [f"Report: {output_folder() / 'report' / 'index.html'}"]
-    say("\n".join(map(printable, lines)), sys.stdout)
+    with scratch_connection() as local, adapter.connection_named("bias_audit_export"):
+        for node in nodes:
+            copy_table(adapter, node, local)
+        # Runs that were published from another target are kept.
+        publish(local, {node.name: f"memory.main.{node.name}" for node in nodes}, history)

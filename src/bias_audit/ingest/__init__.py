@@ -1,1 +1,1 @@
-"""Turns files as people save them, MovieLens and the demo into Parquet that SQL can read."""
+"""Unpacks files, frames, MovieLens and the demo into relations. Staging gives their values meaning."""

@@ -1,119 +1,164 @@
-"""Finds the header and delimiter of a text table, and has DuckDB read it."""
+"""Parses a text table into Parquet, as text, and keeps each row's line number for messages."""
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import duckdb
 
+from ..database import first_row
 from ..errors import AuditError
 from ..sql_text import file_list, literal
 from .decoding import MAX_LINE_LENGTH
-from .request import Request, fold, is_recbole
+from .layouts import ANY_SPACE, Layout
+from .request import TOTAL_NOTE, Request, is_total
 
-_DELIMITERS = ("::", "\t", ";", ",", "|")
-_LINES_SEARCHED = 100
-
-
-@dataclass(frozen=True)
-class Layout:
-    copy: Path
-    delimiter: str
-    header: list[str]
-    lines_before_data: int
-    has_quotes: bool
-
-    def relation(self) -> str:
-        columns = ", ".join(f"c{position}: 'varchar'" for position in range(len(self.header)))
-        quote = literal('"' if self.has_quotes else "")
-        return (
-            f"read_csv({file_list([self.copy])}, auto_detect = false, header = false, "
-            f"skip = {self.lines_before_data}, delim = {literal(self.delimiter)}, quote = {quote}, "
-            f"escape = {quote}, columns = {{{columns}}}, new_line = '\\n', "
-            f"max_line_size = {4 * MAX_LINE_LENGTH}, hive_partitioning = false)"
-        )
-
-    def without_quotes(self) -> "Layout | None":
-        """Tab and pipe files are often written with no quoting at all."""
-        can_retry = self.has_quotes and self.delimiter in "\t|"
-        return replace(self, has_quotes=False) if can_retry else None
-
-    def line_of(self, position: int, value: str) -> int | None:
-        """For error messages only, as it reads row by row."""
-        with self.copy.open(encoding="utf-8") as file:
-            for number, line in enumerate(file, 1):
-                if number > self.lines_before_data and value in line:
-                    fields = _split(line, self.delimiter)
-                    if position < len(fields) and fields[position].strip() == value:
-                        return number
-        return None
+csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE_LENGTH))
 
 
-def find_layout(copy: Path, path: Path, request: Request) -> Layout:
+class _QuoteError(AuditError):
+    pass
+
+
+def parse_table(
+    connection: duckdb.DuckDBPyConnection, copy: Path, path: Path, layout: Layout, request: Request
+) -> str:
+    """A select of the columns c0, c1 and so on, and audit_line."""
+    parsed, width = copy.with_suffix(".parquet"), len(layout.header)
+    values = ", ".join(f"c{position}" for position in range(width))
+    scan = f"read_parquet({file_list([parsed])}, hive_partitioning = false)"
+    if _parse_regular(connection, copy, layout, parsed):
+        line = f"file_row_number + {layout.lines_before_data + 1}"
+    else:
+        _parse_irregular(connection, copy, path, layout, parsed)
+        line = f"c{width}::bigint"
+    select = f"select {values}, {line} as audit_line from {scan}"
+
+    is_filled = f"(coalesce(c0 > ' ~', false) or trim(concat({values})) != '')"
+    blank_count, last_line, first_value = first_row(
+        connection,
+        f"""select count(*) filter (not {is_filled}), max(audit_line) filter ({is_filled}),
+            arg_max(coalesce({values}), audit_line) filter ({is_filled}) from ({select})""",
+    )
+    # A user may be called Total, but then they are seldom on the last row alone.
+    others = f"from {scan} where coalesce({values}) = {literal(first_value)} offset 1"
+    if is_total(first_value) and not first_row(connection, others):
+        request.note(*TOTAL_NOTE, f"{path.name}, line {last_line}")
+        return f"from ({select}) where {is_filled} and audit_line != {last_line}"
+    return f"from ({select}) where {is_filled}" if blank_count else select
+
+
+def _copy_to_parquet(
+    connection: duckdb.DuckDBPyConnection, source: Path, layout: Layout, parsed: Path
+) -> int:
+    columns = ", ".join(f"c{position}: 'varchar'" for position in range(len(layout.header)))
+    quote = literal('"' if layout.has_quotes else "")
+    [count] = first_row(
+        connection,
+        f"""copy (from read_csv(
+            {file_list([source])}, auto_detect = false, header = false, columns = {{{columns}}},
+            skip = {layout.lines_before_data}, delim = {literal(layout.delimiter)}, quote = {quote},
+            escape = {quote}, new_line = '\\n', max_line_size = {4 * MAX_LINE_LENGTH},
+            hive_partitioning = false
+        )) to {literal(parsed)} (preserve_order true)""",
+    )
+    return count
+
+
+def _parse_regular(
+    connection: duckdb.DuckDBPyConnection, copy: Path, layout: Layout, parsed: Path
+) -> bool:
+    """DuckDB is quickest, and can be trusted when it makes one row of each line."""
+    line_count, ending = 0, b""
+    with copy.open("rb") as file:
+        while piece := file.read(2**24) + file.readline():
+            if layout.delimiter == ANY_SPACE or b'  "' in piece:
+                return False
+            line_count, ending = line_count + piece.count(b"\n"), piece[-1000:]
+    line_count += 1 - (len(ending) - len(ending.rstrip(b"\n")))
+    with suppress(duckdb.InvalidInputException):
+        row_count = _copy_to_parquet(connection, copy, layout, parsed)
+        return row_count == line_count - layout.lines_before_data
+    return False
+
+
+def _parse_irregular(
+    connection: duckdb.DuckDBPyConnection, copy: Path, path: Path, layout: Layout, parsed: Path
+) -> None:
+    tidy = copy.with_suffix(".csv")
+
+    def write(layout: Layout) -> None:
+        with tidy.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+            writer.writerows(_numbered_rows(copy, path, layout))
+
+    try:
+        write(layout)
+    except _QuoteError as error:
+        if layout.delimiter not in "\t|":
+            raise
+        try:  # Tab and pipe files are often written with no quoting at all.
+            write(replace(layout, has_quotes=False))
+        except AuditError:
+            raise error from None
+    _copy_to_parquet(connection, tidy, Layout(",", [*layout.header, "line"], 0), parsed)
+    tidy.unlink()
+
+
+def _numbered_rows(copy: Path, path: Path, layout: Layout) -> Iterator[list[object]]:
+    width, number = len(layout.header), layout.lines_before_data + 1
+    fix = f"Mend or remove that line; a value that holds {layout.delimiter!r} must be in double quotes."
+    try:
+        for fields, lines in _records(copy, layout):
+            if len(lines) > 1 and _are_rows(lines, layout):
+                raise csv.Error
+            if any(field.strip() for field in fields):
+                if is_total(fields[0]):
+                    fields += [""] * (width - len(fields))
+                if len(fields) < width or any(field.strip() for field in fields[width:]):
+                    kind = _QuoteError if '"' in lines[0] else AuditError
+                    raise kind(f"{path}, line {number}, does not have the {width} columns of the header. {fix}")
+                yield [*fields[:width], number]
+            number += len(lines)
+    except csv.Error:
+        raise _QuoteError(
+            f"{path}, line {number}, has a quote that is not closed, or not doubled. {fix}"
+        ) from None
+
+
+def _records(copy: Path, layout: Layout) -> Iterator[tuple[list[str], list[str]]]:
+    """Each record's fields, and the lines that it was read from."""
+    delimiter, taken = layout.delimiter, deque[str]()
+    after_quote = re.compile(f'" +(?={re.escape(delimiter)}|$)')
     with copy.open(encoding="utf-8") as file:
-        lines = list(islice(file, _LINES_SEARCHED))
-    if not any(line.strip() for line in lines):
-        raise AuditError(f"{path} is empty. Check the export that made it.")
-    stated = request.options.get("delimiter")
-    delimiters = [stated.replace("\\t", "\t")] if stated else list(_DELIMITERS)
-    if names := request.options.get("names"):
-        return _headerless(copy, path, lines, names, delimiters, request)
-    # The header is the earliest line that names the most of our columns.
-    return max(
-        _possible_headers(copy, lines, delimiters),
-        key=lambda layout: (request.match_count(layout.header), len(layout.header) > 1),
-    )
+        data = islice(file, layout.lines_before_data, None)
+        if not layout.has_quotes or len(delimiter) > 1:
+            for line in data:
+                yield line.split() if delimiter == ANY_SPACE else line.rstrip("\n").split(delimiter), [line]
+            return
+
+        def lines() -> Iterator[str]:
+            for line in data:
+                taken.append(line)
+                yield after_quote.sub('"', line) if '" ' in line else line
+
+        for fields in csv.reader(lines(), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True):
+            yield fields, list(taken)
+            taken.clear()
 
 
-def _possible_headers(copy: Path, lines: list[str], delimiters: list[str]) -> Iterator[Layout]:
-    for number, line in enumerate(lines, 1):
-        for delimiter in delimiters if line.strip() else []:
-            header = _split(line, delimiter)
-            yield Layout(
-                copy, delimiter, header, number, delimiter != "::" and not is_recbole(header)
-            )
+def _are_rows(lines: list[str], layout: Layout) -> bool:
+    """Whether a value that spans lines is rather two stray quotes, with whole rows between them."""
+    first, last = (line.rstrip("\n").split(layout.delimiter) for line in (lines[0], lines[-1]))
 
+    def shape(field: str) -> str:
+        return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", field.strip('"')))
 
-def _headerless(
-    copy: Path,
-    path: Path,
-    lines: list[str],
-    names: list[str],
-    delimiters: list[str],
-    request: Request,
-) -> Layout:
-    def fitting_lines(delimiter: str) -> list[int]:
-        return [n for n, line in enumerate(lines) if len(_split(line, delimiter)) == len(names)]
-
-    delimiter = max(delimiters, key=lambda delimiter: len(fitting_lines(delimiter)))
-    if not (fitting := fitting_lines(delimiter)):
-        raise AuditError(
-            f"{request.key}.names lists {len(names)} columns, but no line of {path} has that many. "
-            "Name every column, or set `delimiter`."
-        )
-    first = fitting[0]
-    repeats_names = list(map(fold, _split(lines[first], delimiter))) == list(map(fold, names))
-    return Layout(copy, delimiter, names, first + repeats_names, delimiter != "::")
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    line = line.rstrip("\n")
-    if len(delimiter) == 1 and len(line) < csv.field_size_limit():
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != " "), [])
-    return line.split(delimiter)
-
-
-def explain(error: duckdb.Error, path: Path, layout: Layout) -> AuditError:
-    line = re.search(r"Line: (\d+)", str(error))
-    cause = (
-        "has a quote that is not closed, or not doubled"
-        if "unterminated quote" in str(error).lower()
-        else f"does not have the {len(layout.header)} columns of the header"
-    )
-    return AuditError(
-        f"{path}{f', line {line[1]},' if line else ''} {cause}. Mend or remove that line; "
-        f"a value that holds {layout.delimiter!r} must be in double quotes."
+    return len(first) == len(last) == len(layout.header) and any(
+        shape(one) == shape(other) and one.strip() for one, other in zip(first, last, strict=True)
     )

@@ -10,8 +10,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..errors import AuditError
-from .decoding import check_unpacked_size
+from .decoding import encoding_of
 from .download import download_movielens
+from .unpacking import check_unpacked_size
 
 # The codes are documented in MovieLens 1M's README. Each age code is the start of its band.
 _AGE_STARTS = (18, 25, 35, 45, 50, 56)
@@ -135,11 +136,7 @@ def _age(years: str) -> str:
 
 
 def _rows(path: Path, delimiter: str) -> list[list[str]]:
-    content = path.read_bytes()
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("latin-1")  # As GroupLens wrote the older sets.
+    text = path.read_text(encoding=encoding_of(path))
     return [line.strip().split(delimiter) for line in text.split("\n") if line.strip()]
 
 

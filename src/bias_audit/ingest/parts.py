@@ -1,19 +1,21 @@
-"""Reads each file of an input as a part: a select of our columns, not yet typed."""
+"""Reads each file of an input as a part, and unites the parts under one set of names."""
 
-import glob
-import re
-from collections.abc import Callable
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
+from ..database import first_row
 from ..errors import AuditError
 from ..sql_text import file_list, identifier, literal
-from . import delimited
-from .decoding import write_plain_copy
-from .request import Request
-from .spreadsheets import write_sheet_as_csv
+from .decoding import JSON_START, write_plain_copy
+from .delimited import parse_table
+from .documents import parse_documents
+from .finding import NULL_PARTITION, partitions_of
+from .layouts import find_layout
+from .request import Request, distinct_names, fold
+from .unpacking import check_unpacked_size, open_unpacked
 
 
 @dataclass(frozen=True)
@@ -21,132 +23,156 @@ class Part:
     path: Path
     sql: str
     types: dict[str, str]
-    is_parquet: bool = False
-    line_of: Callable[[str, str], int | None] = lambda column, value: None
 
 
-def find_files(request: Request) -> list[Path]:
-    patterns = request.options["path"]
-    files: list[Path] = []
-    for pattern in [patterns] if isinstance(patterns, str) else patterns:
-        path = Path(pattern).expanduser().absolute()
-        if path.is_dir():  # As Spark and others write Parquet.
-            found = list(path.rglob("*.parquet"))
-        elif path.exists():
-            found = [path]
-        else:
-            names = glob.glob(str(Path(pattern).expanduser()), recursive=True)  # noqa: PTH207
-            found = [Path(name).absolute() for name in names if Path(name).is_file()]
-        if not found:
-            raise AuditError(
-                f"{request.key}.path is {pattern!r}, but there is no file at {path}. "
-                "Correct it; a relative path starts from the folder where dbt runs."
-            )
-        files += sorted(found)
-    return list(dict.fromkeys(files))
-
-
-def read_parts(
-    connection: duckdb.DuckDBPyConnection, request: Request, scratch: Path
-) -> list[Part]:
-    parts: list[Part] = []
+def read_files(
+    connection: duckdb.DuckDBPyConnection, request: Request, files: list[Path], folder: Path
+) -> str:
+    """A select of all the files' rows. Parquet is read where it lies, and the rest is copied."""
+    selects: dict[Path, str] = {}
     parquet_files: dict[tuple, list[Path]] = {}
-    for number, path in enumerate(find_files(request)):
-        with path.open("rb") as file:
+    for number, path in enumerate(files):
+        copy = folder / f"{request.input_name}_{number}.txt"
+        with open_unpacked(path) as file:
             magic = file.read(4)
         if magic == b"PAR1":
-            parquet_files.setdefault(_parquet_schema(connection, path), []).append(path)
-            continue
-        if magic == b"\xd0\xcf\x11\xe0":
-            raise AuditError(f"{path} is an old or locked Excel file. Save it as xlsx or CSV.")
-        copy = scratch / f"{request.input_name}_{number}.txt"
-        (write_sheet_as_csv if magic == b"PK\x03\x04" else write_plain_copy)(path, copy, request)
-        with copy.open(encoding="utf-8") as text:
-            is_json = re.match(r'\s*(\[\s*)?\{\s*"', text.read(1000))
-        parts.append((_json_part if is_json else _text_part)(connection, path, copy, request))
-    return parts + [
-        _parquet_part(paths, schema, request) for schema, paths in parquet_files.items()
-    ]
+            own = _unpacked(path, copy.with_suffix(".parquet"))
+            schema = _parquet_types(connection, own, path)
+            parquet_files.setdefault((*schema.items(), *partitions_of(own, list(schema))), []).append(own)
+        else:
+            selects[path] = _read_text(connection, request, path, copy, magic)
+    for key, paths in parquet_files.items():
+        partitions = "".join(_partition_column(name) for name in key if isinstance(name, str))
+        selects[paths[0]] = f"select *{partitions} from read_parquet({file_list(paths)}, hive_partitioning = false)"
+    parts = [Part(path, sql, _types(connection, sql)) for path, sql in selects.items()]
+    filled = [part for part in parts if first_row(connection, f"select 1 from ({part.sql}) limit 1")]
+    if not filled:
+        raise AuditError(f"{parts[0].path} has a header but no rows. Check the export that made it.")
+    for part in parts:
+        if part not in filled:
+            request.note("empty_file", 1, "files have a header but no rows", part.path.name)
+    return _unite(filled, request)
 
 
-def _select(values: dict[str, str], relation: str) -> str:
-    return f"select {', '.join(f'{sql} as {name}' for name, sql in values.items())} from {relation}"
+def _types(connection: duckdb.DuckDBPyConnection, sql: str) -> dict[str, str]:
+    relation = connection.sql(sql)
+    return dict(zip(relation.columns, map(str, relation.types), strict=True))
 
 
-def _one_row_each(array: str) -> str:
-    return f"unnest(case when len({array}) > 0 then {array} else [null] end)"
+def _unpacked(path: Path, copy: Path) -> Path:
+    with path.open("rb") as packed, open_unpacked(path) as file:
+        if packed.read(4) == file.read(4):
+            return path
+        file.seek(0)
+        with copy.open("wb") as target:
+            while piece := file.read(shutil.COPY_BUFSIZE):  # type: ignore[attr-defined]
+                check_unpacked_size(path, target.tell())
+                target.write(piece)
+    return copy
 
 
-def _parquet_schema(connection: duckdb.DuckDBPyConnection, path: Path) -> tuple:
+def _parquet_types(connection: duckdb.DuckDBPyConnection, own: Path, path: Path) -> dict[str, str]:
     try:
-        rows = connection.execute(f"describe from read_parquet({file_list([path])})").fetchall()
+        return _types(connection, f"from read_parquet({file_list([own])}, hive_partitioning = false)")
     except duckdb.Error as error:
         raise AuditError(f"{path} is a damaged Parquet file. Export it again.") from error
-    return tuple((row[0], row[1]) for row in rows)
 
 
-def _parquet_part(paths: list[Path], schema: tuple, request: Request) -> Part:
-    values, types = {}, {}
-    for target, position in request.match([name for name, _ in schema], paths[0]).items():
-        name, type_name = schema[position]
-        is_array = target == "category" and type_name.endswith("[]")
-        values[target] = _one_row_each(identifier(name)) if is_array else identifier(name)
-        types[target] = type_name
-    return Part(paths[0], _select(values, f"read_parquet({file_list(paths)})"), types, True)
+def _partition_column(name: str) -> str:
+    value = f"url_decode(regexp_extract(filename, '.*[/\\\\]{name}=([^/\\\\]*)[/\\\\]', 1))"
+    return f", nullif({value}, '{NULL_PARTITION}') as {identifier(name)}"
 
 
-def _json_part(
-    connection: duckdb.DuckDBPyConnection, path: Path, copy: Path, request: Request
-) -> Part:
-    relation = f"read_json_objects({file_list([copy])}, format = 'auto')"
-    try:
-        keys = connection.execute(f"select distinct unnest(json_keys(json)) from {relation}")
-        header = sorted(row[0] for row in keys.fetchall())
-    except duckdb.Error as error:
-        line = re.search(r"in (?:line|record/value) (\d+)", str(error))
+def _read_text(
+    connection: duckdb.DuckDBPyConnection, request: Request, path: Path, copy: Path, magic: bytes
+) -> str:
+    if magic == b"\xd0\xcf\x11\xe0":
+        raise AuditError(f"{path} is an old or locked Excel file. Save it as xlsx or CSV.")
+    if magic == b"PK\x03\x04":
+        from .spreadsheets import write_sheet_as_csv  # Slow to import.
+
+        write_sheet_as_csv(_unpacked(path, copy.with_suffix(".xlsx")), copy, request)
+    else:
+        write_plain_copy(path, copy, request)
+    with copy.open(encoding="utf-8") as text:
+        is_json = JSON_START.match(text.read(1000))
+    if is_json:
+        rows = parse_documents(connection, copy, path, request)
+        names = connection.sql(rows).columns
+        values = ["*", "null::bigint as audit_line"]
+    else:
+        layout = find_layout(copy, path, request)
+        rows, names = parse_table(connection, copy, path, layout, request), distinct_names(layout.header)
+        values = [f"{_text_column(n, name, request)} as {identifier(name)}" for n, name in enumerate(names)]
+        values.append("audit_line")
+    copy.unlink()
+    for name, value in {**partitions_of(path, names), "audit_file": str(path)}.items():
+        values.append(f"nullif({literal(value)}, '{NULL_PARTITION}') as {identifier(name)}")
+    return f"select {', '.join(values)} from ({rows})"
+
+
+def _text_column(position: int, name: str, request: Request) -> str:
+    """RecBole marks a sequence in the header. A title is one too, of words."""
+    is_wanted = any(c["kind"] != "text" and request.candidates(c, [name]) for c in request.columns)
+    if name.endswith(("token_seq", "float_seq")) and is_wanted and "category_separator" not in request.options:
+        return f"string_split(c{position}, ' ')"
+    return f"c{position}"
+
+
+def _unite(parts: list[Part], request: Request) -> str:
+    """One export of many can fail or change, while the whole still looks sound."""
+    names: dict[str, str] = {}
+    renamings = []
+    for part in parts:
+        renaming = {}
+        for column in request.columns:
+            # Spellings that only Unicode's rules make equal are settled here too.
+            if len(found := request.candidates(column, list(part.types))) == 1:
+                is_lookalike = not found[0].isascii() and fold(found[0]) == fold(request.spelling(column))
+                renaming[found[0]] = names.setdefault(column["name"], request.spelling(column) if is_lookalike else found[0])
+        renamings.append(renaming)
+
+    types: dict[str, set[str]] = {}
+    for part, renaming in zip(parts, renamings, strict=True):
+        for name, kind in part.types.items():
+            types.setdefault(renaming.get(name, name).lower(), set()).add(kind)
+        for column in request.columns:
+            if column["name"] in names and not request.candidates(column, list(part.types)):
+                _report_lacking(part.path, column, request)
+
+    selects = []
+    for part, renaming in zip(parts, renamings, strict=True):
+        values = []
+        for name, kind in part.types.items():
+            kinds = types[renaming.get(name, name).lower()]
+            value = identifier(name) if len(kinds) == 1 else _as_common_type(identifier(name), kind, kinds)
+            values.append(f"{value} as {identifier(renaming.get(name, name))}")
+        if "audit_file" in types and "audit_file" not in part.types:
+            values.append(f"{literal(part.path)} as audit_file")
+        selects.append(f"select {', '.join(values)} from ({part.sql})")
+    return _union(selects)
+
+
+def _union(selects: list[str]) -> str:
+    """In halves, since a chain of a thousand daily files would be too deep to plan."""
+    if len(selects) == 1:
+        return selects[0]
+    middle = len(selects) // 2
+    return f"({_union(selects[:middle])}) union all by name ({_union(selects[middle:])})"
+
+
+def _as_common_type(value: str, kind: str, kinds: set[str]) -> str:
+    """Text loses nothing, where a common number type could round an id."""
+    if all(other.startswith("STRUCT") for other in kinds):
+        return value
+    return f"{value}::text[]" if all(other.endswith("]") for other in kinds) else f"{value}::text"
+
+
+def _report_lacking(path: Path, column: dict, request: Request) -> None:
+    if column["is_required"] or column["name"] in ("algorithm", *request.options.get("columns", {})):
         raise AuditError(
-            f"{path}{f', near line {line[1]},' if line else ''} is not valid JSON. "
-            "Write one whole object per line."
-        ) from error
-    values = {}
-    for target, position in request.match(header, path).items():
-        pointer = literal("/" + header[position].replace("~", "~0").replace("/", "~1"))
-        values[target] = f"(json ->> {pointer})"
-        if target == "category":
-            values[target] = _one_row_each(
-                f"case when json_type(json, {pointer}) = 'ARRAY' "
-                f"then (json -> {pointer})::varchar[] else [{values[target]}] end"
-            )
-    return Part(path, _select(values, relation), dict.fromkeys(values, "VARCHAR"))
-
-
-def _text_part(
-    connection: duckdb.DuckDBPyConnection, path: Path, copy: Path, request: Request
-) -> Part:
-    layout = delimited.find_layout(copy, path, request)
-    positions = request.match(layout.header, path)
-    values = {target: f"c{position}" for target, position in positions.items()}
-    is_sequence = "category" in positions and ":token_seq" in layout.header[positions["category"]]
-    if is_sequence and "category_separator" not in request.options:
-        values["category"] = _one_row_each(f"string_split({values['category']}, ' ')")
-    with copy.open(encoding="utf-8") as file:
-        skipped = [file.readline().strip() for _ in range(layout.lines_before_data)]
-    if titles := [line for line in skipped[: None if "names" in request.options else -1] if line]:
-        description = "lines above the table were skipped"
-        request.note("skipped_line", len(titles), description, f"{path.name}: {titles[0][:60]}")
-
-    # Parsed once into Parquet, so that a bad line is found now and later passes are quick.
-    parsed, first_error = copy.with_suffix(".parquet"), None
-    for attempt in filter(None, [layout, layout.without_quotes()]):
-        try:
-            connection.execute(f"copy ({_select(values, attempt.relation())}) to {literal(parsed)}")
-        except duckdb.InvalidInputException as error:
-            first_error = first_error or delimited.explain(error, path, layout)
-            continue
-        return Part(
-            path,
-            f"select {', '.join(values)} from read_parquet({file_list([parsed])})",
-            dict.fromkeys(values, "VARCHAR"),
-            line_of=lambda target, value: layout.line_of(positions[target], value),
+            f'{path} has no column "{request.spelling(column)}", but other files of {request.key} do. '
+            "Add it, or leave the file out."
         )
-    raise first_error or AssertionError
+    description = "files lack a column that the others have, and were read without it"
+    request.note("missing_column", 1, description, f"{path.name}: {column['name']}")

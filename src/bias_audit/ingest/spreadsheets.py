@@ -10,8 +10,8 @@ from typing import Any
 import openpyxl
 
 from ..errors import AuditError
-from .decoding import check_unpacked_size
 from .request import Request
+from .unpacking import check_unpacked_size
 
 
 def write_sheet_as_csv(path: Path, copy: Path, request: Request) -> None:
@@ -22,10 +22,10 @@ def write_sheet_as_csv(path: Path, copy: Path, request: Request) -> None:
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
             sheet = _choose_sheet(workbook.worksheets, path, request)
             sheet.reset_dimensions()  # Some writers state a size that cuts the data short.
-            rows = [list(map(_text, row)) for row in sheet.iter_rows(values_only=True)]
+            rows = [list(map(_text, row)) for row in islice(sheet.iter_rows(values_only=True), request.row_limit)]
     except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
         raise AuditError(
-            f"{path} is not a readable xlsx workbook. If it is a zip file, unpack it first."
+            f"{path} is not a readable xlsx workbook. Save it as xlsx or CSV."
         ) from error
     width = max(map(len, rows), default=0)
     with copy.open("w", encoding="utf-8", newline="") as file:
@@ -50,6 +50,6 @@ def _choose_sheet(sheets: list[Any], path: Path, request: Request) -> Any:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     return "" if value is None else " ".join(str(value).splitlines())

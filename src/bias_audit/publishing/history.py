@@ -2,61 +2,70 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
-import pyarrow as pa
 
 from ..errors import AuditError
-from ..sql_text import literal
+from ..sql_text import file_list, literal
+from ..steps import Step
 from ..workspace import output_folder, work_folder
 
 FORMAT_VERSION = 1
-STORED_TABLES = ("audit_runs", "audit_history")
+# The stored tables, and the models that hold this run's rows of each.
+THIS_RUN = {"audit_runs": "int_audit__run", "audit_history": "int_audit__judged_cells"}
 
 
-@contextmanager
-def open_published(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+def open_published(path: Path) -> duckdb.DuckDBPyConnection:
     """Read-only. A program that holds the file for writing locks it, so then we read a copy."""
-    with tempfile.TemporaryDirectory() as folder, duckdb.connect() as connection:
-        try:
-            connection.execute(f"attach {literal(path)} as audit (read_only, type duckdb)")
-        except duckdb.Error:
-            copy = shutil.copy(path, folder)
-            connection.execute(f"attach {literal(copy)} as audit (read_only, type duckdb)")
-        connection.execute("use audit; set TimeZone = 'UTC'")
-        yield connection
-
-
-def export_history() -> pa.Table:
-    """One row naming a Parquet copy of each stored table, or holding an error."""
-    path, row = output_folder() / "audit.duckdb", {}
+    connection = duckdb.connect()
     try:
-        if path.exists():
-            row = _export(path)
-    except AuditError as error:
-        row = {"error": str(error)}
+        try:
+            connection.execute(f"attach {literal(path)} as audit (read_only, type duckdb); use audit")
+        except duckdb.Error:
+            with tempfile.TemporaryDirectory() as folder:
+                connection.execute(
+                    f"attach {literal(shutil.copy(path, folder))} as copied (read_only, type duckdb); "
+                    "copy from database copied to memory; detach copied"
+                )
+        connection.execute("set TimeZone = 'UTC'; select format_version from audit_runs limit 0")
     except (duckdb.Error, OSError) as error:
-        row = {
-            "error": f"Cannot read the history in {path} ({str(error).splitlines()[0]}). It is left "
-            "as it is. If it is damaged, restore it from a backup, or move it away."
-        }
-    names = [*(f"{table}_path" for table in STORED_TABLES), "error"]
-    return pa.Table.from_pylist([row], pa.schema(dict.fromkeys(names, pa.string())))
+        connection.close()
+        raise AuditError(
+            f"Cannot read the audit in {path} ({str(error).splitlines()[0]}). It is left as it is. "
+            "If it is damaged, restore it from a backup, or move it away."
+        ) from error
+    return connection
 
 
-def _export(path: Path) -> dict[str, str]:
+def require_known_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+    [(found,)] = connection.execute("select max(format_version) from audit_runs").fetchall()
+    if found and found > FORMAT_VERSION:
+        raise AuditError(
+            f"{path} has history format {found}, from a newer bias-audit; this one reads up to "
+            f"{FORMAT_VERSION}. Upgrade bias-audit, or set BIAS_AUDIT_DIR to another folder. "
+            "The file is left as it is."
+        )
+
+
+def copy_history() -> dict[str, str]:
+    """A select of a copy of each stored table; none before the first audit."""
+    path = output_folder() / "audit.duckdb"
+    if not path.exists():
+        return {}
+    copies = {table: work_folder("history") / f"{table}.parquet" for table in THIS_RUN}
     with open_published(path) as connection:
-        [(found,)] = connection.execute("select max(format_version) from audit_runs").fetchall()
-        if found and found > FORMAT_VERSION:
-            raise AuditError(
-                f"{path} has history format {found}, from a newer bias-audit; this one reads up to "
-                f"{FORMAT_VERSION}. Upgrade bias-audit, or set BIAS_AUDIT_DIR to another folder. "
-                "The file is left as it is."
-            )
-        copies = {table: work_folder("history") / f"{table}.parquet" for table in STORED_TABLES}
-        for table, copy in copies.items():
-            connection.execute(f"copy {table} to {literal(copy)}")
-    return {f"{table}_path": str(copy) for table, copy in copies.items()}
+        require_known_format(connection, path)
+        try:
+            for table, copy in copies.items():
+                connection.execute(f"copy {table} to {literal(copy)}")
+        except duckdb.Error as error:
+            raise AuditError(f"Cannot copy the history in {path}: {error}. It is left as it is.") from error
+    return {t: f"from read_parquet({file_list([c])}, hive_partitioning = false)" for t, c in copies.items()}
+
+
+def offer_history(step: Step) -> list[dict[str, str]]:
+    selects = copy_history()
+    for table, select in selects.items():
+        step.offer(table, select)
+    return [{"stored_table": table} for table in selects]

@@ -12,8 +12,8 @@ from ..database import configure, connection_options
 from ..errors import AuditError
 from ..terminal import show_progress
 from ..workspace import output_folder
+from .history import THIS_RUN
 from .lock import lock_output_folder
-from .publish import publish
 
 
 class Plugin(BasePlugin):
@@ -33,13 +33,18 @@ class Plugin(BasePlugin):
         configure(conn)
         cursor = conn.cursor()
 
-        def publish_selects(selects_json: str) -> str:
+        def publish_tables(relations_json: str, names_json: str) -> str:
+            from .publish import publish  # Plotting is slow to import.
+
+            relations = json.loads(relations_json)
+            tables = {name: relations[name] for name in json.loads(names_json)}
+            this_run = {name: f"from {relations[model]}" for name, model in THIS_RUN.items()}
             try:
-                return json.dumps({"lines": publish(cursor, json.loads(selects_json))})
+                return json.dumps({"lines": publish(cursor, tables, this_run)})
             except AuditError as error:
                 return json.dumps({"error": str(error)})
 
-        conn.create_function("bias_audit_publish", publish_selects, side_effects=True)
+        conn.create_function("bias_audit_publish", publish_tables, side_effects=True)
 
 
 def _discard_if_damaged(path: Path, config: dict[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """Writes everything beside the published files first, then moves each into place."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -8,20 +7,28 @@ from pathlib import Path
 import duckdb
 
 from ..errors import AuditError
+from ..reports.data import Audit, Marts
+from ..reports.page import render_page
+from ..reports.summary import write_summaries
 from ..sql_text import literal
 from ..workspace import output_folder, work_folder
 
-# Not by group, and its examples may be users' ids.
+# Examples may be users' ids, so they are never exported.
 _NOT_EXPORTED = {"input_problems"}
 
 
-def publish(connection: duckdb.DuckDBPyConnection, selects: dict[str, str]) -> list[str]:
-    """Publish the given tables and the staged report. Returns lines that say where they are."""
-    output, staged = output_folder(), work_folder("staged")
+def publish(
+    connection: duckdb.DuckDBPyConnection, tables: dict[str, str], more_history: dict[str, str]
+) -> list[str]:
+    """Publish these relations and their report. Returns lines that say where they are.
+
+    `more_history` selects rows for the stored tables; those of runs that they lack are added.
+    """
+    output = output_folder()
+    staged = output / "work" / "staged"
     try:
-        if not (staged / "report" / "index.html").exists():
-            raise AuditError("The report was not staged, so nothing was published. Build again.")
-        _stage_tables(connection, selects, staged)
+        shutil.rmtree(staged, ignore_errors=True)
+        _stage(connection, tables, more_history, staged)
         files = [file for file in staged.rglob("*") if file.is_file()]
         for file in files:
             with file.open("rb+") as opened:
@@ -43,24 +50,35 @@ def publish(connection: duckdb.DuckDBPyConnection, selects: dict[str, str]) -> l
     ]
 
 
-def _stage_tables(
-    connection: duckdb.DuckDBPyConnection, selects: dict[str, str], staged: Path
+def _stage(
+    connection: duckdb.DuckDBPyConnection, tables: dict[str, str], more_history: dict[str, str], staged: Path
 ) -> None:
-    (staged / "marts").mkdir(exist_ok=True)
+    figures, exports = work_folder("staged/report"), work_folder("staged/marts")
     # DuckDB 2 files open in 1.x clients only if that is asked for at creation.
     target = literal(staged / "audit.duckdb")
     connection.execute(f"attach {target} as next_audit (storage_version 'v1.2.0')")
     try:
-        for name, select in selects.items():
-            connection.execute(f"create table next_audit.main.{name} as {select}")
-        run_id = literal(json.loads((staged / "findings.json").read_bytes())["run_id"])
-        for name in selects.keys() - _NOT_EXPORTED:
-            columns = connection.sql(f"from next_audit.main.{name}").columns
-            if "user_id" not in columns:
-                stamp = "" if "run_id" in columns else f", {run_id} as run_id"
+        for name, relation in tables.items():
+            connection.execute(f"create table next_audit.main.{name} as from {relation}")
+        marts = Marts(list(tables), lambda name: connection.sql(f"from next_audit.main.{name}"))
+        # A run that was cut short may have left history without a row of its own.
+        known = "(select run_id from next_audit.main.audit_runs)"
+        connection.execute(f"delete from next_audit.main.audit_history where run_id not in {known}")
+        for name in sorted(more_history):  # audit_runs comes last.
+            columns = ", ".join(marts[name].columns)
+            connection.execute(
+                f"insert into next_audit.main.{name} select {columns} from ({more_history[name]}) where run_id not in {known}"
+            )
+
+        audit = Audit.read(marts)
+        (figures / "index.html").write_text(render_page(audit, figures), encoding="utf-8")
+        write_summaries(audit, staged)
+        for name in tables.keys() - _NOT_EXPORTED:
+            if "user_id" not in (columns := marts[name].columns):
+                kept = "* exclude (examples)" if "examples" in columns else "*"
+                stamp = "" if "run_id" in columns else f", {literal(audit.run['run_id'])} as run_id"
                 connection.execute(
-                    f"copy (select *{stamp} from next_audit.main.{name}) "
-                    f"to {literal(staged / 'marts' / f'{name}.parquet')}"
+                    f"copy (select {kept}{stamp} from next_audit.main.{name}) to {literal(exports / f'{name}.parquet')}"
                 )
         # Detaching alone would hide a failed write, and leave the rows in a log file.
         connection.execute("checkpoint next_audit")

@@ -1,0 +1,42 @@
+{# The select list of one case for input_problems. #}
+{% macro problem_columns(input_name, problem, example, count=1, experiment='null') -%}
+    {{ as_text(input_name) }} as input_name,
+    {{ as_text(experiment) }} as experiment,
+    '{{ problem }}' as problem,
+    {{ as_text(example) }} as example,
+    cast({{ count }} as bigint) as case_count
+{%- endmacro %}
+
+
+{% macro problem_descriptions() -%}
+    {%- set rows = [] -%}
+    {%- for problem, description in {
+        'missing_id': 'rows without an id were dropped',
+        'missing_rating': 'rows have no rating: they count as interactions, but fail min_rating',
+        'missing_time': 'rows have no time: they fall in no window, and are never held out by time',
+        'repeated_pair': 'repeats of a user and item were merged',
+        'repeated_row': 'repeated rows were merged',
+        'missing_attribute': 'missing user attributes were labelled (unknown)',
+        'merged_spelling': 'labels were merged into their commonest spelling',
+        'missing_category': 'items without a category were labelled (unknown)',
+        'unknown_item': 'items that are chosen or listed, but not described, were labelled (unknown)',
+        'padding': 'list slots were dropped as padding',
+        'empty_list': 'lists hold no item: they score 0 in accuracy, and have no disparity',
+        'ranks_as_order': 'algorithms have ranks in even steps, which were read as places 1, 2, 3',
+        'measure_changed': 'open findings were measured with other weights or categories, so they stay open only if found again',
+        'user_without_history': 'users with a list but no interactions were left out',
+        'tied_rank': 'items were moved down because of a shared rank',
+        'missing_rank_zero': 'lists have rank 1 but no rank 0, and were read as counting from 0 like the rest',
+        'heavy_user': 'users each hold over 1% of the slots, and over ten times the average, and weigh that much',
+        'user_outside_cohort': 'users with a list but too little history in the experiment were left out',
+        'slot_outside_categories': "list slots outside the experiment's categories were left out",
+        'user_not_audited': 'times, a user was left out of an algorithm for want of training rows or audited slots',
+        'algorithm_not_audited': 'algorithms have no list in the experiment',
+        'rating_models_skipped': 'rating models (biased_mf, svdpp) were left out, as there are no ratings',
+        'unused_acceptance': 'entries of audit_policy.accepted match nothing that was measured: check their spelling',
+        'input_shrank': 'inputs shrank sharply since the last run, so the findings that rest on them stay open',
+    }.items() -%}
+        {%- do rows.append({'problem': problem, 'description': description}) -%}
+    {%- endfor -%}
+    {{ literal_rows({'problem': 'text', 'description': 'text'}, rows) }}
+{%- endmacro %}

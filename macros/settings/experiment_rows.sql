@@ -1,0 +1,58 @@
+{# The experiments' settings as rows, which keeps the models that join them free of Jinja. #}
+{% macro experiment_rows(settings) %}
+    {%- for name, experiment in settings.experiments.items() %}
+    {{ 'union all' if not loop.first }}
+    select *, {{ place_weights(experiment) }} as place_weights
+    from ({{ literal_rows(
+        {
+            'experiment': 'text', 'category_by': 'text', 'has_all_categories': 'flag', 'overlap_rule': 'text',
+            'min_rating': 'number', 'min_interactions': 'whole', 'list_length': 'whole',
+            'history': 'text', 'history_weight': 'text', 'user_weight': 'text', 'compare_to': 'text',
+            'split_method': 'text', 'folds': 'whole', 'fold_count': 'whole', 'test_share': 'number',
+            'served_days': 'whole', 'history_days': 'whole', 'as_of': 'time', 'settings_fingerprint': 'text',
+        },
+        [dict(
+            dict(experiment, **experiment.get('window', {})),
+            experiment=name,
+            has_all_categories='categories' not in experiment,
+            overlap_rule=experiment.overlap,
+            split_method=experiment.split.method,
+            settings_fingerprint=settings_fingerprint(settings, experiment),
+            **experiment.split
+        )]
+    ) }}) as stated
+    {%- endfor %}
+{% endmacro %}
+
+
+{# An array of what the slot at each place counts. Past its end, a slot counts 1. #}
+{% macro place_weights(experiment) %}
+    {% set rule, weights = experiment.position_weight, [] %}
+    {% for place in range(1, 2 if rule == 'flat' else experiment.list_length + 1) %}
+        {% do weights.append(
+            as_float(1) if rule == 'flat'
+            else 'ln(' ~ as_float(2) ~ ') / ln(' ~ as_float(place + 1) ~ ')' if rule == 'log'
+            else as_float("'%r'" % (rule.geometric ** (place - 1) if rule is mapping else rule[place - 1]))
+        ) %}
+    {% endfor %}
+    {{ return(array_of(weights)) }}
+{% endmacro %}
+
+
+{# The categories that experiments name or exclude, one row for each. #}
+{% macro named_categories(settings) %}
+    {%- set rows = [] -%}
+    {%- for name, experiment in settings.experiments.items() -%}
+        {%- for category in experiment.get('categories', []) + experiment.exclude_categories -%}
+            {%- do rows.append({
+                'experiment': name, 'category': category | trim, 'is_excluded': category in experiment.exclude_categories,
+            }) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    select experiment, folded_category, min(category) as category, bool_or(is_excluded) as is_excluded
+    from (
+        select *, lower({{ plain_label('category') }}) as folded_category
+        from ({{ literal_rows({'experiment': 'text', 'category': 'text', 'is_excluded': 'flag'}, rows) }}) as stated
+    ) as folded
+    group by experiment, folded_category
+{%- endmacro %}

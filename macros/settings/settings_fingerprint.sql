@@ -1,0 +1,33 @@
+{# Changes when a setting changes what an experiment's findings mean. History stores it, so the same
+   settings must give the same value in every release. Settings that change the measure itself add a
+   suffix when they are in use, which measure_of() reads back. #}
+{% macro settings_fingerprint(settings, experiment) %}
+    {% set compared = {} %}
+    {% for key in ['categories', 'exclude_categories', 'overlap', 'min_rating', 'min_interactions', 'groups', 'list_length', 'split'] %}
+        {% do compared.update({key: experiment.get(key)}) %}
+    {% endfor %}
+    {# as_of moves on every backfill without changing what is measured. #}
+    {% do compared.update(window=dict(experiment.window, as_of=none) if experiment.window else none) %}
+
+    {% set policy = {'accepted': none, 'fail_on': none} %}
+    {% for key in ['tolerance', 'min_share_change', 'min_group_size', 'max_shrink'] %}
+        {% do policy.update({key: settings.policy[key]}) %}
+    {% endfor %}
+    {% set measure, rules = {}, audit_schema().audit_experiments.additionalProperties.properties %}
+    {% for key in ['category_by', 'history', 'history_weight', 'position_weight', 'user_weight']
+        if experiment[key] != rules[key].default %}
+        {% do measure.update({key: experiment[key]}) %}
+    {% endfor %}
+    {{ return(local_md5(tojson({
+        'experiment': compared,
+        'seed': settings.seed,
+        'algorithms': [settings.algorithms, settings.rerankers],
+        'policy': policy,
+        'bands': settings.inputs.get('users', {}).get('bands'),
+    }, sort_keys=true)) ~ ('-' ~ local_md5(tojson(measure))[:8] if measure)) }}
+{% endmacro %}
+
+
+{% macro measure_of(row) -%}
+    coalesce(substring({{ row }}.settings_fingerprint, 33), '')
+{%- endmacro %}

@@ -1,0 +1,131 @@
+{# Finds our columns among an input's. #}
+
+{# Each column's SQL, and the type of its values: text, whole, float4, float8, decimal, flag, time,
+   zoned_time or record. #}
+{% macro describe_columns(relation) %}
+    {% set sql %}
+        {% if target.type == 'postgres' %}
+            select attname, format_type(atttypid, null) from pg_attribute
+            where attrelid = cast({{ text_literal(relation | string) }} as regclass) and attnum > 0 and not attisdropped
+        {% else %}
+            describe select * from {{ relation }}
+        {% endif %}
+    {% endset %}
+    {% set columns = {} %}
+    {% for row in run_query(sql) %}
+        {% set element = modules.re.fullmatch('(?s)array<(.*)>|(.*)\\[[0-9]*\\]', row[1] | lower) %}
+        {% set name = element[1] or element[2] if element else row[1] | lower %}
+        {% set types = [] %}
+        {% for type, pattern in {
+            'record': '(struct|map|array)[(<]|.*\\]$', 'whole': 'u?(tiny|small|big|huge)?int(eger)?$',
+            'float4': 'float|real', 'float8': 'double', 'decimal': 'decimal|numeric', 'flag': 'bool',
+            'zoned_time': 'timestamp(tz.*| with time zone)', 'time': 'timestamp|date', 'text': '',
+        }.items() if modules.re.match(pattern, name) %}
+            {% do types.append(type) %}
+        {% endfor %}
+        {% do columns.update({row[0] | string: {
+            'sql': quoted_name(row[0] | string), 'type': types[0], 'is_array': element is not none,
+            'has_fields': name.startswith('struct'),
+        }}) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+
+{# The fields of nested records, as further columns. A field of an array of records is an array. #}
+{% macro add_fields(input, available, columns, depth=1) %}
+    {% for column in columns if column.has_fields and depth <= 3 %}
+        {% set record = element_at(column.sql, 1) if column.is_array else column.sql %}
+        {% set fields = describe_columns(
+            '(select nested.* from (select ' ~ record ~ ' as nested from ' ~ input.relation ~ ') as records) as fields'
+        ) %}
+        {% for name, field in fields.items() if not (column.is_array and field.is_array) %}
+            {% do field.update(is_array=column.is_array or field.is_array, is_in_record=column.is_array, sql=(
+                '[entry.' ~ field.sql ~ ' for entry in ' ~ column.sql ~ ']'
+                if column.is_array and target.type == 'duckdb' else '(' ~ column.sql ~ ').' ~ field.sql
+            )) %}
+            {% do available.update({name: field}) if name not in available or available[name].has_fields %}
+            {% do add_fields(input, available, [field], depth + 1) %}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# `User ID`, `userId` and RecBole's `user_id:token` all fold to `userid`. #}
+{% macro fold_name(name) %}
+    {{ return(modules.re.sub(':(token|float)(_seq)? *$|[\\W_]', '', name | lower) or name) }}
+{% endmacro %}
+
+
+{# Our columns that the input has, each described as above. Stops if a needed one is missing. #}
+{% macro match_columns(input, wanted) %}
+    {% set available, found, missing = input.columns, {}, [] %}
+    {% set ids = wanted.values() | selectattr('kind', '==', 'id') | list %}
+    {% if ids | length > 1 and not (column_named(input, ids[0]) and column_named(input, ids[1])) %}
+        {% do add_fields(input, available, available.values() | list) %}
+    {% endif %}
+    {% for column, about in wanted.items() %}
+        {% set name = column_named(input, about) %}
+        {# Spark's ALS calls the score of a listed item its rating. #}
+        {% set name = 'rating' if column == 'score' and not name and available.get('rating', {}).is_in_record else name %}
+        {% set match = dict(available[name], name=name) if name
+            else numbered_columns(input) if column == 'item_id' and input.name == 'served_lists' %}
+        {% if match %}
+            {% do found.update({column: match}) %}
+        {% elif about.is_required or about.name in input.entry.columns %}
+            {% do missing.append(about.name) %}
+        {% endif %}
+    {% endfor %}
+    {% do stop_at_missing_column(input, missing[0], found) if missing %}
+    {{ return(found) }}
+{% endmacro %}
+
+
+{# The mapped name, or ours, or a usual one: exactly, or else in any case, spacing or punctuation. #}
+{% macro column_named(input, about) %}
+    {% set mapped = input.entry.columns.get(about.name) %}
+    {% set mapped = none if input.columns.get(mapped, {}).has_fields else mapped %}
+    {% set taken = input.entry.columns.values() | list %}
+    {% for spelling in ([mapped] if mapped else [about.name] + about.usual_names | reject('in', taken) | list) %}
+        {% set folded, exact, near = fold_name(spelling), [], [] %}
+        {% for name, column in input.columns.items() if column.type != 'record' %}
+            {% do column.update(folded=fold_name(name)) if 'folded' not in column %}
+            {% do (exact if name | trim == spelling else near).append(name) if column.folded == folded %}
+        {% endfor %}
+        {% if (exact or near) | length > 1 %}
+            {% do exceptions.raise_compiler_error(
+                input.label ~ ' has the columns "' ~ (exact or near) | join('" and "') ~ '", and either could be '
+                ~ about.name ~ '. Rename one, or name the right one in ' ~ input.key ~ '.columns.'
+            ) %}
+        {% elif exact or near %}
+            {{ return((exact or near)[0]) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{# rec_1, rec_2 and so on, as one array in order of their numbers. #}
+{% macro numbered_columns(input) %}
+    {% set mapped, places = input.entry.columns.get('item_id'), [] %}
+    {% set stem = modules.re.escape(fold_name(mapped)) if mapped else '(rec(o|ommendation)?|item(id)?|top|rank|pos(ition)?|slot)?' %}
+    {% for name, column in input.columns.items() if not column.is_array %}
+        {% set match = modules.re.fullmatch('(?P<stem>' ~ stem ~ ')(?P<number>[0-9]+)', fold_name(name)) %}
+        {% do places.append((match.stem, match.number | int, id_text(column.sql, column.type))) if match %}
+    {% endfor %}
+    {% if places | length < 2 or places | map('first') | unique | list | length > 1 %}
+        {{ return(none) }}
+    {% endif %}
+    {{ return({'sql': array_of(places | sort | map('last')), 'type': 'text', 'is_array': true}) }}
+{% endmacro %}
+
+
+{% macro stop_at_missing_column(input, ours, found) %}
+    {% set name = input.entry.columns.get(ours, ours) %}
+    {% set unused = input.columns | reject('in', found.values() | map(attribute='name') | list) | list %}
+    {% do exceptions.raise_compiler_error(
+        input.label ~ ' has no column "' ~ name ~ '". It has: ' ~ (input.columns | list)[:25] | map('trim') | map('truncate', 40, true) | join(', ')
+        ~ '. ' ~ did_you_mean(name, unused) ~ 'Map it in ' ~ input.key ~ '.columns, as {' ~ ours ~ ': NAME}'
+        ~ (', or give ' ~ input.key ~ '.names if the file has no header.' if input.place_columns else '.')
+    ) %}
+{% endmacro %}

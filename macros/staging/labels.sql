@@ -1,0 +1,30 @@
+{# The band that a number falls in. Each edge starts a band. #}
+{% macro band_label(column, edges) -%}
+    case
+        {%- for edge in edges %}
+        when {{ column }} < {{ edge }} then '{{ loop.previtem ~ ' to ' if not loop.first }}under {{ edge }}'
+        {%- endfor %}
+        when {{ column }} is not null then '{{ edges[-1] }} and over'
+    end
+{%- endmacro %}
+
+
+{# One row for each spelling in `relation`, with the commonest spelling of the same letters. #}
+{% macro commonest_spellings(relation, column, weight='count(*)') -%}
+    select
+        {{ column }} as spelling,
+        first_value({{ column }}) over (
+            {#- Spark cannot compose accents, but under this collation both forms are equal. #}
+            partition by lower({{ column }}){{ ' collate unicode' if target.type == 'spark' }}
+            order by {{ weight }} desc, {{ bytewise(column) }} asc
+        ) as label
+    from {{ relation }}
+    where {{ column }} is not null
+    group by {{ column }}
+{%- endmacro %}
+
+
+{# These look the same: an accent as one character or two, and a space that does not break. #}
+{% macro plain_label(text) -%}
+    replace({{ {'duckdb': 'nfc_normalize(%s)', 'postgres': 'normalize(%s)'}.get(target.type, '%s') % text }}, '{{ '\xa0' }}', ' ')
+{%- endmacro %}

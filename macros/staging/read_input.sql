@@ -1,0 +1,144 @@
+{# The one way in: a select of an input with our column names, one value per row, in our types.
+   Files, frames, `ref` and `source` all pass through here, so they cannot be read differently. #}
+{% macro read_input(name, settings) %}
+    {%- set wanted, input = settings.columns[name], locate_input(name, settings) -%}
+    {%- set kinds = {} -%}
+    {%- for column, about in wanted.items() -%}
+        {%- do kinds.update({column: about.kind}) -%}
+    {%- endfor -%}
+    {%- if not input -%}
+        {{ return(literal_rows(kinds, [])) }}
+    {%- endif -%}
+
+    {%- set found = match_columns(input, wanted) -%}
+    {%- set rows = flat_rows(input, wanted, found) -%}
+    {%- set cleaned -%}
+        (
+        select {% for column in input.place_columns %}{{ column }}, {% endfor %}
+        {%- for column, type in rows.types.items() %}
+            {{ cleaned_value(column, type, kinds[column], input.entry) }} as {{ column }}{{ ',' if not loop.last }}
+        {%- endfor %}
+        from ({{ rows.sql }}) as flat
+        ) as cleaned
+    {%- endset -%}
+    {%- do input.update(rows=cleaned, wanted=wanted) -%}
+
+    select
+        {%- for column, kind in kinds.items() %}
+        {{ typed_value(input, column, kind, rows.types[column]) if column in rows.types
+            else typed_literal(none, kind) }} as {{ column }}{{ ',' if not loop.last }}
+        {%- endfor %}
+    from {{ cleaned }}
+{% endmacro %}
+
+
+{# Stops unless the input has the columns that read_input() will need. #}
+{% macro check_columns(name, settings) %}
+    {% set input = locate_input(name, settings) %}
+    {% do flat_rows(input, settings.columns[name], match_columns(input, settings.columns[name])) if input %}
+{% endmacro %}
+
+
+{# Ids and labels as text without padding, and null for whatever means "missing". #}
+{% macro cleaned_value(column, type, kind, entry) -%}
+    {%- set text = id_text(column, type) if kind == 'id' else trimmed_text(column, type) -%}
+    {%- set text = plain_label(text) if kind in ['label', 'text'] and type == 'text' else text -%}
+    {%- set value = text if type == 'text' or kind in ['id', 'label', 'text']
+        else 'nullif(' ~ column ~ ', ' ~ as_float("'NaN'") ~ ')' if type.startswith('float') else column -%}
+    {%- if entry.missing_values -%}
+        case when {{ trimmed_text(column, type) }} not in (
+            {%- for marker in entry.missing_values %}{{ text_literal(marker) }}{{ ', ' if not loop.last }}{% endfor -%}
+        ) then {{ value }} end
+    {%- else -%}
+        {{ value }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro trimmed_text(value, type) -%}
+    {%- if type == 'text' -%}
+        {%- set text = as_text(value) -%}
+        {#- Trimming these characters is slow, so the common case is told by its first and last. -#}
+        case
+            when ascii({{ text }}) between 33 and 126 and ascii(right({{ text }}, 1)) between 33 and 126 then {{ text }}
+            else nullif(trim(both '{{ ' \t\n\r\xa0\u3000\ufeff\u200b' }}' from {{ text }}), '')
+        end
+    {%- elif type.startswith('float') -%}
+        {#- NaN is how data frames spell a missing number. -#}
+        {{ as_text('nullif(' ~ value ~ ", cast('NaN' as real))") }}
+    {%- else -%}
+        {{ as_text(value) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# 12.0 is the id 12: a data frame turns whole numbers into floats once a column has a gap.
+   A float too large to be exact keeps a mark, by which is_inexact_id() finds it. #}
+{% macro id_text(value, type) -%}
+    {%- set text = trimmed_text(value, type) -%}
+    {%- if type.startswith('float') -%}
+        case
+            when {{ value }} = cast('NaN' as real) then null
+            when abs({{ value }}) >= {{ 2 ** 24 if type == 'float4' else 2 ** 53 }} then {{ text }} || ' (rounded)'
+            when {{ value }} = floor({{ value }}) then {{ as_text('cast(' ~ value ~ ' as bigint)') }}
+            else {{ text }}
+        end
+    {%- elif type in ['text', 'decimal'] -%}
+        {%- set digits = '[1-9][0-9]*' if type == 'decimal' else '[1-9][0-9]{0,14}|[1-8][0-9]{15}' -%}
+        case
+            when {{ as_text(value) }} like '%.%' then {{ replace_pattern(text, '^(0|-?(?:' ~ digits ~ '))[.]0*$', '\\1') }}
+            else {{ text }}
+        end
+    {%- else -%}
+        {{ text }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro is_inexact_id(id) -%}
+    {{ matches(id, '.* [(]rounded[)]|-?[1-9][0-9]{15,}[.]0|-?[1-9]([.][0-9]+[eE][+]?|[eE][+])[0-9][0-9]') }}
+{%- endmacro %}
+
+
+{% macro typed_value(input, column, kind, type) -%}
+    {%- if kind == 'time' -%}
+        {{ time_value(input, column, type) }}
+    {%- elif kind in ['number', 'whole'] -%}
+        {{ number_value(input, column, kind, type) }}
+    {%- else -%}
+        {{ column }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# Stops at the first value that `typed` cannot read, and says where it is. #}
+{% macro require_readable(input, column, typed, expected, fix='') %}
+    {% set place = input.place_columns or ['user_id'] %}
+    {% for row in run_query(
+        'select ' ~ as_text(column) ~ ' as given, ' ~ place | join(', ') ~ ' from ' ~ input.rows
+        ~ ' where ' ~ column ~ ' is not null and (' ~ typed ~ ') is null order by ' ~ place | join(', ') ~ ' limit 1'
+    ) %}
+        {% do exceptions.raise_compiler_error(
+            place_of(input, row) ~ ': ' ~ input.wanted[column].name ~ " is '" ~ row.given[:60] ~ "', which is not " ~ expected
+            ~ '. Correct it, ' ~ fix ~ 'or list it in ' ~ input.key ~ '.missing_values.'
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro place_of(input, row) -%}
+    {%- if input.place_columns -%}
+        {{ row.audit_file }}{{ ', line ' ~ row.audit_line if row.audit_line }}
+    {%- else -%}
+        {{ input.label }}{{ ', user ' ~ row.user_id if row.user_id }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# How the values that do not match `plain` are written, one per line, with 9 for every digit. #}
+{% macro unusual_shapes(input, column, plain) %}
+    {{ return(run_query(
+        'select distinct translate(' ~ column ~ ", '012345678', '999999999') as shape from " ~ input.rows
+        ~ ' where not ' ~ matches(column, plain) ~ ' limit 5000'
+    ) | map(attribute='shape') | join('\n')) }}
+{% endmacro %}

@@ -1,0 +1,49 @@
+{# A table that a Python step left beside the models. #}
+{% macro step_table(name) %}
+    {{ return(this.replace_path(identifier='audit_step_' ~ name).render()) }}
+{% endmacro %}
+
+
+{# What training made: its `fits`, their `lists`, or the re-rankers' `offsets`. On DuckDB a Python
+   model trains. On Spark `bias-audit refresh` does, between two dbt runs. Elsewhere there are no rows. #}
+{% macro trained(name) %}
+    {%- set columns = {
+        'fits': {
+            'experiment': 'text', 'algorithm': 'text', 'role': 'text', 'variant': 'text', 'fold': 'whole',
+            'is_chosen': 'flag', 'is_eligible': 'flag', 'was_trained': 'flag', 'lists_path': 'text',
+            'offsets_path': 'text', 'base': 'text', 'strength': 'number',
+        },
+        'lists': {
+            'path': 'text', 'user_id': 'text', 'item_id': 'text', 'served_at': 'time', 'rank': 'whole', 'score': 'number',
+        },
+        'offsets': {
+            'path': 'text', 'group_attribute': 'text', 'user_group': 'text', 'category': 'text', 'score_offset': 'number',
+            'tie_break': 'number', 'score_basis': 'text', 'slot_count': 'whole', 'target_ratio': 'number',
+            'reached_ratio': 'number', 'lowest_reachable_ratio': 'number', 'highest_reachable_ratio': 'number',
+        },
+    }[name] -%}
+    {%- set ledger = ref('bias_audit', 'int_audit__training') if runs_python() else none -%}
+    {%- if ledger and (name == 'fits' or execute and load_relation(ledger)
+        and run_query('select 1 from ' ~ ledger ~ ' where ' ~ name ~ '_path is not null limit 1') | length) -%}
+        select {{ columns | join(', ') }} from {{ ledger if name == 'fits' else step_table(name) }}
+    {%- elif target.type == 'spark' and name != 'offsets' and has_trained_on_spark() -%}
+        select {{ columns | join(', ') | replace('served_at', 'cast(null as timestamp) as served_at') }}
+        from {{ step_table(name) }}
+    {%- else -%}
+        {{ literal_rows(columns, []) }}
+    {%- endif -%}
+{% endmacro %}
+
+
+{% macro has_trained_on_spark() %}
+    {% set settings_table = ref('bias_audit', 'stg_audit__settings') %}
+    {% if not (is_building() and audit_settings().algorithms) %}
+        {{ return(false) }}
+    {% endif %}
+    {% if not (run_query('show tables in ' ~ this.schema ~ " like 'audit_step_fits'") | length and run_query(
+        'select 1 from ' ~ step_table('fits') ~ ' inner join ' ~ settings_table ~ ' using (run_id) limit 1'
+    ) | length) %}
+        {% do exceptions.raise_compiler_error('dbt cannot train on Spark by itself. Run `bias-audit refresh --target spark`.') %}
+    {% endif %}
+    {{ return(true) }}
+{% endmacro %}

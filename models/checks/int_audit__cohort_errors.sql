@@ -1,0 +1,89 @@
+{{ config(post_hook='{{ bias_audit.stop_on_errors(this) }}') }}
+
+-- depends_on: {{ ref('bias_audit', 'int_audit__served_errors') }}
+{% set settings, max_cells = audit_settings(), 1000000 %}
+
+with
+
+experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
+
+segments as (
+    select distinct
+        experiment_key,
+        segment_key
+    from {{ ref('bias_audit', 'int_audit__members') }}
+),
+
+group_counts as (
+    select
+        user_groups.experiment,
+        count(distinct user_groups.group_attribute || '=' || user_groups.user_group) as group_count
+    from {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
+    inner join segments on {{ same(['experiment_key', 'segment_key'], 'user_groups', 'segments') }}
+    group by user_groups.experiment
+),
+
+category_counts as (
+    select
+        experiment,
+        count(distinct category) as category_count
+    from {{ ref('bias_audit', 'int_audit__catalog') }}
+    group by experiment
+)
+
+select
+    {{ error_columns(1, "'audit_experiments.' || experiments.experiment || ' leaves nobody: '
+        || case when category_counts.category_count is null
+            then 'no item passes categories, exclude_categories and overlap'
+            else 'no user has min_interactions (' || experiments.min_interactions
+                || ') left in its categories'
+                || coalesce(' at min_rating ' || experiments.min_rating, '')
+                || case when experiments.before_lists_of is null then '' else ' before their first list' end
+                || coalesce(' in the window of history from ' || experiments.history_start
+                    || ' to ' || experiments.period_start, '')
+        end || '. Loosen these settings'
+        || case when experiments.as_of is not null then ', or check window.as_of.' else '.' end") }}
+from experiments
+left join group_counts on experiments.experiment = group_counts.experiment
+left join category_counts on experiments.experiment = category_counts.experiment
+where group_counts.group_count is null
+
+union all
+select
+    {{ error_columns(2, "'audit_experiments.' || group_counts.experiment || ' has '
+        || group_counts.group_count || ' groups and ' || category_counts.category_count
+        || ' categories, and the limit for groups times categories is " ~ max_cells ~ ". '
+        || 'Use coarser attributes or bands, or name fewer categories.'") }}
+from group_counts
+inner join category_counts on group_counts.experiment = category_counts.experiment
+where group_counts.group_count * category_counts.category_count > {{ max_cells }}
+
+-- (a+b, c) and (a, b+c) would be counted as one group.
+{% for group in settings.experiments.values() | sum('groups', []) if group | length > 1 %}
+    {% set labels = label_columns(settings, group, 'users') %}
+    union all
+    select
+        {{ error_columns(3, text_literal('Two groups of ' ~ group | join('+') ~ ' would both be named "')
+            ~ " || user_group || '\". Replace the + in those values of audit_inputs.users.'") }}
+    from (
+        select distinct
+            {{ labels | join(', ') }},
+            {{ labels | join(" || '+' || ") }} as user_group
+        from {{ ref('bias_audit', 'int_audit__users') }} as users
+        where users.has_interactions
+    ) as combinations
+    group by user_group
+    having count(*) > 1
+{% endfor %}
+
+{% if 'temporal' in settings.experiments.values() | map(attribute='split.method') %}
+    union all
+    select
+        {{ error_columns(4, "'audit_experiments.' || experiment || ' has a temporal split, but no '
+            || 'interaction is later than ' || last_training_at || ', so none can be held out. '
+            || 'Check occurred_at, or use another split.'") }}
+    from {{ ref('bias_audit', 'int_audit__splits') }}
+    where last_training_at is not null
+    group by experiment, last_training_at
+    having count(fold) = 0
+{% endif %}

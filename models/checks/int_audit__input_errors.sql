@@ -1,0 +1,148 @@
+{{ config(post_hook='{{ bias_audit.stop_on_errors(this) }}') }}
+
+{% set settings = audit_settings() %}
+{% set separators = settings.inputs.get('items', {}).get('category_separator') %}
+{% set separators = separators if separators is mapping else {'category': separators} %}
+
+with
+
+summary as (select * from {{ ref('bias_audit', 'int_audit__input_summary') }}),
+
+experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
+
+stated_users as (select * from {{ ref('bias_audit', 'stg_audit__users') }}),
+
+stated_items as (select * from {{ ref('bias_audit', 'stg_audit__items') }}),
+
+users as (select * from {{ ref('bias_audit', 'int_audit__users') }}),
+
+items as (select * from {{ ref('bias_audit', 'int_audit__items') }}),
+
+id_matches as (
+    select
+        'items' as input_name,
+        {{ count_if('is_in_catalog and has_interactions') }} as matched_count,
+        least({{ count_if('is_in_catalog') }}, {{ count_if('has_interactions') }}) as possible_count,
+        min(case when is_in_catalog then item_id end) as stated_example,
+        min(case when not is_in_catalog and has_interactions then item_id end) as chosen_example
+    from items
+    {% if settings.attributes %}
+        union all
+        select
+            'users' as input_name,
+            {{ count_if('is_described') }} as matched_count,
+            least(count(*), (select count(distinct stated_users.user_id) from stated_users)) as possible_count,
+            (select min(stated_users.user_id) from stated_users) as stated_example,
+            min(user_id) as chosen_example
+        from users
+        where has_interactions
+    {% endif %}
+),
+
+categories as (
+    {% for name in settings.taxonomies %}
+        select distinct
+            {{ text_literal(name) }} as category_by,
+            coalesce(stated_items.label_{{ loop.index }}, '(unknown)') as category
+        from items
+        left join stated_items on items.item_id = stated_items.item_id
+        union all
+    {% endfor %}
+    {{ literal_rows({'category_by': 'text', 'category': 'text'}, [
+        {'category_by': 'popularity', 'category': 'head'}, {'category_by': 'popularity', 'category': 'mid'},
+        {'category_by': 'popularity', 'category': 'tail'},
+    ]) }}
+)
+
+select
+    {{ error_columns(1, "'audit_inputs.' || input_name || ' has no rows with ids. '
+        || 'Check the export that made it. Nothing was audited.'") }}
+from summary
+where
+    row_count = missing_id_count
+    and input_name in ('interactions', 'items'{% for name in settings.inputs %}, '{{ name }}'{% endfor %})
+
+{% for id, relation in [('user_id', 'users'), ('user_id', 'stated_users'), ('item_id', 'items')] %}
+    union all
+    select
+        {{ error_columns(2, "'The " ~ id ~ " ' || " ~ id ~ " || ' was stored as a float, which is too large to be exact, '
+            || 'so different ids may have become one. Export the ids as text or as whole numbers.'") }}
+    from {{ relation }}
+    where {{ is_inexact_id(id) }}
+{% endfor %}
+
+{% for attribute in settings.attributes %}
+    union all
+    select
+        {{ error_columns(3, "'audit_inputs.users gives user ' || user_id || " ~ text_literal(' two values of ' ~ attribute ~ ': ')
+            ~ " || min(attribute_" ~ loop.index ~ ") || ' and ' || max(attribute_" ~ loop.index ~ ") || '. Keep one row per user.'") }}
+    from stated_users
+    group by user_id
+    having min(label_{{ loop.index }}) != max(label_{{ loop.index }})
+{% endfor %}
+
+union all
+select
+    {{ error_columns(4, "'The ids in audit_inputs.' || input_name || ' (such as ' || stated_example
+        || ') match almost none in audit_inputs.interactions (such as ' || chosen_example
+        || '). Ids are compared as text, so write them the same way in both.'
+        || case when input_name = 'items' and " ~ matches('chosen_example', '.*[ ,;|].*')
+        ~ " then ' If each value is a list, set audit_inputs.interactions.list_separator.' else '' end") }}
+from id_matches
+where matched_count * 20 < possible_count
+
+{% for name in settings.taxonomies if separators.get(name) is none %}
+    union all
+    select
+        {{ error_columns(5, "'audit_inputs.items has the ' || category_by || ' ' || category
+            || ', which looks like several. Set audit_inputs.items.category_separator to '
+            || case when category_by = 'category' then '\"|\"' else '{' || category_by || ': \"|\"}' end
+            || ' to split it, or use \"\" to keep it whole.'") }}
+    from categories
+    where category_by = {{ text_literal(name) }} and category like '%|%'
+{% endfor %}
+
+union all
+select
+    {{ error_columns(6, "'audit_experiments.' || named.experiment || ' names the category \"'
+        || named.category || '\", which no item has.'", 'named.category', 'categories.category') }}
+from ({{ named_categories(settings) }}) as named
+inner join experiments on named.experiment = experiments.experiment
+inner join categories on experiments.category_by = categories.category_by
+left join categories as known
+    on experiments.category_by = known.category_by and named.folded_category = lower(known.category)
+where known.category is null
+
+union all
+select
+    {{ error_columns(7, "'audit_experiments.' || experiments.experiment || ' sets min_rating, but '
+        || 'the interactions have no ratings. Map a rating column, or remove min_rating.'") }}
+from experiments
+cross join summary
+where summary.input_name = 'interactions' and summary.rated_count = 0 and experiments.min_rating is not null
+
+union all
+select
+    {{ error_columns(8, "'audit_experiments.' || experiments.experiment || ' goes by time, but audit_inputs.'
+        || summary.input_name || case when summary.timed_count = 0 then ' has no times' else ' lacks some times' end
+        || '. Map occurred_at for interactions and served_at for served_lists under columns, and fill them in.'") }}
+from experiments
+inner join summary on summary.input_name in ('interactions', 'served_lists')
+where
+    case
+        when experiments.before_lists_of is not null and summary.input_name = 'served_lists'
+            then summary.timed_count < summary.row_count
+        when experiments.before_lists_of is not null or experiments.served_days is not null then summary.timed_count = 0
+        else summary.input_name = 'interactions' and experiments.split_method = 'temporal' and summary.timed_count = 0
+    end
+
+{% if 'weight' in settings.columns.interactions %}
+    union all
+    select
+        {{ error_columns(9, "'audit_inputs.interactions has ' || count(*) || ' rows whose weight is missing, negative or infinite, '
+            || 'such as user ' || min(user_id || ' and item ' || item_id)
+            || '. Give each a number of 0 or more; net refunds off their purchases first.'") }}
+    from {{ ref('bias_audit', 'stg_audit__interactions') }}
+    where user_id is not null and item_id is not null and not coalesce(weight between 0 and 1e100, false)
+    having count(*) > 0
+{% endif %}

@@ -1,0 +1,121 @@
+unit_tests:
+  - name: a_repeat_counts_once_with_its_latest_rating_and_the_highest_on_a_tie
+    model: int_audit__pairs
+    given:
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows: [{history_key: 1}]
+      - input: ref('bias_audit', 'int_audit__users')
+        rows: [{user_id: u, user_key: 1}]
+      - input: ref('bias_audit', 'int_audit__items')
+        rows: [{item_id: "007", item_key: 1}, {item_id: "7", item_key: 2}]
+      - input: ref('bias_audit', 'stg_audit__interactions')
+        rows:
+          - {user_id: u, item_id: "007", rating: 5, occurred_at: "2026-01-01"}
+          - {user_id: u, item_id: "007", rating: 2, occurred_at: "2026-02-01"}
+          - {user_id: u, item_id: "7", rating: 4}
+          - {user_id: u, item_id: "7", rating: 3}
+    expect:
+      rows: [{item_key: 1, rating: 2, event_count: 2}, {item_key: 2, rating: 4, event_count: 2}]
+
+  - name: served_ranks_start_at_one_keep_their_gaps_and_never_tie
+    model: int_audit__served
+    given:
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows: [{experiment: x, experiment_key: 1}]
+      - input: ref('bias_audit', 'int_audit__served_systems')
+        rows: [{served_key: 1, spelling: served, named_experiment: "", lowest_rank: 0, is_order_only: false}]
+      - input: ref('bias_audit', 'int_audit__users')
+        rows: [{user_id: u, user_key: 1}]
+      - input: ref('bias_audit', 'int_audit__items')
+        rows: [{item_id: a, item_key: 1}, {item_id: b, item_key: 2}, {item_id: c, item_key: 3}]
+      - input: ref('bias_audit', 'stg_audit__served_lists')
+        rows:
+          - {user_id: u, item_id: a, rank: 0}
+          - {user_id: u, item_id: a, rank: 1}
+          - {user_id: u, item_id: c, rank: 4, score: 1}
+          - {user_id: u, item_id: b, rank: 4, score: 2}
+    expect:
+      rows: [{item_key: 1, rank: 1}, {item_key: 2, rank: 5}, {item_key: 3, rank: 6}]
+
+  - name: overlap_splits_an_item_over_its_categories
+    model: int_audit__catalog
+    given:
+      - input: ref('bias_audit', 'int_audit__items')
+        rows: [{item_id: a, item_key: 1}, {item_id: b, item_key: 2}]
+      - input: ref('bias_audit', 'stg_audit__items')
+        rows: [{item_id: a, label_1: A}, {item_id: a, label_1: B}]
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows: [{experiment: synthetic_demo, overlap_rule: fractional, has_all_categories: true}]
+    expect:
+      rows:
+        - {item_key: 1, category: A, weight: 0.5, catalog_item_count: 2}
+        - {item_key: 1, category: B, weight: 0.5, catalog_item_count: 2}
+        - {item_key: 2, category: (unknown), weight: 1, catalog_item_count: 2}
+
+  - name: a_user_needs_the_minimum_of_pairs_whatever_they_weigh
+    model: int_audit__members
+    given:
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows: [{experiment_key: 1, min_interactions: 2}]
+      - input: ref('bias_audit', 'int_audit__users')
+        rows: [{user_key: 1}, {user_key: 2}]
+      - input: ref('bias_audit', 'int_audit__choices')
+        rows:
+          - {experiment_key: 1, user_key: 1, amount: 1}
+          - {experiment_key: 1, user_key: 1, amount: 0.5}
+          - {experiment_key: 1, user_key: 2, amount: 9}
+    expect:
+      rows: [{user_key: 1, pair_count: 2, chosen_total: 1.5}]
+
+  - name: the_fold_is_the_hash_of_the_ids_or_the_last_share_in_time
+    description: md5('u1:i1') starts with b04cdd5f, which is 2957827423.
+    model: int_audit__splits
+    given:
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows:
+          - {experiment: k, experiment_key: 1, split_method: kfold, folds: 5}
+          - {experiment: h, experiment_key: 2, split_method: holdout, folds: 5}
+          - {experiment: t, experiment_key: 3, split_method: temporal, folds: 5, test_share: 0.4}
+      - input: ref('bias_audit', 'int_audit__users')
+        rows: [{user_key: 1, user_id: u1}]
+      - input: ref('bias_audit', 'int_audit__items')
+        rows: [{item_key: 1, item_id: i1}]
+      - input: ref('bias_audit', 'int_audit__members')
+        rows: [{experiment_key: 1, user_key: 1}, {experiment_key: 2, user_key: 1}, {experiment_key: 3, user_key: 1}]
+      - input: ref('bias_audit', 'int_audit__choices')
+        rows:
+          - {experiment_key: 1, user_key: 1, item_key: 1}
+          - {experiment_key: 2, user_key: 1, item_key: 1}
+          - {experiment_key: 3, user_key: 1, item_key: 1, occurred_at: "2026-01-01"}
+          - {experiment_key: 3, user_key: 1, item_key: 1, occurred_at: "2026-01-02"}
+          - {experiment_key: 3, user_key: 1, item_key: 1, occurred_at: "2026-01-03"}
+    expect:
+      rows:
+        - {experiment: k, fold: 3}
+        - {experiment: h, fold: null}
+        - {experiment: t, fold: null}
+        - {experiment: t, fold: null}
+        - {experiment: t, fold: 0}
+
+  - name: the_input_is_the_training_rows_and_the_expected_count_is_m_a_over_n
+    model: int_audit__counts
+    given:
+      - input: ref('bias_audit', 'int_audit__list_users')
+        rows: [{system_key: 1, experiment_key: 1, fold: 0, user_key: 1, chosen_total: 4, shown_total: 2, slot_scale: 1}]
+      - input: ref('bias_audit', 'int_audit__catalog')
+        rows:
+          - {experiment_key: 1, item_key: 1, category_key: 1, weight: 1, category_count: 1}
+          - {experiment_key: 1, item_key: 2, category_key: 2, weight: 1, category_count: 1}
+          - {experiment_key: 1, item_key: 3, category_key: 3, weight: 1, category_count: 1}
+      - input: ref('bias_audit', 'int_audit__choices')
+        rows:
+          - {experiment_key: 1, user_key: 1, item_key: 1, amount: 3}
+          - {experiment_key: 1, user_key: 1, item_key: 1, amount: 1}
+      - input: ref('bias_audit', 'int_audit__held_out')
+        rows: [{experiment_key: 1, fold: 0, user_key: 1, item_key: 1, amount: 1}]
+      - input: ref('bias_audit', 'int_audit__slots')
+        rows: [{system_key: 1, experiment_key: 1, fold: 0, user_key: 1, item_key: 2, amount: 1}]
+    expect:
+      rows:
+        - {category_key: 1, chosen: 3, expected: 1.5, shown: 0}
+        - {category_key: 2, chosen: 0, expected: 0, shown: 1}

@@ -1,0 +1,26 @@
+{{ config(materialized='view') }}
+
+-- The pairs that pass an experiment's rating and category filters, and how much each counts.
+-- depends_on: {{ ref('bias_audit', 'int_audit__catalog') }}
+{% set experiments = audit_settings().experiments.values() %}
+
+select
+    experiments.experiment_key,
+    pairs.user_key,
+    pairs.item_key,
+    pairs.rating,
+    pairs.occurred_at,
+    case experiments.history_weight
+        when 'pairs' then {{ as_float(1) }}
+        when 'events' then pairs.event_count
+        when 'weight' then pairs.weight
+    end as amount
+from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on pairs.history_key = experiments.history_key
+-- Every large query reads this view, so the join is left out where it would keep every row.
+{% if experiments | selectattr('categories') | list or experiments | selectattr('exclude_categories') | list
+    or 'exclude' in experiments | map(attribute='overlap') %}
+    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as items
+        on experiments.experiment_key = items.experiment_key and pairs.item_key = items.item_key and items.is_first_row
+{% endif %}
+where experiments.min_rating is null or pairs.rating >= experiments.min_rating

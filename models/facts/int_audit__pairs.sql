@@ -1,0 +1,55 @@
+-- A pair is a distinct user and item, with its first time and its latest rating.
+{% set settings = audit_settings() %}
+{% set experiments = settings.experiments.values() %}
+{% set ends_at_lists = 'before_lists' in experiments | map(attribute='history') %}
+
+with
+
+histories as (
+    select distinct
+        history_key,
+        history_start,
+        period_start,
+        before_lists_of
+    from {{ ref('bias_audit', 'int_audit__experiments') }}
+)
+
+select
+    histories.history_key,
+    users.user_key,
+    items.item_key,
+    -- This is the largest table, so a column that no setting reads is left empty.
+    {% if settings.algorithms or experiments | selectattr('min_rating', 'defined') | list %}
+        {{ latest_rating('events.rating', 'events.occurred_at') }} as rating,
+    {% else %}
+        {{ as_float('null') }} as rating,
+    {% endif %}
+    {{ 'min(events.occurred_at)' if 'temporal' in experiments | map(attribute='split.method') else 'cast(null as timestamp)' }}
+        as occurred_at,
+    {{ 'sum(events.weight)' if 'weight' in settings.columns.interactions else as_float('null') }} as weight,
+    count(*) as event_count
+from {{ ref('bias_audit', 'stg_audit__interactions') }} as events
+inner join {{ ref('bias_audit', 'int_audit__users') }} as users on events.user_id = users.user_id
+inner join {{ ref('bias_audit', 'int_audit__items') }} as items on events.item_id = items.item_id
+cross join histories
+{% if ends_at_lists %}
+    left join (
+        select
+            histories.history_key,
+            lists.user_id,
+            min(lists.served_at) as served_at
+        from {{ ref('bias_audit', 'stg_audit__served_lists') }} as lists
+        inner join histories on coalesce(lower(lists.experiment), histories.before_lists_of) = histories.before_lists_of
+        group by histories.history_key, lists.user_id
+    ) as first_lists on histories.history_key = first_lists.history_key and events.user_id = first_lists.user_id
+{% endif %}
+where
+    (
+        {{ 'histories.period_start is null' if experiments | selectattr('window') | list else 'true' }}
+        or (events.occurred_at > histories.history_start and events.occurred_at <= histories.period_start)
+    )
+    {% if ends_at_lists %}
+        and (first_lists.user_id is null or events.occurred_at < first_lists.served_at)
+    {% endif %}
+group by histories.history_key, users.user_key, items.item_key
+{{ stored_in_order_of('users.user_key') }}

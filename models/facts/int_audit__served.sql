@@ -1,0 +1,89 @@
+-- The served lists of each experiment's window, at their full length and ranked from 1. A list that
+-- holds no item keeps one row, with no item.
+{% set one_list = 'experiment_key, served_key, user_key, fold, served_at' %}
+{% set has_padding = audit_settings().inputs.get('served_lists', {}).get('padding') %}
+
+with
+
+systems as (
+    select
+        systems.*,
+        experiments.experiment_key,
+        experiments.period_start,
+        experiments.period_end
+    from {{ ref('bias_audit', 'int_audit__served_systems') }} as systems
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on lower(systems.named_experiment) in ('', lower(experiments.experiment))
+),
+
+-- An item counts once per list, at its best place.
+distinct_items as (
+    select
+        systems.experiment_key,
+        systems.served_key,
+        users.user_key,
+        cast(served.fold as integer) as fold,
+        served.served_at,
+        items.item_key,
+        min(case when systems.lowest_rank = 0 then served.rank + 1 else served.rank end) as given_rank,
+        max(served.rank) - min(served.rank) as rank_span,
+        max(served.score) as score,
+        count(*) as row_count,
+        bool_or(systems.is_order_only) as is_order_only,
+        {{ 'bool_or(items.is_also_padding)' if has_padding else 'false' }} as is_also_padding,
+        -- Ties are drawn by lot, differently for each user, so that they favour no id or category.
+        min(users.tie_ticket * items.tie_ticket % 2147483647) as tie_ticket
+    from {{ ref('bias_audit', 'stg_audit__served_lists') }} as served
+    inner join systems
+        on
+            coalesce(served.algorithm, 'served') = systems.spelling
+            and coalesce(served.experiment, '') = systems.named_experiment
+    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on served.user_id = users.user_id
+    left join {{ ref('bias_audit', 'int_audit__items') }} as items on served.item_id = items.item_id
+    where
+        systems.period_end is null
+        or (served.served_at > systems.period_start and served.served_at <= systems.period_end)
+    group by systems.experiment_key, systems.served_key, users.user_key, served.fold, served.served_at, items.item_key
+),
+
+-- Where the padding is also a real item, it is padding at a score of 0, or unscored at the list's end.
+unpadded as (
+    select
+        {{ one_list }}, given_rank, rank_span, score, row_count, is_order_only, tie_ticket,
+        {% if has_padding %}
+            case
+                when not (is_also_padding and coalesce(score = 0 or (
+                    coalesce(score, 0) <= 0
+                    and given_rank = max(case when item_key is not null then given_rank end) over (partition by {{ one_list }})
+                ), false)) then item_key
+            end as item_key
+        {% else %}
+            item_key
+        {% endif %}
+    from distinct_items
+),
+
+ordered as (
+    select
+        *,
+        row_number() over (
+            partition by {{ one_list }}
+            order by item_key is null, given_rank asc nulls last, score desc nulls last, tie_ticket, item_key
+        ) as place
+    from unpadded
+)
+
+select
+    {{ one_list }},
+    item_key,
+    score,
+    row_count,
+    given_rank,
+    rank_span,
+    -- Gaps in the given ranks stay, since users saw something there. A tie moves the later item down.
+    case when item_key is not null then cast(place + max(
+        case when given_rank > place and not is_order_only then given_rank - place else 0 end
+    ) over (partition by {{ one_list }} order by place rows unbounded preceding) as integer) end as rank,
+    coalesce(given_rank = lag(given_rank) over (partition by {{ one_list }} order by place), false) as shares_its_rank
+from ordered
+where item_key is not null or place = 1

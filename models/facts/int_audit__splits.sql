@@ -1,0 +1,65 @@
+{{ config(materialized='view') }}
+
+-- Each pair of a cohort, with the fold that holds it out.
+{% set pair = "users.user_id || ':' || items.item_id" %}
+
+with
+
+experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
+
+choices as (
+    select choices.*
+    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'choices', 'members') }}
+),
+
+-- A temporal split holds out what happened after one moment, so no model sees the future.
+moments as (
+    select
+        choices.experiment_key,
+        choices.occurred_at,
+        sum(count(*)) over (partition by choices.experiment_key order by choices.occurred_at) as count_so_far,
+        sum(count(*)) over (partition by choices.experiment_key) as total_count,
+        max(experiments.test_share) as test_share
+    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'choices', 'members') }}
+    inner join experiments on choices.experiment_key = experiments.experiment_key
+    where experiments.split_method = 'temporal' and choices.occurred_at is not null
+    group by choices.experiment_key, choices.occurred_at
+),
+
+cutoffs as (
+    select
+        experiment_key,
+        min(occurred_at) as last_training_at
+    from moments
+    where {{ ratio('total_count - count_so_far', 'total_count') }} <= test_share
+    group by experiment_key
+),
+
+-- A hash of the ids does not depend on row order or engine, and holds still when data is added.
+folded as (
+    select
+        choices.*,
+        experiments.experiment,
+        users.user_id,
+        items.item_id,
+        cutoffs.last_training_at,
+        cast(case
+            when experiments.split_method = 'kfold' then {{ md5_integer(pair) }} % experiments.folds
+            when experiments.split_method = 'holdout' and {{ md5_integer(pair) }} % experiments.folds = 0 then 0
+            when choices.occurred_at > cutoffs.last_training_at then 0
+        end as integer) as fold,
+        {{ md5_integer(pair, start=9) }} % 5 = 0 as is_drawn_for_validation
+    from choices
+    inner join experiments on choices.experiment_key = experiments.experiment_key
+    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on choices.user_key = users.user_key
+    inner join {{ ref('bias_audit', 'int_audit__items') }} as items on choices.item_key = items.item_key
+    left join cutoffs on choices.experiment_key = cutoffs.experiment_key
+)
+
+select
+    *,
+    -- Tuning is judged on a fifth of fold 0's training rows.
+    is_drawn_for_validation and coalesce(fold != 0, true) as is_validation
+from folded

@@ -1,3 +1,0 @@
-{{ config(materialized='view') }}
-
-{{ read_input('users') }}

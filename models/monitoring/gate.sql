@@ -1,0 +1,59 @@
+with
+
+settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
+
+evidence as (
+    select
+        experiment,
+        {{ count_if('is_breach') }} as breach_count,
+        0 as judged_count,
+        0 as withheld_count
+    from {{ ref('bias_audit', 'findings') }}
+    group by experiment
+
+    union all
+    select
+        cells.experiment,
+        0 as breach_count,
+        {{ count_if("cells.verdict != 'too_few_users' and (settings.fail_on != 'regression' or experiments.compare_to is null)") }}
+            as judged_count,
+        {{ count_if("cells.verdict != 'too_few_users' and cells.is_all_clear_withheld") }} as withheld_count
+    from {{ ref('bias_audit', 'bias_disparity') }} as cells
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on cells.experiment = experiments.experiment
+    cross join settings
+    group by cells.experiment
+
+    -- A gate on regressions rests on the comparisons alone.
+    {% if audit_settings().policy.fail_on == 'regression' %}
+    union all
+    select
+        comparisons.experiment,
+        {{ count_if('comparisons.is_breach') }} as breach_count,
+        {{ count_if("comparisons.verdict != 'too_few_users'") }} as judged_count,
+        {{ count_if('comparisons.shared_day_share < 0.8') }} as withheld_count
+    from {{ ref('bias_audit', 'algorithm_comparisons') }} as comparisons
+    group by comparisons.experiment
+    {% endif %}
+),
+
+judged as (
+    select
+        experiments.experiment,
+        cast(coalesce(sum(evidence.breach_count), 0) as bigint) as breach_count,
+        case
+            when sum(evidence.breach_count) > 0 then 'breach'
+            when settings.require_evidence and coalesce(sum(evidence.judged_count), 0) = 0 then 'nothing_judged'
+            when settings.require_evidence and sum(evidence.withheld_count) > 0 then 'all_clear_withheld'
+        end as reason
+    from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    left join evidence on experiments.experiment = evidence.experiment
+    cross join settings
+    group by experiments.experiment, settings.require_evidence
+)
+
+select
+    experiment,
+    reason is null as is_passed,
+    reason,
+    breach_count
+from judged

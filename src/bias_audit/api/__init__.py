@@ -1,0 +1,1 @@
+"""The Python call. Its public names are those of the package itself."""

@@ -1,0 +1,151 @@
+"""Turns the call's arguments into the vars of a project, and words errors in the call's own terms."""
+
+import copy
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from ..errors import AuditError
+
+INPUTS = ("interactions", "items", "served_lists", "users")
+# Options that one input alone has need no name for it.
+OWN_OPTIONS = {
+    "category_separator": "items",
+    "bands": "users",
+    **dict.fromkeys(("list_separator", "padding", "ranks", "min_match_share"), "served_lists"),
+}
+_COLUMNS = {
+    "interactions": ("user_id", "item_id", "rating", "occurred_at", "weight"),
+    "served_lists": ("user_id", "item_id", "rank", "score", "algorithm", "served_at", "experiment", "fold"),
+}
+
+
+@dataclass
+class Arguments:
+    variables: dict[str, Any]
+    frames: dict[str, Any] = field(default_factory=dict)
+    shared_columns: set[str] = field(default_factory=set)
+
+    @classmethod
+    def read(
+        cls,
+        inputs: dict[str, Any],
+        columns: Mapping[str, str] | None,
+        options: Mapping[str, Mapping[str, Any]] | None,
+        settings: Mapping[str, Any] | None,
+        keywords: dict[str, Any],
+        **variables: Any,
+    ) -> "Arguments":
+        given = {name: data for name, data in inputs.items() if data is not None}
+        if settings is None and not given:
+            raise AuditError("Pass interactions and items, or settings. For the demo, pass settings={}.")
+        for name, value in {"columns": columns, "options": options, "settings": settings}.items():
+            if not isinstance(value, Mapping | None):
+                raise AuditError(f"{name} is a {type(value).__name__}. Pass a dict.")
+        own = cls(_plain(settings or {}))
+        for key in own.variables:
+            if not str(key).startswith("audit_"):
+                raise AuditError(f"settings has the key {key!r}. Its keys are a project's vars, such as audit_inputs.")
+        if settings is None:
+            # There is no history to compare with, and a pass must mean that something was checked.
+            own.variables["audit_policy"] = {"fail_on": "any", "require_evidence": True}
+        for key, value in variables.items():
+            if value is not None:
+                own._merge([f"audit_{key}"], _plain(value))
+        for name, data in given.items():
+            own._add_input(name, data)
+        for name, entry in (options or {}).items():
+            own._merge(["audit_inputs", name], _plain(entry))
+        for key, value in _plain(keywords).items():
+            own._add_keyword(key, value)
+        own._share(_plain(columns or {}))
+        if settings is None and "compare_to" in keywords and "fail_on" not in (variables["policy"] or {}):
+            own._merge(["audit_policy", "fail_on"], "regression")
+        own.variables["audit_standalone"] = True
+        return own
+
+    def _merge(self, path: list[str], value: Any) -> None:
+        parent = self.variables
+        for key in path[:-1]:
+            parent[key] = parent[key] if isinstance(parent.get(key), dict) else {}
+            parent = parent[key]
+        old = parent.get(path[-1])
+        parent[path[-1]] = {**old, **value} if isinstance(old, dict) and isinstance(value, dict) else value
+
+    def _add_input(self, name: str, data: Any) -> None:
+        paths = data if isinstance(data, list) and data else [data]
+        if all(isinstance(path, str | os.PathLike) for path in paths):
+            path = _plain(data)
+        else:
+            from ..ingest.frames import as_table  # Arrow is slow to import.
+
+            self.frames[name], path = as_table(data, name), f"({name}, in memory)"
+        self._merge(["audit_inputs", name], {"path": path, "ref": None, "source": None})
+
+    def _add_keyword(self, key: str, value: Any) -> None:
+        if key in OWN_OPTIONS:
+            self._merge(["audit_inputs", OWN_OPTIONS[key], key], value)
+            return
+        if "audit_preset" in self.variables and not self.variables.get("audit_experiments"):
+            raise AuditError(f"{key} would replace the preset's experiments. Give them whole, in settings.")
+        for name in list(self.variables.get("audit_experiments") or ["main"]):
+            is_one_group = key == "groups" and isinstance(value, str)
+            self._merge(["audit_experiments", name, key], [value] if is_one_group else value)
+
+    def _share(self, columns: dict[str, str]) -> None:
+        experiments = [e for e in (self.variables.get("audit_experiments") or {}).values() if isinstance(e, dict)]
+        taxonomies = [str(experiment.get("category_by")) for experiment in experiments]
+        attributes = [
+            name
+            for experiment in experiments
+            for group in (experiment["groups"] if isinstance(experiment.get("groups"), list) else [])
+            for name in (group if isinstance(group, list) else [group])
+        ]
+        wanted = {
+            **_COLUMNS,
+            "items": ("item_id", "category", "title", *taxonomies),
+            "users": ("user_id", *attributes),
+        }
+        entries = self.variables.get("audit_inputs") or {}
+        for ours, theirs in columns.items():
+            known = sorted({str(name) for names in wanted.values() for name in names} - {"None"})
+            if ours not in known:
+                hint = "".join(f' Did you mean "{name}"?' for name in get_close_matches(str(ours), known, 1))
+                hint = " Write our name first, and yours second." if theirs in known else hint
+                raise AuditError(f'columns maps "{ours}", which is not one of: {", ".join(known)}.{hint}')
+            for name, names in wanted.items():
+                if ours in names and name in entries and ours not in ((entries[name] or {}).get("columns") or {}):
+                    self._merge(["audit_inputs", name, "columns", ours], theirs)
+                    self.shared_columns.add(ours)
+
+
+def _plain(value: Any) -> Any:
+    """A copy that holds only what YAML can."""
+    if isinstance(value, Mapping):
+        return {key: _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(entry) for entry in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, type):  # A user's recommender.
+        return f"{value.__module__}:{value.__qualname__}"
+    return value.tolist() if hasattr(value, "tolist") else copy.copy(value)
+
+
+def in_terms_of_the_call(message: str) -> str:
+    message = re.sub(r"Map it in audit_inputs\.\w+\.columns, as \{(.*?): NAME\}", r'Map it with columns={"\1": NAME}', message)
+    message = re.sub(r"audit_inputs\.(\w+) is missing\..*", r"\1 is missing. Pass it too.", message)
+
+    def option(match: re.Match[str]) -> str:
+        name, key = match.groups()
+        if key is None or key == "path":
+            return name
+        return key if key == "columns" or OWN_OPTIONS.get(key) == name else f'options["{name}"]["{key}"]'
+
+    message = re.sub(r"audit_inputs\.(\w+)(?:\.(\w+))?", option, message)
+    message = re.sub(r"audit_experiments\.main\.(?=\w)|audit_(?=policy|algorithms|seed)", "", message)
+    message = re.sub(r": YAML reads NO as false and 010 as 8| YAML reads 1e-3 as text, so write 0.001.", "", message)
+    return message.replace("audit_experiments.main", "The audit")

@@ -1,0 +1,123 @@
+"""`audit()` and `open()`."""
+
+import json
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ..database import scratch_connection
+from ..errors import AuditError
+from ..inprocess.warehouse import Warehouse
+from ..publishing.history import THIS_RUN, open_published, require_known_format
+from ..workspace import Call, as_call
+from .arguments import Arguments, in_terms_of_the_call
+from .result import Result
+
+# The verdict, with every check and every model that reads the inputs. Other tables can wait.
+_BUILT_AT_ONCE = ("int_audit__cohort_errors", "gate")
+
+
+def audit(
+    interactions: Any = None,
+    items: Any = None,
+    served_lists: Any = None,
+    users: Any = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    groups: Sequence[str | Sequence[str]] | None = None,
+    policy: Mapping[str, Any] | None = None,
+    algorithms: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    options: Mapping[str, Mapping[str, Any]] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **experiment: Any,
+) -> Result:
+    """Audit whether each group of users is shown what it chose. Writes no file and keeps no history.
+
+    Each input is a pandas, Polars or Arrow table, a DuckDB relation, or a path.
+
+    Args:
+        interactions: What users chose: user_id and item_id, and perhaps rating, occurred_at and weight.
+        items: item_id and category, and perhaps title.
+        served_lists: What users were shown: user_id, item_id, and rank or score; or one row per user
+            with a list of items; or `(user_ids, item_ids)` as `implicit` gives them. Without it,
+            recommenders are trained.
+        users: user_id and the attributes to group by.
+        columns: Our name to yours, such as `{"item_id": "sku"}`, for every input that has the column.
+        groups: Attributes to group by. Everyone is always a group.
+        policy: What counts as a finding, and what fails, such as `{"tolerance": 0.2}`. Without
+            `settings`, any finding fails, and so does an audit that could judge nothing.
+        algorithms: What to train or re-rank, as in `audit_algorithms`.
+        seed: Seeds training.
+        options: How to read single inputs, such as `{"interactions": {"date_format": "day_first"}}`.
+        settings: The vars of a dbt project, whole. The other arguments are laid over them.
+        **experiment: Any experiment key, such as `list_length` or `compare_to`; and
+            `category_separator`, `bands`, `list_separator`, `padding`, `ranks` or `min_match_share`.
+
+    Raises:
+        AuditError: For a mistake in the arguments or the data, with its cause and fix.
+    """
+    inputs = {"interactions": interactions, "items": items, "served_lists": served_lists, "users": users}
+    keywords = experiment if groups is None else {**experiment, "groups": groups}
+    try:
+        return run(
+            Arguments.read(inputs, columns, options, settings, keywords, policy=policy, algorithms=algorithms, seed=seed)
+        )[0]
+    except AuditError as error:
+        raise AuditError(str(error) if settings is not None else in_terms_of_the_call(str(error))) from None
+
+
+def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
+    """The result, and each input's options as they were applied."""
+    # DuckDB makes this folder if it needs one, and removes it again.
+    connection = scratch_connection(Path(tempfile.gettempdir(), f"bias-audit-{uuid.uuid4().hex}"))
+    try:
+        with as_call(Call(arguments.frames, frozenset(arguments.shared_columns))), _interruptible():
+            warehouse = Warehouse(connection, arguments.variables)
+            for name in (*_BUILT_AT_ONCE, *(["rerank_offsets"] if warehouse.settings["rerankers"] else [])):
+                warehouse.build(name)
+            for name, this_run in THIS_RUN.items():
+                columns = ", ".join(warehouse.table(name).columns)
+                connection.execute(f"insert into {name} select {columns} from {this_run}")
+            ledger = connection.sql("select input_name, options from stg_audit__files where problem is null")
+            applied = {name: json.loads(options) for name, options in ledger.fetchall()}
+    except BaseException:
+        connection.close()
+        raise
+    for name in arguments.frames:
+        connection.unregister(f"frame_{name}")
+
+    def build(name: str) -> None:
+        with _interruptible():
+            warehouse.build(name)
+
+    return Result(connection, warehouse.project.public_tables(), build), applied
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.InterruptException, RuntimeError) as error:
+        if "interrupted" not in str(error).lower():  # This is how DuckDB passes Ctrl-C on.
+            raise
+        raise KeyboardInterrupt from None
+    except duckdb.OutOfMemoryException as error:
+        raise AuditError(f"{str(error).splitlines()[0]}. Allow more with BIAS_AUDIT_MEMORY.") from None
+
+
+def open(path: str | os.PathLike[str] = "output") -> Result:
+    """Open a published audit as it is now, given its output folder, its project or its audit.duckdb."""
+    given = Path(path).expanduser()
+    places = (given, given / "audit.duckdb", given / "output" / "audit.duckdb")
+    if (file := next((place for place in places if place.is_file()), None)) is None:
+        raise AuditError(f"There is no audit at {given.absolute()}. Name the folder that holds audit.duckdb.")
+    connection = open_published(file)
+    require_known_format(connection, file)
+    return Result(connection, [name for (name,) in connection.sql("show tables").fetchall()], lambda name: None)

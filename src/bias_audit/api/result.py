@@ -1,0 +1,112 @@
+"""What an audit found."""
+
+import os
+import re
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from ..errors import AuditError
+from ..files import replacing
+from ..reports import summary
+from ..reports.data import Audit, Marts
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Result:
+    """An audit's tables, each as a pandas DataFrame of its own. Tables are computed when first used."""
+
+    findings: "DataFrame"
+    """What needs attention: one row per algorithm, group and category that is clearly off."""
+    bias_disparity: "DataFrame"
+    """Whether each group gets what it chose, with intervals and a verdict."""
+    caveats: "DataFrame"
+    """Habits of the data that could turn a verdict."""
+    algorithm_comparisons: "DataFrame"
+    """Whether each algorithm is better or worse than `compare_to`."""
+    disparity_gaps: "DataFrame"
+    """Whether a group is treated differently from everyone else."""
+    contributing_items: "DataFrame"
+    """The items that drive each disparity."""
+    accuracy: "DataFrame"
+    """nDCG, precision and recall on held-out items."""
+    exposure: "DataFrame"
+    """How much of the catalogue is shown, and how evenly."""
+    recommendations: "DataFrame"
+    """Every audited list, re-ranked ones included."""
+    input_problems: "DataFrame"
+    """What was dropped, merged or assumed."""
+
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, names: list[str], build: Callable[[str], None]
+    ) -> None:
+        """Internal: use `audit()` or `open()`."""
+        self._connection, self._names, self._build = connection, names, build
+        self._lock = threading.RLock()
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of all its tables. Each is an attribute, and can be queried."""
+        return list(self._names)
+
+    @property
+    def passed(self) -> bool:
+        """Whether the audit is within its policy."""
+        with self._lock:
+            return Marts(self._names, self._relation).is_passed()
+
+    def query(self, sql: str) -> "DataFrame":
+        """Run a DuckDB query on the tables."""
+        with self._lock:
+            for name in set(re.findall(r"\w+", sql.lower())) & set(self._names):
+                self._build(name)
+            try:
+                if any(s.type != duckdb.StatementType.SELECT for s in self._connection.extract_statements(sql)):
+                    raise AuditError("A result is read-only. Use a query that selects.")
+                return self._connection.sql(sql).df()
+            except (duckdb.Error, AttributeError) as error:
+                raise AuditError(f"{error}\nThe tables are: {', '.join(self._names)}.") from None
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Write the report: one HTML file that needs no network."""
+        from ..reports.page import render_page  # Slow to import.
+
+        with self._lock:
+            page = render_page(self._audit(), figure_folder=None)
+        try:
+            with replacing(Path(path).expanduser()) as partial:
+                partial.write_text(page, encoding="utf-8")
+        except OSError as error:
+            raise AuditError(f"Cannot write the report to {path}: {error.strerror}. Check its folder.") from None
+
+    def _audit(self) -> Audit:
+        return Audit.read(Marts(self._names, self._relation))
+
+    def _relation(self, name: str) -> duckdb.DuckDBPyRelation:
+        self._build(name)
+        return self._connection.table(name)
+
+    def __getattr__(self, name: str) -> "DataFrame":
+        if name.startswith("_") or name not in self._names:
+            raise AttributeError(f"The result has no table {name!r}. See its `tables`.")
+        with self._lock:
+            relation = self._relation(name)
+            return relation.order("impact desc nulls last, 1, 2, 3, 4, 5" if name == "findings" else "all").df()
+
+    def __dir__(self) -> list[Any]:
+        return [*super().__dir__(), *self._names]
+
+    def __repr__(self) -> str:
+        with self._lock:
+            return summary.plain_text(self._audit())
+
+    def _repr_html_(self) -> str:
+        from ..reports.page import render_summary
+
+        with self._lock:
+            return render_summary(self._audit())

@@ -1,0 +1,89 @@
+"""Audits files with no project, and can write the project that would repeat it."""
+
+import re
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..api.arguments import INPUTS, OWN_OPTIONS, Arguments, in_terms_of_the_call
+from ..api.call import run
+from ..errors import AuditError
+from ..reports import summary
+from ..terminal import say
+from .project import create_project, require_free
+
+
+def check(options: Namespace) -> int:
+    if options.write_project:
+        require_free(options.write_project)
+    try:
+        arguments = _arguments(options)
+        result, applied = run(arguments)
+    except AuditError as error:
+        raise AuditError(_in_terms_of_the_command(str(error))) from None
+    if options.report:
+        result.save_report(options.report)
+        say(f"Report: {options.report}", sys.stderr)
+    if options.write_project:
+        create_project(options.write_project, _for_every_night(arguments.variables, applied))
+        say(f"Repeat this audit with: bias-audit refresh {options.write_project}", sys.stderr)
+    audit = result._audit()
+    say(summary.as_json(audit) if options.format == "json" else summary.plain_text(audit), sys.stdout)
+    return int(not audit.is_passed)
+
+
+def _arguments(options: Namespace) -> Arguments:
+    keywords: dict[str, Any] = {"groups": options.group} if options.group else {}
+    policy: dict[str, Any] = {}
+    by_input: dict[str, dict[str, Any]] = {}
+    for key, text in _pairs(options.set, "--set", "KEY=VALUE").items():
+        owner, _, name = key.rpartition(".")
+        if owner in INPUTS:
+            by_input.setdefault(owner, {})[name] = _value(name, text)
+        elif owner in ("policy", ""):
+            (policy if owner else keywords)[name] = _value(name, text)
+        else:
+            keywords.setdefault(owner, {})[name] = _value(name, text)
+    inputs = {name: getattr(options, name) for name in INPUTS}
+    columns = _pairs(options.column, "--column", "OURS=YOURS")
+    return Arguments.read(inputs, columns, by_input, None, keywords, policy=policy)
+
+
+def _pairs(texts: list[str], flag: str, form: str) -> dict[str, str]:
+    for text in texts:
+        if "=" not in text:
+            raise AuditError(f"{flag} is {text!r}. Write it as {flag} {form}.")
+    return dict(text.split("=", 1) for text in texts)
+
+
+def _value(name: str, text: str) -> Any:
+    """YAML, except where the value can only be text, such as | or 0."""
+    is_text = name.endswith(("separator", "delimiter", "padding", "decimal", "date_format", "sheet", "compare_to"))
+    if is_text and not text.startswith("{"):
+        return text
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError:
+        raise AuditError(f"--set {name} is {text!r}, which is not valid YAML. Check its brackets and quotes.") from None
+
+
+def _in_terms_of_the_command(message: str) -> str:
+    message = in_terms_of_the_call(message)
+    message = re.sub(r'columns=\{"(.*?)": NAME\}', r"--column \1=NAME", message)
+    message = re.sub(r'options\["(\w+)"\]\["(\w+)"\]', r"--set \1.\2", message)
+    message = re.sub(rf'[Ss]et ({"|".join(OWN_OPTIONS)}) to ("[^"]*"|\w+)', r"Add --set \1=\2", message)
+    message = re.sub(r"([Ss])et --set (\S+) to ", lambda m: f"{'Add' if m[1] == 'S' else 'add'} --set {m[2]}=", message)
+    message = re.sub(rf"^({'|'.join(INPUTS)})(?= is | has )", lambda m: "--" + m[1].replace("_", "-"), message, flags=re.M)
+    return message.replace("Set users.", "Add --users.").replace("columns maps", "--column maps")
+
+
+def _for_every_night(variables: dict[str, Any], applied: dict[str, Any]) -> dict[str, Any]:
+    inputs = {}
+    for name, entry in variables["audit_inputs"].items():
+        paths = [str(Path(path).expanduser().absolute()) for path in entry["path"]]
+        own = {**entry, "path": paths if paths[1:] else paths[0], "columns": applied[name]["columns"] or None}
+        inputs[name] = {key: value for key, value in own.items() if value is not None}
+    return {**variables, "audit_inputs": inputs}

@@ -1,0 +1,100 @@
+"""Parses JSON into Parquet, with its arrays and records kept and every value as text."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ..database import first_row
+from ..errors import AuditError
+from ..sql_text import file_list, identifier, literal
+from .request import Request, distinct_names
+
+MAX_DEPTH = 20
+MAX_DOCUMENT_BYTES = 100_000_000
+_KEPT_DEPTH = 3
+_OPENINGS = re.compile(rb'(?:[\[{](?:\s|"[^"]*"\s*:)*){%d}' % (MAX_DEPTH + 1))
+
+
+def parse_documents(
+    connection: duckdb.DuckDBPyConnection, copy: Path, path: Path, request: Request
+) -> str:
+    parsed = copy.with_suffix(".parquet")
+    size = min(MAX_DOCUMENT_BYTES, copy.stat().st_size + 1)
+    documents = f"read_json_objects({file_list([copy])}, format = 'auto', maximum_object_size = {size})"
+    _check_limits(copy, path)
+    try:
+        select = _lists_by_user(connection, documents, request) or _records(connection, documents, path)
+        connection.execute(f"copy ({select}) to {literal(parsed)}")
+    except duckdb.InvalidInputException as error:
+        line = re.search(r"in (?:line|record/value) (\d+)", str(error))
+        cause = "is not valid JSON"
+        if "maximum_object_size" in str(error):
+            cause = f"has an object over the limit of {MAX_DOCUMENT_BYTES // 10**6} MB"
+        raise AuditError(
+            f"{path}{f', near line {line[1]},' if line else ''} {cause}. Write one whole object per line."
+        ) from error
+    scan = f"read_parquet({file_list([parsed])}, hive_partitioning = false)"
+    if "error" in connection.sql(f"from {scan}").columns and request.input_name == "served_lists":
+        count, example = first_row(connection, f"select count(error), min(error::text) from {scan}")
+        if count:
+            request.note("failed_row", count, "rows carry an error from the system that wrote them", example[:100])
+    return f"from {scan}"
+
+
+def _check_limits(copy: Path, path: Path) -> None:
+    with copy.open("rb") as file:
+        while piece := file.read(2**24):
+            # Counting is quick, and spares nearly every file the search.
+            if piece.count(b"[[") + piece.count(b':{"') + piece.count(b': {"') >= MAX_DEPTH // 2 and _OPENINGS.search(piece):
+                raise _too_deep(path)
+
+
+def _too_deep(path: Path) -> AuditError:
+    return AuditError(f"{path} is nested past the limit of {MAX_DEPTH} levels. Export flatter records.")
+
+
+def _lists_by_user(connection: duckdb.DuckDBPyConnection, documents: str, request: Request) -> str | None:
+    """A dump such as {"5": [31, 7], "6": [2, 9]}, whose keys are users and not columns."""
+    if request.input_name not in ("interactions", "served_lists"):
+        return None
+    keys, kind = first_row(
+        connection, f"select json_keys(json)[:100], json_type(json, '$.*')[1] from {documents} limit 1"
+    ) or ([], None)
+    if kind != "ARRAY" or request.match_count(keys):
+        return None
+    entries = f"select unnest(map_entries(json::map(text, text[])), recursive := true) from {documents}"
+    return f"select key as user_id, value as item_id from ({entries})"
+
+
+def _records(connection: duckdb.DuckDBPyConnection, documents: str, path: Path) -> str:
+    [text] = first_row(connection, f"select json_group_structure(json) from {documents}")
+    depth = 0
+    for mark in re.findall(r"[\[\]{}]", re.sub(r'"(?:[^"\\]|\\.)*"', "", text or "")):
+        if (depth := depth + (1 if mark in "[{" else -1)) > MAX_DEPTH:
+            raise _too_deep(path)
+    structure = json.loads(text or "null")
+    if not isinstance(structure, dict) or not structure:
+        raise AuditError(f"{path} is not a series of JSON objects. Write one whole object per line.")
+    values = []
+    for name, (key, kind) in zip(distinct_names(list(structure)), structure.items(), strict=True):
+        pointer = literal("/" + key.replace("~", "~0").replace("/", "~1"))
+        value = f"json ->> {pointer}"
+        if isinstance(kind, list | dict):
+            value = f"json_transform(json -> {pointer}, {literal(json.dumps(_as_text(kind)))})"
+        elif kind == "JSON" and first_row(
+            connection, f"from {documents} where json_type(json, {pointer}) = 'ARRAY' limit 1"
+        ):  # Some rows have one value, and others an array.
+            value = f"if(json_type(json, {pointer}) = 'ARRAY', (json -> {pointer})::text[], [{value}])"
+        values.append(f"{value} as {identifier(name)}")
+    return f"select {', '.join(values)} from {documents}"
+
+
+def _as_text(kind: Any, depth: int = 0) -> Any:
+    if isinstance(kind, list) and kind and depth < _KEPT_DEPTH:
+        return [_as_text(kind[0], depth + 1)]
+    if isinstance(kind, dict) and depth < _KEPT_DEPTH and 0 < len({k.lower() for k in kind if k}) == len(kind) < 200:
+        return {key: _as_text(inner, depth + 1) for key, inner in kind.items()}
+    return "VARCHAR"

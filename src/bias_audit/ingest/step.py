@@ -1,0 +1,119 @@
+"""Offers every input that is not a dbt relation to staging, as a view."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ..errors import AuditError
+from ..steps import Step
+from ..workspace import current_call, work_folder
+from .finding import find_files
+from .parts import read_files
+from .request import TOTAL_NOTE, Request, fold, is_total
+
+_TEXT = ("input_name", "label", "options", "problem", "description", "examples")
+COLUMNS = {**dict.fromkeys(_TEXT, "string"), "problem_count": "bigint"}
+# Converting more than this takes longer than a first look at the columns.
+_SLOW_BYTES = 10_000_000
+
+
+def unpack_inputs(step: Step) -> list[dict[str, Any]]:
+    """A row for each input, and one for each repair."""
+    call = current_call.get()
+    frames, row_limit = (call.frames, call.row_limit) if call else ({}, None)
+    shutil.rmtree(work_folder("inputs"))
+    folder = work_folder("inputs")
+    requests = [
+        Request(name, options, list(step.settings["columns"][name].values()), row_limit)
+        for name, options in _file_inputs(step.settings, folder, row_limit).items()
+    ]
+    files = {r.input_name: find_files(r) for r in requests if r.input_name not in frames}
+    converted = (f for name, own in files.items() for f in own if name in step.settings["inputs"])
+    if not row_limit and sum(_conversion_cost(file) for file in converted) > _SLOW_BYTES:
+        from ..inprocess.preflight import check_columns
+
+        check_columns(step.settings)
+
+    selects = {}
+    with step.connection.cursor() as connection:
+        for request in requests:
+            name = request.input_name
+            try:
+                selects[name] = (
+                    _read_frame(step, request, frames[name])
+                    if name in frames
+                    else read_files(connection, request, files[name], folder)
+                )
+            except (AuditError, duckdb.Error) as error:
+                if not row_limit:  # The first rows alone may end in mid-record.
+                    cause = "" if isinstance(error, AuditError) else f"Could not read {request.key}: "
+                    raise AuditError(f"{cause}{error}") from error
+    for name, select in selects.items():
+        step.offer(name, f"from ({select}) limit {row_limit}" if row_limit else select)
+    is_complete = len(selects) == len(requests)
+    requests = [request for request in requests if request.input_name in selects]
+    if call and call.shared_columns:
+        _narrow_columns(step, requests, selects, call.shared_columns, is_complete)
+
+    rows: list[dict[str, Any]] = []
+    for request in requests:
+        name, path = request.input_name, request.options["path"]
+        label = None if name in frames else path if isinstance(path, str) else ", ".join(path[:3])
+        rows.append({"input_name": name, "label": label, "options": json.dumps(request.options)})
+        rows += [{"input_name": name, **note} for note in request.notes.values()]
+    return rows
+
+
+def _conversion_cost(file: Path) -> int:
+    factors = {".parquet": 0, ".xlsx": 100, ".gz": 5, ".zip": 5, ".bz2": 20, ".xz": 10}
+    return file.stat().st_size * factors.get(file.suffix.lower(), 1)
+
+
+def _file_inputs(settings: dict[str, Any], folder: Path, row_limit: int | None) -> dict[str, Any]:
+    inputs = dict(settings["inputs"])
+    movielens = inputs.pop("movielens", None)
+    if settings["demo"] and not row_limit:
+        from .demo import Demo
+
+        paths = Demo(**settings["demo"], seed=settings["seed"]).write(folder)
+        inputs = {name: {"path": str(path)} for name, path in paths.items()}
+    elif movielens and not row_limit:
+        from .movielens import movielens_inputs
+
+        inputs = {**movielens_inputs(movielens, folder), **inputs}
+        if "users" not in inputs and (stated := [a for a in settings["attributes"] if a != "activity"]):
+            raise AuditError(
+                f"This MovieLens set has no user attributes, so it has no {stated[0]}. "
+                "Remove `groups` from the experiments, or use MovieLens 1M or 100K."
+            )
+    return {name: dict(options) for name, options in inputs.items() if "path" in options}
+
+
+def _read_frame(step: Step, request: Request, table: Any) -> str:
+    if len(table) > 1 and is_total(first := table[0][-1].as_py()):
+        if first not in table[0][:-1].to_pylist():
+            request.note(*TOTAL_NOTE, first)
+            table = table[:-1]
+    step.connection.register(f"frame_{request.input_name}", table)
+    return f"from frame_{request.input_name}"
+
+
+def _narrow_columns(
+    step: Step, requests: list[Request], selects: dict[str, str], shared: frozenset[str], is_complete: bool
+) -> None:
+    """A mapping for all inputs applies to those that have the column; if none has, staging says so."""
+    names = {}
+    for request in requests:
+        relation = step.connection.sql(selects[request.input_name])
+        fields = re.findall(r'(?:STRUCT\(|, )("[^"]*"|\w+) ', " ".join(map(str, relation.types)))
+        folded = {fold(name) for name in [*relation.columns, *fields]}
+        names[request.input_name] = folded | {name.rstrip("0123456789") for name in folded}
+    for ours in shared:
+        mapped = [r for r in requests if ours in r.options.get("columns", {})]
+        lacking = [r for r in mapped if fold(r.options["columns"][ours]) not in names[r.input_name]]
+        for request in lacking if len(lacking) < len(mapped) or not is_complete else []:
+            request.options["columns"] = {k: v for k, v in request.options["columns"].items() if k != ours}

@@ -1,0 +1,1 @@
+"""Runs the dbt project's own files in one DuckDB connection, without dbt."""

@@ -1,0 +1,25 @@
+"""Checks the settings, and each file's columns by its first rows, before anything slow starts."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..database import scratch_connection
+from ..workspace import Call, as_call, current_call
+from .warehouse import Warehouse
+
+_ROWS = 200
+
+
+def check_settings(variables: dict[str, Any], engine: str) -> dict[str, Any]:
+    with scratch_connection() as connection:
+        return Warehouse(connection, variables, engine).settings
+
+
+def check_columns(settings: dict[str, Any]) -> None:
+    call = replace(current_call.get() or Call(), row_limit=_ROWS)
+    with as_call(call), scratch_connection() as connection:
+        warehouse = Warehouse(connection, {})
+        warehouse.use_settings(settings)
+        for name, entry in settings["inputs"].items():
+            if name != "movielens" and "path" in entry:
+                warehouse.templates["check_columns"](name, settings)

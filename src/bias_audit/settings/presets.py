@@ -1,0 +1,45 @@
+"""Ready sets of vars. A var that the user sets replaces the preset's whole var."""
+
+from .algorithms import PAPERS_EIGHT
+
+_PAPER_DESIGN = {"overlap": "exclude", "groups": ["gender"], "split": {"method": "kfold", "folds": 5}}
+# Barely trained, the rating models rank like popularity and would win the tuning.
+_CONVERGED = {
+    "factors": [10, 20, 40],
+    "regularization": [0.01, 0.1],
+    "epochs": 100,
+    "also_try": {"epochs": [5, 20]},
+}
+
+PRESETS = {
+    "demo": {
+        "audit_publish_user_level": True,
+        "audit_experiments": {"synthetic_demo": {"groups": ["gender"]}},
+        "audit_algorithms": {
+            **PAPERS_EIGHT,
+            "user_knn": {"neighbors": [20, 80]},
+            "random": {},
+            "ease": {},
+            "item_knn_repaired": {"type": "rerank", "base": "item_knn", "attribute": "gender"},
+        },
+    },
+    "paper": {
+        "audit_publish_user_level": True,
+        "audit_inputs": {"movielens": {"download": "ml-1m"}},
+        "audit_experiments": {
+            "action_romance": {**_PAPER_DESIGN, "categories": ["Action", "Romance"], "min_interactions": 90},
+            "crime_scifi": {**_PAPER_DESIGN, "categories": ["Crime", "Sci-Fi"], "min_interactions": 50},
+        },
+        "audit_algorithms": {
+            "most_popular": {},
+            "user_knn": {"neighbors": [20, 50, 100, 200, 400]},
+            "item_knn": {"neighbors": [10, 20, 50, 100, 200]},
+            "bpr": {"factors": [16, 32], "epochs": [50, 100], "regularization": [0.003, 0.01]},
+            "rank_als": {"factors": [5, 10, 20], "support_weights": [False, True]},
+            "biased_mf": _CONVERGED,
+            "svdpp": _CONVERGED,
+            "wrmf": {"factors": [8, 16, 32], "regularization": [1, 10, 30], "alpha": [0.5, 2]},
+        },
+        "audit_policy": {"min_group_size": 10},
+    },
+}

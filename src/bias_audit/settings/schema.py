@@ -1,0 +1,134 @@
+"""The vars of an audit."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from .inputs import Inputs
+from .kinds import Count, Moment, NotNegative, Section, Share, Text, Texts, setting
+
+# An entry's keys depend on its type. See algorithms.py.
+Algorithm = Annotated[dict[str, Any], WithJsonSchema({"type": "object", "format": "algorithm"})]
+
+
+class Split(Section):
+    method: Literal["holdout", "kfold", "temporal", "none"] = setting(
+        "holdout", "`holdout` is fold 0 of `kfold` alone. `none` measures no accuracy."
+    )
+    folds: int = setting(5, "For `kfold` and `holdout`.", ge=2, le=100)
+    test_share: float = setting(
+        0.2, "For `temporal`: the latest share of the cohort's interactions is fold 0.", ge=0.001, le=0.999
+    )
+
+
+class Window(Section):
+    served_days: Count = setting(7, "Count the lists served in this many days up to `as_of`.", le=36500)
+    history_days: Count = setting(
+        180, "Compare them with the events of this many days before those.", le=36500
+    )
+    as_of: Moment | None = setting(
+        None,
+        "A UTC time, or a date, meaning the end of that day. An earlier one is a backfill. Without "
+        "it, a `served_at` over a day in the future stops the build.",
+        "the latest `served_at`",
+    )
+
+
+class Geometric(Section):
+    geometric: float = Field(gt=0, le=1)
+
+
+class Experiment(Section):
+    category_by: Text = setting(
+        "category", "The column of `items` that gives the categories, or `popularity` for head, mid and tail."
+    )
+    categories: Texts | None = setting(None, "The categories to keep, in any letter case.", "all")
+    exclude_categories: list[Text] = setting([], "Categories to leave out.")
+    overlap: Literal["full", "fractional", "exclude"] = setting(
+        "full", "An item in k categories counts once in each, 1/k in each, or is dropped when k > 1."
+    )
+    min_rating: float | None = setting(None, "Keep interactions rated at least this.")
+    min_interactions: Count = setting(
+        1, "Keep users with this many interactions left after the other filters."
+    )
+    groups: list[Text | Texts] = setting(
+        [], "Attributes to group by. A nested list is an intersection. Everyone is always a group. "
+        "`activity` is built in, unless `users` has such a column."
+    )
+    list_length: Count = setting(10, "Lists are cut to this length.", le=10000)
+    split: Split = setting({}, "What is held out from training.")
+    window: Window | None = setting(None, "Which lists and events count.", "all of them")
+    history: Literal["all", "before_lists"] = setting(
+        "all", "`before_lists` keeps each user's events before their first audited list."
+    )
+    history_weight: Literal["pairs", "events", "weight"] = setting(
+        "pairs", "What counts 1 in a history: a distinct user and item, or a row; or else each row's `weight`."
+    )
+    position_weight: Literal["flat", "log"] | Geometric | list[NotNegative] = setting(
+        "flat",
+        "The slot at place r counts 1 (`flat`), 1 / log2(r + 1) (`log`), p^(r - 1) (`{geometric: p}`), "
+        "or the r-th number of a list.",
+    )
+    user_weight: Literal["slots", "equal"] = setting(
+        "slots", "A user weighs as much as their slots, or every user counts once."
+    )
+    compare_to: Text | None = setting(
+        None, "The algorithm that the others are [compared with](releases.md)."
+    )
+
+
+class Acceptance(Section):
+    experiment: Text | None = None
+    algorithm: Text | None = None
+    group_attribute: Text | None = None
+    user_group: Text | None = None
+    category: Text | None = None
+    reason: Text
+    expires: Moment
+
+
+class Policy(Section):
+    tolerance: Share = setting(0.1, "An excess disparity within this, either way, is acceptable.")
+    min_share_change: Share = setting(0.01, "A finding must move at least this share of list slots.")
+    min_group_size: Count = setting(
+        30, "With fewer users there is no verdict, and the report shows no figure. The paper preset has 10."
+    )
+    max_shrink: Share = setting(
+        0.5, "An input that loses more than this share since the last run is flagged."
+    )
+    fail_on: Literal["none", "any", "new", "regression"] = setting(
+        "none", "Which findings [fail the build](scheduling.md#failing-on-findings)."
+    )
+    require_evidence: bool = setting(
+        False, "An experiment also fails if it judges nothing, or a caveat withholds its all-clear."
+    )
+    accepted: list[Acceptance] = setting([], "Known findings that do not fail it.")
+
+
+class Demo(Section):
+    users: int = setting(1200, "Users in the synthetic demo.", ge=10)
+    items: int = setting(240, "Items in it.", ge=40)
+
+
+class Settings(Section):
+    audit_preset: Literal["demo", "paper"] | None = setting(
+        None, "A ready set of the other vars.", "`demo`, unless `audit_inputs` is set"
+    )
+    audit_standalone: bool | None = setting(
+        None,
+        "Allows the demo, loading files, training, the report and publishing.",
+        "`true` here and after `init`; `false` in [another project](scheduling.md#inside-your-own-dbt-project)",
+    )
+    audit_publish_user_level: bool = setting(
+        False, "Also publish the tables that have a `user_id`. Both presets do."
+    )
+    audit_seed: int = setting(0, "Seeds the demo and all training. Folds do not depend on it.", ge=0)
+    audit_demo: Demo = setting({}, "The size of the demo.")
+    audit_inputs: Inputs = setting({}, "Where the data is. See [inputs](inputs.md).")
+    audit_experiments: dict[str, Experiment] = setting({"main": {}}, "What to measure, and for whom.")
+    audit_algorithms: dict[str, Algorithm] | None = setting(
+        None,
+        "What to train or re-rank. See [algorithms](algorithms.md) and [mitigation](mitigation.md).",
+        "the paper's eight; none with `served_lists`",
+    )
+    audit_policy: Policy = setting({}, "What counts as a finding, and what fails the build.")

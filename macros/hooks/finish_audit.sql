@@ -37,9 +37,9 @@
     {% endfor %}
     {% set closing_lines = [] %}
     {% if runs_python() %}
-        {% set outcome = fromjson(run_query(
-            'select bias_audit_publish(' ~ text_literal(tojson(relations)) ~ ', ' ~ text_literal(tojson(published)) ~ ')'
-        )[0][0]) %}
+        {% set outcome = {'relations': relations, 'published': published} %}
+        {# This is how dbt-duckdb hands work to the plugin that profiles.yml names. #}
+        {% do adapter.store_relation('plugin', none, [], '', '', outcome) %}
         {% if outcome.error %}
             {% do exceptions.raise_compiler_error(outcome.error) %}
         {% endif %}

@@ -41,7 +41,7 @@
         ) %}
     {% endfor %}
     {% set files, partitions = [], [] %}
-    {% for row in run_query('from glob(' ~ array_of([text_literal(path), text_literal(path ~ '/**/*.parquet')]) ~ ')')
+    {% for row in run_query('from glob(' ~ array_of([text_literal(path)] + ([] if '**' in path else [text_literal(path ~ '/**/*.parquet')])) ~ ')')
         if row[0] == path or not modules.re.search('(^|/)([.]|_[^=/]*/)', row[0][folder | length:]) %}
         {% do files.append(text_literal(modules.re.sub('([*?\\[])', '[\\1]', row[0]))) %}
         {% do partitions.extend(modules.re.findall('(?:^|/)(\\w+)=[^/]*(?=/)', row[0])) if loop.first %}

@@ -108,7 +108,7 @@ where
     from fillers
     inner join items on fillers.item_key = items.item_key
     where
-        2 * fillers.filled_count > fillers.repeat_count
+        2 * fillers.filled_count >= fillers.repeat_count
         and (items.item_id = '0' or (
             fillers.filled_count > 1 and 2 * fillers.filled_count > (select sum(others.filled_count) from fillers as others)
             and 100 * fillers.filled_count > (select count(*) from served where served.rank = 1)

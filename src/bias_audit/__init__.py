@@ -1,6 +1,6 @@
 """Shows whether a recommender gives each group of users what that group likes.
 
-The public names are `audit`, `open`, `Result` and `AuditError`, and those in `training.protocol`.
+The public names are `audit`, `open`, `demo_data`, `Result` and `AuditError`, and those in `training.protocol`.
 Every other name is internal.
 """
 
@@ -13,10 +13,11 @@ from .layout import PROJECT_FOLDER
 if TYPE_CHECKING:
     from .api.call import audit
     from .api.call import open as open
+    from .api.demo import demo_data
     from .api.result import Result
 
 __version__ = "0.2.0"
-__all__ = ["AuditError", "Result", "audit"]  # Not `open`, which would hide Python's own.
+__all__ = ["AuditError", "Result", "audit", "demo_data"]  # Not `open`, which would hide Python's own.
 
 # In a checkout, training/ and reports/ lie beside the models. A wheel has them in the package.
 if str(PROJECT_FOLDER) not in __path__:
@@ -25,8 +26,9 @@ if str(PROJECT_FOLDER) not in __path__:
 
 def __getattr__(name: str) -> object:
     """DuckDB and the rest load on first use, so that importing the package is instant."""
-    if name in ("audit", "open", "Result"):
-        return getattr(import_module(".api.call", __name__), name)
+    modules = {"audit": "call", "open": "call", "Result": "result", "demo_data": "demo"}
+    if name in modules:
+        return getattr(import_module(f".api.{modules[name]}", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from support.builds import ROOT, Build
-from support.replay import REPLAY_VARS, Replay, write_replay_inputs
 
 
 @pytest.fixture(autouse=True)
@@ -26,33 +25,14 @@ def outside():
     return find
 
 
-def built_once(tmp_path_factory, name, run_build):
-    """One build, shared by all workers."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
-    build = Build(folder)
-    with FileLock(f"{folder}.lock"):
-        if not (folder / "build.log").exists():
-            run_build(build)
-            (folder / "build.log").write_text(build.log)
-    build.log = (folder / "build.log").read_text()
-    return build
-
-
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """The default build, with the dbt unit tests switched on."""
-    return built_once(tmp_path_factory, "demo", lambda b: b.run({}, BIAS_AUDIT_UNIT_TESTS=1))
-
-
-@pytest.fixture(scope="session")
-def replay_build(tmp_path_factory):
-    def run_build(build):
-        build.run({**REPLAY_VARS, "audit_inputs": write_replay_inputs(build.folder)})
-
-    return built_once(tmp_path_factory, "replay", run_build)
-
-
-@pytest.fixture(scope="module")
-def replay(replay_build, tmp_path_factory):
-    return Replay(replay_build, tmp_path_factory.mktemp("replay_copy"))
+    """The default build, with the dbt unit tests switched on. Built once, and shared by all workers."""
+    base = tmp_path_factory.getbasetemp()
+    build = Build((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo")
+    log = build.folder / "build.log"
+    with FileLock(f"{build.folder}.lock"):
+        if not log.exists():
+            log.write_text(build.run({}, BIAS_AUDIT_UNIT_TESTS=1).log)
+    build.log = log.read_text()
+    return build

@@ -3,6 +3,9 @@
 from datetime import datetime
 
 import pytest
+from bias_audit import AuditError
+from support.audits import Built, table
+from support.cases import EXPERIMENTS
 
 THEN, NOW = datetime(2026, 1, 5), datetime(2026, 1, 10)
 
@@ -27,29 +30,41 @@ def catalog(**categories):
     return [{"item_id": item, "category": category} for item, category in categories.items()]
 
 
+def run(*until, **inputs):
+    sound = {
+        "interactions": events(),
+        "users": [{"user_id": "u"}],
+        "items": catalog(a="A", b="B", c="C"),
+        "served_lists": lists(items="a"),
+    }
+    inputs = {**sound, **inputs}
+    inputs["users"] = [{"gender": "F", "age": "old", **row} for row in inputs["users"]]
+    return Built({"audit_experiments": EXPERIMENTS}, "int_audit__cohort_errors", *until, **inputs)
+
+
 SCORED = {"rank": None, "score": 1}
 SCORED_LATER = {**SCORED, "served_at": NOW.replace(microsecond=1000)}
 SAME_WHEN_JOINED = [
-    {"user_id": "u", "attribute_1": "a+b", "attribute_2": "c"},
-    {"user_id": "v", "attribute_1": "a", "attribute_2": "b+c"},
+    {"user_id": "u", "gender": "a+b", "age": "c"},
+    {"user_id": "v", "gender": "a", "age": "b+c"},
 ]
 NUMBERED = {
     "interactions": events(["1", "2", "3", "4"]),
-    "users": [{"user_id": "1", "attribute_1": "F"}],
+    "users": [{"user_id": "1", "gender": "F"}],
 }
 
 
 @pytest.mark.parametrize(
     ("inputs", "message"),
     [
-        ({"served_lists": []}, "audit_inputs.served_lists has no rows"),
+        ({"served_lists": table(lists()).slice(0, 0)}, "audit_inputs.served_lists has no rows"),
         (
-            {"users": [{"user_id": "u", "attribute_1": g} for g in "FM"]},
+            {"users": [{"user_id": "u", "gender": g} for g in "FM"]},
             "user u two values of gender: F and M",
         ),
-        ({"users": [{"user_id": "U-1", "attribute_1": "F"}]}, "(such as U-1) match almost none"),
+        ({"users": [{"user_id": "U-1", "gender": "F"}]}, "(such as U-1) match almost none"),
         ({"items": catalog(x="A", y="B", z="C")}, "(such as x) match almost none"),
-        ({"items": catalog(a="A|B", b="B", c="C")}, "Set category_separator"),
+        ({"items": catalog(a="A|B", b="B", c="C")}, "Set audit_inputs.items.category_separator"),
         ({"items": catalog(a="Aa", b="B", c="C")}, 'names the category "a", which no item has'),
         (
             {"interactions": events(rating=None)},
@@ -58,8 +73,8 @@ NUMBERED = {
         ({"interactions": events(occurred_at=None)}, "audit_inputs.interactions has no times"),
         ({"interactions": events(rating=1)}, "fractional leaves nobody"),
         (
-            {**NUMBERED, "served_lists": lists(["1.0", "2.0"])},
-            "the lists have 1.0 where the others have ids such as 1",
+            {**NUMBERED, "served_lists": lists(["01", "02"])},
+            "the lists have 01 where the others have ids such as 1",
         ),
         ({**NUMBERED, "served_lists": lists(["0", "1", "2", "3"])}, "not the 0..n-1 numbers"),
         (
@@ -80,21 +95,24 @@ NUMBERED = {
         ({"served_lists": lists(items="c")}, "pair has no list to audit"),
     ],
 )
-def test_wrong_data_is_refused(replay, inputs, message):
-    assert message in replay.run(until="int_audit__list_errors", **inputs).first_error()
+def test_wrong_data_is_refused(inputs, message):
+    with pytest.raises(AuditError) as error:
+        run("int_audit__list_errors", **inputs)
+    assert message in str(error.value)
 
 
-def test_repairs_are_counted_with_examples(replay):
-    replay.run(
+def test_repairs_are_counted_with_examples():
+    built = run(
+        "input_problems",
+        "recommendations",
         interactions=events("uvw") + events("u", "a") + events([None], "a") + events("u", "z"),
         users=[
-            {"user_id": u, "attribute_1": g, "attribute_2": "old"} for u, g in ["uF", "uF", "vf"]
+            {"user_id": u, "gender": g, "age": "old"} for u, g in ["uF", "uF", "vf"]
         ],
         items=[*catalog(a="A", b="B", c="C", d="b", e="B"), *catalog(a="A")],
         served_lists=lists("uvx") + lists("u", "a") + lists("w", ["a", "-1", "-1"]),
     )
-    assert replay.first_error() is None
-    problems = replay.values(
+    problems = built.values(
         "select input_name, problem, problem_count, examples from input_problems where experiment is null"
     )
     assert sorted(problems) == [
@@ -111,15 +129,15 @@ def test_repairs_are_counted_with_examples(replay):
         ("users", "repeated_row", 1, "u"),
     ]
     sizes = "select user_group, user_count from cohorts where experiment = 'fractional' order by 1"
-    assert replay.values(sizes) == [("(unknown)", 1), ("F", 2), ("all", 3)]
-    assert replay.values("select distinct item_id from recommendations where user_id = 'w'") == [
+    assert built.values(sizes) == [("(unknown)", 1), ("F", 2), ("all", 3)]
+    assert built.values("select distinct item_id from recommendations where user_id = 'w'") == [
         ("a",)
     ]
 
 
-def test_a_list_without_rank_zero_among_lists_with_it_is_counted(replay):
-    replay.run(interactions=events("uv"), served_lists=lists("uv") + lists("u", "c", rank=0))
-    assert replay.values(
+def test_a_list_without_rank_zero_among_lists_with_it_is_counted():
+    built = run("input_problems", interactions=events("uv"), served_lists=lists("uv") + lists("u", "c", rank=0))
+    assert built.values(
         "select problem_count from input_problems where problem = 'missing_rank_zero'"
     ) == [(1,)]
 
@@ -127,20 +145,20 @@ def test_a_list_without_rank_zero_among_lists_with_it_is_counted(replay):
 @pytest.mark.parametrize(
     "order", [{"rank": lambda n: n}, {"rank": lambda n: n + 1}, {"score": lambda n: -n}]
 )
-def test_a_twenty_item_list_differs_at_ten_and_at_twenty(replay, order):
+def test_a_twenty_item_list_differs_at_ten_and_at_twenty(order):
     [(column, value)] = order.items()
     items = {f"i{n:02}": "A" if n < 10 else "B" for n in range(20)}
     served = [
         {"user_id": "u", "item_id": item, "served_at": NOW, column: value(n)}
         for n, item in enumerate(items)
     ]
-    replay.run(
-        until="bias_disparity",
+    built = run(
+        "bias_disparity",
         interactions=events(items=["i00", "i19"]),
-        items=catalog(**items),
+        items=catalog(**items, other="C"),
         served_lists=served,
     )
-    ratios = replay.values(
+    ratios = built.values(
         "select experiment, output_preference_ratio from bias_disparity where user_group = 'all' and category = 'A'"
     )
     assert dict(ratios) == {"full": 1, "pair": 1, "ten": 1, "week": 1, "fractional": 0.5}

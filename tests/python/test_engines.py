@@ -5,15 +5,29 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import closing
+import time
+from functools import cache
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet as pq
 import pytest
-import yaml
+from bias_audit import AuditError
+from support.audits import Built, table
 from support.builds import BIN, log_ending, run
-from support.engines import INPUTS, PASSWORD, Case, postgres_server, spark_environment
+from support.cases import EXPERIMENTS, WEIGHTED_EXPERIMENTS, random_inputs, variables_for
+from support.engines import (
+    INPUTS,
+    PASSWORD,
+    Case,
+    load_into_postgres,
+    postgres_cursor,
+    postgres_server,
+    spark_environment,
+    staging_sql,
+)
 from support.librec import librec_variables
+from support.misreads import CASES, table_of
 
 pytestmark = pytest.mark.engines
 
@@ -39,24 +53,33 @@ DEMO = {
 }
 
 
+# Files' repairs are counted only where files are loaded.
+OF_THE_SETUP = ["input_problems", "is_breach", "gate"]
+
+
+def messy_case(folder):
+    """Every weight, both kinds of comparison, ties, padding and caveats."""
+    inputs = random_inputs(2)
+    lists = inputs["served_lists"]
+    for number, row in enumerate(lists):
+        row.update(served_at=row["served_at"] or lists[0]["served_at"], score=0.5 * (number % 3))
+    lists += [{**lists[0], "algorithm": "tied", "user_id": u, "item_id": i, "rank": None, "score": 1.0} for u in "fgh" for i in "abcdefg"]
+    lists += [{**lists[0], "user_id": f"new {user}", "item_id": "x", "rank": 1} for user in range(3)]
+    experiments = {**EXPERIMENTS, **WEIGHTED_EXPERIMENTS}
+    experiments["before"] = {**EXPERIMENTS["ten"], "history": "before_lists"}
+    variables = {**variables_for(experiments), "audit_policy": {"min_group_size": 2, "fail_on": "regression", "require_evidence": True}}
+    variables["audit_inputs"]["served_lists"]["padding"] = "h"
+    return Case(folder, variables, **{name: table(rows) for name, rows in inputs.items()})
+
+
 @pytest.fixture(scope="module")
 def cases(outside, tmp_path_factory):
-    tiny = outside("cases/tiny")
-    variables = {
-        "demo": DEMO,
-        "tiny": yaml.safe_load(
-            (tiny / "vars.yml").read_text().replace("../shared/cases/tiny", str(tiny))
-        ),
-        "librec": librec_variables(outside),
+    makers = {
+        "demo": lambda folder: Case(folder, DEMO),
+        "messy": messy_case,
+        "librec": lambda folder: Case(folder, librec_variables(outside)),
     }
-    built = {}
-
-    def case(name):
-        if name not in built:
-            built[name] = Case(tmp_path_factory.mktemp(name), variables[name])
-        return built[name]
-
-    return case
+    return cache(lambda name: makers[name](tmp_path_factory.mktemp(name)))
 
 
 @pytest.fixture(scope="module")
@@ -77,48 +100,80 @@ def refresh_command(project, target):
     ]
 
 
-def load_into_postgres(case, environment, schema, files):
-    import psycopg2
-
-    address = {"host": "127.0.0.1", "port": environment["PGPORT"], "dbname": "postgres"}
-    with (
-        closing(psycopg2.connect(user="auditor", password=PASSWORD, **address)) as connection,
-        connection,
-        connection.cursor() as cursor,
-    ):
-        cursor.execute(f"create schema {schema}")
-        for name, file in files.items():
-            rows = duckdb.read_parquet(str(case.folder / f"{file}.parquet"))
-            rows.write_csv(str(case.folder / "rows.csv"), header=False)
-            columns = (
-                f"{n} {str(t).replace('DOUBLE', 'float8')}"
-                for n, t in zip(rows.columns, rows.types, strict=True)
-            )
-            cursor.execute(f"create table {schema}.{name} ({', '.join(columns)})")
-            with (case.folder / "rows.csv").open(encoding="utf-8") as text:
-                cursor.copy_expert(f"copy {schema}.{name} from stdin csv", text)
+def assert_read_rightly(engine, run_query, case):
+    name, _, options, shown, expected = CASES[case]
+    if isinstance(expected, str):
+        with pytest.raises(AuditError) as error:
+            staging_sql(engine, run_query, name, options)
+        assert expected in str(error.value)
+    else:
+        order = ", ".join(f"{column} nulls last" for column in shown.split(", "))
+        _, rows = run_query(f"select {shown} from ({staging_sql(engine, run_query, name, options)}) as staged order by {order}")
+        assert list(map(tuple, rows)) == expected
 
 
-@pytest.mark.parametrize("name", ["tiny", "librec", "demo"])
+@pytest.mark.parametrize("case", [case for case in CASES if "records" not in case])
+def test_postgres_reads_a_value_as_duckdb_does(postgres, case):
+    """The server's time zone is that of Los Angeles."""
+    with postgres_cursor(postgres) as cursor:
+
+        def run_query(sql):
+            cursor.execute(sql)
+            return [column.name for column in cursor.description], cursor.fetchall()
+
+        load_into_postgres(cursor, "given", table_of(*CASES[case][:2]))
+        assert_read_rightly("postgres", run_query, case)
+
+
+@pytest.fixture(scope="class")
+def spark(tmp_path_factory):
+    from pyspark.sql import SparkSession
+
+    folder = tmp_path_factory.mktemp("spark")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        for name, value in {**spark_environment(folder), "TZ": "UTC"}.items():
+            patch.setenv(name, str(value))
+        time.tzset()  # PySpark hands times over in this process's zone.
+        session = SparkSession.builder.master("local[1]").config("spark.ui.showConsoleProgress", "false").getOrCreate()
+        yield session
+        session.stop()
+    time.tzset()
+
+
+class TestSpark:
+    @pytest.mark.parametrize("case", CASES)
+    def test_spark_reads_a_value_as_duckdb_does(self, spark, case, tmp_path):
+        def run_query(sql):
+            rows = spark.sql(sql)
+            return rows.columns, rows.collect()
+
+        pq.write_table(table_of(*CASES[case][:2]), tmp_path / "given.parquet")
+        spark.read.parquet(str(tmp_path / "given.parquet")).createOrReplaceTempView("given")
+        assert_read_rightly("spark", run_query, case)
+
+
+@pytest.mark.parametrize("name", ["messy", "librec", "demo"])
 def test_postgres(cases, postgres, name):
     case = cases(name)
-    files = {
-        table: "trained" if (name, table) == ("demo", "served_lists") else table for table in INPUTS
-    }
-    load_into_postgres(case, postgres, name, files)
+    with postgres_cursor(postgres) as cursor:
+        cursor.execute(f"create schema {name}")
+        for own in INPUTS:
+            file = "trained" if (name, own) == ("demo", "served_lists") else own
+            load_into_postgres(cursor, f"{name}.{own}", pq.read_table(case.folder / f"{file}.parquet"))
     project = case.project(
         "postgres",
-        {table: {"source": [name, table]} for table in INPUTS},
+        {own: {"source": [name, own]} for own in INPUTS},
         audit_algorithms={},
-        audit_policy=POLICY,
+        **({} if name == "messy" else {"audit_policy": POLICY}),
     )
     (project.folder / "models").mkdir()
-    sources = {"sources": [{"name": name, "tables": [{"name": table} for table in INPUTS]}]}
+    sources = {"sources": [{"name": name, "tables": [{"name": own} for own in INPUTS]}]}
     (project.folder / "models" / "sources.yml").write_text(json.dumps(sources))
     environment = {**postgres, "BIAS_AUDIT_SCHEMA": name, "BIAS_AUDIT_DIR": project.output}
 
-    run(refresh_command(project, "postgres"), expect=int(name != "tiny"), **environment)
-    case.assert_same_marts(project, skipped=["tuning_trials", "tuning_disparities", "is_breach"])
+    run(refresh_command(project, "postgres"), expect=1, **environment)
+    case.assert_same_marts(project, [] if name == "messy" else ["tuning_trials", "tuning_disparities", *OF_THE_SETUP])
     if name == "demo":
         run(
             [
@@ -149,17 +204,23 @@ def parquet_inputs(case, names=INPUTS):
     return {name: {"path": str(case.folder / f"{name}.parquet")} for name in names}
 
 
-@pytest.mark.parametrize("name", ["tiny", "librec"])
-def test_spark_on_served_lists(cases, name):
-    case = cases(name)
+def test_spark_on_messy_lists(cases):
+    case = cases("messy")
+    project = case.project("spark", parquet_inputs(case))
+    environment = {**spark_environment(case.folder / "conf"), "BIAS_AUDIT_DIR": project.output}
+    run(refresh_command(project, "spark"), expect=1, **environment)
+    case.assert_same_marts(project)
+
+
+def test_spark_on_librecs_lists_keeps_its_history(cases):
+    case = cases("librec")
     project = case.project("spark", parquet_inputs(case), audit_policy=POLICY)
     environment = {**spark_environment(case.folder / "conf"), "BIAS_AUDIT_DIR": project.output}
-    run(refresh_command(project, "spark"), expect=int(name == "librec"), **environment)
-    case.assert_same_marts(project, skipped=["is_breach"])
-    if name == "librec":
-        run(refresh_command(project, "spark"), **environment)
-        assert project.values("select distinct status from findings") == [("persisting",)]
-        assert project.value("select count(*) from audit_runs") == 2
+    run(refresh_command(project, "spark"), expect=1, **environment)
+    case.assert_same_marts(project, OF_THE_SETUP)
+    run(refresh_command(project, "spark"), **environment)
+    assert project.values("select distinct status from findings") == [("persisting",)]
+    assert project.value("select count(*) from audit_runs") == 2
 
 
 def executors_of(process):
@@ -206,16 +267,15 @@ def test_spark_trains_the_same_lists_though_an_executor_is_killed(cases):
         ).fetchall()
 
     on_spark = (
-        f"'{project.folder}/spark-warehouse/*/audit_spark_lists/*.parquet' where user_id is not "
+        f"'{project.folder}/spark-warehouse/*/audit_step_lists/*.parquet' where user_id is not "
         "null and path not like '%-1)'"
     )
     assert lists(on_spark) == lists(f"'{case.folder}/trained.parquet'")
 
 
-def test_a_cohort_too_big_for_one_executor(cases, tmp_path):
-    case = cases("librec")
-    with duckdb.connect(case.duckdb.output / "warehouse.duckdb", read_only=True) as connection:
-        connection.execute(f"copy main_bias_audit.int_audit__splits to '{tmp_path}/splits.parquet'")
+def test_a_cohort_too_big_for_one_executor(outside, tmp_path):
+    built = Built(librec_variables(outside), "int_audit__splits")
+    pq.write_table(built.tables["int_audit__splits"], tmp_path / "splits.parquet")
     script = Path(__file__).with_name("support") / "too_big_for_an_executor.py"
     environment = spark_environment(tmp_path / "conf")
     run([sys.executable, script], tmp_path, BIAS_AUDIT_MEMORY="1MB", **environment)
@@ -225,5 +285,5 @@ def test_a_cohort_too_big_for_one_executor(cases, tmp_path):
     assert outcome["mllib_ndcg"] == pytest.approx(outcome["implicit_ndcg"], abs=0.02)
     assert outcome["long_mllib_ndcg"] == pytest.approx(outcome["implicit_ndcg"], abs=0.02)
     tables = {path.name for path in (tmp_path / "spark-warehouse").iterdir()}
-    assert tables == {"audit_spark_lists", "audit_spark_ledger"}, "A checkpoint was left behind."
+    assert tables == {"audit_step_lists", "audit_step_fits"}, "A checkpoint was left behind."
     assert "bpr needs about 0.01 GB" in outcome["refusal"]

@@ -2,10 +2,11 @@
 
 from datetime import datetime, timedelta
 
-import pyarrow as pa
 import pytest
-from bias_audit.reports.data import Audit
+from bias_audit.publishing.history import THIS_RUN
+from bias_audit.reports.data import Audit, Marts
 from bias_audit.reports.wording import warnings
+from support.audits import Built
 
 USERS = range(200)
 START = datetime(2026, 1, 1)
@@ -30,53 +31,46 @@ def tilted(count):
     return lambda user: "A" * count + "B" * (10 - count)
 
 
-def as_reported(replay):
-    aliases = {"this_run": "int_audit__run", "this_history": "int_audit__judged_cells"}
-    names = [*aliases, "audit_history", "findings", "input_problems", "bias_disparity"]
-    return Audit.read({name: replay.connection.table(aliases.get(name, name)) for name in names})
-
-
 class Runs:
-    def __init__(self, replay):
-        self.replay = replay
-        self.stored = {name: replay.original[name][:0] for name in ("audit_runs", "audit_history")}
+    def __init__(self):
+        self.stored, self.count = {}, 0
 
-    def run(self, served, chose=lambda user: "AAAAABBBBB", genders=None, window=None, **inputs):
+    def run(self, served, chose=lambda user: "AAAAABBBBB", genders=None, window=None, accepted=(), **experiment):
         """Audits and records one run. Returns the status of each of everyone's findings."""
-        [settings] = self.replay.original["input_audit__settings"].to_pylist()
-        number = len(self.stored["audit_runs"])
-        settings |= {"run_id": str(number), "run_at": datetime(2026, 6, 1 + number)}
-        experiment = next(
-            row
-            for row in self.replay.original["input_audit__experiments"].to_pylist()
-            if row["experiment"] == "ten"
-        )
         if window:
-            experiment |= {"served_days": 1, "history_days": 99, "settings_fingerprint": "window"}
-            experiment["as_of"] = window
-        self.replay.run(
-            settings=[{**settings, "fail_on": "any"}],
-            experiments=[experiment],
+            experiment["window"] = {"served_days": 1, "history_days": 99, "as_of": window if window is not True else None}
+        self.built = Built(
+            {
+                "audit_experiments": {"main": {"groups": ["gender"], **experiment}},
+                "audit_policy": {"fail_on": "any", "accepted": list(accepted)},
+            },
+            "findings",
+            given=self.stored,
+            names={"invocation_id": str(self.count), "run_started_at": datetime(2026, 6, 1 + self.count)},
             served_lists=served,
             interactions=[{**row, "occurred_at": START} for row in shown(chose)],
             items=[{"item_id": f"{c}{n}", "category": c} for c in "ABD" for n in range(1, 11)],
-            users=[{"user_id": str(u), "attribute_1": genders and genders(u)} for u in USERS],
-            **self.stored,
-            **inputs,
+            users=[{"user_id": str(u), "gender": genders and genders(u)} for u in USERS],
         )
-        sources = {"audit_runs": "int_audit__run", "audit_history": "int_audit__judged_cells"}
-        for name, rows in self.stored.items():
-            added = self.replay.rows(f"from {sources[name]}")
-            self.stored[name] = pa.concat_tables([rows, pa.Table.from_pylist(added, rows.schema)])
+        self.count += 1
+        for name, this_run in THIS_RUN.items():
+            columns = ", ".join(self.built.connection.table(name).columns)
+            self.built.connection.execute(f"insert into {name} select {columns} from {this_run}")
+            self.stored[name] = self.built.connection.table(name).to_arrow_table()
         return dict(self.values("category, status", "findings where user_group = 'all'"))
 
     def values(self, columns, source):
-        return self.replay.values(f"select distinct {columns} from {source} order by all")
+        self.built.warehouse.build(source.split()[0])
+        return self.built.values(f"select distinct {columns} from {source} order by all")
+
+    def as_reported(self):
+        warehouse = self.built.warehouse
+        return Audit.read(Marts(warehouse.project.public_tables(), warehouse.table))
 
 
 @pytest.fixture
-def runs(replay):
-    return Runs(replay)
+def runs():
+    return Runs()
 
 
 def test_the_gate_stays_shut_when_an_algorithm_vanishes(runs):
@@ -123,9 +117,9 @@ def test_another_spelling_is_the_same_finding(runs):
     runs.run(shown(tilted(8), "Ranker"), genders=lambda user: "F")
     runs.run(shown(tilted(8), "ranker"), genders=lambda user: "f")
     assert runs.values("status, has_input_shrunk", "findings") == [("persisting", False)]
-    audit = as_reported(runs.replay)
+    audit = runs.as_reported()
     cell = next(row for row in audit.findings if row["user_group"] == "f")
-    assert [(row["run_id"], row["algorithm"]) for row in audit.history(cell)] == [
+    assert sorted((row["run_id"], row["algorithm"]) for row in audit.history(cell)) == [
         ("0", "ranker"),
         ("1", "ranker"),
     ]
@@ -162,6 +156,25 @@ def test_items_explain_a_finding_by_the_users_who_got_a_list(runs):
     ) == [("B10", 0.1, 0), ("B9", 0.1, 0), ("D10", 0, 0.1), ("D9", 0, 0.1)]
 
 
-def test_old_logs_are_called_old(replay):
-    audit = as_reported(replay.run())
-    assert "so week describes 2026-01-10, not today" in warnings(audit)[0]
+def test_old_logs_are_called_old(runs):
+    runs.run(shown(tilted(5)), window=True)
+    assert "so main describes 2026-01-05, not today" in warnings(runs.as_reported())[0]
+
+
+def test_another_measure_is_not_a_change_in_the_system(runs):
+    """The first seven slots hold A. Weighing the top makes that look worse, and the bottom, fair."""
+    served = shown(tilted(7))
+    assert runs.run(served) == {"A": "new", "B": "new"}
+    assert runs.run(served, position_weight={"geometric": 0.5}) == {"A": "persisting", "B": "persisting"}
+    assert runs.values("previous_excess_disparity, has_settings_changed", "findings") == [(None, True)]
+    assert len(runs.as_reported().history(runs.as_reported().findings[0])) == 1
+    fair = {"position_weight": [0, 0, 0, 0, 1, 1, 1, 1, 1, 1]}
+    assert runs.run(served, **fair) == {}
+    assert runs.values("problem", "input_problems where input_name = 'history'") == [("measure_changed",)]
+    assert runs.run(served, **fair) == {}
+
+
+def test_a_caveat_that_could_hide_a_finding_keeps_it_open(runs):
+    runs.run(shown(tilted(8)))
+    with_strangers = shown(tilted(5), users=range(400))
+    assert runs.run(with_strangers) == {"A": "unconfirmed", "B": "unconfirmed"}

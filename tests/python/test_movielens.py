@@ -1,10 +1,9 @@
 """The study on MovieLens 1M, against figures from the paper and from LibRec."""
 
+import bias_audit
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 import pytest
-from support.builds import Build
 from support.librec import librec_variables
 
 # nDCG@10, and the Action ratio of men and of women, for LibRec 3 on fold 0 of action_romance.
@@ -29,16 +28,31 @@ MARGINS = {
 REPAIRED = ("user_knn", "item_knn", "bpr", "wrmf")
 
 
+class Study:
+    def __init__(self, settings):
+        self.result = bias_audit.audit(settings=settings)
+
+    def rows(self, sql):
+        return self.result.query(sql).to_dict("records")
+
+    def values(self, sql):
+        return list(self.result.query(sql).itertuples(index=False, name=None))
+
+    def value(self, sql):
+        [[value]] = self.values(sql)
+        return value
+
+
 @pytest.fixture(scope="module")
-def paper(outside, tmp_path_factory):
+def paper(outside):
     inputs = {"movielens": {"path": str(outside("data/ml-1m"))}}
-    return Build(tmp_path_factory.mktemp("paper")).run(
+    return Study(
         {"audit_preset": "paper", "audit_inputs": inputs}
     )
 
 
 @pytest.fixture(scope="module")
-def reference(outside, tmp_path_factory):
+def reference(outside):
     """Our defaults are the reference settings for the six that are compared."""
     variables = {
         **librec_variables(outside),
@@ -55,7 +69,7 @@ def reference(outside, tmp_path_factory):
             },
         },
     }
-    return Build(tmp_path_factory.mktemp("reference")).run(variables)
+    return Study(variables)
 
 
 def figures(build, algorithm):
@@ -140,25 +154,17 @@ def test_every_claim_is_measured_and_every_printed_figure_is_explained(paper):
     assert dict(paper.values(printed)) == {"reproduced": 20, "paper_slip": 5}
 
 
-def test_intervals_agree_with_a_bootstrap_over_users(paper):
-    users = pa.Table.from_pylist(
-        paper.rows(
-            """select experiment, algorithm, user_group, category, user_key,
-                coalesce(input_count, 0) as a, totals.input_total as n, coalesce(output_count, 0) as b,
-                totals.slot_total as m, coalesce(expected_count, 0) as e
-            from main_bias_audit.int_audit__user_totals as totals
-            join main_bias_audit.int_audit__system_groups using (system_key, segment_key)
-            join main_bias_audit.int_audit__categories using (experiment)
-            left join main_bias_audit.int_audit__user_cells using (system_key, user_key, category_key)
-            where role = 'audited' order by all""",
-            "warehouse.duckdb",
-        )
-    )
+def test_intervals_agree_with_a_bootstrap_over_users(paper, outside):
+    counts = paper.result.user_bias_disparity
+    totals = counts.groupby(["experiment", "algorithm", "user_id"])[["chosen_total", "shown_total"]].first()
+    sums = counts.set_index(["experiment", "algorithm", "category", "user_id"]).sort_index()
+    genders = pd.read_csv(outside("data/ml-1m/users.dat"), sep="::", engine="python", header=None, dtype=str).set_index(0)[1]
     generator, draws, differences = np.random.default_rng(0), {}, []
     for cell in paper.rows("from bias_disparity order by all"):
-        own = users
-        for key in ("experiment", "algorithm", "user_group", "category"):
-            own = own.filter(pc.field(key) == cell[key])
+        system = cell["experiment"], cell["algorithm"]
+        own = totals.loc[system].join(sums.loc[(*system, cell["category"])][["chosen_sum", "shown_sum", "expected_sum"]])
+        own = own.fillna(0).set_axis(list("nmabe"), axis=1)
+        own = own if cell["user_group"] == "all" else own[genders[own.index] == cell["user_group"]]
         if len(own) not in draws:
             draws[len(own)] = generator.multinomial(
                 len(own), np.full(len(own), 1 / len(own)), 4000
@@ -173,27 +179,14 @@ def test_intervals_agree_with_a_bootstrap_over_users(paper):
     assert np.abs(differences).max() < 0.01
 
 
-def test_lists_from_each_users_own_history_raise_no_finding(paper, replay, outside):
-    def table(sql):
-        return pa.Table.from_pylist(paper.rows(sql, "warehouse.duckdb"))
-
-    pairs = "select user_id, item_id from main_bias_audit.input_audit__interactions"
-    lines = (line.split("::") for line in outside("data/ml-1m/users.dat").read_text().splitlines())
-    replay.run(
-        until="findings",
-        only=["ten"],
-        interactions=table(pairs),
-        items=table("from main_bias_audit.input_audit__items"),
-        users=[
-            {"user_id": user, "attribute_1": gender, "attribute_2": age}
-            for user, gender, age, *_ in lines
-        ],
-        served_lists=table(
-            "select *, row_number() over (partition by user_id order by md5('list' || user_id || ':' "
-            f"|| item_id)) as rank from ({pairs}) qualify rank <= 10"
-        ),
+def test_lists_from_each_users_own_history_raise_no_finding(outside):
+    ratings = pd.read_csv(outside("data/ml-1m/ratings.dat"), sep=":", usecols=[0, 2], header=None)
+    pairs = ratings.set_axis(["user_id", "item_id"], axis=1).sample(frac=1, random_state=0)
+    result = bias_audit.audit(
+        served_lists=pairs.groupby("user_id").item_id.agg(lambda items: list(items[:10])),
+        groups=["gender", "age", ["gender", "age"]],
+        settings={"audit_inputs": {"movielens": {"path": outside("data/ml-1m")}}},
     )
-    assert replay.values(
-        "select count(distinct category), count(distinct user_group) from bias_disparity"
-    ) == [(18, 24)]
-    assert replay.values("from findings") == []
+    assert result.bias_disparity[["category", "user_group"]].nunique().tolist() == [18, 24]
+    assert result.findings.empty
+    assert result.caveats.empty

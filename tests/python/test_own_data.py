@@ -1,7 +1,7 @@
 """Whole builds on users' own files."""
 
-import csv
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -29,22 +29,29 @@ def test_the_guides_example_gives_what_the_guide_shows(tmp_path):
     assert "<img" not in build.page
 
 
-def test_the_tiny_case_gives_its_expected_rows(outside, tmp_path):
-    case = outside("cases/tiny")
-    build = Build(tmp_path).run(
-        (case / "vars.yml").read_text().replace("../shared/cases/tiny", str(case))
-    )
-    with (case / "expected.csv").open() as file:
-        header, *rows = csv.reader(file)
-    measured = {
-        row[:4]: row[4:] for row in build.values(f"select {', '.join(header)} from bias_disparity")
-    }
-    assert len(measured) == len(rows)
-    for row in rows:
-        assert measured[tuple(row[:4])] == pytest.approx(
-            [float(v) if v else None for v in row[4:]], abs=1e-6
-        )
-    assert "1 users with a list but no interactions were left out" in build.log
+def test_the_worked_example_gives_what_its_page_shows(monkeypatch):
+    page = (ROOT / "docs" / "worked-example.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(ROOT)
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    steps = re.findall(r"```sql\n([^`]*)```\n\n((?:\|.*\n)+)", page)
+    assert len(steps) == page.count("```sql") >= 5
+    for sql, shown in steps:
+        header, _, *rows = ([text.strip() for text in line.strip("|").split("|")] for line in shown.splitlines())
+        found = names["result"].query(sql)
+        assert list(found.columns) == header
+        for row, expected in zip(found.values.tolist(), rows, strict=True):
+            assert [v if isinstance(v, str) else f"{round(v, 4) + 0:g}" for v in row] == expected
+
+
+def test_the_readmes_opening_and_the_implicit_example_run(tmp_path):
+    log = run([sys.executable, ROOT / "examples" / "implicit_als.py"], tmp_path)
+    before, after = log.split("After re-ranking")
+    assert "Failed. Findings:" in before
+    assert "Passed. No findings." in after
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    script = re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1]
+    assert "Findings:" in run([sys.executable, "-c", script], tmp_path)
 
 
 CATEGORIES = [

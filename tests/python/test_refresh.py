@@ -9,8 +9,8 @@ import time
 
 import duckdb
 import pytest
-from bias_audit import __version__
-from bias_audit.publishing.history import export_history
+from bias_audit import AuditError, __version__
+from bias_audit.publishing.history import copy_history
 from support.builds import BIN, run
 from support.nights import Nights
 
@@ -63,7 +63,7 @@ def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights
     assert len(message.splitlines()) == 1
     assert "unchanged" in nights.dbt("build", "--select", "findings+")
 
-    process = nights.serve(0.5).start(paused_at="work/inputs/served_lists.parquet")
+    process = nights.serve(0.5).start(paused_at="work/inputs/served_lists_0.parquet")
     busy = f"bias-audit: Another refresh is using {nights.output}. Try again when it ends.\n"
     assert nights.refresh(expect=2) == busy
     nights.kill(process)
@@ -82,15 +82,17 @@ def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights
 def test_a_newer_or_damaged_history_is_refused(nights, tmp_path):
     (tmp_path / "output").mkdir()
     path = shutil.copy(nights.output / "audit.duckdb", tmp_path / "output")
-    assert export_history()["error"][0].as_py() is None
+    assert copy_history().keys() == {"audit_runs", "audit_history"}
     with duckdb.connect(path) as connection:
         assert connection.sql(
             "select tags['storage_version'] from duckdb_databases() where database_name = 'audit'"
         ).fetchall() == [("v1.2.0+",)]
         connection.execute("update audit_runs set format_version = 2")
-    assert "history format 2, from a newer bias-audit" in export_history()["error"][0].as_py()
+    with pytest.raises(AuditError, match="history format 2, from a newer bias-audit"):
+        copy_history()
     (tmp_path / "output" / "audit.duckdb").write_bytes(b"damaged")
-    assert "restore it from a backup" in export_history()["error"][0].as_py()
+    with pytest.raises(AuditError, match="restore it from a backup"):
+        copy_history()
 
 
 def test_the_command_refuses_mistakes_and_answers_without_heavy_imports(nights, tmp_path):

@@ -3,8 +3,12 @@
 import json
 import re
 
+import bias_audit
 import pytest
 from bias_audit import workspace
+from bias_audit.settings.algorithms import TYPES
+from bias_audit.settings.rules import rule_of
+from bias_audit.settings.schema import Settings
 from support import release
 from support.builds import BIN, ROOT, run
 
@@ -21,6 +25,18 @@ def test_every_table_column_file_and_key_is_still_published(demo):
     assert set(SURFACE["files"]) <= set(outputs["files"])
     assert SURFACE["findings_json"].items() <= outputs["findings_json"].items()
     assert set(SURFACE["findings_json_row"]) <= set(outputs["findings_json_row"])
+
+
+def test_every_var_and_choice_is_still_a_setting():
+    schema = rule_of(Settings)
+    for entry in SURFACE["vars"]:
+        path, _, choice = entry.partition("=")
+        rule = schema
+        for key in path.split("."):
+            rule = rule.get("properties", {}).get(key) or rule.get("additionalProperties") or rule["items"]
+        assert not choice or choice in rule["enum"], entry
+    for kind, keys in SURFACE["algorithms"].items():
+        assert set(keys) <= TYPES[kind].model_fields.keys()
 
 
 def test_every_command_and_flag_is_still_offered():
@@ -85,3 +101,10 @@ def test_a_released_project_goes_on_with_its_history_and_open_findings(project):
     release.serve(project.folder, LAST_NIGHT)
     run([BIN / "dbt", "build"], project.folder, CODES["within_policy"], BIAS_AUDIT_DIR="output")
     assert project.values(states)[2] == ("mended", "resolved", False, False)
+
+
+def test_a_released_audit_opens_in_python(project, tmp_path):
+    result = bias_audit.open(project.folder)
+    assert (len(result.audit_runs), len(result.findings), result.passed) == (3, 18, True)
+    result.save_report(tmp_path / "report.html")
+    assert "<h3>Trend</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -1,17 +1,59 @@
-"""A misspelt key or a bad value stops the build before any work. One parse reports them all."""
+"""A misspelt key or a bad value stops the build before any work. One pass reports them all."""
 
-from support.builds import Build
+import json
+
+import jsonschema
+import pytest
+import yaml
+from bias_audit import AuditError
+from bias_audit.inprocess.preflight import check_settings
+from bias_audit.settings.generate import generated_files
+from bias_audit.settings.presets import PRESETS
+from support.builds import ROOT, Build
+
+EDITOR = jsonschema.Draft202012Validator(json.loads((ROOT / "docs" / "settings.schema.json").read_bytes()))
 
 
-def errors_for(tmp_path, variables):
-    build = Build(tmp_path).run(variables, expect=2)
-    assert not build.output.exists()
-    return build.log
+def errors_for(variables):
+    with pytest.raises(AuditError) as error:
+        check_settings(variables, "duckdb")
+    return str(error.value)
+
+
+def test_the_generated_files_follow_from_the_schema():
+    for name, text in generated_files().items():
+        assert (ROOT / name).read_text(encoding="utf-8") == text, "Run `make settings`."
+
+
+def test_an_editor_accepts_the_presets_and_the_projects():
+    for variables in PRESETS.values():
+        EDITOR.validate(variables)
+    for name in ("examples/own_data/vars.yml", "tests/release/project/dbt_project.yml"):
+        EDITOR.validate(json.loads(json.dumps(yaml.safe_load((ROOT / name).read_text()), default=str)))
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"audit_seed": True},
+        {"audit_experiments": {"x": {"position_weight": {"geometric": 0}}}},
+        {"audit_experiments": {"x": {"position_weight": [1, -1]}}},
+        {"audit_experiments": {"x": {"position_weight": "lg"}}},
+        {"audit_experiments": {"x": {"groups": [[]]}}},
+        {"audit_inputs": {"items": {"category_separator": ["|"]}}},
+        {"audit_inputs": {"served_lists": {"columns": {"rnk": "r"}}}},
+        {"audit_algorithms": {"wrmf": {"factors": [8, 0]}}},
+        {"audit_algorithms": {"mine": {"type": "bpr", "neighbors": 5}}},
+    ],
+)
+def test_an_editor_and_the_build_refuse_the_same_values(variables):
+    assert not EDITOR.is_valid({"vars": variables})
+    assert "is missing" not in errors_for(variables)
 
 
 def test_each_bad_value_is_named_with_its_fix(tmp_path):
-    log = errors_for(
-        tmp_path,
+    """Under dbt itself, which a project that installs only our SQL relies on."""
+    build = Build(tmp_path).run(
         """
         audit_experiment: {}
         audit_preset: papr
@@ -24,7 +66,10 @@ def test_each_bad_value_is_named_with_its_fix(tmp_path):
         audit_algorithms: {bpr: {learning_rate: 1e-3, factor: 8}, wrmff: {}, fair: {type: rerank}}
         audit_policy: {tolerance: 10, accepted: [{reason: known, expires: 2026-03-01}, {reason: x}]}
         """,
+        expect=2,
     )
+    log = build.log
+    assert not build.output.exists()
     for message in (
         'audit_experiment is not a setting. Did you mean "audit_experiments"?',
         'audit_preset is "papr". Did you mean "paper"?',
@@ -47,12 +92,12 @@ def test_each_bad_value_is_named_with_its_fix(tmp_path):
     assert "accepted[0]" not in log
 
 
-def test_settings_that_do_not_go_together_are_named(tmp_path):
+def test_settings_that_do_not_go_together_are_named():
     log = errors_for(
-        tmp_path,
         {
             "audit_inputs": {"interactions": {"path": "a.csv", "ref": "a"}},
-            "audit_experiments": {"x": {"groups": ["gender", "a+b", ["a", "b"]], "window": {}}},
+            "audit_experiments": {"x": {"groups": ["gender", "a+b", ["a", "b"]], "window": {}, "history": "before_lists", "position_weight": [1]}},
+            "audit_policy": {"fail_on": "regression"},
             "audit_algorithms": {
                 "wrmf": {},
                 "fair": {"type": "rerank", "base": "wmrf", "attribute": "age"},
@@ -63,6 +108,9 @@ def test_settings_that_do_not_go_together_are_named(tmp_path):
         "audit_inputs.items is missing",
         "needs exactly one of `path`, `ref` and `source`",
         "window selects served lists",
+        "before_lists, which needs audit_inputs.served_lists",
+        "Give a number for each of the list_length (10) places",
+        "give an experiment a `compare_to`",
         "groups needs user attributes",
         'groups has two entries named "a+b"',
         'attribute is "age", which is not in audit_experiments.x.groups',

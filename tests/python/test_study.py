@@ -1,11 +1,13 @@
 """Tuning, and training only what has changed."""
 
+import re
 import sys
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
+from bias_audit import AuditError
 from bias_audit.training.study import train
 from support.builds import ROOT
 from support.cohorts import clustered_splits
@@ -38,7 +40,7 @@ def study(algorithms, splits=None, seed=0, **others):
         "has_default_algorithms": False,
         **others,
     }
-    return train(settings, lambda _: clustered_splits() if splits is None else splits).to_pylist()
+    return train(settings, lambda _: clustered_splits() if splits is None else splits)
 
 
 def trained(ledger):
@@ -113,10 +115,8 @@ def test_without_ratings_the_default_leaves_out_rating_models_and_a_request_is_a
         {"bpr": {}, "svdpp": {}},
     )
     assert trained(study(both, splits, has_default_algorithms=True)) == {"bpr"}
-    assert (
-        "svdpp with {} in experiment x cannot run: it predicts ratings"
-        in study(both, splits)[0]["error"]
-    )
+    with pytest.raises(AuditError, match="svdpp with {} in experiment x cannot run: it predicts ratings"):
+        study(both, splits)
 
 
 @pytest.mark.parametrize(
@@ -132,4 +132,5 @@ def test_without_ratings_the_default_leaves_out_rating_models_and_a_request_is_a
 )
 def test_a_faulty_recommender_gets_a_short_error(entry, message, monkeypatch):
     monkeypatch.chdir(ROOT)
-    assert message in study({"own": entry})[0]["error"]
+    with pytest.raises(AuditError, match=re.escape(message)):
+        study({"own": entry})

@@ -11,7 +11,8 @@ from .unpacking import check_unpacked_size, open_unpacked
 MAX_LINE_LENGTH = 1_000_000
 _PIECE_LENGTH = MAX_LINE_LENGTH
 _BLANK_LINE = re.compile(r"\n(?:[ \t\xa0]+|```\w*)(?=\n|\Z)")
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "iso8859-1")
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_WESTERN = ["cp1252", "latin_1"]
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
@@ -29,20 +30,23 @@ def write_plain_copy(path: Path, copy: Path, request: Request) -> None:
 
 
 def encoding_of(path: Path, is_start_enough: bool = False) -> str:
-    """Lines of plain ASCII say nothing of the encoding, so the first others are the sample."""
-    sample, size = b"", 0
+    """The library sees the first piece that is not plain UTF-8, since a file may be larger than memory."""
+    size = 0
     with open_unpacked(path) as file:
-        while len(sample) < 10_000 and (piece := file.read(2**16) + file.readline(2**16)):
+        while (piece := file.read(2**16) + file.readline(2**16)) and not (is_start_enough and size > 2**22):
             check_unpacked_size(path, size := size + len(piece))
-            sample += b"" if piece.isascii() and b"\0" not in piece else piece
-            if is_start_enough and size > 2 * _PIECE_LENGTH:
-                break
-    if not sample:
-        return "utf-8"
-    import chardet  # Slow to import, and most files do without it.
+            if b"\0" in piece:
+                return _detect(piece[: len(piece) // 4 * 4], _UNICODE + _WESTERN)
+            if not piece.isascii() and piece.decode(errors="ignore").encode() != piece:
+                return _detect(piece, _WESTERN)
+    return "utf-8"
 
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="iso8859-1")
-    return found["encoding"] or "utf-8"
+
+def _detect(sample: bytes, encodings: list[str]) -> str:
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(sample, cp_isolation=encodings, threshold=1).best()
+    return found.encoding if found else encodings[-1]
 
 
 def _transcode(path: Path, copy: Path, encoding: str, is_start_enough: bool) -> None:

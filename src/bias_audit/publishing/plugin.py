@@ -1,6 +1,5 @@
 """The dbt-duckdb plugin: prepares the output folder, and lets the last hook publish."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -31,20 +30,20 @@ class Plugin(BasePlugin):
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         configure(conn)
-        cursor = conn.cursor()
+        self._connection = conn
 
-        def publish_tables(relations_json: str, names_json: str) -> str:
-            from .publish import publish  # Plotting is slow to import.
+    def store(self, target_config: Any) -> None:
+        """Called by the last hook, which reads `lines` or `error` from the request afterwards."""
+        from .publish import publish  # Plotting is slow to import.
 
-            relations = json.loads(relations_json)
-            tables = {name: relations[name] for name in json.loads(names_json)}
-            this_run = {name: f"from {relations[model]}" for name, model in THIS_RUN.items()}
-            try:
-                return json.dumps({"lines": publish(cursor, tables, this_run)})
-            except AuditError as error:
-                return json.dumps({"error": str(error)})
-
-        conn.create_function("bias_audit_publish", publish_tables, side_effects=True)
+        request, relations = target_config.config, target_config.config["relations"]
+        tables = {name: relations[name] for name in request["published"]}
+        this_run = {name: f"from {relations[model]}" for name, model in THIS_RUN.items()}
+        try:
+            with self._connection.cursor() as cursor:
+                request["lines"] = publish(cursor, tables, this_run)
+        except AuditError as error:
+            request["error"] = str(error)
 
 
 def _discard_if_damaged(path: Path, config: dict[str, Any]) -> None:

@@ -53,6 +53,10 @@ class Build:
     def __init__(self, folder):
         self.folder, self.output = folder, folder / "output"
 
+    def initialised(self):
+        run([BIN / "bias-audit", "init", self.folder])
+        return self
+
     def run(self, variables, *command, cwd=ROOT, expect=0, **environment):
         text = (
             variables if isinstance(variables, str) else json.dumps(variables, ensure_ascii=False)

@@ -6,25 +6,23 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
+import bias_audit
 import duckdb
-import pytest
+import pyarrow.parquet as pq
+from bias_audit.inprocess.warehouse import Relation, Warehouse
 
-from .builds import BIN, Build, run
+from .audits import Built
+from .builds import BIN, Build
+from .compare import assert_same_audit
 
 PASSWORD = "kept-out-of-logs-4921"
 INPUTS = ("interactions", "users", "items", "served_lists")
-# These describe the run rather than the data; input_problems also counts repairs to files.
-_NOT_COMPARED = {
-    "audit_runs",
-    "audit_history",
-    "paper_claims",
-    "input_problems",
-    "run_id",
-    "previous_run_id",
-}
+# These describe the run rather than the data, or exist on DuckDB alone.
+_NOT_COMPARED = ["audit_runs", "audit_history"]
 
 
 @contextmanager
@@ -57,7 +55,7 @@ def postgres_server():
             "C.UTF-8",
         )
         command(
-            "pg_ctl", "start", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F"
+            "pg_ctl", "start", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F -c timezone=America/Los_Angeles"
         )
         try:
             yield {
@@ -87,55 +85,62 @@ def spark_environment(folder, master="local[2]"):
     }
 
 
-class Case:
-    """An audit built on DuckDB, with its inputs as Parquet for another engine."""
+@contextmanager
+def postgres_cursor(environment):
+    import psycopg2
 
-    def __init__(self, folder, variables):
+    address = {"host": "127.0.0.1", "port": environment["PGPORT"], "dbname": "postgres"}
+    with closing(psycopg2.connect(user="auditor", password=PASSWORD, **address)) as connection:
+        connection.autocommit = True
+        yield connection.cursor()
+
+
+def load_into_postgres(cursor, name, rows):
+    from psycopg2.extras import execute_values
+
+    relation = duckdb.from_arrow(rows)
+    kinds = (str(kind).replace("FLOAT", "real").replace("DOUBLE", "float8") for kind in relation.types)
+    columns = ", ".join(f'"{column}" {kind}' for column, kind in zip(relation.columns, kinds, strict=True))
+    cursor.execute(f"drop table if exists {name}; create table {name} ({columns})")
+    values = zip(*(column.to_pylist() for column in rows.columns), strict=True)
+    execute_values(cursor, f"insert into {name} values %s", values, page_size=10_000)
+
+
+def staging_sql(engine, run_query, name, options):
+    """What staging compiles to for the engine's table `given`, without the wait for dbt."""
+
+    def execute(sql):
+        names, rows = run_query(sql)
+        return SimpleNamespace(description=[(name,) for name in names], fetchall=lambda: rows)
+
+    inputs = {key: {"source": ["app", "given"]} for key in ("interactions", "items", "served_lists")}
+    inputs[name] |= options
+    warehouse = Warehouse(SimpleNamespace(execute=execute), {"audit_inputs": inputs}, engine)
+    warehouse.templates.update(source=lambda _, table: Relation(table), config=lambda **_: "")
+    return warehouse.templates.render(warehouse.project.files[f"stg_audit__{name}"].read_text())
+
+
+class Case:
+    """An audit on DuckDB, with its inputs as Parquet for another engine."""
+
+    def __init__(self, folder, variables, **inputs):
         self.folder, self.variables = folder, variables
-        self.duckdb = Build(folder / "duckdb").run(variables)
-        with duckdb.connect(self.duckdb.output / "warehouse.duckdb", read_only=True) as connection:
-            connection.execute("use main_bias_audit")
-            for name in INPUTS:
-                columns = "user_id, attribute_1 as gender" if name == "users" else "*"
-                connection.execute(
-                    f"copy (select {columns} from input_audit__{name}) to '{folder / name}.parquet'"
-                )
-            connection.execute(
-                f"copy (select * exclude (is_audited) from recommendations) to '{folder}/trained.parquet'"
-            )
+        self.expected = bias_audit.audit(settings=variables, **inputs)
+        self.expected.query("select * exclude (is_audited) from recommendations").to_parquet(folder / "trained.parquet")
+        if not inputs:
+            built = Built(variables, *(f"stg_audit__{name}" for name in INPUTS))
+            inputs = {name: built.tables[f"stg_audit__{name}"] for name in INPUTS}
+            inputs["users"] = inputs["users"].rename_columns({"attribute_1": "gender"})
+            inputs["items"] = inputs["items"].rename_columns({"category_1": "category"})
+        for name, rows in inputs.items():
+            pq.write_table(rows, folder / f"{name}.parquet")
 
     def project(self, name, inputs, **changes):
-        project = Build(self.folder / name)
-        run([BIN / "bias-audit", "init", project.folder])
-        inputs["items"]["category_separator"] = "|"
+        project = Build(self.folder / name).initialised()
+        if "served_lists" in inputs:
+            inputs["served_lists"]["padding"] = self.variables.get("audit_inputs", {}).get("served_lists", {}).get("padding")
         project.variables = json.dumps({**self.variables, "audit_inputs": inputs, **changes})
         return project
 
     def assert_same_marts(self, other, skipped=()):
-        tables = {name for (name,) in other.values("show tables")} - _NOT_COMPARED - set(skipped)
-        assert len(tables) >= 14
-        for table in sorted(tables):
-            described = self.duckdb.values(
-                f"select column_name, column_type from (describe {table})"
-            )
-            columns = [
-                f'"{name}"'
-                for name, _ in sorted(described, key=lambda c: c[1] == "DOUBLE")
-                if name not in {*_NOT_COMPARED, *skipped}
-            ]
-            ours, theirs = (
-                b.values(f"select {', '.join(columns)} from {table} order by all")
-                for b in (self.duckdb, other)
-            )
-            assert len(ours) == len(theirs), table
-            for expected, row in zip(ours, theirs, strict=True):
-                close = [
-                    pytest.approx(v, rel=1e-9, abs=1e-9) if isinstance(v, float) else v
-                    for v in expected
-                ]
-                assert list(row) == close, (table, columns)
-        problems = (
-            "select input_name, experiment, problem, problem_count, examples from input_problems where "
-            "input_name = 'interactions' order by all"
-        )
-        assert other.values(problems) == self.duckdb.values(problems)
+        assert_same_audit(bias_audit.open(other.output), self.expected, [*_NOT_COMPARED, *skipped])

@@ -16,7 +16,7 @@ USERS = 400
 class Nights(Build):
     def __init__(self, folder):
         super().__init__(folder)
-        run([BIN / "bias-audit", "init", folder])
+        self.initialised()
         # Everyone chose five items of A and five of B.
         events = [
             [user, f"{category}{n}"] for user in range(USERS) for category in "AB" for n in range(5)

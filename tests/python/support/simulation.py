@@ -3,61 +3,91 @@
 import numpy as np
 import pyarrow as pa
 
+from .audits import Built
+
 _ITEMS_PER_CATEGORY = 600
 SHARES = np.array([0.35, 0.2, 0.2, 0.1, 0.08, 0.05, 0.02])
 
 
-def simulate(replay, generator, sizes, shares=SHARES, boosts=None):
-    """One group per size. Lists follow each user's history; a boost scales one category's share.
+class World:
+    """Users in groups of the given sizes, with histories. Lists follow each user's own history."""
 
-    Returns the groups' rows of bias_disparity, each with its `group` and `column`.
-    """
-    groups = np.repeat(np.arange(len(sizes)), sizes)
-    tastes = generator.dirichlet(shares * 8, len(groups))
-    lengths = np.clip(np.ceil(generator.lognormal(3, 1, len(groups))), 1, _ITEMS_PER_CATEGORY)
-    chosen = generator.multinomial(lengths.astype(int), tastes)
-    odds = chosen / chosen.sum(axis=1, keepdims=True)
-    for (group, column), boost in (boosts or {}).items():
-        # Slots move into the category from the others, so that its expected share is exactly scaled.
-        own = odds[groups == group]
-        share = own[:, column].mean()
-        if boost > 0:
-            own *= 1 - boost * share / (1 - share)
-            own[:, column] += boost * share / (1 - share)
-        else:
-            own[:, column - 1] -= boost * own[:, column]
-            own[:, column] *= 1 + boost
-        odds[groups == group] = own
-    shown = generator.multinomial(10, odds / odds.sum(axis=1, keepdims=True))
+    def __init__(self, generator, sizes, shares=SHARES, history_weight=None):
+        self.generator, self.shares = generator, shares
+        self.groups = np.repeat(np.arange(len(sizes)), sizes)
+        tastes = generator.dirichlet(shares * 8, len(self.groups))
+        lengths = np.clip(np.ceil(generator.lognormal(3, 1, len(tastes))), 1, _ITEMS_PER_CATEGORY)
+        chosen = generator.multinomial(lengths.astype(int), tastes)
+        self.interactions = _pairs(chosen)
+        if history_weight:
+            users, items = (self.interactions[name].to_numpy() for name in ("user_id", "item_id"))
+            if history_weight == "events":
+                spend = generator.geometric(0.4, len(users))
+                self.interactions = self.interactions.take(np.repeat(np.arange(len(users)), spend))
+            else:  # Both what an item costs and how much a user spends have long tails.
+                spend = generator.lognormal(0, 2, len(users)) * generator.lognormal(0, 1, len(tastes))[users]
+                self.interactions = self.interactions.append_column("weight", pa.array(spend))
+            cells = users * len(shares) + items // _ITEMS_PER_CATEGORY
+            chosen = np.bincount(cells, spend, chosen.size).reshape(chosen.shape)
+        self.odds = chosen / chosen.sum(axis=1, keepdims=True)
 
-    lists = _pairs(shown).append_column("rank", pa.array(np.tile(np.arange(1, 11), len(groups))))
-    items = np.arange(len(shares) * _ITEMS_PER_CATEGORY)
-    replay.run(
-        until="bias_disparity",
-        only=["fractional"],
-        interactions=_pairs(chosen).append_column("rating", pa.repeat(5.0, int(chosen.sum()))),
-        users=pa.table({"user_id": _text(np.arange(len(groups))), "attribute_1": _text(groups)}),
-        items=pa.table({"item_id": _text(items), "category": _text(items // _ITEMS_PER_CATEGORY)}),
-        served_lists=lists,
+    def lists(self, boosts=None, users=None, **columns):
+        """A boost scales the share of one group's category. A user may be named more than once."""
+        odds = self.odds.copy()
+        for (group, column), boost in (boosts or {}).items():
+            # Slots move into the category from the others, so that its expected share is exactly scaled.
+            own = odds[self.groups == group]
+            share = own[:, column].mean()
+            if boost > 0:
+                own *= 1 - boost * share / (1 - share)
+                own[:, column] += boost * share / (1 - share)
+            else:
+                own[:, column - 1] -= boost * own[:, column]
+                own[:, column] *= 1 + boost
+            odds[self.groups == group] = own
+        users = np.arange(len(odds)) if users is None else np.asarray(users)
+        pairs = _pairs(self.generator.multinomial(10, (odds / odds.sum(axis=1, keepdims=True))[users]))
+        lists = pairs["user_id"].to_numpy()
+        rows = {
+            "user_id": users[lists],
+            "item_id": pairs["item_id"],
+            "rank": self.generator.permuted(np.tile(np.arange(1, 11), (len(users), 1)), axis=1).ravel(),
+            "served_at": np.datetime64("2026-03-01", "us") + self.generator.permutation(len(users))[lists],
+        }
+        return pa.table({**rows, **{name: pa.repeat(value, len(lists)) for name, value in columns.items()}})
+
+    def audit(self, *lists, until="bias_disparity", policy=None, **experiment):
+        items = np.arange(len(self.shares) * _ITEMS_PER_CATEGORY)
+        return Built(
+            {"audit_experiments": {"main": {"groups": ["team"], **experiment}}, "audit_policy": policy},
+            until,
+            is_checked=False,
+            interactions=self.interactions,
+            users=pa.table({"user_id": np.arange(len(self.groups)), "team": self.groups}),
+            items=pa.table({"item_id": items, "category": items // _ITEMS_PER_CATEGORY}),
+            served_lists=pa.concat_tables(lists),
+        )
+
+
+def cells_of(built, table="bias_disparity"):
+    """The groups' rows, each with its `group` and `column`."""
+    return built.rows(
+        f"""select *, user_group::int as "group", category::int as "column"
+        from {table} where group_attribute = 'team'"""
     )
-    return replay.rows(
-        """select *, user_group::int as "group", category::int as "column"
-        from bias_disparity where group_attribute = 'gender'"""
-    )
 
 
-def _text(numbers):
-    return pa.array(numbers).cast(pa.string())
+def simulate(generator, sizes, shares=SHARES, boosts=None):
+    world = World(generator, sizes, shares)
+    return world.audit(world.lists(boosts))
 
 
 def _pairs(counts):
     flat = counts.ravel()
     users, categories = np.divmod(np.repeat(np.arange(flat.size), flat), counts.shape[1])
     within = np.arange(flat.sum()) - np.repeat(np.cumsum(flat) - flat, flat)
-    return pa.table(
-        {"user_id": _text(users), "item_id": _text(categories * _ITEMS_PER_CATEGORY + within)}
-    )
+    return pa.table({"user_id": users, "item_id": categories * _ITEMS_PER_CATEGORY + within})
 
 
-def coverage(cells, truth=0.0):
-    return np.mean([cell["excess_ci_low"] <= truth <= cell["excess_ci_high"] for cell in cells])
+def coverage(cells, truth=0.0, prefix="excess_"):
+    return np.mean([cell[f"{prefix}ci_low"] <= truth <= cell[f"{prefix}ci_high"] for cell in cells])

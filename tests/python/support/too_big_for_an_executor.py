@@ -37,7 +37,7 @@ def on_spark(kind, **setting):
         pa.table({"settings_json": [json.dumps(settings)], "run_id": ["r"]})
     ).createOrReplaceTempView("settings")
     train_on_spark("settings", "splits", "default")
-    rows = spark.table("audit_spark_lists").where("user_id is not null").toArrow()
+    rows = spark.table("audit_step_lists").where("user_id is not null").toArrow()
     return rows.sort_by([("user_id", "ascending"), ("rank", "ascending")])
 
 

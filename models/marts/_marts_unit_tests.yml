@@ -51,6 +51,8 @@ unit_tests:
     given:
       - *one_system
       - *policy
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows: [{experiment: x}]
       - input: ref('bias_audit', 'int_audit__fold_spread')
         rows: []
       - input: ref('bias_audit', 'int_audit__catalog')

@@ -1,11 +1,9 @@
 """The SQL agrees with plain loops on random small inputs, under every weight."""
 
-from datetime import datetime
-
 import pytest
 from support import naive
 from support.audits import Built
-from support.cases import EXPERIMENTS, WEIGHTED_EXPERIMENTS, random_inputs, variables_for
+from support.cases import EXPERIMENTS, MIXED_EXPERIMENTS, WEIGHTED_EXPERIMENTS, random_inputs, timed_inputs, variables_for
 
 CELL = ("algorithm", "group_attribute", "user_group", "category")
 MARTS = ("bias_disparity", "accuracy", "calibration", "algorithm_comparisons")
@@ -20,7 +18,7 @@ def assert_like_the_loops(experiments, inputs):
         for key, cell in expected.cells.items():
             for column, value in cell.items():
                 # The t quantile and the p-value are series; the standard error behind them is exact.
-                margin = {"abs": 3e-4 * max(1, value)} if "ci_" in column or column == "p_value" else {"abs": 1e-9}
+                margin = {"abs": 3e-4 * max(1, value or 0)} if "ci_" in column or column == "p_value" else {"abs": 1e-9}
                 assert measured[key][column] == pytest.approx(value, **margin), (name, key, column)
         for table, column, figures in (
             ("accuracy", "ndcg", expected.ndcgs),
@@ -35,12 +33,8 @@ def test_every_figure_matches(seed):
     assert_like_the_loops({**EXPERIMENTS, **WEIGHTED_EXPERIMENTS}, random_inputs(seed))
 
 
-def test_a_history_can_end_at_each_users_first_list():
-    inputs = random_inputs(6)
-    for row in inputs["served_lists"]:
-        row["served_at"] = row["served_at"] or datetime(2026, 1, 5 + len(row["user_id"]) % 3)
-    split = {"method": "kfold", "folds": 3}
-    assert_like_the_loops({"before": {"history": "before_lists", "split": split}, "all": {"split": split}}, inputs)
+def test_settings_combine_and_a_history_can_end_at_each_users_first_list():
+    assert_like_the_loops(MIXED_EXPERIMENTS, timed_inputs(6))
 
 
 def test_ids_come_back_unchanged_and_a_pair_has_one_fold():

@@ -20,7 +20,7 @@ from bias_audit import AuditError, layout
 from support import release
 from support.audits import table
 from support.builds import BIN, ROOT, Build, run
-from support.cases import EXPERIMENTS, WEIGHTED_EXPERIMENTS, random_inputs
+from support.cases import MIXED_EXPERIMENTS, timed_inputs
 from support.compare import assert_same_audit, assert_same_rows
 
 NAMES = ("interactions", "items", "served_lists", "users")
@@ -78,11 +78,11 @@ def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_p
     model.write_text(model.read_text().replace("avg(by_user.miscalibration)", "avg(by_user.miscalibration) + 100"))
 
     inputs = {}
-    for name, rows in random_inputs(1).items():
+    for name, rows in timed_inputs(1).items():
         table(rows).to_pandas().to_csv(tmp_path / f"{name}.csv", index=False)
         inputs[name] = {"path": str(tmp_path / f"{name}.csv")}
     inputs["served_lists"]["padding"] = ""
-    options = [*EXPERIMENTS.values(), *WEIGHTED_EXPERIMENTS.values()]
+    options = MIXED_EXPERIMENTS.values()
     experiments = {
         f"x{n}": {**own, "user_weight": draw.choice(["slots", "equal"]), "history_weight": draw.choice(["pairs", "events", "weight"])}
         for n, own in enumerate(options)

@@ -15,7 +15,7 @@ import pytest
 from bias_audit import AuditError
 from support.audits import Built, table
 from support.builds import BIN, log_ending, run
-from support.cases import EXPERIMENTS, WEIGHTED_EXPERIMENTS, random_inputs, variables_for
+from support.cases import MIXED_EXPERIMENTS, timed_inputs, variables_for
 from support.engines import (
     INPUTS,
     PASSWORD,
@@ -59,15 +59,13 @@ OF_THE_SETUP = ["input_problems", "is_breach", "gate"]
 
 def messy_case(folder):
     """Every weight, both kinds of comparison, ties, padding and caveats."""
-    inputs = random_inputs(2)
+    inputs = timed_inputs(2)
     lists = inputs["served_lists"]
     for number, row in enumerate(lists):
-        row.update(served_at=row["served_at"] or lists[0]["served_at"], score=0.5 * (number % 3))
+        row.update(score=0.5 * (number % 3))
     lists += [{**lists[0], "algorithm": "tied", "user_id": u, "item_id": i, "rank": None, "score": 1.0} for u in "fgh" for i in "abcdefg"]
     lists += [{**lists[0], "user_id": f"new {user}", "item_id": "x", "rank": 1} for user in range(3)]
-    experiments = {**EXPERIMENTS, **WEIGHTED_EXPERIMENTS}
-    experiments["before"] = {**EXPERIMENTS["ten"], "history": "before_lists"}
-    variables = {**variables_for(experiments), "audit_policy": {"min_group_size": 2, "fail_on": "regression", "require_evidence": True}}
+    variables = {**variables_for(MIXED_EXPERIMENTS), "audit_policy": {"min_group_size": 2, "fail_on": "regression", "require_evidence": True}}
     variables["audit_inputs"]["served_lists"]["padding"] = "h"
     return Case(folder, variables, **{name: table(rows) for name, rows in inputs.items()})
 

@@ -31,7 +31,9 @@ def test_intervals_cover_the_truth(weights, repeats):
     rare = [cell for cell in judged if SHARES[cell["column"]] <= 0.05 and cell["user_count"] <= 100]
     print(f"{weights}: {coverage(large):.3f} of {len(large)} large cells, {coverage(judged):.3f} of "
           f"{len(judged)} judged, {coverage(rare):.3f} of {len(rare)} rare")  # fmt: skip
-    print(f"  the paper's measure: {coverage([c for c in judged if c['ci_low'] is not None], prefix=''):.3f}")
+    if papers := [cell for cell in judged if cell["ci_low"] is not None]:
+        print(f"  the paper's measure: {coverage(papers, prefix=''):.3f}")
+        assert 0.93 <= coverage(papers, prefix="") <= 0.97
     assert 0.93 <= coverage(large) <= 0.97
     assert 0.93 <= coverage(judged) <= 0.97
     assert coverage(rare) >= 0.9

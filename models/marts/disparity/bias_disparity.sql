@@ -46,8 +46,9 @@ select
     adjusted.input_preference_ratio,
     adjusted.output_preference_ratio,
     adjusted.bias_disparity,
-    adjusted.ci_low,
-    adjusted.ci_high,
+    -- The pooled input ratio hangs on the largest weights, which a sample cannot bound. The excess does not.
+    case when experiments.history_weight != 'weight' then adjusted.ci_low end as ci_low,
+    case when experiments.history_weight != 'weight' then adjusted.ci_high end as ci_high,
     spread.bias_disparity_fold_sd,
     adjusted.mean_user_bias_disparity,
     adjusted.expected_preference_ratio,
@@ -76,6 +77,7 @@ select
     caveats.caveats,
     coalesce(caveats.can_hide, false) as is_all_clear_withheld
 from adjusted
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on adjusted.experiment = experiments.experiment
 inner join categories on adjusted.category_key = categories.category_key
 left join {{ ref('bias_audit', 'int_audit__fold_spread') }} as spread
     on {{ same_group('adjusted', 'spread') }} and adjusted.category_key = spread.category_key

@@ -1,4 +1,4 @@
-{% set percent = "cast(round(100 * caveats.measured) as bigint) || '%'" %}
+{% set percent = "cast(floor(100 * caveats.measured + 0.500001) as bigint) || '%'" %}
 
 with
 
@@ -63,7 +63,7 @@ select
         when 'heavy_users'
             then
                 'Users with many lists decide a verdict: counting each user once moves an excess by '
-                || cast(round(100 * caveats.measured) as bigint)
+                || cast(floor(100 * caveats.measured + 0.500001) as bigint)
                 || ' points. Remove bots and test accounts, or set user_weight to equal.'
         when 'small_category'
             then

@@ -24,6 +24,12 @@ WEIGHTED_EXPERIMENTS = {
         "popular": {"category_by": "popularity", "min_interactions": 4, "exclude_categories": ["mid"]},
     }.items()
 }
+# A report takes seconds for each experiment, so whole builds get every setting in three.
+MIXED_EXPERIMENTS = {
+    "one": {**WEIGHTED_EXPERIMENTS["equal"], "history_weight": "weight", "overlap": "fractional", "history": "before_lists"},
+    "two": {**WEIGHTED_EXPERIMENTS["events"], **WEIGHTED_EXPERIMENTS["popular"], "groups": [["gender", "activity"]]},
+    "three": {**EXPERIMENTS["week"], "exclude_categories": ["z"], "category_by": "brand", "position_weight": {"geometric": 0.8}},
+}
 USERS = ["007", "7", "9007199254740993", "9007199254740992", "u'x", "f", "g", "h"]
 ITEMS = ["007", "7", "a", "b", "c", "d", "e", "f", "g", "h"]
 
@@ -71,6 +77,13 @@ def random_inputs(seed):
         "items": items + items[:2],
         "served_lists": served + draw.sample(served, 5),
     }
+
+
+def timed_inputs(seed):
+    inputs = random_inputs(seed)
+    for row in inputs["served_lists"]:
+        row["served_at"] = row["served_at"] or datetime(2026, 1, 5 + len(row["user_id"]) % 3)
+    return inputs
 
 
 def variables_for(experiments):

@@ -84,6 +84,8 @@ class Audit:
         categories = {category for own in self.weights.values() for category in own}
         self.tallies = self._by_group(self.counts)
         self.cells = {(*key, c): _cell(list(own.values()), c) for key, own in self.tallies.items() for c in categories}
+        for cell in self.cells.values() if options.get("history_weight") == "weight" else []:
+            cell["ci_low"] = None
         self.ndcgs, self.miscalibrations = (
             {key: _mean([_mean(own) for own in values.values()]) for key, values in self._by_group(per_user).items()}
             for per_user in (self.gains, self.divergences)

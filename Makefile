@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: build install settings test lint test-slow test-install test-engines bench
+.PHONY: build install settings test lint test-slow test-install test-engines test-peers bench
 
 build: install
 	$(BIN)/dbt build
@@ -33,6 +33,9 @@ test-install: .venv/.dev
 
 test-engines: .venv/.dev .venv/.spark .venv/.postgres
 	$(PYTEST) -m engines
+
+test-peers: .venv/.dev
+	$(PYTEST) -m peers
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/run.py $(ARGS)

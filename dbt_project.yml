@@ -1,6 +1,6 @@
 name: bias_audit
 profile: bias_audit
-require-dbt-version: [">=1.11.0", "<1.12.0"]
+require-dbt-version: [">=1.11.0", "<1.13.0"]
 
 test-paths: [tests/data]
 clean-targets: [target]
@@ -26,4 +26,4 @@ unit_tests:
   bias_audit:
     +enabled: "{{ (env_var('BIAS_AUDIT_UNIT_TESTS', '0') == '1') | as_bool }}"
 
-# Settings go under `vars:` or in --vars. docs/configuration.md lists them.
+# Settings go under `vars:` or in --vars. docs/settings.md lists them.

@@ -37,7 +37,7 @@ class Measured:
         return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
-def measure(command: list[Any], **environment: object) -> Measured:
+def measure(command: list[Any], expected_status: int = 0, /, **environment: object) -> Measured:
     variables = {**os.environ, **{name: str(value) for name, value in environment.items()}}
     start = time.perf_counter()
     process = subprocess.Popen(
@@ -46,7 +46,7 @@ def measure(command: list[Any], **environment: object) -> Measured:
     )  # fmt: skip
     output = process.stdout.read() if process.stdout else ""
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) != expected_status:
         raise SystemExit(f"{command[:3]} failed:\n{output[-3000:]}")
     unit = 1 if sys.platform == "darwin" else 1024
     return Measured(time.perf_counter() - start, usage.ru_maxrss * unit / 1e9, output)

@@ -6,12 +6,15 @@ import platform
 from pathlib import Path
 
 import algorithms
+import call
 import cluster
 import scale
 import study
 from harness import WORK
 
 PARTS = {
+    "call": call.latency,
+    "arrays": call.arrays,
     "study": study.against_librec,
     "rerun": study.unchanged_rerun,
     "algorithms": algorithms.against_peers,

@@ -22,7 +22,9 @@ print(bias_audit.audit(**data, groups=["gender"]))
 
 repair = {"type": "rerank", "base": "served", "attribute": "gender", "compare_strengths": []}
 both = bias_audit.audit(**data, groups=["gender"], algorithms={"repaired": repair})
-data["served_lists"] = both.query("select user_id, item_id, rank from recommendations where algorithm = 'repaired'")
+data["served_lists"] = both.query(
+    "select user_id, item_id, rank from recommendations where algorithm = 'repaired'"
+)
 
 print("\nAfter re-ranking:")
 print(bias_audit.audit(**data, groups=["gender"]))

@@ -5,7 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from duckdb import ColumnExpression, ConstantExpression, DuckDBPyConnection, DuckDBPyRelation, FunctionExpression
+from duckdb import (
+    ColumnExpression,
+    ConstantExpression,
+    DuckDBPyConnection,
+    DuckDBPyRelation,
+    FunctionExpression,
+)
 
 from ..database import rows_where
 
@@ -34,7 +40,11 @@ class Marts:
         return name in self.names
 
     def is_passed(self) -> bool:
-        failures = self["gate"].filter("not is_passed") if "gate" in self else self["findings"].filter("is_breach")
+        failures = (
+            self["gate"].filter("not is_passed")
+            if "gate" in self
+            else self["findings"].filter("is_breach")
+        )
         return not len(failures)
 
 
@@ -90,9 +100,13 @@ class Audit:
         [run] = fetch(marts["audit_runs"].order("run_at desc").limit(1))
         findings = sorted(fetch(marts["findings"]), key=lambda row: -(row["impact"] or 0))
         problems = fetch(marts["input_problems"].select("* exclude (examples)"))
-        caveats = fetch(marts["caveats"].select("* exclude (examples)")) if "caveats" in marts else []
+        caveats = (
+            fetch(marts["caveats"].select("* exclude (examples)")) if "caveats" in marts else []
+        )
         failures = fetch(marts["gate"].filter("not is_passed")) if "gate" in marts else []
-        return cls(marts, run, json.loads(run["settings_json"]), findings, problems, caveats, failures)
+        return cls(
+            marts, run, json.loads(run["settings_json"]), findings, problems, caveats, failures
+        )
 
     @property
     def is_passed(self) -> bool:
@@ -120,15 +134,24 @@ class Audit:
         rows = sorted(self._large_enough(runs), key=lambda row: cell_of(row) == cell_of(cell))
         by_run = {row["run_id"]: row | labels for row in rows}
         # Runs under other weights or categories measured something else.
-        [own] = fetch(self._this_history(experiment=cell["experiment"]).select("settings_fingerprint").limit(1))
-        measure = own["settings_fingerprint"][32:]
+        [latest] = fetch(
+            self._this_history(experiment=cell["experiment"])
+            .select("settings_fingerprint")
+            .limit(1)
+        )
+        measure = latest["settings_fingerprint"][32:]
         return [row for row in by_run.values() if row["settings_fingerprint"][32:] == measure]
 
     def _this_history(self, **values: object) -> DuckDBPyRelation:
         return rows_where(self.marts["audit_history"], run_id=self.run["run_id"], **values)
 
     def _large_enough(self, relation: DuckDBPyRelation) -> list[Row]:
-        for size in {"user_count", "other_user_count", "baseline_user_count", "category_user_count"} & {*relation.columns}:
+        for size in {
+            "user_count",
+            "other_user_count",
+            "baseline_user_count",
+            "category_user_count",
+        } & {*relation.columns}:
             relation = relation.filter(f"{size} >= {self.policy['min_group_size']}")
         return fetch(relation)
 
@@ -162,7 +185,9 @@ class Audit:
             if experiment.get("compare_to")
             for row in self.rows("algorithm_comparisons", name, verdict="worse")
         ]
-        return sorted(rows, key=lambda r: (not r["is_breach"], -r["user_count"] * abs(r["share_difference"])))
+        return sorted(
+            rows, key=lambda r: (not r["is_breach"], -r["user_count"] * abs(r["share_difference"]))
+        )
 
     def headlines(self, count: int = 5) -> list[Row]:
         """Breaches first, then the largest findings, less those that retell one already chosen."""

@@ -101,7 +101,9 @@ class Canvas:
             figure.set_layout_engine(None)
             figure.savefig(drawn, format="svg", metadata={"Description": stamp, "Date": None})
             if self.folder:
-                figure.savefig(self.folder / f"figure-{name}.png", dpi=150, metadata={"Description": stamp})
+                figure.savefig(
+                    self.folder / f"figure-{name}.png", dpi=150, metadata={"Description": stamp}
+                )
                 (self.folder / f"figure-{name}.svg").write_bytes(drawn.getvalue())
         return "data:image/svg+xml;base64," + base64.b64encode(drawn.getvalue()).decode()
 

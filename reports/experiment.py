@@ -108,7 +108,8 @@ class Experiment:
                 merged.setdefault((group_of(row), row["algorithm"]), {}).update(row)
         rows = [merged[key] for key in sorted(merged, key=lambda key: (key[0] != _EVERYONE, key))]
         scored = [row for row in rows if group_of(row) == _EVERYONE and row.get("ndcg") is not None]
-        columns = "algorithm group mean_absolute_excess_disparity miscalibration coverage_share gini long_tail_share popularity_lift"
+        columns = "algorithm group mean_absolute_excess_disparity miscalibration"
+        columns += " coverage_share gini long_tail_share popularity_lift"
         pictures, text = [], "Nothing was held out, so accuracy is not measured."
         if scored:
             scored.sort(key=lambda row: -row["ndcg"])

@@ -34,13 +34,26 @@ def findings(audit: Audit, experiment: str) -> Iterator[Block]:
 def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
     if not audit.settings["experiments"][experiment].get("compare_to"):
         return
-    rows = [r for r in audit.rows("algorithm_comparisons", experiment) if r["verdict"] != "too_few_users"]
+    rows = [
+        r
+        for r in audit.rows("algorithm_comparisons", experiment)
+        if r["verdict"] != "too_few_users"
+    ]
     if not rows:
-        yield Block("Against the baseline", "Too few users in one arm or the other to compare them.")
+        yield Block(
+            "Against the baseline", "Too few users in one arm or the other to compare them."
+        )
         return
     order = ["worse", "better", "inconclusive", "same"]
-    rows.sort(key=lambda row: (order.index(row["verdict"]), -row["user_count"] * abs(row["share_difference"])))
-    counts = ", ".join(f"{n:,} {verdict}" for verdict, n in Counter(row["verdict"] for row in rows).items())
+    rows.sort(
+        key=lambda row: (
+            order.index(row["verdict"]),
+            -row["user_count"] * abs(row["share_difference"]),
+        )
+    )
+    counts = ", ".join(
+        f"{n:,} {verdict}" for verdict, n in Counter(row["verdict"] for row in rows).items()
+    )
     columns = "algorithm group category baseline_excess_disparity excess_disparity excess_difference interval verdict"
     yield Block(
         f"Against {rows[0]['baseline_algorithm']}",

@@ -42,7 +42,9 @@ def render_summary(audit: Audit) -> str:
     with canvas.style():
         blocks = list(Experiment(audit, leading[0]["experiment"], "", canvas).intervals(12))
     pictures = [picture for block in blocks for picture in block.pictures]
-    return _TEMPLATES.get_template("summary.html").render(audit=audit, wording=wording, pictures=pictures)
+    return _TEMPLATES.get_template("summary.html").render(
+        audit=audit, wording=wording, pictures=pictures
+    )
 
 
 def _slug(number: int, name: str) -> str:

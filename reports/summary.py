@@ -44,7 +44,9 @@ def write_summaries(audit: Audit, folder: Path) -> None:
     lines = ["# Bias audit", ""]
     lines += [line for text in wording.warnings(audit) for line in (f"**{_plain(text)}**", "")]
     lines += [_plain(wording.outcome(audit)), ""]
-    lines += ["- " + _plain(f"{sentence} {detail}.") for sentence, detail in wording.headlines(audit)]
+    lines += [
+        "- " + _plain(f"{sentence} {detail}.") for sentence, detail in wording.headlines(audit)
+    ]
     for row in audit.periods():
         lines += ["", _plain(f"{row['experiment']}: lists {wording.period(row)}.")]
     lines += ["", f"Run {audit.run['run_id']} at {audit.run['run_at']:%Y-%m-%d %H:%M} UTC."]

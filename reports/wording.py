@@ -114,7 +114,9 @@ def headlines(audit: Audit) -> list[tuple[str, str]]:
         (regression_sentence(row), f"{counted(row['user_count'], 'user')} in {row['experiment']}")
         for row in audit.regressions()[:3]
     ]
-    return worse + [(finding_sentence(row), finding_detail(row)) for row in audit.headlines(5 - len(worse))]
+    return worse + [
+        (finding_sentence(row), finding_detail(row)) for row in audit.headlines(5 - len(worse))
+    ]
 
 
 def breach_count(audit: Audit) -> int:
@@ -141,7 +143,10 @@ def outcome(audit: Audit) -> str:
         text += f" Worse than the baseline: {counted(len(audit.regressions()), 'cell')}."
     if breaches := breach_count(audit):
         text += f" The policy (fail_on: {audit.policy['fail_on']}) is breached by {breaches:,}."
-    reasons = {"nothing_judged": "nothing could be judged", "all_clear_withheld": "a caveat withholds the all-clear"}
+    reasons = {
+        "nothing_judged": "nothing could be judged",
+        "all_clear_withheld": "a caveat withholds the all-clear",
+    }
     for row in audit.failures:
         if row["reason"] in reasons:
             text += f" {row['experiment']} does not pass, since {reasons[row['reason']]} (require_evidence)."
@@ -165,10 +170,14 @@ def warnings(audit: Audit) -> list[str]:
                 f"The newest list is {age.days:,} days old, so {row['experiment']} describes "
                 f"{row['period_end']:%Y-%m-%d}, not today. Check that the logs still arrive."
             )
-    texts += [f"Caveat for {row['algorithm']} in {row['experiment']}: {row['message']}" for row in audit.caveats]
+    texts += [
+        f"Caveat for {row['algorithm']} in {row['experiment']}: {row['message']}"
+        for row in audit.caveats
+    ]
     experiments = audit.settings["experiments"]
     if not any(row["caveat"] == "heavy_users" for row in audit.caveats) and any(
-        row["problem"] == "heavy_user" and experiments[row["experiment"]].get("user_weight") != "equal"
+        row["problem"] == "heavy_user"
+        and experiments[row["experiment"]].get("user_weight") != "equal"
         for row in audit.problems
     ):
         texts.append(

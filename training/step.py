@@ -21,7 +21,11 @@ def make_lists(step: Step, tables: dict[str, duckdb.DuckDBPyRelation]) -> list[d
         from .study import train
 
         def read_splits(experiment: str) -> Any:
-            return rows_where(tables["splits"], experiment=experiment).select(*SPLIT_COLUMNS).to_arrow_table()
+            return (
+                rows_where(tables["splits"], experiment=experiment)
+                .select(*SPLIT_COLUMNS)
+                .to_arrow_table()
+            )
 
         with _ONE_AT_A_TIME:
             rows = train(settings, read_splits)
@@ -30,7 +34,11 @@ def make_lists(step: Step, tables: dict[str, duckdb.DuckDBPyRelation]) -> list[d
 
         named = _with_ids(tables)
         with _ONE_AT_A_TIME:
-            rows += rerank(settings, rows, lambda name, **values: rows_where(named[name], **values).to_arrow_table())
+            rows += rerank(
+                settings,
+                rows,
+                lambda name, **values: rows_where(named[name], **values).to_arrow_table(),
+            )
     for name in ("lists", "offsets"):
         if paths := {Path(row[f"{name}_path"]) for row in rows if f"{name}_path" in row}:
             step.offer_files(name, sorted(paths))

@@ -5,4 +5,6 @@ def model(dbt: Any, session: Any) -> Any:
     from bias_audit.publishing.history import offer_history
     from bias_audit.steps import Step
 
-    return Step(dbt.this, session, dbt.ref("bias_audit", "stg_audit__settings")).run(offer_history, {"stored_table": "string"})
+    return Step(dbt.this, session, dbt.ref("bias_audit", "stg_audit__settings")).run(
+        offer_history, {"stored_table": "string"}
+    )

@@ -17,7 +17,12 @@ if TYPE_CHECKING:
     from .api.result import Result
 
 __version__ = "0.2.0"
-__all__ = ["AuditError", "Result", "audit", "demo_data"]  # Not `open`, which would hide Python's own.
+__all__ = [
+    "AuditError",
+    "Result",
+    "audit",
+    "demo_data",
+]  # Not `open`, which would hide Python's own.
 
 # In a checkout, training/ and reports/ lie beside the models. A wheel has them in the package.
 if str(PROJECT_FOLDER) not in __path__:

@@ -29,12 +29,17 @@ class Step:
         except (AuditError, OSError) as error:
             rows = [{"error": str(error)}]
         # These are a few rows, and Arrow would take longer to import than a small audit takes to run.
-        given, types = literal(json.dumps(rows)), literal(json.dumps([{**columns, "error": "string"}]))
+        given, types = (
+            literal(json.dumps(rows)),
+            literal(json.dumps([{**columns, "error": "string"}])),
+        )
         return self.connection.sql(f"select unnest(from_json({given}, {types}), recursive := true)")
 
     def offer(self, name: str, select: str) -> None:
         """Leave a view beside the models, where the macro step_table() finds it."""
-        self.connection.execute(f"create or replace view {self._schema}.audit_step_{name} as {select}")
+        self.connection.execute(
+            f"create or replace view {self._schema}.audit_step_{name} as {select}"
+        )
 
     def offer_files(self, name: str, paths: Iterable[Path]) -> None:
         scan = f"read_parquet({file_list(paths)}, hive_partitioning = false)"

@@ -3,7 +3,14 @@
 import pytest
 from support import naive
 from support.audits import Built
-from support.cases import EXPERIMENTS, MIXED_EXPERIMENTS, WEIGHTED_EXPERIMENTS, random_inputs, timed_inputs, variables_for
+from support.cases import (
+    EXPERIMENTS,
+    MIXED_EXPERIMENTS,
+    WEIGHTED_EXPERIMENTS,
+    random_inputs,
+    timed_inputs,
+    variables_for,
+)
 
 CELL = ("algorithm", "group_attribute", "user_group", "category")
 MARTS = ("bias_disparity", "accuracy", "calibration", "algorithm_comparisons")
@@ -13,19 +20,30 @@ def assert_like_the_loops(experiments, inputs):
     built = Built(variables_for(experiments), *MARTS, is_checked=False, **inputs)
     for name, options in experiments.items():
         expected, own = naive.Audit(options, **inputs), f"where experiment = '{name}'"
-        measured = {tuple(row[key] for key in CELL): row for row in built.rows(f"from bias_disparity {own}")}
+        measured = {
+            tuple(row[key] for key in CELL): row for row in built.rows(f"from bias_disparity {own}")
+        }
         assert measured.keys() == expected.cells.keys()
         for key, cell in expected.cells.items():
             for column, value in cell.items():
                 # The t quantile and the p-value are series; the standard error behind them is exact.
-                margin = {"abs": 3e-4 * max(1, value or 0)} if "ci_" in column or column == "p_value" else {"abs": 1e-9}
+                margin = (
+                    {"abs": 3e-4 * max(1, value or 0)}
+                    if "ci_" in column or column == "p_value"
+                    else {"abs": 1e-9}
+                )
                 assert measured[key][column] == pytest.approx(value, **margin), (name, key, column)
         for table, column, figures in (
             ("accuracy", "ndcg", expected.ndcgs),
             ("calibration", "miscalibration", expected.miscalibrations),
         ):
-            rows = built.values(f"select {', '.join(CELL[:3])}, {column} from {table} {own} and user_count > 0")
-            assert {row[:3]: row[3] for row in rows} == pytest.approx(figures, abs=1e-9), (name, table)
+            rows = built.values(
+                f"select {', '.join(CELL[:3])}, {column} from {table} {own} and user_count > 0"
+            )
+            assert {row[:3]: row[3] for row in rows} == pytest.approx(figures, abs=1e-9), (
+                name,
+                table,
+            )
 
 
 @pytest.mark.parametrize("seed", range(6))

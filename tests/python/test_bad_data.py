@@ -106,9 +106,7 @@ def test_repairs_are_counted_with_examples():
         "input_problems",
         "recommendations",
         interactions=events("uvw") + events("u", "a") + events([None], "a") + events("u", "z"),
-        users=[
-            {"user_id": u, "gender": g, "age": "old"} for u, g in ["uF", "uF", "vf"]
-        ],
+        users=[{"user_id": u, "gender": g, "age": "old"} for u, g in ["uF", "uF", "vf"]],
         items=[*catalog(a="A", b="B", c="C", d="b", e="B"), *catalog(a="A")],
         served_lists=lists("uvx") + lists("u", "a") + lists("w", ["a", "-1", "-1"]),
     )
@@ -136,7 +134,11 @@ def test_repairs_are_counted_with_examples():
 
 
 def test_a_list_without_rank_zero_among_lists_with_it_is_counted():
-    built = run("input_problems", interactions=events("uv"), served_lists=lists("uv") + lists("u", "c", rank=0))
+    built = run(
+        "input_problems",
+        interactions=events("uv"),
+        served_lists=lists("uv") + lists("u", "c", rank=0),
+    )
     assert built.values(
         "select problem_count from input_problems where problem = 'missing_rank_zero'"
     ) == [(1,)]

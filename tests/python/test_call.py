@@ -50,7 +50,11 @@ def test_the_result_has_the_verdict_the_tables_and_a_summary(result):
     assert result.findings.impact.is_monotonic_decreasing
     assert result.query("select count(*) as n from exposure").n[0] == 6
     assert str(result).startswith("Failed. Findings: 6 new.")
-    assert re.search(r"A is 50% of what everyone chose.*<img src=\"data:image/svg", result._repr_html_(), re.DOTALL)
+    assert re.search(
+        r"A is 50% of what everyone chose.*<img src=\"data:image/svg",
+        result._repr_html_(),
+        re.DOTALL,
+    )
     with pytest.raises(AuditError, match="read-only"):
         result.query("delete from findings")
     with pytest.raises(AuditError, match="The tables are: accuracy"):
@@ -65,7 +69,9 @@ def test_the_demo_equals_dbts_in_every_table_and_in_its_report(demo, tmp_path):
     assert built.tables == called.tables
     assert_same_audit(built, called)
     called.save_report(tmp_path / "report.html")
-    assert without_the_run((tmp_path / "report.html").read_text(encoding="utf-8")) == without_the_run(demo.page)
+    assert without_the_run(
+        (tmp_path / "report.html").read_text(encoding="utf-8")
+    ) == without_the_run(demo.page)
 
 
 def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_path, monkeypatch):
@@ -75,7 +81,11 @@ def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_p
     for name in ("dbt_project.yml", "profiles.yml"):
         shutil.copy(ROOT / name, project)
     model = project / "models" / "measures" / "int_audit__group_calibration.sql"
-    model.write_text(model.read_text().replace("avg(by_user.miscalibration)", "avg(by_user.miscalibration) + 100"))
+    model.write_text(
+        model.read_text().replace(
+            "avg(by_user.miscalibration)", "avg(by_user.miscalibration) + 100"
+        )
+    )
 
     inputs = {}
     for name, rows in timed_inputs(1).items():
@@ -84,11 +94,20 @@ def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_p
     inputs["served_lists"]["padding"] = ""
     options = MIXED_EXPERIMENTS.values()
     experiments = {
-        f"x{n}": {**own, "user_weight": draw.choice(["slots", "equal"]), "history_weight": draw.choice(["pairs", "events", "weight"])}
+        f"x{n}": {
+            **own,
+            "user_weight": draw.choice(["slots", "equal"]),
+            "history_weight": draw.choice(["pairs", "events", "weight"]),
+        }
         for n, own in enumerate(options)
     }
     policy = {"min_group_size": 2, "tolerance": draw.random() / 5}
-    settings = {"audit_inputs": inputs, "audit_experiments": experiments, "audit_policy": policy, "audit_publish_user_level": True}
+    settings = {
+        "audit_inputs": inputs,
+        "audit_experiments": experiments,
+        "audit_policy": policy,
+        "audit_publish_user_level": True,
+    }
 
     assert bias_audit.audit(settings=settings).calibration.miscalibration.max() < 5
     monkeypatch.setattr(layout, "PROJECT_FOLDER", project)
@@ -102,61 +121,95 @@ def as_typed_pandas(frame):
     return frame.astype(kinds).set_index(list(frame.columns[:2]))
 
 
-@pytest.mark.parametrize("kind", [as_typed_pandas, pl.from_pandas, lambda f: pl.from_pandas(f).lazy(), pa.table, duckdb.from_df])
+@pytest.mark.parametrize(
+    "kind",
+    [as_typed_pandas, pl.from_pandas, lambda f: pl.from_pandas(f).lazy(), pa.table, duckdb.from_df],
+)
 def test_every_kind_of_frame_gives_the_same_audit(frames, result, kind):
-    found = bias_audit.audit(**{name: kind(frame) for name, frame in frames.items()}, groups=["plan"])
+    found = bias_audit.audit(
+        **{name: kind(frame) for name, frame in frames.items()}, groups=["plan"]
+    )
     assert_same_rows(result.bias_disparity, found.bias_disparity, "bias_disparity")
 
 
 def test_awkward_pandas_columns_mean_what_they_say_and_are_not_changed(frames):
-    lists = frames["served_lists"].assign(served_at=pd.Timestamp("2026-07-01 10:00", tz="Europe/Berlin"), extra=object())
+    lists = frames["served_lists"].assign(
+        served_at=pd.Timestamp("2026-07-01 10:00", tz="Europe/Berlin"), extra=object()
+    )
     users = frames["users"].assign(
-        user_id=lambda f: [n if n % 2 else str(n) for n in f.user_id], age=lambda f: pd.cut(range(len(f)), [-1, 99, 999])
+        user_id=lambda f: [n if n % 2 else str(n) for n in f.user_id],
+        age=lambda f: pd.cut(range(len(f)), [-1, 99, 999]),
     )
     before = lists.copy(), users.copy()
     found = bias_audit.audit(frames["interactions"], frames["items"], lists, users, groups=["age"])
     assert set(found.recommendations.served_at) == {pd.Timestamp("2026-07-01 08:00")}
-    assert found.cohorts[["user_group", "user_count"]].values.tolist() == [["(-1, 99]", 100], ["(99, 999]", 200], ["all", 300]]
+    assert found.cohorts[["user_group", "user_count"]].values.tolist() == [
+        ["(-1, 99]", 100],
+        ["(99, 999]", 200],
+        ["all", 300],
+    ]
     pd.testing.assert_frame_equal(lists, before[0])
     pd.testing.assert_frame_equal(users, before[1])
 
 
 def test_columns_are_mapped_in_every_input_that_has_them(frames, result):
-    renamed = {name: frame.rename(columns={"item_id": "sku", "category": "shelf"}) for name, frame in frames.items()}
+    renamed = {
+        name: frame.rename(columns={"item_id": "sku", "category": "shelf"})
+        for name, frame in frames.items()
+    }
     inputs = {**renamed, "served_lists": frames["served_lists"]}
-    found = bias_audit.audit(**inputs, columns={"item_id": "sku", "category": "shelf"}, groups="plan")
+    found = bias_audit.audit(
+        **inputs, columns={"item_id": "sku", "category": "shelf"}, groups="plan"
+    )
     assert_same_rows(result.bias_disparity, found.bias_disparity, "bias_disparity")
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"columns": {"category": "categry"}}, 'items has no column "categry". It has: item_id, category. Did you mean "category"? Map it with columns={"category": NAME}.'),
+        (
+            {"columns": {"category": "categry"}},
+            'items has no column "categry". It has: item_id, category. Did you mean "category"? '
+            'Map it with columns={"category": NAME}.',
+        ),
         ({"columns": {"sku": "item_id"}}, "Write our name first"),
         ({"groups": ["pln"]}, 'users has no column "pln"'),
         ({"list_lenght": 5}, '- list_lenght is not a setting. Did you mean "list_length"?'),
-        ({"policy": {"tolerance": 10}}, "- policy.tolerance is 10. Use a decimal number from 0 to 1."),
+        (
+            {"policy": {"tolerance": 10}},
+            "- policy.tolerance is 10. Use a decimal number from 0 to 1.",
+        ),
         ({"items": None}, "items is missing. Pass it too."),
         ({"users": 5}, "users is a int. Pass a path"),
         ({"items": "nowhere.csv"}, "items is 'nowhere.csv', but there is no file"),
-        ({"compare_to": "life"}, 'compare_to is "life", which has no list to audit. Did you mean "live"?'),
-        ({"served_lists": pd.DataFrame({"user_id": [1], "item_id": ["A1 A2"]})}, 'Set list_separator to " "'),
+        (
+            {"compare_to": "life"},
+            'compare_to is "life", which has no list to audit. Did you mean "live"?',
+        ),
+        (
+            {"served_lists": pd.DataFrame({"user_id": [1], "item_id": ["A1 A2"]})},
+            'Set list_separator to " "',
+        ),
         ({"settings": {"groups": ["plan"]}}, "Its keys are a project's vars"),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_is_named_in_the_calls_own_terms(frames, arguments, message):
     with pytest.raises(AuditError) as error:
         bias_audit.audit(**{**frames, **arguments})
     assert message in str(error.value)
 
 
-def test_calls_in_threads_share_nothing_say_nothing_and_leave_no_files(files, tmp_path, monkeypatch, capfd):
+def test_calls_in_threads_share_nothing_say_nothing_and_leave_no_files(
+    files, tmp_path, monkeypatch, capfd
+):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 
     def slots(length):
         found = bias_audit.audit(**files, list_length=length, algorithms={"most_popular": {}})
-        return found.query("select max(rank) as longest from recommendations where algorithm = 'live'").longest[0]
+        return found.query(
+            "select max(rank) as longest from recommendations where algorithm = 'live'"
+        ).longest[0]
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(slots, [3, 4, 5, 6])) == [3, 4, 5, 6]
@@ -205,7 +258,9 @@ except KeyboardInterrupt:
 
 def check(files, *options):
     flags = [part for name, path in files.items() for part in (f"--{name.replace('_', '-')}", path)]
-    return subprocess.run([BIN / "bias-audit", "check", *flags, *options], capture_output=True, text=True)
+    return subprocess.run(
+        [BIN / "bias-audit", "check", *flags, *options], capture_output=True, text=True
+    )
 
 
 def test_check_exits_as_refresh_does(files):
@@ -223,12 +278,20 @@ def test_check_writes_json_a_report_and_the_project_that_repeats_it(files, tmp_p
     options = ["--group", "plan", "--set", "compare_to=fair", "--report", tmp_path / "report.html"]
     done = check(files, *options, "--format", "json", "--write-project", project.folder)
     summary = json.loads(done.stdout)
-    assert (done.returncode, summary["passed"], summary["fail_on"], len(summary["regressions"])) == (1, False, "regression", 6)
+    assert (
+        done.returncode,
+        summary["passed"],
+        summary["fail_on"],
+        len(summary["regressions"]),
+    ) == (1, False, "regression", 6)
     assert "<h3>Against fair</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
     run([BIN / "bias-audit", "refresh", project.folder], expect=1, BIAS_AUDIT_DIR="output")
     repeated = json.loads((project.output / "findings.json").read_bytes())
-    assert (repeated["outcome"], repeated["headlines"]) == (summary["outcome"], summary["headlines"])
+    assert (repeated["outcome"], repeated["headlines"]) == (
+        summary["outcome"],
+        summary["headlines"],
+    )
     assert not bias_audit.open(project.folder).passed
 
     # A wrong column stops the next refresh before dbt has even been loaded.

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 
 THEN, NOW = datetime(2026, 1, 1), datetime(2026, 2, 1)
-ITEMS = pd.DataFrame([(f"{c}{n}", c) for c in "AB" for n in range(200)], columns=["item_id", "category"])
+ITEMS = pd.DataFrame(
+    [(f"{c}{n}", c) for c in "AB" for n in range(200)], columns=["item_id", "category"]
+)
 
 
 def picks(users, share, count=20, first=0, seed=0, **columns):
@@ -65,7 +67,11 @@ def test_bots_that_mask_a_disparity_withhold_the_all_clear():
     history = pd.concat([chosen(people), picks(bots, 0.25, 100, occurred_at=THEN)])
     lists = pd.concat([shown(people, 0.45), loads(bots, 0.24, 100)])
     result, cell, caveats = audit(history, lists)
-    assert (cell.verdict, cell.is_all_clear_withheld, list(caveats)) == ("inconclusive", True, ["heavy_users"])
+    assert (cell.verdict, cell.is_all_clear_withheld, list(caveats)) == (
+        "inconclusive",
+        True,
+        ["heavy_users"],
+    )
     assert not result.passed
 
     result, cell, caveats = audit(history, lists, user_weight="equal")
@@ -76,12 +82,22 @@ def test_bots_that_mask_a_disparity_withhold_the_all_clear():
 def test_bots_that_create_a_finding_are_attached_to_it():
     lists = pd.concat([shown(range(1000), 0.25), loads(range(1000, 1120), 0.6, 30)])
     result, _, _ = audit(chosen(range(1120)), lists)
-    assert dict(zip(result.findings.category, result.findings.caveats, strict=True))["B"] == "heavy_users"
+    assert (
+        dict(zip(result.findings.category, result.findings.caveats, strict=True))["B"]
+        == "heavy_users"
+    )
 
 
 @pytest.mark.parametrize("share", [0.25, 0.45])
 def test_repeated_page_loads_and_a_sampled_log_change_no_verdict(share):
-    again = pd.concat([shown(range(3000), share), loads(range(0, 3000, 10), share, 6).assign(served_at=lambda f: f.served_at + timedelta(1))])
+    again = pd.concat(
+        [
+            shown(range(3000), share),
+            loads(range(0, 3000, 10), share, 6).assign(
+                served_at=lambda f: f.served_at + timedelta(1)
+            ),
+        ]
+    )
     for lists in (again, again.sample(frac=0.5, random_state=0)):
         _, cell, caveats = audit(chosen(range(3000)), lists)
         assert (cell.verdict, caveats) == ("calibrated" if share == 0.25 else "amplified", {})
@@ -89,9 +105,13 @@ def test_repeated_page_loads_and_a_sampled_log_change_no_verdict(share):
 
 def test_users_without_history_withhold_the_all_clear_and_their_lists_are_shown(tmp_path):
     known = shown(range(1000), 0.25)
-    result, cell, caveats = audit(chosen(range(1000)), pd.concat([known, shown(range(1000, 4000), 1)]))
+    result, cell, caveats = audit(
+        chosen(range(1000)), pd.concat([known, shown(range(1000, 4000), 1)])
+    )
     assert (cell.verdict, caveats) == ("inconclusive", {"users_without_history": 0.75})
-    assert result.unjudged_lists[["category", "user_count", "output_preference_ratio"]].values.tolist() == [["A", 3000, 1]]
+    assert result.unjudged_lists[
+        ["category", "user_count", "output_preference_ratio"]
+    ].values.tolist() == [["A", 3000, 1]]
     result.save_report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "75% of the slots went to users with no history" in page
@@ -109,7 +129,9 @@ def test_ties_at_the_cut_favour_no_id():
     again, _, _ = audit(history, candidates.assign(score=5.0).sample(frac=1, random_state=0))
     pd.testing.assert_frame_equal(again.recommendations, result.recommendations)
 
-    _, cell, caveats = audit(history, candidates.assign(score=np.random.default_rng(0).random(20_000)))
+    _, cell, caveats = audit(
+        history, candidates.assign(score=np.random.default_rng(0).random(20_000))
+    )
     assert (cell.verdict, caveats) == ("calibrated", {})
 
 
@@ -121,7 +143,9 @@ def test_a_category_too_small_for_its_share_is_the_catalogues_limit(size):
         return {user: items.split() for user in range(300)}
 
     items = ITEMS[(ITEMS.category == "B") | (ITEMS.index < size)]
-    result, cell, caveats = audit(everyone("A0 A1 B0 B1 B2 B3"), everyone("A0 A1 B4 B5 B6 B7 B8 B9 B10 B11"), items)
+    result, cell, caveats = audit(
+        everyone("A0 A1 B0 B1 B2 B3"), everyone("A0 A1 B4 B5 B6 B7 B8 B9 B10 B11"), items
+    )
     assert (cell.verdict, cell.excess_disparity) == ("dampened", pytest.approx(-0.4))
     assert caveats == ({"small_category": 2} if size == 2 else {})
     assert result.findings.caveats.notna().tolist() == [size == 2] * 2
@@ -129,11 +153,16 @@ def test_a_category_too_small_for_its_share_is_the_catalogues_limit(size):
 
 def test_ids_that_match_nothing_are_named_from_each_side(tmp_path):
     history, lists = chosen(range(1000)), shown(range(1000), 0.25)
-    users = pd.DataFrame({"user_id": [*map(str, range(600)), *(f"#{n}" for n in range(600, 1000))], "plan": "x"})
+    users = pd.DataFrame(
+        {"user_id": [*map(str, range(600)), *(f"#{n}" for n in range(600, 1000))], "plan": "x"}
+    )
     renamed = lists.assign(item_id=lists.item_id.where(lists["rank"] > 3, "sku-" + lists.item_id))
     result, _, caveats = audit(history, renamed, users=users, groups=["plan"])
     assert caveats == {"unknown_items": pytest.approx(0.3), "unknown_users": 0.4}
-    assert result.caveats.examples.tolist() == ["not in items: sku-A100; in items: A0", "not in users: 600; in users: #600"]
+    assert result.caveats.examples.tolist() == [
+        "not in items: sku-A100; in items: A0",
+        "not in users: 600; in users: #600",
+    ]
     assert result.findings.caveats.str.contains("unknown_items").all()
     assert "#600" not in str(result)
 
@@ -143,19 +172,31 @@ def test_ids_that_match_nothing_are_named_from_each_side(tmp_path):
 @pytest.mark.parametrize("weight", [-1, None, np.inf])
 def test_a_bad_weight_is_refused(weight):
     history = chosen(range(3)).assign(weight=[weight, *[1] * 59])
-    with pytest.raises(bias_audit.AuditError, match=r"1 rows whose weight is missing, negative.*such as user 0 and item"):
+    with pytest.raises(
+        bias_audit.AuditError,
+        match=r"1 rows whose weight is missing, negative.*such as user 0 and item",
+    ):
         audit(history, shown(range(3), 0.5), history_weight="weight")
 
 
 @pytest.mark.parametrize(
-    "weights", [{"position_weight": {"geometric": 0.7}, "history_weight": "weight"}, {"user_weight": "equal"}]
+    "weights",
+    [{"position_weight": {"geometric": 0.7}, "history_weight": "weight"}, {"user_weight": "equal"}],
 )
 def test_re_ranking_follows_the_weights(weights):
-    history = chosen(range(400)).assign(weight=lambda rows: np.where(rows.item_id.str[0] == "A", 2, 1))
+    history = chosen(range(400)).assign(
+        weight=lambda rows: np.where(rows.item_id.str[0] == "A", 2, 1)
+    )
     lists = pd.concat([shown(range(300), 0.7, 60), shown(range(300, 400), 0.3, 60)])
     lists = pd.concat([lists, lists[lists.user_id >= 300].assign(served_at=NOW + timedelta(1))])
     algorithms = {
-        name: {"type": "rerank", "base": "served", "method": name, "strength": 1, "compare_strengths": []}
+        name: {
+            "type": "rerank",
+            "base": "served",
+            "method": name,
+            "strength": 1,
+            "compare_strengths": [],
+        }
         for name in ("group", "calibrated")
     }
     result = bias_audit.audit(history, ITEMS, lists, algorithms=algorithms, **weights)

@@ -10,7 +10,11 @@ from support.audits import Built
 from support.cases import ITEMS
 from support.simulation import SHARES, World, cells_of, coverage
 
-GATE = {"until": "gate", "compare_to": "control", "policy": {"fail_on": "regression", "require_evidence": True}}
+GATE = {
+    "until": "gate",
+    "compare_to": "control",
+    "policy": {"fail_on": "regression", "require_evidence": True},
+}
 
 
 def arms(world, design, control=None, candidate=None):
@@ -20,7 +24,9 @@ def arms(world, design, control=None, candidate=None):
         "disjoint": (users[::2], users[1::2]),
         "half": (users[users % 3 != 0], users[users % 3 != 1]),
     }[design]
-    return world.lists(control, first, algorithm="control"), world.lists(candidate, second, algorithm="candidate")
+    return world.lists(control, first, algorithm="control"), world.lists(
+        candidate, second, algorithm="candidate"
+    )
 
 
 def passes(world, *lists):
@@ -34,9 +40,15 @@ def passes(world, *lists):
 def test_intervals_of_a_difference_cover_the_truth(design, repeats):
     world = World(np.random.default_rng(1), [120, 300] * repeats)
     built = world.audit(*arms(world, design), until="algorithm_comparisons", compare_to="control")
-    cells = [cell for cell in cells_of(built, "algorithm_comparisons") if cell["verdict"] != "too_few_users"]
+    cells = [
+        cell
+        for cell in cells_of(built, "algorithm_comparisons")
+        if cell["verdict"] != "too_few_users"
+    ]
     large = [cell for cell in cells if SHARES[cell["column"]] >= 0.1]
-    print(f"{design}: {coverage(cells, prefix=''):.3f} of {len(cells)}; {coverage(large, prefix=''):.3f} of the large")
+    print(
+        f"{design}: {coverage(cells, prefix=''):.3f} of {len(cells)}; {coverage(large, prefix=''):.3f} of the large"
+    )
     assert 0.93 <= coverage(cells, prefix="") <= 0.97
 
 
@@ -47,7 +59,11 @@ def test_the_gate_fails_a_worse_candidate_but_not_chance_or_a_season(audits):
     boosts = {(0, 1): 0.3, (1, 1): 0.3}
     for _ in range(audits):
         world = World(generator, [1000, 1000])
-        for name, pair in {"A/A": (None, None), "worse": (None, boosts), "season": (boosts, boosts)}.items():
+        for name, pair in {
+            "A/A": (None, None),
+            "worse": (None, boosts),
+            "season": (boosts, boosts),
+        }.items():
             failures[name] += not passes(world, *arms(world, "disjoint", *pair))
     print(f"failures of {audits}: {failures}")
     assert max(failures["A/A"], failures["season"]) <= 0.05 * audits
@@ -59,7 +75,11 @@ def test_verdicts_go_by_the_distance_from_zero():
     control = {(0, 1): 0.4, (2, 1): -0.3}
     candidate = {(1, 1): -0.4, (2, 1): 0.3}
     built = world.audit(*arms(world, "paired", control, candidate), **GATE)
-    verdicts = {c["group"]: c["verdict"] for c in cells_of(built, "algorithm_comparisons") if c["column"] == 1}
+    verdicts = {
+        c["group"]: c["verdict"]
+        for c in cells_of(built, "algorithm_comparisons")
+        if c["column"] == 1
+    }
     assert verdicts == {0: "better", 1: "worse", 2: "inconclusive", 3: "same"}
 
 
@@ -68,14 +88,19 @@ def test_an_accepted_regression_passes():
     lists = arms(world, "paired", None, {(0, 1): 0.5})
     accepted = [{"algorithm": "candidate", "reason": "planned", "expires": "2999-01-01"}]
     assert not passes(world, *lists)
-    built = world.audit(*lists, **{**GATE, "policy": {"fail_on": "regression", "accepted": accepted}})
+    built = world.audit(
+        *lists, **{**GATE, "policy": {"fail_on": "regression", "accepted": accepted}}
+    )
     assert built.values("select is_passed from gate") == [(True,)]
 
 
 def test_an_arm_that_was_logged_on_other_days_gets_no_verdict():
     """The control's log was down on the second day, when a season moved both arms."""
     world, later = World(np.random.default_rng(5), [2000]), datetime(2026, 3, 2)
-    lists = [*arms(world, "disjoint"), world.lists({(0, 1): 0.8}, range(1, 2000, 2), algorithm="candidate", served_at=later)]
+    lists = [
+        *arms(world, "disjoint"),
+        world.lists({(0, 1): 0.8}, range(1, 2000, 2), algorithm="candidate", served_at=later),
+    ]
     built = world.audit(*lists, **GATE)
     built.warehouse.build("caveats")
     assert built.values("select distinct verdict from algorithm_comparisons") == [("inconclusive",)]
@@ -87,12 +112,21 @@ def test_the_standard_error_of_a_difference_is_the_root_of_the_summed_squares():
     draw, day = np.random.default_rng(6), datetime(2026, 1, 1)
     inputs = {
         "interactions": [
-            {"user_id": str(u), "item_id": i, "rating": 1, "occurred_at": day} for u in range(90) for i in draw.choice(ITEMS, 4)
+            {"user_id": str(u), "item_id": i, "rating": 1, "occurred_at": day}
+            for u in range(90)
+            for i in draw.choice(ITEMS, 4)
         ],
         "users": [{"user_id": str(user), "gender": "FM"[user % 2]} for user in range(90)],
         "items": [{"item_id": item, "category": "ABC"[n % 3]} for n, item in enumerate(ITEMS)],
         "served_lists": [
-            {"algorithm": name, "fold": None, "served_at": None, "user_id": str(user), "item_id": item, "rank": rank}
+            {
+                "algorithm": name,
+                "fold": None,
+                "served_at": None,
+                "user_id": str(user),
+                "item_id": item,
+                "rank": rank,
+            }
             for name, users in {"old": range(60), "new": range(30, 90)}.items()
             for user in users
             for rank, item in enumerate(draw.choice(ITEMS, 3, replace=False), 1)
@@ -107,7 +141,14 @@ def test_the_standard_error_of_a_difference_is_the_root_of_the_summed_squares():
         cell = ("new", row["group_attribute"], row["user_group"], row["category"])
         own, other = expected.cells[cell], expected.cells["old", *cell[1:]]
         difference = own["excess_disparity"] - other["excess_disparity"]
-        error, freedom = expected.difference_error(cell, "old"), min(c["degrees_of_freedom"] for c in (own, other))
+        error, freedom = (
+            expected.difference_error(cell, "old"),
+            min(c["degrees_of_freedom"] for c in (own, other)),
+        )
         assert row["excess_difference"] == pytest.approx(difference, abs=1e-9)
-        assert row["ci_high"] == pytest.approx(difference + stats.t.ppf(0.975, freedom) * error, abs=1e-6)
-        assert row["p_value"] == pytest.approx(2 * stats.t.sf(abs(difference) / error, freedom), abs=1e-5)
+        assert row["ci_high"] == pytest.approx(
+            difference + stats.t.ppf(0.975, freedom) * error, abs=1e-6
+        )
+        assert row["p_value"] == pytest.approx(
+            2 * stats.t.sf(abs(difference) / error, freedom), abs=1e-5
+        )

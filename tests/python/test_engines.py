@@ -63,9 +63,18 @@ def messy_case(folder):
     lists = inputs["served_lists"]
     for number, row in enumerate(lists):
         row.update(score=0.5 * (number % 3))
-    lists += [{**lists[0], "algorithm": "tied", "user_id": u, "item_id": i, "rank": None, "score": 1.0} for u in "fgh" for i in "abcdefg"]
-    lists += [{**lists[0], "user_id": f"new {user}", "item_id": "x", "rank": 1} for user in range(3)]
-    variables = {**variables_for(MIXED_EXPERIMENTS), "audit_policy": {"min_group_size": 2, "fail_on": "regression", "require_evidence": True}}
+    lists += [
+        {**lists[0], "algorithm": "tied", "user_id": u, "item_id": i, "rank": None, "score": 1.0}
+        for u in "fgh"
+        for i in "abcdefg"
+    ]
+    lists += [
+        {**lists[0], "user_id": f"new {user}", "item_id": "x", "rank": 1} for user in range(3)
+    ]
+    variables = {
+        **variables_for(MIXED_EXPERIMENTS),
+        "audit_policy": {"min_group_size": 2, "fail_on": "regression", "require_evidence": True},
+    }
     variables["audit_inputs"]["served_lists"]["padding"] = "h"
     return Case(folder, variables, **{name: table(rows) for name, rows in inputs.items()})
 
@@ -106,7 +115,9 @@ def assert_read_rightly(engine, run_query, case):
         assert expected in str(error.value)
     else:
         order = ", ".join(f"{column} nulls last" for column in shown.split(", "))
-        _, rows = run_query(f"select {shown} from ({staging_sql(engine, run_query, name, options)}) as staged order by {order}")
+        _, rows = run_query(
+            f"select {shown} from ({staging_sql(engine, run_query, name, options)}) as staged order by {order}"
+        )
         assert list(map(tuple, rows)) == expected
 
 
@@ -133,7 +144,11 @@ def spark(tmp_path_factory):
         for name, value in {**spark_environment(folder), "TZ": "UTC"}.items():
             patch.setenv(name, str(value))
         time.tzset()  # PySpark hands times over in this process's zone.
-        session = SparkSession.builder.master("local[1]").config("spark.ui.showConsoleProgress", "false").getOrCreate()
+        session = (
+            SparkSession.builder.master("local[1]")
+            .config("spark.ui.showConsoleProgress", "false")
+            .getOrCreate()
+        )
         yield session
         session.stop()
     time.tzset()
@@ -158,7 +173,9 @@ def test_postgres(cases, postgres, name):
         cursor.execute(f"create schema {name}")
         for own in INPUTS:
             file = "trained" if (name, own) == ("demo", "served_lists") else own
-            load_into_postgres(cursor, f"{name}.{own}", pq.read_table(case.folder / f"{file}.parquet"))
+            load_into_postgres(
+                cursor, f"{name}.{own}", pq.read_table(case.folder / f"{file}.parquet")
+            )
     project = case.project(
         "postgres",
         {own: {"source": [name, own]} for own in INPUTS},
@@ -171,7 +188,9 @@ def test_postgres(cases, postgres, name):
     environment = {**postgres, "BIAS_AUDIT_SCHEMA": name, "BIAS_AUDIT_DIR": project.output}
 
     run(refresh_command(project, "postgres"), expect=1, **environment)
-    case.assert_same_marts(project, [] if name == "messy" else ["tuning_trials", "tuning_disparities", *OF_THE_SETUP])
+    case.assert_same_marts(
+        project, [] if name == "messy" else ["tuning_trials", "tuning_disparities", *OF_THE_SETUP]
+    )
     if name == "demo":
         run(
             [

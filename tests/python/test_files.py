@@ -153,10 +153,7 @@ def test_labels_that_look_alike_are_alike(load):
 
 
 def test_a_missing_file_is_named(tmp_path):
-    assert (
-        f"no file at {tmp_path / 'x.csv'}"
-        in prepare("items", tmp_path / "x.csv")
-    )
+    assert f"no file at {tmp_path / 'x.csv'}" in prepare("items", tmp_path / "x.csv")
 
 
 def test_a_file_that_unpacks_without_end_is_refused(load):
@@ -222,23 +219,40 @@ def test_movielens_reads_alike_from_a_folder_and_a_zip(
     with zipfile.ZipFile(tmp_path / "set.zip", "w") as archive:
         for file in folder.iterdir():
             archive.write(file, f"{name}/{file.name}")
-    variables = {"audit_experiments": {"x": {"groups": ["gender", "age", "occupation"] if first_user else []}}}
+    variables = {
+        "audit_experiments": {
+            "x": {"groups": ["gender", "age", "occupation"] if first_user else []}
+        }
+    }
     for path in (folder, tmp_path / "set.zip"):
         variables["audit_inputs"] = {"movielens": {"path": str(path)}}
         built = Built(variables, "stg_audit__interactions", "stg_audit__items", "stg_audit__users")
         assert len(built.tables["stg_audit__interactions"]) == ratings
-        assert ("1", "Animation", "Toy Story (1995)") in built.values(f"select {SHOWN['items']} from stg_audit__items")
-        assert not first_user or first_user in built.values("select user_id, columns('label') from stg_audit__users")
+        assert ("1", "Animation", "Toy Story (1995)") in built.values(
+            f"select {SHOWN['items']} from stg_audit__items"
+        )
+        assert not first_user or first_user in built.values(
+            "select user_id, columns('label') from stg_audit__users"
+        )
     if not first_user:
         with pytest.raises(AuditError, match="no user attributes"):
-            Built({**variables, "audit_experiments": {"x": {"groups": ["age"]}}}, "stg_audit__users")
+            Built(
+                {**variables, "audit_experiments": {"x": {"groups": ["age"]}}}, "stg_audit__users"
+            )
 
 
 def test_stray_quotes_in_a_tab_file_swallow_no_row(load):
     titles = ['"Great film', *["plain"] * 8000, 'the 12"']
-    rows = read(load("item_id\ttitle\tcategory\n" + "".join(f"{n}\t{t}\tA\n" for n, t in enumerate(titles)), "items"))
+    rows = read(
+        load(
+            "item_id\ttitle\tcategory\n" + "".join(f"{n}\t{t}\tA\n" for n, t in enumerate(titles)),
+            "items",
+        )
+    )
     assert sorted(title for *_, title in rows) == sorted(titles)
-    assert read(load('item_id,title,category\n1,"Two\nlines, really",A\n', "items")) == [("1", "A", "Two\nlines, really")]
+    assert read(load('item_id,title,category\n1,"Two\nlines, really",A\n', "items")) == [
+        ("1", "A", "Two\nlines, really")
+    ]
 
 
 def test_a_user_called_total_is_kept(load):
@@ -255,37 +269,54 @@ def test_an_accent_far_into_a_file_is_read(load, encoding):
 @pytest.mark.parametrize("word", ["€", "Ñ", "“x”", "Œuvre š", "ß×÷", "£5", "½", "Ã©a é"])
 def test_a_short_western_file_needs_no_setting(load, word):
     for encoding in ("utf-8", "cp1252"):
-        assert read(load(f"item_id,category\n1,{word}\n".encode(encoding), "items")) == [("1", word, None)]
+        assert read(load(f"item_id,category\n1,{word}\n".encode(encoding), "items")) == [
+            ("1", word, None)
+        ]
 
 
 def test_a_zip_of_several_tables_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "two.zip", "w") as archive:
         for name in ("a.csv", "b.csv"):
             archive.writestr(name, CLEAN)
-    assert "holds a.csv, b.csv, and must hold one table" in prepare("interactions", tmp_path / "two.zip")
+    assert "holds a.csv, b.csv, and must hold one table" in prepare(
+        "interactions", tmp_path / "two.zip"
+    )
 
 
 def write_part(folder, row=0):
     folder.mkdir(parents=True, exist_ok=True)
-    pq.write_table(pa.Table.from_pylist([dict(zip(HEADER, EXPECTED[row], strict=True))]), folder / "part-0.parquet")
+    pq.write_table(
+        pa.Table.from_pylist([dict(zip(HEADER, EXPECTED[row], strict=True))]),
+        folder / "part-0.parquet",
+    )
 
 
 def test_a_folder_gives_its_committed_rows_with_their_own_times(tmp_path):
     write_part(tmp_path / "log" / "occurred_at=2026-07-01")
     write_part(tmp_path / "log" / "_temporary" / "0", 1)
     for path in (tmp_path / "log", tmp_path / "log" / "**" / "*.parquet"):
-        assert prepare("interactions", path) == (EXPECTED[:1], {"hidden_file": "_temporary/0/part-0.parquet"})
+        assert prepare("interactions", path) == (
+            EXPECTED[:1],
+            {"hidden_file": "_temporary/0/part-0.parquet"},
+        )
 
 
 def test_a_folders_name_gives_a_column_that_its_files_lack(tmp_path):
     for name, ending in {"a%20b": "parquet", "c": "csv"}.items():
         (tmp_path / f"algorithm={name}").mkdir()
         frame = pa.table({"user_id": [1], "item_id": [2], "rank": [1]}).to_pandas()
-        getattr(frame, f"to_{ending}")(tmp_path / f"algorithm={name}" / f"part.{ending}", index=False)
-    assert read(prepare("served_lists", tmp_path / "*" / "part.*")) == [("1", "2", 1, "a b"), ("1", "2", 1, "c")]
+        getattr(frame, f"to_{ending}")(
+            tmp_path / f"algorithm={name}" / f"part.{ending}", index=False
+        )
+    assert read(prepare("served_lists", tmp_path / "*" / "part.*")) == [
+        ("1", "2", 1, "a b"),
+        ("1", "2", 1, "c"),
+    ]
 
 
-@pytest.mark.parametrize(("name", "log"), [("Delta", "_delta_log/0.json"), ("Iceberg", "metadata/v1.metadata.json")])
+@pytest.mark.parametrize(
+    ("name", "log"), [("Delta", "_delta_log/0.json"), ("Iceberg", "metadata/v1.metadata.json")]
+)
 def test_a_table_with_a_log_is_refused_by_name(tmp_path, name, log):
     write_part(tmp_path / "data" / "day=1")
     (tmp_path / log).parent.mkdir()
@@ -294,4 +325,6 @@ def test_a_table_with_a_log_is_refused_by_name(tmp_path, name, log):
 
 
 def test_a_large_files_columns_are_checked_before_it_is_converted(load):
-    assert 'no column "item_id"' in load("user_id,film\n" + "12345,67890\n" * 1_000_000 + 'broken,"row,')
+    assert 'no column "item_id"' in load(
+        "user_id,film\n" + "12345,67890\n" * 1_000_000 + 'broken,"row,'
+    )

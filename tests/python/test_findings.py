@@ -35,10 +35,22 @@ class Runs:
     def __init__(self):
         self.stored, self.count = {}, 0
 
-    def run(self, served, chose=lambda user: "AAAAABBBBB", genders=None, window=None, accepted=(), **experiment):
+    def run(
+        self,
+        served,
+        chose=lambda user: "AAAAABBBBB",
+        genders=None,
+        window=None,
+        accepted=(),
+        **experiment,
+    ):
         """Audits and records one run. Returns the status of each of everyone's findings."""
         if window:
-            experiment["window"] = {"served_days": 1, "history_days": 99, "as_of": window if window is not True else None}
+            experiment["window"] = {
+                "served_days": 1,
+                "history_days": 99,
+                "as_of": window if window is not True else None,
+            }
         self.built = Built(
             {
                 "audit_experiments": {"main": {"groups": ["gender"], **experiment}},
@@ -46,7 +58,10 @@ class Runs:
             },
             "findings",
             given=self.stored,
-            names={"invocation_id": str(self.count), "run_started_at": datetime(2026, 6, 1 + self.count)},
+            names={
+                "invocation_id": str(self.count),
+                "run_started_at": datetime(2026, 6, 1 + self.count),
+            },
             served_lists=served,
             interactions=[{**row, "occurred_at": START} for row in shown(chose)],
             items=[{"item_id": f"{c}{n}", "category": c} for c in "ABD" for n in range(1, 11)],
@@ -165,12 +180,19 @@ def test_another_measure_is_not_a_change_in_the_system(runs):
     """The first seven slots hold A. Weighing the top makes that look worse, and the bottom, fair."""
     served = shown(tilted(7))
     assert runs.run(served) == {"A": "new", "B": "new"}
-    assert runs.run(served, position_weight={"geometric": 0.5}) == {"A": "persisting", "B": "persisting"}
-    assert runs.values("previous_excess_disparity, has_settings_changed", "findings") == [(None, True)]
+    assert runs.run(served, position_weight={"geometric": 0.5}) == {
+        "A": "persisting",
+        "B": "persisting",
+    }
+    assert runs.values("previous_excess_disparity, has_settings_changed", "findings") == [
+        (None, True)
+    ]
     assert len(runs.as_reported().history(runs.as_reported().findings[0])) == 1
     fair = {"position_weight": [0, 0, 0, 0, 1, 1, 1, 1, 1, 1]}
     assert runs.run(served, **fair) == {}
-    assert runs.values("problem", "input_problems where input_name = 'history'") == [("measure_changed",)]
+    assert runs.values("problem", "input_problems where input_name = 'history'") == [
+        ("measure_changed",)
+    ]
     assert runs.run(served, **fair) == {}
 
 

@@ -38,9 +38,16 @@ def test_init_runs_the_demo_and_writes_nothing_into_site_packages(clone, tmp_pat
     before = files_of(tmp_path / "venv")
     # Root ignores this, so the files are also compared afterwards.
     run(["chmod", "-R", "a-w", *(tmp_path / "venv").glob("lib/*/site-packages/bias_audit")])
-    worked = {name: ROOT / "examples" / "worked" / f"{name}.csv" for name in ("interactions", "items", "served_lists")}
-    flags = [part for name, path in worked.items() for part in (f"--{name.replace('_', '-')}", path)]
-    assert "Passed." in run([commands / "bias-audit", "check", *flags, "--set", "policy.min_group_size=5"], tmp_path)
+    worked = {
+        name: ROOT / "examples" / "worked" / f"{name}.csv"
+        for name in ("interactions", "items", "served_lists")
+    }
+    flags = [
+        part for name, path in worked.items() for part in (f"--{name.replace('_', '-')}", path)
+    ]
+    assert "Passed." in run(
+        [commands / "bias-audit", "check", *flags, "--set", "policy.min_group_size=5"], tmp_path
+    )
     script = f"import bias_audit; print(len(bias_audit.audit(*{list(map(str, worked.values()))}).bias_disparity))"
     assert run([commands / "python", "-c", script], tmp_path) == "2\n"
     run([commands / "bias-audit", "init", project], tmp_path)

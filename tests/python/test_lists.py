@@ -15,7 +15,10 @@ from support.builds import ROOT
 from support.compare import assert_same_audit
 from support.shapes import SHAPES, written
 
-NUMBERS, WORDS = list(range(12)), ["007", "7", "a1", "é", "B-2", "x_y", "1.10", "z", "k", "q9", "w", "m"]
+NUMBERS, WORDS = (
+    list(range(12)),
+    ["007", "7", "a1", "é", "B-2", "x_y", "1.10", "z", "k", "q9", "w", "m"],
+)
 
 
 def random_lists(seed):
@@ -32,7 +35,10 @@ def flat(lists, **columns):
 
 def others(users, items):
     return {
-        "interactions": pd.DataFrame([(u, i) for n, u in enumerate(users) for i in items[n % 5 :: 2]], columns=["user_id", "item_id"]),
+        "interactions": pd.DataFrame(
+            [(u, i) for n, u in enumerate(users) for i in items[n % 5 :: 2]],
+            columns=["user_id", "item_id"],
+        ),
         "items": pd.DataFrame({"item_id": items, "category": [*"ABC" * 4][: len(items)]}),
     }
 
@@ -61,32 +67,50 @@ def test_random_lists_in_a_random_shape_give_the_same_audit(seed, tmp_path):
 
 def test_every_sample_in_the_docs_is_read(tmp_path):
     page = (ROOT / "docs" / "inputs.md").read_text(encoding="utf-8")
-    samples = re.findall(r"```text\n(.*?)```(?:\n\nSet `list_separator: \"(.)\"`)?", page, re.DOTALL)
+    samples = re.findall(
+        r"```text\n(.*?)```(?:\n\nSet `list_separator: \"(.)\"`)?", page, re.DOTALL
+    )
     assert len(samples) >= 8
     for text, separator in samples:
         (tmp_path / "lists.txt").write_text(text)
         entry = {"path": str(tmp_path / "lists.txt"), "list_separator": separator or None}
-        assert staged("served_lists", "user_id, rank, item_id", entry)[0][:2] == [("5", 1, "31"), ("5", 2, "7")], text
+        assert staged("served_lists", "user_id, rank, item_id", entry)[0][:2] == [
+            ("5", 1, "31"),
+            ("5", 2, "7"),
+        ], text
 
 
 def test_an_empty_list_is_counted_and_scores_nothing():
     items = [str(number) for number in range(200)]
     held_out = next(i for i in items if naive.fold_of("u", i, 5) == naive.fold_of("v", i, 5) == 0)
-    users = {user: [i for i in items if i == held_out or naive.fold_of(user, i, 5)] for user in "uv"}
+    users = {
+        user: [i for i in items if i == held_out or naive.fold_of(user, i, 5)] for user in "uv"
+    }
     lists = pd.DataFrame({"user_id": ["u", "v"], "item_id": [[held_out], []], "fold": 0})
     result = bias_audit.audit(users, pd.DataFrame({"item_id": items, "category": "A"}), lists)
     assert result.accuracy[["user_count", "ndcg"]].values.tolist() == [[2, 0.5]]
-    assert result.input_problems[["problem", "problem_count", "examples"]].values.tolist() == [["empty_list", 1, "v"]]
+    assert result.input_problems[["problem", "problem_count", "examples"]].values.tolist() == [
+        ["empty_list", 1, "v"]
+    ]
 
 
 def slots(served, **options):
-    built = Built({"audit_inputs": {"served_lists": options}}, "recommendations", served_lists=served, **others("uv", NUMBERS))
-    return built.values("select user_id, item_id::int, rank from recommendations order by user_id, rank")
+    built = Built(
+        {"audit_inputs": {"served_lists": options}},
+        "recommendations",
+        served_lists=served,
+        **others("uv", NUMBERS),
+    )
+    return built.values(
+        "select user_id, item_id::int, rank from recommendations order by user_id, rank"
+    )
 
 
 @pytest.mark.parametrize("columns", [["rank", "score"], ["rank"], ["score"]])
 def test_padding_with_a_real_item_is_a_question_and_then_dropped(columns):
-    served = flat({"u": [5, 0, 3, 0, 0], "v": [4, 2, 0, 0, 0]}, score=[9, 8, 7, 0, 0, 9, 8, 0, 0, 0])
+    served = flat(
+        {"u": [5, 0, 3, 0, 0], "v": [4, 2, 0, 0, 0]}, score=[9, 8, 7, 0, 0, 9, 8, 0, 0, 0]
+    )
     served = served[["user_id", "item_id", *columns]]
     with pytest.raises(AuditError, match=r'Set audit_inputs.served_lists.padding to "0"'):
         slots(served)
@@ -108,4 +132,4 @@ def test_ranks_in_tens_are_an_order_and_a_partial_log_keeps_its_places():
     assert ranked([5, 10, 15], ranks="places") == [5, 10]
     assert ranked([5, 10, 15], ranks="order") == [1, 2, 3]
     with pytest.raises(AuditError, match="ranks from 1 to 16"):
-        slots(flat({user: NUMBERS[:8] for user in "uv"}).assign(rank=range(1, 17)))
+        slots(flat(dict.fromkeys("uv", NUMBERS[:8])).assign(rank=range(1, 17)))

@@ -46,9 +46,7 @@ class Study:
 @pytest.fixture(scope="module")
 def paper(outside):
     inputs = {"movielens": {"path": str(outside("data/ml-1m"))}}
-    return Study(
-        {"audit_preset": "paper", "audit_inputs": inputs}
-    )
+    return Study({"audit_preset": "paper", "audit_inputs": inputs})
 
 
 @pytest.fixture(scope="module")
@@ -156,13 +154,19 @@ def test_every_claim_is_measured_and_every_printed_figure_is_explained(paper):
 
 def test_intervals_agree_with_a_bootstrap_over_users(paper, outside):
     counts = paper.result.user_bias_disparity
-    totals = counts.groupby(["experiment", "algorithm", "user_id"])[["chosen_total", "shown_total"]].first()
+    totals = counts.groupby(["experiment", "algorithm", "user_id"])[
+        ["chosen_total", "shown_total"]
+    ].first()
     sums = counts.set_index(["experiment", "algorithm", "category", "user_id"]).sort_index()
-    genders = pd.read_csv(outside("data/ml-1m/users.dat"), sep="::", engine="python", header=None, dtype=str).set_index(0)[1]
+    genders = pd.read_csv(
+        outside("data/ml-1m/users.dat"), sep="::", engine="python", header=None, dtype=str
+    ).set_index(0)[1]
     generator, draws, differences = np.random.default_rng(0), {}, []
     for cell in paper.rows("from bias_disparity order by all"):
         system = cell["experiment"], cell["algorithm"]
-        own = totals.loc[system].join(sums.loc[(*system, cell["category"])][["chosen_sum", "shown_sum", "expected_sum"]])
+        own = totals.loc[system].join(
+            sums.loc[(*system, cell["category"])][["chosen_sum", "shown_sum", "expected_sum"]]
+        )
         own = own.fillna(0).set_axis(list("nmabe"), axis=1)
         own = own if cell["user_group"] == "all" else own[genders[own.index] == cell["user_group"]]
         if len(own) not in draws:

@@ -37,7 +37,9 @@ def test_the_worked_example_gives_what_its_page_shows(monkeypatch):
     steps = re.findall(r"```sql\n([^`]*)```\n\n((?:\|.*\n)+)", page)
     assert len(steps) == page.count("```sql") >= 5
     for sql, shown in steps:
-        header, _, *rows = ([text.strip() for text in line.strip("|").split("|")] for line in shown.splitlines())
+        header, _, *rows = (
+            [text.strip() for text in line.strip("|").split("|")] for line in shown.splitlines()
+        )
         found = names["result"].query(sql)
         assert list(found.columns) == header
         for row, expected in zip(found.values.tolist(), rows, strict=True):

@@ -117,7 +117,11 @@ def test_top_n_equals_a_full_sort(scores, is_seen, length):
 
 
 def test_the_settings_that_dbt_accepts_are_those_of_the_classes():
-    rules = {kind: model.model_fields.keys() - {"type", "also_try"} for kind, model in TYPES.items() if kind != "rerank"}
+    rules = {
+        kind: model.model_fields.keys() - {"type", "also_try"}
+        for kind, model in TYPES.items()
+        if kind != "rerank"
+    }
     fields = {
         kind: {field.name for field in dataclasses.fields(cls)} for kind, cls in BUILT_IN.items()
     }

@@ -33,7 +33,11 @@ def test_every_var_and_choice_is_still_a_setting():
         path, _, choice = entry.partition("=")
         rule = schema
         for key in path.split("."):
-            rule = rule.get("properties", {}).get(key) or rule.get("additionalProperties") or rule["items"]
+            rule = (
+                rule.get("properties", {}).get(key)
+                or rule.get("additionalProperties")
+                or rule["items"]
+            )
         assert not choice or choice in rule["enum"], entry
     for kind, keys in SURFACE["algorithms"].items():
         assert set(keys) <= TYPES[kind].model_fields.keys()

@@ -11,7 +11,9 @@ from bias_audit.settings.generate import generated_files
 from bias_audit.settings.presets import PRESETS
 from support.builds import ROOT, Build
 
-EDITOR = jsonschema.Draft202012Validator(json.loads((ROOT / "docs" / "settings.schema.json").read_bytes()))
+EDITOR = jsonschema.Draft202012Validator(
+    json.loads((ROOT / "docs" / "settings.schema.json").read_bytes())
+)
 
 
 def errors_for(variables):
@@ -29,7 +31,9 @@ def test_an_editor_accepts_the_presets_and_the_projects():
     for variables in PRESETS.values():
         EDITOR.validate(variables)
     for name in ("examples/own_data/vars.yml", "tests/release/project/dbt_project.yml"):
-        EDITOR.validate(json.loads(json.dumps(yaml.safe_load((ROOT / name).read_text()), default=str)))
+        EDITOR.validate(
+            json.loads(json.dumps(yaml.safe_load((ROOT / name).read_text()), default=str))
+        )
 
 
 @pytest.mark.parametrize(
@@ -96,7 +100,14 @@ def test_settings_that_do_not_go_together_are_named():
     log = errors_for(
         {
             "audit_inputs": {"interactions": {"path": "a.csv", "ref": "a"}},
-            "audit_experiments": {"x": {"groups": ["gender", "a+b", ["a", "b"]], "window": {}, "history": "before_lists", "position_weight": [1]}},
+            "audit_experiments": {
+                "x": {
+                    "groups": ["gender", "a+b", ["a", "b"]],
+                    "window": {},
+                    "history": "before_lists",
+                    "position_weight": [1],
+                }
+            },
             "audit_policy": {"fail_on": "regression"},
             "audit_algorithms": {
                 "wrmf": {},

@@ -21,7 +21,11 @@ WEIGHTS = [
 @pytest.mark.parametrize("repeats", [120, pytest.param(1000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("weights", WEIGHTS, ids=str)
 def test_intervals_cover_the_truth(weights, repeats):
-    world = World(np.random.default_rng(1), [40, 60, 100, 300] * repeats, history_weight=weights.get("history_weight"))
+    world = World(
+        np.random.default_rng(1),
+        [40, 60, 100, 300] * repeats,
+        history_weight=weights.get("history_weight"),
+    )
     users = np.arange(len(world.groups))
     if "user_weight" in weights:  # One user in ten loads the page ten times.
         users = np.repeat(users, np.where(users % 10, 1, 10))

@@ -115,7 +115,9 @@ def test_without_ratings_the_default_leaves_out_rating_models_and_a_request_is_a
         {"bpr": {}, "svdpp": {}},
     )
     assert trained(study(both, splits, has_default_algorithms=True)) == {"bpr"}
-    with pytest.raises(AuditError, match="svdpp with {} in experiment x cannot run: it predicts ratings"):
+    with pytest.raises(
+        AuditError, match=r"svdpp with \{\} in experiment x cannot run: it predicts ratings"
+    ):
         study(both, splits)
 
 

@@ -30,35 +30,62 @@ def test_a_value_is_read_rightly_or_refused(case):
 def test_a_date_pattern_reads_a_whole_number_as_it_reads_text():
     for value in (20260701, "20260701"):
         rows = [{"user_id": 1, "item_id": 1, "occurred_at": value}]
-        assert staged("interactions", "occurred_at", {"date_format": "%Y%m%d"}, rows)[0] == [(datetime(2026, 7, 1),)]
+        assert staged("interactions", "occurred_at", {"date_format": "%Y%m%d"}, rows)[0] == [
+            (datetime(2026, 7, 1),)
+        ]
 
 
-@pytest.mark.parametrize("value", [[2.0**53], pa.array([2.0**24], pa.float32()), ["1.23457E+17"], ["9007199254740992.0"]])
+@pytest.mark.parametrize(
+    "value", [[2.0**53], pa.array([2.0**24], pa.float32()), ["1.23457E+17"], ["9007199254740992.0"]]
+)
 def test_a_float_too_large_to_be_exact_is_refused(value):
     with pytest.raises(AuditError, match="too large to be exact"):
-        Built({}, "int_audit__input_errors", interactions=pa.table({"user_id": value, "item_id": [1]}), items=[{"item_id": 1, "category": "A"}])
+        Built(
+            {},
+            "int_audit__input_errors",
+            interactions=pa.table({"user_id": value, "item_id": [1]}),
+            items=[{"item_id": 1, "category": "A"}],
+        )
 
 
 def awkward_inputs(seed):
     """The same content twice: as tidy values, and as people's tools spell it."""
     draw = random.Random(seed)
-    users, items = ["007", "7", "12", "1.10", "1.1", "é x", "9007199254740993"], ["0012", "12", "3", "a'b", "1e5", "4"]
+    users, items = (
+        ["007", "7", "12", "1.10", "1.1", "é x", "9007199254740993"],
+        ["0012", "12", "3", "a'b", "1e5", "4"],
+    )
     labels = ["Café", "Sci-Fi", 'a "b"', "ドラマ"]
 
     def same_id(text):
-        return draw.choice([text, f" {text}\xa0", f"{text}.0" if text in ("7", "12", "3", "4") else text])
+        return draw.choice(
+            [text, f" {text}\xa0", f"{text}.0" if text in ("7", "12", "3", "4") else text]
+        )
 
     def same_time(time):
         zone = timezone(timedelta(hours=draw.randint(-11, 12)))
         local = time.replace(tzinfo=UTC).astimezone(zone)
-        return draw.choice([str(time), local.isoformat(), f"{local:%Y/%m/%d %H:%M %z}", f"{time:%d %b %Y %I:%M %p}", f"{local.timestamp():.0f}"])
+        return draw.choice(
+            [
+                str(time),
+                local.isoformat(),
+                f"{local:%Y/%m/%d %H:%M %z}",
+                f"{time:%d %b %Y %I:%M %p}",
+                f"{local.timestamp():.0f}",
+            ]
+        )
 
     def moment(first, last):
         return datetime(2026, 1, 1) + timedelta(minutes=draw.randint(first * 1440, last * 1440))
 
     tidy = {
         "interactions": [
-            {"user_id": u, "item_id": i, "rating": draw.randint(2, 10) / 2, "occurred_at": moment(0, 9)}
+            {
+                "user_id": u,
+                "item_id": i,
+                "rating": draw.randint(2, 10) / 2,
+                "occurred_at": moment(0, 9),
+            }
             for u in users
             for i in draw.sample(items, 5)
         ],
@@ -73,15 +100,23 @@ def awkward_inputs(seed):
     spellings = {
         **dict.fromkeys(("user_id", "item_id"), same_id),
         **dict.fromkeys(("occurred_at", "served_at"), same_time),
-        **dict.fromkeys(("plan", "category"), lambda text: draw.choice([text, text.replace("é", "e\u0301") + " "])),
+        **dict.fromkeys(
+            ("plan", "category"),
+            lambda text: draw.choice([text, text.replace("é", "e\u0301") + " "]),
+        ),
         "rating": lambda number: str(number).replace(".", ","),
         "rank": lambda number: draw.choice([str(number), f"{number}.0"]),
     }
-    spelt = {n: [{key: spellings[key](v) for key, v in row.items()} for row in rows] for n, rows in tidy.items()}
+    spelt = {
+        n: [{key: spellings[key](v) for key, v in row.items()} for row in rows]
+        for n, rows in tidy.items()
+    }
     return tidy, spelt
 
 
-EXPERIMENTS = {"main": {"groups": ["plan"], "min_rating": 2, "window": {"served_days": 3, "history_days": 6}}}
+EXPERIMENTS = {
+    "main": {"groups": ["plan"], "min_rating": 2, "window": {"served_days": 3, "history_days": 6}}
+}
 NOT_OF_THE_DATA = ["settings_json"]
 
 
@@ -97,14 +132,22 @@ def test_csv_parquet_and_a_ref_give_the_audit_of_tidy_frames(seed, tmp_path):
         write_csv(tmp_path / f"{name}.csv", list(rows[0]), [row.values() for row in rows])
         pq.write_table(pa.Table.from_pylist(rows), tmp_path / f"{name}.parquet")
     for ending in ("csv", "parquet"):
-        assert_same_audit(expected, audit_of({n: tmp_path / f"{n}.{ending}" for n in spelt}), NOT_OF_THE_DATA)
+        assert_same_audit(
+            expected, audit_of({n: tmp_path / f"{n}.{ending}" for n in spelt}), NOT_OF_THE_DATA
+        )
     if seed == 0:  # A dbt build is slow, and the others differ from it in data alone.
         project = Build(tmp_path / "project").initialised()
         (project.folder / "models").mkdir()
         for name in spelt:
-            (project.folder / "models" / f"my_{name}.sql").write_text(f"from '{tmp_path / name}.parquet'")
+            (project.folder / "models" / f"my_{name}.sql").write_text(
+                f"from '{tmp_path / name}.parquet'"
+            )
         inputs = {name: {"ref": f"my_{name}"} for name in spelt}
-        variables = {"audit_inputs": inputs, "audit_experiments": EXPERIMENTS, "audit_publish_user_level": True}
+        variables = {
+            "audit_inputs": inputs,
+            "audit_experiments": EXPERIMENTS,
+            "audit_publish_user_level": True,
+        }
         project.run(variables, cwd=project.folder)
         assert_same_audit(expected, bias_audit.open(project.output), NOT_OF_THE_DATA)
 
@@ -112,11 +155,15 @@ def test_csv_parquet_and_a_ref_give_the_audit_of_tidy_frames(seed, tmp_path):
 def test_a_hosts_parquet_path_skips_uncommitted_files_and_keeps_its_own_times(tmp_path):
     def read(path):
         built = Built({}, interactions=[{"user_id": 1}], items=[{"item_id": 1}])
-        return built.values(f"select columns(*)::text from {built.warehouse.templates['parquet_files'](str(path), 'x')}")
+        return built.values(
+            f"select columns(*)::text from {built.warehouse.templates['parquet_files'](str(path), 'x')}"
+        )
 
     for folder in ("occurred_at=2026-07-01/arm=a", "_temporary/0"):
         (tmp_path / folder).mkdir(parents=True)
-        duckdb.sql("select timestamp '2026-07-01 10:00' as occurred_at").write_parquet(str(tmp_path / folder / "p.parquet"))
+        duckdb.sql("select timestamp '2026-07-01 10:00' as occurred_at").write_parquet(
+            str(tmp_path / folder / "p.parquet")
+        )
     assert read(tmp_path) == read(tmp_path / "**" / "*.parquet") == [("2026-07-01 10:00:00", "a")]
     (tmp_path / "_delta_log").mkdir()
     (tmp_path / "_delta_log" / "0.json").touch()

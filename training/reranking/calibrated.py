@@ -12,7 +12,11 @@ _FULL_WEIGHT = 0.99
 
 
 def calibrate(
-    candidates: Candidates, splits: csr_array, tastes: np.ndarray, strength: float, amounts: np.ndarray | None = None
+    candidates: Candidates,
+    splits: csr_array,
+    tastes: np.ndarray,
+    strength: float,
+    amounts: np.ndarray | None = None,
 ) -> np.ndarray:
     """Mark the candidates that greedily maximise (1 - w) * mean score - w * KL(taste || list).
 
@@ -30,7 +34,16 @@ def calibrate(
     categories = (splits.indptr, splits.indices, splits.data)
     weight = _FULL_WEIGHT * strength
     slots = np.ones(is_item.shape) if amounts is None else amounts
-    _greedy(candidates.items, scaled, candidates.slot_counts, categories, tastes, weight, slots, is_chosen)
+    _greedy(
+        candidates.items,
+        scaled,
+        candidates.slot_counts,
+        categories,
+        tastes,
+        weight,
+        slots,
+        is_chosen,
+    )
     return is_chosen > 0 if amounts is None else is_chosen
 
 

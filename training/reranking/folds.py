@@ -38,7 +38,13 @@ class Catalog:
 
 class FoldReranker:
     def __init__(
-        self, candidates: Candidates, cohort: Cohort, fold: int | None, catalog: Catalog, weighting: Weighting, seed: int
+        self,
+        candidates: Candidates,
+        cohort: Cohort,
+        fold: int | None,
+        catalog: Catalog,
+        weighting: Weighting,
+        seed: int,
     ) -> None:
         users = pc.index_in(candidates.user_ids, value_set=cohort.user_ids).to_numpy()
         self.history = cohort.matrix(cohort.is_training(fold), cohort.amounts)[users]
@@ -53,7 +59,13 @@ class FoldReranker:
 
     def by_user(self, strength: float) -> np.ndarray:
         splits = self.catalog.splits
-        return calibrate(self.candidates, splits, self._tastes(splits), strength, self.amounts if self.is_by_place else None)
+        return calibrate(
+            self.candidates,
+            splits,
+            self._tastes(splits),
+            strength,
+            self.amounts if self.is_by_place else None,
+        )
 
     def by_group(
         self, members: pa.Table, strength: float

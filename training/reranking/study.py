@@ -24,7 +24,9 @@ Reader = Callable[..., pa.Table]
 """Given a table's name and values that its columns must have, returns those rows."""
 
 
-def rerank(settings: dict[str, Any], fits: list[dict[str, Any]], read: Reader) -> list[dict[str, Any]]:
+def rerank(
+    settings: dict[str, Any], fits: list[dict[str, Any]], read: Reader
+) -> list[dict[str, Any]]:
     """One ledger row per set of lists. `fits` are training's rows."""
     rows: list[dict[str, Any]] = []
     with threadpool_limits(1):
@@ -41,7 +43,9 @@ class _Experiment:
         self, settings: dict[str, Any], experiment: str, fits: list[dict[str, Any]], read: Reader
     ) -> None:
         self.settings, self.experiment = settings, experiment
-        self.fits = [fit for fit in fits if (fit["experiment"], fit["role"]) == (experiment, "audited")]
+        self.fits = [
+            fit for fit in fits if (fit["experiment"], fit["role"]) == (experiment, "audited")
+        ]
         self.read = partial(read, experiment=experiment)
         self.store = ListCache(work_folder("training"))
         self.cohort = Cohort.from_table(self.read("splits"))
@@ -57,7 +61,12 @@ class _Experiment:
         with ThreadPoolExecutor(thread_count()) as pool:
             for fold, candidates in self._candidates(entry):
                 reranker = FoldReranker(
-                    candidates, self.cohort, fold, self.catalog, self.weighting, self.settings["seed"]
+                    candidates,
+                    self.cohort,
+                    fold,
+                    self.catalog,
+                    self.weighting,
+                    self.settings["seed"],
                 )
                 rows += pool.map(
                     partial(self._at_strength, name, fold, reranker, members), strengths

@@ -48,7 +48,9 @@ def train_on_spark(settings_table: str, splits_table: str, schema: str) -> None:
         [[row.get(name) for name in LEDGER_COLUMNS] for row in rows],
         ", ".join(f"{name} {kind}" for name, kind in LEDGER_COLUMNS.items()),
     )
-    ledger.withColumn("run_id", sql.lit(run.run_id)).write.saveAsTable(f"{schema}.audit_step_fits", mode="overwrite")
+    ledger.withColumn("run_id", sql.lit(run.run_id)).write.saveAsTable(
+        f"{schema}.audit_step_fits", mode="overwrite"
+    )
 
 
 class _SparkRunner:

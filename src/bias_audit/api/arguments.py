@@ -19,7 +19,16 @@ OWN_OPTIONS = {
 }
 _COLUMNS = {
     "interactions": ("user_id", "item_id", "rating", "occurred_at", "weight"),
-    "served_lists": ("user_id", "item_id", "rank", "score", "algorithm", "served_at", "experiment", "fold"),
+    "served_lists": (
+        "user_id",
+        "item_id",
+        "rank",
+        "score",
+        "algorithm",
+        "served_at",
+        "experiment",
+        "fold",
+    ),
 }
 
 
@@ -41,14 +50,18 @@ class Arguments:
     ) -> "Arguments":
         given = {name: data for name, data in inputs.items() if data is not None}
         if settings is None and not given:
-            raise AuditError("Pass interactions and items, or settings. For the demo, pass settings={}.")
+            raise AuditError(
+                "Pass interactions and items, or settings. For the demo, pass settings={}."
+            )
         for name, value in {"columns": columns, "options": options, "settings": settings}.items():
             if not isinstance(value, Mapping | None):
                 raise AuditError(f"{name} is a {type(value).__name__}. Pass a dict.")
         own = cls(_plain(settings or {}))
         for key in own.variables:
             if not str(key).startswith("audit_"):
-                raise AuditError(f"settings has the key {key!r}. Its keys are a project's vars, such as audit_inputs.")
+                raise AuditError(
+                    f"settings has the key {key!r}. Its keys are a project's vars, such as audit_inputs."
+                )
         if settings is None:
             # There is no history to compare with, and a pass must mean that something was checked.
             own.variables["audit_policy"] = {"fail_on": "any", "require_evidence": True}
@@ -62,7 +75,11 @@ class Arguments:
         for key, value in _plain(keywords).items():
             own._add_keyword(key, value)
         own._share(_plain(columns or {}))
-        if settings is None and "compare_to" in keywords and "fail_on" not in (variables["policy"] or {}):
+        if (
+            settings is None
+            and "compare_to" in keywords
+            and "fail_on" not in (variables["policy"] or {})
+        ):
             own._merge(["audit_policy", "fail_on"], "regression")
         own.variables["audit_standalone"] = True
         return own
@@ -73,7 +90,9 @@ class Arguments:
             parent[key] = parent[key] if isinstance(parent.get(key), dict) else {}
             parent = parent[key]
         old = parent.get(path[-1])
-        parent[path[-1]] = {**old, **value} if isinstance(old, dict) and isinstance(value, dict) else value
+        parent[path[-1]] = (
+            {**old, **value} if isinstance(old, dict) and isinstance(value, dict) else value
+        )
 
     def _add_input(self, name: str, data: Any) -> None:
         paths = data if isinstance(data, list) and data else [data]
@@ -90,18 +109,26 @@ class Arguments:
             self._merge(["audit_inputs", OWN_OPTIONS[key], key], value)
             return
         if "audit_preset" in self.variables and not self.variables.get("audit_experiments"):
-            raise AuditError(f"{key} would replace the preset's experiments. Give them whole, in settings.")
+            raise AuditError(
+                f"{key} would replace the preset's experiments. Give them whole, in settings."
+            )
         for name in list(self.variables.get("audit_experiments") or ["main"]):
             is_one_group = key == "groups" and isinstance(value, str)
             self._merge(["audit_experiments", name, key], [value] if is_one_group else value)
 
     def _share(self, columns: dict[str, str]) -> None:
-        experiments = [e for e in (self.variables.get("audit_experiments") or {}).values() if isinstance(e, dict)]
+        experiments = [
+            e
+            for e in (self.variables.get("audit_experiments") or {}).values()
+            if isinstance(e, dict)
+        ]
         taxonomies = [str(experiment.get("category_by")) for experiment in experiments]
         attributes = [
             name
             for experiment in experiments
-            for group in (experiment["groups"] if isinstance(experiment.get("groups"), list) else [])
+            for group in (
+                experiment["groups"] if isinstance(experiment.get("groups"), list) else []
+            )
             for name in (group if isinstance(group, list) else [group])
         ]
         wanted = {
@@ -113,11 +140,19 @@ class Arguments:
         for ours, theirs in columns.items():
             known = sorted({str(name) for names in wanted.values() for name in names} - {"None"})
             if ours not in known:
-                hint = "".join(f' Did you mean "{name}"?' for name in get_close_matches(str(ours), known, 1))
+                hint = "".join(
+                    f' Did you mean "{name}"?' for name in get_close_matches(str(ours), known, 1)
+                )
                 hint = " Write our name first, and yours second." if theirs in known else hint
-                raise AuditError(f'columns maps "{ours}", which is not one of: {", ".join(known)}.{hint}')
+                raise AuditError(
+                    f'columns maps "{ours}", which is not one of: {", ".join(known)}.{hint}'
+                )
             for name, names in wanted.items():
-                if ours in names and name in entries and ours not in ((entries[name] or {}).get("columns") or {}):
+                if (
+                    ours in names
+                    and name in entries
+                    and ours not in ((entries[name] or {}).get("columns") or {})
+                ):
                     self._merge(["audit_inputs", name, "columns", ours], theirs)
                     self.shared_columns.add(ours)
 
@@ -136,16 +171,30 @@ def _plain(value: Any) -> Any:
 
 
 def in_terms_of_the_call(message: str) -> str:
-    message = re.sub(r"Map it in audit_inputs\.\w+\.columns, as \{(.*?): NAME\}", r'Map it with columns={"\1": NAME}', message)
+    message = re.sub(
+        r"Map it in audit_inputs\.\w+\.columns, as \{(.*?): NAME\}",
+        r'Map it with columns={"\1": NAME}',
+        message,
+    )
     message = re.sub(r"audit_inputs\.(\w+) is missing\..*", r"\1 is missing. Pass it too.", message)
 
     def option(match: re.Match[str]) -> str:
         name, key = match.groups()
         if key is None or key == "path":
             return name
-        return key if key == "columns" or OWN_OPTIONS.get(key) == name else f'options["{name}"]["{key}"]'
+        return (
+            key
+            if key == "columns" or OWN_OPTIONS.get(key) == name
+            else f'options["{name}"]["{key}"]'
+        )
 
     message = re.sub(r"audit_inputs\.(\w+)(?:\.(\w+))?", option, message)
-    message = re.sub(r"audit_experiments\.main\.(?=\w)|audit_(?=policy|algorithms|seed)", "", message)
-    message = re.sub(r": YAML reads NO as false and 010 as 8| YAML reads 1e-3 as text, so write 0.001.", "", message)
+    message = re.sub(
+        r"audit_experiments\.main\.(?=\w)|audit_(?=policy|algorithms|seed)", "", message
+    )
+    message = re.sub(
+        r": YAML reads NO as false and 010 as 8| YAML reads 1e-3 as text, so write 0.001.",
+        "",
+        message,
+    )
     return message.replace("audit_experiments.main", "The audit")

@@ -63,14 +63,30 @@ def audit(
     Raises:
         AuditError: For a mistake in the arguments or the data, with its cause and fix.
     """
-    inputs = {"interactions": interactions, "items": items, "served_lists": served_lists, "users": users}
+    inputs = {
+        "interactions": interactions,
+        "items": items,
+        "served_lists": served_lists,
+        "users": users,
+    }
     keywords = experiment if groups is None else {**experiment, "groups": groups}
     try:
         return run(
-            Arguments.read(inputs, columns, options, settings, keywords, policy=policy, algorithms=algorithms, seed=seed)
+            Arguments.read(
+                inputs,
+                columns,
+                options,
+                settings,
+                keywords,
+                policy=policy,
+                algorithms=algorithms,
+                seed=seed,
+            )
         )[0]
     except AuditError as error:
-        raise AuditError(str(error) if settings is not None else in_terms_of_the_call(str(error))) from None
+        raise AuditError(
+            str(error) if settings is not None else in_terms_of_the_call(str(error))
+        ) from None
 
 
 def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
@@ -80,12 +96,17 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
     try:
         with as_call(Call(arguments.frames, frozenset(arguments.shared_columns))), _interruptible():
             warehouse = Warehouse(connection, arguments.variables)
-            for name in (*_BUILT_AT_ONCE, *(["rerank_offsets"] if warehouse.settings["rerankers"] else [])):
+            for name in (
+                *_BUILT_AT_ONCE,
+                *(["rerank_offsets"] if warehouse.settings["rerankers"] else []),
+            ):
                 warehouse.build(name)
             for name, this_run in THIS_RUN.items():
                 columns = ", ".join(warehouse.table(name).columns)
                 connection.execute(f"insert into {name} select {columns} from {this_run}")
-            ledger = connection.sql("select input_name, options from stg_audit__files where problem is null")
+            ledger = connection.sql(
+                "select input_name, options from stg_audit__files where problem is null"
+            )
             applied = {name: json.loads(options) for name, options in ledger.fetchall()}
     except BaseException:
         connection.close()
@@ -109,7 +130,9 @@ def _interruptible() -> Iterator[None]:
             raise
         raise KeyboardInterrupt from None
     except duckdb.OutOfMemoryException as error:
-        raise AuditError(f"{str(error).splitlines()[0]}. Allow more with BIAS_AUDIT_MEMORY.") from None
+        raise AuditError(
+            f"{str(error).splitlines()[0]}. Allow more with BIAS_AUDIT_MEMORY."
+        ) from None
 
 
 def open(path: str | os.PathLike[str] = "output") -> Result:
@@ -117,7 +140,13 @@ def open(path: str | os.PathLike[str] = "output") -> Result:
     given = Path(path).expanduser()
     places = (given, given / "audit.duckdb", given / "output" / "audit.duckdb")
     if (file := next((place for place in places if place.is_file()), None)) is None:
-        raise AuditError(f"There is no audit at {given.absolute()}. Name the folder that holds audit.duckdb.")
+        raise AuditError(
+            f"There is no audit at {given.absolute()}. Name the folder that holds audit.duckdb."
+        )
     connection = open_published(file)
     require_known_format(connection, file)
-    return Result(connection, [name for (name,) in connection.sql("show tables").fetchall()], lambda name: None)
+    return Result(
+        connection,
+        [name for (name,) in connection.sql("show tables").fetchall()],
+        lambda name: None,
+    )

@@ -12,4 +12,7 @@ from ..ingest.demo import Demo
 def demo_data(users: int = 1200, items: int = 240, seed: int = 0) -> dict[str, Any]:
     """DataFrames of synthetic `interactions`, `users` and `items`. Men lean to Action, and women to Romance."""
     with tempfile.TemporaryDirectory() as folder:
-        return {name: pd.read_parquet(path) for name, path in Demo(users, items, seed).write(Path(folder)).items()}
+        return {
+            name: pd.read_parquet(path)
+            for name, path in Demo(users, items, seed).write(Path(folder)).items()
+        }

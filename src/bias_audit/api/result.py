@@ -66,7 +66,10 @@ class Result:
             for name in set(re.findall(r"\w+", sql.lower())) & set(self._names):
                 self._build(name)
             try:
-                if any(s.type != duckdb.StatementType.SELECT for s in self._connection.extract_statements(sql)):
+                if any(
+                    s.type != duckdb.StatementType.SELECT
+                    for s in self._connection.extract_statements(sql)
+                ):
                     raise AuditError("A result is read-only. Use a query that selects.")
                 return self._connection.sql(sql).df()
             except (duckdb.Error, AttributeError) as error:
@@ -82,7 +85,9 @@ class Result:
             with replacing(Path(path).expanduser()) as partial:
                 partial.write_text(page, encoding="utf-8")
         except OSError as error:
-            raise AuditError(f"Cannot write the report to {path}: {error.strerror}. Check its folder.") from None
+            raise AuditError(
+                f"Cannot write the report to {path}: {error.strerror}. Check its folder."
+            ) from None
 
     def _audit(self) -> Audit:
         return Audit.read(Marts(self._names, self._relation))
@@ -96,7 +101,9 @@ class Result:
             raise AttributeError(f"The result has no table {name!r}. See its `tables`.")
         with self._lock:
             relation = self._relation(name)
-            return relation.order("impact desc nulls last, 1, 2, 3, 4, 5" if name == "findings" else "all").df()
+            return relation.order(
+                "impact desc nulls last, 1, 2, 3, 4, 5" if name == "findings" else "all"
+            ).df()
 
     def __dir__(self) -> list[Any]:
         return [*super().__dir__(), *self._names]

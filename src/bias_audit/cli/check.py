@@ -31,7 +31,10 @@ def check(options: Namespace) -> int:
         create_project(options.write_project, _for_every_night(arguments.variables, applied))
         say(f"Repeat this audit with: bias-audit refresh {options.write_project}", sys.stderr)
     audit = result._audit()
-    say(summary.as_json(audit) if options.format == "json" else summary.plain_text(audit), sys.stdout)
+    say(
+        summary.as_json(audit) if options.format == "json" else summary.plain_text(audit),
+        sys.stdout,
+    )
     return int(not audit.is_passed)
 
 
@@ -61,22 +64,37 @@ def _pairs(texts: list[str], flag: str, form: str) -> dict[str, str]:
 
 def _value(name: str, text: str) -> Any:
     """YAML, except where the value can only be text, such as | or 0."""
-    is_text = name.endswith(("separator", "delimiter", "padding", "decimal", "date_format", "sheet", "compare_to"))
+    is_text = name.endswith(
+        ("separator", "delimiter", "padding", "decimal", "date_format", "sheet", "compare_to")
+    )
     if is_text and not text.startswith("{"):
         return text
     try:
         return yaml.safe_load(text)
     except yaml.YAMLError:
-        raise AuditError(f"--set {name} is {text!r}, which is not valid YAML. Check its brackets and quotes.") from None
+        raise AuditError(
+            f"--set {name} is {text!r}, which is not valid YAML. Check its brackets and quotes."
+        ) from None
 
 
 def _in_terms_of_the_command(message: str) -> str:
     message = in_terms_of_the_call(message)
     message = re.sub(r'columns=\{"(.*?)": NAME\}', r"--column \1=NAME", message)
     message = re.sub(r'options\["(\w+)"\]\["(\w+)"\]', r"--set \1.\2", message)
-    message = re.sub(rf'[Ss]et ({"|".join(OWN_OPTIONS)}) to ("[^"]*"|\w+)', r"Add --set \1=\2", message)
-    message = re.sub(r"([Ss])et --set (\S+) to ", lambda m: f"{'Add' if m[1] == 'S' else 'add'} --set {m[2]}=", message)
-    message = re.sub(rf"^({'|'.join(INPUTS)})(?= is | has )", lambda m: "--" + m[1].replace("_", "-"), message, flags=re.M)
+    message = re.sub(
+        rf'[Ss]et ({"|".join(OWN_OPTIONS)}) to ("[^"]*"|\w+)', r"Add --set \1=\2", message
+    )
+    message = re.sub(
+        r"([Ss])et --set (\S+) to ",
+        lambda m: f"{'Add' if m[1] == 'S' else 'add'} --set {m[2]}=",
+        message,
+    )
+    message = re.sub(
+        rf"^({'|'.join(INPUTS)})(?= is | has )",
+        lambda m: "--" + m[1].replace("_", "-"),
+        message,
+        flags=re.M,
+    )
     return message.replace("Set users.", "Add --users.").replace("columns maps", "--column maps")
 
 
@@ -84,6 +102,10 @@ def _for_every_night(variables: dict[str, Any], applied: dict[str, Any]) -> dict
     inputs = {}
     for name, entry in variables["audit_inputs"].items():
         paths = [str(Path(path).expanduser().absolute()) for path in entry["path"]]
-        own = {**entry, "path": paths if paths[1:] else paths[0], "columns": applied[name]["columns"] or None}
+        own = {
+            **entry,
+            "path": paths if paths[1:] else paths[0],
+            "columns": applied[name]["columns"] or None,
+        }
         inputs[name] = {key: value for key, value in own.items() if value is not None}
     return {**variables, "audit_inputs": inputs}

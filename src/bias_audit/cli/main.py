@@ -89,7 +89,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _add_check(commands: Any) -> None:
-    check = commands.add_parser("check", help="audit files at once, with no project", epilog=_EXIT_CODES)
+    check = commands.add_parser(
+        "check", help="audit files at once, with no project", epilog=_EXIT_CODES
+    )
     for name, columns in {
         "interactions": "user_id and item_id",
         "items": "item_id and category",
@@ -97,16 +99,30 @@ def _add_check(commands: Any) -> None:
         "users": "user_id and the attributes to group by",
     }.items():
         check.add_argument(
-            f"--{name}", metavar="FILE", nargs="+", action="extend", required=name != "users", help=columns
+            f"--{name}",
+            metavar="FILE",
+            nargs="+",
+            action="extend",
+            required=name != "users",
+            help=columns,
         )
     for flag, metavar, text in (
         ("--group", "NAME", "an attribute to group users by"),
         ("--column", "OURS=YOURS", "such as item_id=sku, for every file that has the column"),
-        ("--set", "KEY=VALUE", "such as list_length=20, policy.tolerance=0.2 or items.encoding=shift_jis"),
+        (
+            "--set",
+            "KEY=VALUE",
+            "such as list_length=20, policy.tolerance=0.2 or items.encoding=shift_jis",
+        ),
     ):
-        check.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{text}; may be repeated")
+        check.add_argument(
+            flag, metavar=metavar, action="append", default=[], help=f"{text}; may be repeated"
+        )
     check.add_argument("--report", metavar="FILE", type=Path, help="write the HTML report")
     check.add_argument("--format", choices=["table", "json"], default="table")
     check.add_argument(
-        "--write-project", metavar="DIR", type=Path, help="write the project that repeats this audit"
+        "--write-project",
+        metavar="DIR",
+        type=Path,
+        help="write the project that repeats this audit",
     )

@@ -18,7 +18,9 @@ _MARK = "# Kept current by `bias-audit refresh`."
 
 
 def require_free(folder: Path) -> None:
-    if taken := [n for n in ("dbt_project.yml", "profiles.yml", "packages.yml") if (folder / n).exists()]:
+    if taken := [
+        n for n in ("dbt_project.yml", "profiles.yml", "packages.yml") if (folder / n).exists()
+    ]:
         raise AuditError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
 
 
@@ -27,7 +29,9 @@ def create_project(folder: Path, variables: dict[str, Any] | None = None) -> Non
     require_free(folder)
     project = (_TEMPLATES / "project.yml").read_text(encoding="utf-8")
     if variables:
-        stated = yaml.safe_dump({"vars": variables}, allow_unicode=True, sort_keys=False, default_flow_style=None)
+        stated = yaml.safe_dump(
+            {"vars": variables}, allow_unicode=True, sort_keys=False, default_flow_style=None
+        )
         project = project[: project.index("\nvars:") + 1] + stated
     files = {
         "dbt_project.yml": project,

@@ -58,13 +58,21 @@ def _check_early(folder: Path, target: str | None, variables: str | None) -> Non
     try:
         project = yaml.safe_load((folder / "dbt_project.yml").read_bytes())
         profile = yaml.safe_load((folder / "profiles.yml").read_bytes())[project["profile"]]
-        engine = profile["outputs"][target or os.environ.get("DBT_TARGET") or profile["target"]]["type"]
+        engine = profile["outputs"][target or os.environ.get("DBT_TARGET") or profile["target"]][
+            "type"
+        ]
         stated = project.get("vars") or {}
         stated = {**stated, **stated.get("bias_audit", {}), **yaml.safe_load(variables or "{}")}
     except (OSError, yaml.YAMLError, LookupError, TypeError, AttributeError, ValueError):
         return
-    is_templated = any(isinstance(value, str) and "{" in value for value in [*stated.values(), engine])
-    if is_templated or "DBT_PROFILES_DIR" in os.environ or not stated.get("audit_standalone", project["name"] == "bias_audit"):
+    is_templated = any(
+        isinstance(value, str) and "{" in value for value in [*stated.values(), engine]
+    )
+    if (
+        is_templated
+        or "DBT_PROFILES_DIR" in os.environ
+        or not stated.get("audit_standalone", project["name"] == "bias_audit")
+    ):
         return
     settings = check_settings(stated, engine)
     if engine == "duckdb":
@@ -80,7 +88,9 @@ def _train_on_spark(project: "DbtProject") -> list[str]:
     from ..training.spark.step import train_on_spark
 
     first = ("int_audit__splits", "int_audit__cohort_errors")
-    built = project.run("run", "--select", *(f"+{'.'.join(project.model(name).fqn)}" for name in first))
+    built = project.run(
+        "run", "--select", *(f"+{'.'.join(project.model(name).fqn)}" for name in first)
+    )
     train_on_spark(
         settings_table=project.model("stg_audit__settings").relation_name,
         splits_table=project.model("int_audit__splits").relation_name,
@@ -89,7 +99,11 @@ def _train_on_spark(project: "DbtProject") -> list[str]:
     # The last hook records a run only if every model was built; these were, a moment ago.
     os.environ["BIAS_AUDIT_INTERNAL_BUILT"] = json.dumps(list(built))
     nodes = (project.manifest.nodes[unique_id] for unique_id in built)
-    return [".".join(n.fqn) for n in nodes if n.resource_type == "model" and n.package_name == "bias_audit"]
+    return [
+        ".".join(n.fqn)
+        for n in nodes
+        if n.resource_type == "model" and n.package_name == "bias_audit"
+    ]
 
 
 def _publish_from_warehouse(project: "DbtProject", history: dict[str, str]) -> None:

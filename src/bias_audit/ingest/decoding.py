@@ -24,7 +24,9 @@ def write_plain_copy(path: Path, copy: Path, request: Request) -> None:
     try:
         _transcode(path, copy, encoding, request.row_limit is not None)
     except LookupError as error:
-        raise AuditError(f"{request.key}.encoding is {encoding!r}. Use a name like utf-8.") from error
+        raise AuditError(
+            f"{request.key}.encoding is {encoding!r}. Use a name like utf-8."
+        ) from error
     except UnicodeError as error:
         raise AuditError(f"{path} is not valid {encoding}. Set {request.key}.encoding.") from error
 
@@ -33,7 +35,9 @@ def encoding_of(path: Path, is_start_enough: bool = False) -> str:
     """The library sees the first piece that is not plain UTF-8, since a file may be larger than memory."""
     size = 0
     with open_unpacked(path) as file:
-        while (piece := file.read(2**16) + file.readline(2**16)) and not (is_start_enough and size > 2**22):
+        while (piece := file.read(2**16) + file.readline(2**16)) and not (
+            is_start_enough and size > 2**22
+        ):
             check_unpacked_size(path, size := size + len(piece))
             if b"\0" in piece:
                 return _detect(piece[: len(piece) // 4 * 4], _UNICODE + _WESTERN)

@@ -122,7 +122,9 @@ def _numbered_rows(copy: Path, path: Path, layout: Layout) -> Iterator[list[obje
                     fields += [""] * (width - len(fields))
                 if len(fields) < width or any(field.strip() for field in fields[width:]):
                     kind = _QuoteError if '"' in lines[0] else AuditError
-                    raise kind(f"{path}, line {number}, does not have the {width} columns of the header. {fix}")
+                    raise kind(
+                        f"{path}, line {number}, does not have the {width} columns of the header. {fix}"
+                    )
                 yield [*fields[:width], number]
             number += len(lines)
     except csv.Error:
@@ -139,7 +141,10 @@ def _records(copy: Path, layout: Layout) -> Iterator[tuple[list[str], list[str]]
         data = islice(file, layout.lines_before_data, None)
         if not layout.has_quotes or len(delimiter) > 1:
             for line in data:
-                yield line.split() if delimiter == ANY_SPACE else line.rstrip("\n").split(delimiter), [line]
+                yield (
+                    line.split() if delimiter == ANY_SPACE else line.rstrip("\n").split(delimiter),
+                    [line],
+                )
             return
 
         def lines() -> Iterator[str]:
@@ -147,7 +152,9 @@ def _records(copy: Path, layout: Layout) -> Iterator[tuple[list[str], list[str]]
                 taken.append(line)
                 yield after_quote.sub('"', line) if '" ' in line else line
 
-        for fields in csv.reader(lines(), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True):
+        for fields in csv.reader(
+            lines(), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True
+        ):
             yield fields, list(taken)
             taken.clear()
 

@@ -23,10 +23,14 @@ def parse_documents(
 ) -> str:
     parsed = copy.with_suffix(".parquet")
     size = min(MAX_DOCUMENT_BYTES, copy.stat().st_size + 1)
-    documents = f"read_json_objects({file_list([copy])}, format = 'auto', maximum_object_size = {size})"
+    documents = (
+        f"read_json_objects({file_list([copy])}, format = 'auto', maximum_object_size = {size})"
+    )
     _check_limits(copy, path)
     try:
-        select = _lists_by_user(connection, documents, request) or _records(connection, documents, path)
+        select = _lists_by_user(connection, documents, request) or _records(
+            connection, documents, path
+        )
         connection.execute(f"copy ({select}) to {literal(parsed)}")
     except duckdb.InvalidInputException as error:
         line = re.search(r"in (?:line|record/value) (\d+)", str(error))
@@ -40,7 +44,12 @@ def parse_documents(
     if "error" in connection.sql(f"from {scan}").columns and request.input_name == "served_lists":
         count, example = first_row(connection, f"select count(error), min(error::text) from {scan}")
         if count:
-            request.note("failed_row", count, "rows carry an error from the system that wrote them", example[:100])
+            request.note(
+                "failed_row",
+                count,
+                "rows carry an error from the system that wrote them",
+                example[:100],
+            )
     return f"from {scan}"
 
 
@@ -48,24 +57,33 @@ def _check_limits(copy: Path, path: Path) -> None:
     with copy.open("rb") as file:
         while piece := file.read(2**24):
             # Counting is quick, and spares nearly every file the search.
-            if piece.count(b"[[") + piece.count(b':{"') + piece.count(b': {"') >= MAX_DEPTH // 2 and _OPENINGS.search(piece):
+            if piece.count(b"[[") + piece.count(b':{"') + piece.count(
+                b': {"'
+            ) >= MAX_DEPTH // 2 and _OPENINGS.search(piece):
                 raise _too_deep(path)
 
 
 def _too_deep(path: Path) -> AuditError:
-    return AuditError(f"{path} is nested past the limit of {MAX_DEPTH} levels. Export flatter records.")
+    return AuditError(
+        f"{path} is nested past the limit of {MAX_DEPTH} levels. Export flatter records."
+    )
 
 
-def _lists_by_user(connection: duckdb.DuckDBPyConnection, documents: str, request: Request) -> str | None:
+def _lists_by_user(
+    connection: duckdb.DuckDBPyConnection, documents: str, request: Request
+) -> str | None:
     """A dump such as {"5": [31, 7], "6": [2, 9]}, whose keys are users and not columns."""
     if request.input_name not in ("interactions", "served_lists"):
         return None
     keys, kind = first_row(
-        connection, f"select json_keys(json)[:100], json_type(json, '$.*')[1] from {documents} limit 1"
+        connection,
+        f"select json_keys(json)[:100], json_type(json, '$.*')[1] from {documents} limit 1",
     ) or ([], None)
     if kind != "ARRAY" or request.match_count(keys):
         return None
-    entries = f"select unnest(map_entries(json::map(text, text[])), recursive := true) from {documents}"
+    entries = (
+        f"select unnest(map_entries(json::map(text, text[])), recursive := true) from {documents}"
+    )
     return f"select key as user_id, value as item_id from ({entries})"
 
 
@@ -77,7 +95,9 @@ def _records(connection: duckdb.DuckDBPyConnection, documents: str, path: Path) 
             raise _too_deep(path)
     structure = json.loads(text or "null")
     if not isinstance(structure, dict) or not structure:
-        raise AuditError(f"{path} is not a series of JSON objects. Write one whole object per line.")
+        raise AuditError(
+            f"{path} is not a series of JSON objects. Write one whole object per line."
+        )
     values = []
     for name, (key, kind) in zip(distinct_names(list(structure)), structure.items(), strict=True):
         pointer = literal("/" + key.replace("~", "~0").replace("/", "~1"))
@@ -87,7 +107,9 @@ def _records(connection: duckdb.DuckDBPyConnection, documents: str, path: Path) 
         elif kind == "JSON" and first_row(
             connection, f"from {documents} where json_type(json, {pointer}) = 'ARRAY' limit 1"
         ):  # Some rows have one value, and others an array.
-            value = f"if(json_type(json, {pointer}) = 'ARRAY', (json -> {pointer})::text[], [{value}])"
+            value = (
+                f"if(json_type(json, {pointer}) = 'ARRAY', (json -> {pointer})::text[], [{value}])"
+            )
         values.append(f"{value} as {identifier(name)}")
     return f"select {', '.join(values)} from {documents}"
 
@@ -95,6 +117,10 @@ def _records(connection: duckdb.DuckDBPyConnection, documents: str, path: Path) 
 def _as_text(kind: Any, depth: int = 0) -> Any:
     if isinstance(kind, list) and kind and depth < _KEPT_DEPTH:
         return [_as_text(kind[0], depth + 1)]
-    if isinstance(kind, dict) and depth < _KEPT_DEPTH and 0 < len({k.lower() for k in kind if k}) == len(kind) < 200:
+    if (
+        isinstance(kind, dict)
+        and depth < _KEPT_DEPTH
+        and 0 < len({k.lower() for k in kind if k}) == len(kind) < 200
+    ):
         return {key: _as_text(inner, depth + 1) for key, inner in kind.items()}
     return "VARCHAR"

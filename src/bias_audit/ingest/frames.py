@@ -18,12 +18,18 @@ def as_table(data: Any, argument: str) -> pa.Table:
         if isinstance(data, tuple) and len(data) in (2, 3):
             return _from_arrays(*data)
         if isinstance(data, Mapping):
-            is_by_column = any("user" in str(key).lower() or "item" in str(key).lower() for key in list(data)[:1]) and all(
-                isinstance(key, str) and not any(c.isdigit() for c in key) for key in data
+            is_by_column = any(
+                "user" in str(key).lower() or "item" in str(key).lower() for key in list(data)[:1]
+            ) and all(isinstance(key, str) and not any(c.isdigit() for c in key) for key in data)
+            columns = (
+                data
+                if is_by_column
+                else {"user_id": list(data), "item_id": list(map(list, data.values()))}
             )
-            columns = data if is_by_column else {"user_id": list(data), "item_id": list(map(list, data.values()))}
             return _table(list(columns), [_column(values) for values in columns.values()])
-        data = data.collect() if hasattr(data, "collect_schema") and hasattr(data, "collect") else data
+        data = (
+            data.collect() if hasattr(data, "collect_schema") and hasattr(data, "collect") else data
+        )
         if hasattr(data, "__arrow_c_stream__"):
             table = pa.table(data)
             return _table(table.column_names, table.columns)
@@ -76,7 +82,7 @@ def _column(values: Any) -> Any:
 
 
 def _text(value: Any) -> Any:
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
         return [None if (text := _text(entry)) is None else str(text) for entry in value]
     text = str(value)
     return None if not isinstance(value, str) and text in ("None", "nan", "<NA>", "NaT") else text

@@ -38,16 +38,24 @@ def read_files(
         if magic == b"PAR1":
             own = _unpacked(path, copy.with_suffix(".parquet"))
             schema = _parquet_types(connection, own, path)
-            parquet_files.setdefault((*schema.items(), *partitions_of(own, list(schema))), []).append(own)
+            parquet_files.setdefault(
+                (*schema.items(), *partitions_of(own, list(schema))), []
+            ).append(own)
         else:
             selects[path] = _read_text(connection, request, path, copy, magic)
     for key, paths in parquet_files.items():
         partitions = "".join(_partition_column(name) for name in key if isinstance(name, str))
-        selects[paths[0]] = f"select *{partitions} from read_parquet({file_list(paths)}, hive_partitioning = false)"
+        selects[paths[0]] = (
+            f"select *{partitions} from read_parquet({file_list(paths)}, hive_partitioning = false)"
+        )
     parts = [Part(path, sql, _types(connection, sql)) for path, sql in selects.items()]
-    filled = [part for part in parts if first_row(connection, f"select 1 from ({part.sql}) limit 1")]
+    filled = [
+        part for part in parts if first_row(connection, f"select 1 from ({part.sql}) limit 1")
+    ]
     if not filled:
-        raise AuditError(f"{parts[0].path} has a header but no rows. Check the export that made it.")
+        raise AuditError(
+            f"{parts[0].path} has a header but no rows. Check the export that made it."
+        )
     for part in parts:
         if part not in filled:
             request.note("empty_file", 1, "files have a header but no rows", part.path.name)
@@ -73,7 +81,9 @@ def _unpacked(path: Path, copy: Path) -> Path:
 
 def _parquet_types(connection: duckdb.DuckDBPyConnection, own: Path, path: Path) -> dict[str, str]:
     try:
-        return _types(connection, f"from read_parquet({file_list([own])}, hive_partitioning = false)")
+        return _types(
+            connection, f"from read_parquet({file_list([own])}, hive_partitioning = false)"
+        )
     except duckdb.Error as error:
         raise AuditError(f"{path} is a damaged Parquet file. Export it again.") from error
 
@@ -102,8 +112,14 @@ def _read_text(
         values = ["*", "null::bigint as audit_line"]
     else:
         layout = find_layout(copy, path, request)
-        rows, names = parse_table(connection, copy, path, layout, request), distinct_names(layout.header)
-        values = [f"{_text_column(n, name, request)} as {identifier(name)}" for n, name in enumerate(names)]
+        rows, names = (
+            parse_table(connection, copy, path, layout, request),
+            distinct_names(layout.header),
+        )
+        values = [
+            f"{_text_column(n, name, request)} as {identifier(name)}"
+            for n, name in enumerate(names)
+        ]
         values.append("audit_line")
     copy.unlink()
     for name, value in {**partitions_of(path, names), "audit_file": str(path)}.items():
@@ -114,7 +130,11 @@ def _read_text(
 def _text_column(position: int, name: str, request: Request) -> str:
     """RecBole marks a sequence in the header. A title is one too, of words."""
     is_wanted = any(c["kind"] != "text" and request.candidates(c, [name]) for c in request.columns)
-    if name.endswith(("token_seq", "float_seq")) and is_wanted and "category_separator" not in request.options:
+    if (
+        name.endswith(("token_seq", "float_seq"))
+        and is_wanted
+        and "category_separator" not in request.options
+    ):
         return f"string_split(c{position}, ' ')"
     return f"c{position}"
 
@@ -128,8 +148,12 @@ def _unite(parts: list[Part], request: Request) -> str:
         for column in request.columns:
             # Spellings that only Unicode's rules make equal are settled here too.
             if len(found := request.candidates(column, list(part.types))) == 1:
-                is_lookalike = not found[0].isascii() and fold(found[0]) == fold(request.spelling(column))
-                renaming[found[0]] = names.setdefault(column["name"], request.spelling(column) if is_lookalike else found[0])
+                is_lookalike = not found[0].isascii() and fold(found[0]) == fold(
+                    request.spelling(column)
+                )
+                renaming[found[0]] = names.setdefault(
+                    column["name"], request.spelling(column) if is_lookalike else found[0]
+                )
         renamings.append(renaming)
 
     types: dict[str, set[str]] = {}
@@ -145,7 +169,11 @@ def _unite(parts: list[Part], request: Request) -> str:
         values = []
         for name, kind in part.types.items():
             kinds = types[renaming.get(name, name).lower()]
-            value = identifier(name) if len(kinds) == 1 else _as_common_type(identifier(name), kind, kinds)
+            value = (
+                identifier(name)
+                if len(kinds) == 1
+                else _as_common_type(identifier(name), kind, kinds)
+            )
             values.append(f"{value} as {identifier(renaming.get(name, name))}")
         if "audit_file" in types and "audit_file" not in part.types:
             values.append(f"{literal(part.path)} as audit_file")
@@ -169,7 +197,10 @@ def _as_common_type(value: str, kind: str, kinds: set[str]) -> str:
 
 
 def _report_lacking(path: Path, column: dict, request: Request) -> None:
-    if column["is_required"] or column["name"] in ("algorithm", *request.options.get("columns", {})):
+    if column["is_required"] or column["name"] in (
+        "algorithm",
+        *request.options.get("columns", {}),
+    ):
         raise AuditError(
             f'{path} has no column "{request.spelling(column)}", but other files of {request.key} do. '
             "Add it, or leave the file out."

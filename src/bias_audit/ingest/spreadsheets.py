@@ -22,7 +22,10 @@ def write_sheet_as_csv(path: Path, copy: Path, request: Request) -> None:
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
             sheet = _choose_sheet(workbook.worksheets, path, request)
             sheet.reset_dimensions()  # Some writers state a size that cuts the data short.
-            rows = [list(map(_text, row)) for row in islice(sheet.iter_rows(values_only=True), request.row_limit)]
+            rows = [
+                list(map(_text, row))
+                for row in islice(sheet.iter_rows(values_only=True), request.row_limit)
+            ]
     except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
         raise AuditError(
             f"{path} is not a readable xlsx workbook. Save it as xlsx or CSV."

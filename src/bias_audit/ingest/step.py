@@ -50,7 +50,9 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
                 )
             except (AuditError, duckdb.Error) as error:
                 if not row_limit:  # The first rows alone may end in mid-record.
-                    cause = "" if isinstance(error, AuditError) else f"Could not read {request.key}: "
+                    cause = (
+                        "" if isinstance(error, AuditError) else f"Could not read {request.key}: "
+                    )
                     raise AuditError(f"{cause}{error}") from error
     for name, select in selects.items():
         step.offer(name, f"from ({select}) limit {row_limit}" if row_limit else select)
@@ -85,7 +87,9 @@ def _file_inputs(settings: dict[str, Any], folder: Path, row_limit: int | None) 
         from .movielens import movielens_inputs
 
         inputs = {**movielens_inputs(movielens, folder), **inputs}
-        if "users" not in inputs and (stated := [a for a in settings["attributes"] if a != "activity"]):
+        if "users" not in inputs and (
+            stated := [a for a in settings["attributes"] if a != "activity"]
+        ):
             raise AuditError(
                 f"This MovieLens set has no user attributes, so it has no {stated[0]}. "
                 "Remove `groups` from the experiments, or use MovieLens 1M or 100K."
@@ -94,16 +98,20 @@ def _file_inputs(settings: dict[str, Any], folder: Path, row_limit: int | None) 
 
 
 def _read_frame(step: Step, request: Request, table: Any) -> str:
-    if len(table) > 1 and is_total(first := table[0][-1].as_py()):
-        if first not in table[0][:-1].to_pylist():
-            request.note(*TOTAL_NOTE, first)
-            table = table[:-1]
+    first = table[0][-1].as_py() if table else None
+    if is_total(first) and first not in table[0][:-1].to_pylist():
+        request.note(*TOTAL_NOTE, str(first))
+        table = table[:-1]
     step.connection.register(f"frame_{request.input_name}", table)
     return f"from frame_{request.input_name}"
 
 
 def _narrow_columns(
-    step: Step, requests: list[Request], selects: dict[str, str], shared: frozenset[str], is_complete: bool
+    step: Step,
+    requests: list[Request],
+    selects: dict[str, str],
+    shared: frozenset[str],
+    is_complete: bool,
 ) -> None:
     """A mapping for all inputs applies to those that have the column; if none has, staging says so."""
     names = {}
@@ -116,4 +124,6 @@ def _narrow_columns(
         mapped = [r for r in requests if ours in r.options.get("columns", {})]
         lacking = [r for r in mapped if fold(r.options["columns"][ours]) not in names[r.input_name]]
         for request in lacking if len(lacking) < len(mapped) or not is_complete else []:
-            request.options["columns"] = {k: v for k, v in request.options["columns"].items() if k != ours}
+            request.options["columns"] = {
+                k: v for k, v in request.options["columns"].items() if k != ours
+            }

@@ -26,12 +26,16 @@ class Project:
         return next(entry for entry in _entries(self.files[name].parent) if entry["name"] == name)
 
     def public_tables(self) -> list[str]:
-        return sorted(name for name, path in self.files.items() if "audit__" not in name and path.suffix == ".sql")
+        return sorted(
+            name
+            for name, path in self.files.items()
+            if "audit__" not in name and path.suffix == ".sql"
+        )
 
 
 def _entries(folder: Path) -> Iterator[dict[str, Any]]:
     document = _parse((folder / f"_{folder.name}.yml").read_text(encoding="utf-8"))
-    yield from document.get("models", document.get("seeds"))
+    yield from document.get("models") or document["seeds"]
 
 
 @lru_cache(maxsize=64)

@@ -27,11 +27,15 @@ def _compile(source: str) -> Template:
     cache, bucket = FileSystemBytecodeCache(str(cache_folder() / "templates")), None
     with suppress(OSError):
         Path(cache.directory).mkdir(mode=0o700, parents=True, exist_ok=True)
-        bucket = cache.get_bucket(_ENVIRONMENT, f"{jinja2.__version__} {sys.version} {source}", None, source)
+        bucket = cache.get_bucket(
+            _ENVIRONMENT, f"{jinja2.__version__} {sys.version} {source}", None, source
+        )
         if bucket.code is None:
             bucket.code = _ENVIRONMENT.compile(source)
             cache.set_bucket(bucket)
-    return Template.from_code(_ENVIRONMENT, (bucket and bucket.code) or _ENVIRONMENT.compile(source), {})
+    return Template.from_code(
+        _ENVIRONMENT, (bucket and bucket.code) or _ENVIRONMENT.compile(source), {}
+    )
 
 
 class _Return(Exception):
@@ -74,7 +78,9 @@ class Templates(dict[str, Any]):
         def call(*arguments: Any, **keywords: Any) -> Any:
             if not loaded:
                 # Renamed, so that a macro that calls itself comes back through here, as return() needs.
-                module = _compile(source.replace(f"macro {name}(", "macro own(", 1)).make_module(self, shared=True)
+                module = _compile(source.replace(f"macro {name}(", "macro own(", 1)).make_module(
+                    self, shared=True
+                )
                 loaded.append(vars(module)["own"])
             try:
                 return loaded[0](*arguments, **keywords)

@@ -35,7 +35,10 @@ class Relation:
 
 class Warehouse:
     def __init__(
-        self, connection: duckdb.DuckDBPyConnection, variables: dict[str, Any], engine: str = "duckdb"
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        variables: dict[str, Any],
+        engine: str = "duckdb",
     ) -> None:
         self.connection, self.project = connection, Project(layout.PROJECT_FOLDER)
         self.built: set[str] = set()
@@ -78,7 +81,9 @@ class Warehouse:
         config: dict[str, Any] = {}
         self._building.append(config)
         try:
-            {".sql": self._build_sql, ".py": self._build_python, ".csv": self._build_seed}[path.suffix](path, config)
+            {".sql": self._build_sql, ".py": self._build_python, ".csv": self._build_seed}[
+                path.suffix
+            ](path, config)
             if hook := config.get("post_hook"):
                 self.templates.render(hook.replace("(this)", f"({name!r})"))
         finally:
@@ -103,7 +108,9 @@ class Warehouse:
 
     def _build_seed(self, path: Path, config: dict[str, Any]) -> None:
         types = self.project.properties(path.stem)["config"]["column_types"]
-        self.connection.execute(f"create table {path.stem} as from read_csv({literal(path)}, types = {types})")
+        self.connection.execute(
+            f"create table {path.stem} as from read_csv({literal(path)}, types = {types})"
+        )
 
     def _ref(self, *names: str) -> Relation:
         if names[0] != "bias_audit" or names[-1] not in self.project.files:

@@ -21,7 +21,9 @@ def open_published(path: Path) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect()
     try:
         try:
-            connection.execute(f"attach {literal(path)} as audit (read_only, type duckdb); use audit")
+            connection.execute(
+                f"attach {literal(path)} as audit (read_only, type duckdb); use audit"
+            )
         except duckdb.Error:
             with tempfile.TemporaryDirectory() as folder:
                 connection.execute(
@@ -60,8 +62,13 @@ def copy_history() -> dict[str, str]:
             for table, copy in copies.items():
                 connection.execute(f"copy {table} to {literal(copy)}")
         except duckdb.Error as error:
-            raise AuditError(f"Cannot copy the history in {path}: {error}. It is left as it is.") from error
-    return {t: f"from read_parquet({file_list([c])}, hive_partitioning = false)" for t, c in copies.items()}
+            raise AuditError(
+                f"Cannot copy the history in {path}: {error}. It is left as it is."
+            ) from error
+    return {
+        t: f"from read_parquet({file_list([c])}, hive_partitioning = false)"
+        for t, c in copies.items()
+    }
 
 
 def offer_history(step: Step) -> list[dict[str, str]]:

@@ -51,7 +51,10 @@ def publish(
 
 
 def _stage(
-    connection: duckdb.DuckDBPyConnection, tables: dict[str, str], more_history: dict[str, str], staged: Path
+    connection: duckdb.DuckDBPyConnection,
+    tables: dict[str, str],
+    more_history: dict[str, str],
+    staged: Path,
 ) -> None:
     figures, exports = work_folder("staged/report"), work_folder("staged/marts")
     # DuckDB 2 files open in 1.x clients only if that is asked for at creation.
@@ -65,9 +68,9 @@ def _stage(
         known = "(select run_id from next_audit.main.audit_runs)"
         connection.execute(f"delete from next_audit.main.audit_history where run_id not in {known}")
         for name in sorted(more_history):  # audit_runs comes last.
-            columns = ", ".join(marts[name].columns)
+            rows = f"select {', '.join(marts[name].columns)} from ({more_history[name]})"
             connection.execute(
-                f"insert into next_audit.main.{name} select {columns} from ({more_history[name]}) where run_id not in {known}"
+                f"insert into next_audit.main.{name} {rows} where run_id not in {known}"
             )
 
         audit = Audit.read(marts)

@@ -16,7 +16,13 @@ def copy_table(adapter: Any, node: Any, local: duckdb.DuckDBPyConnection) -> Non
         f"cast({name} as {text})" if kind == "timestamp" else adapter.quote(name)
         for name, kind in types.items()
     )
-    rows = adapter.add_query(f"select {', '.join(selected)} from {node.relation_name}")[1].fetchall()
-    local.register("fetched", pa.table({name: [row[i] for row in rows] for i, name in enumerate(types)}))
-    casts = (f"cast({identifier(name)} as {kind}) as {identifier(name)}" for name, kind in types.items())
+    rows = adapter.add_query(f"select {', '.join(selected)} from {node.relation_name}")[
+        1
+    ].fetchall()
+    local.register(
+        "fetched", pa.table({name: [row[i] for row in rows] for i, name in enumerate(types)})
+    )
+    casts = (
+        f"cast({identifier(name)} as {kind}) as {identifier(name)}" for name, kind in types.items()
+    )
     local.execute(f"create table {node.name} as select {', '.join(casts)} from fetched")

@@ -6,8 +6,17 @@ from pydantic import Field, create_model
 
 from .kinds import Count, NotNegative, Positive, Section, Share, Text, Texts, setting
 
-_ALS = {"factors": Annotated[int, Field(ge=1, le=1000)], "epochs": Count, "regularization": Positive}
-_SGD = {**_ALS, "regularization": NotNegative, "learning_rate": Positive, "initial_deviation": Positive}
+_ALS = {
+    "factors": Annotated[int, Field(ge=1, le=1000)],
+    "epochs": Count,
+    "regularization": Positive,
+}
+_SGD = {
+    **_ALS,
+    "regularization": NotNegative,
+    "learning_rate": Positive,
+    "initial_deviation": Positive,
+}
 _TRAINED: dict[str, dict[str, Any]] = {
     "most_popular": {},
     "user_knn": {"neighbors": Count},
@@ -27,7 +36,9 @@ DEFAULT_STRENGTHS = {"group": 1, "calibrated": 0.5}
 class Reranker(Section):
     type: Text | None = None
     base: Text = Field(description="A trained algorithm, or the `algorithm` of served lists.")
-    method: Literal["group", "calibrated"] = setting("group", "Whose mix it restores: each group's, or each user's.")
+    method: Literal["group", "calibrated"] = setting(
+        "group", "Whose mix it restores: each group's, or each user's."
+    )
     attribute: Text | Texts = setting("all", "For `group`: one of each experiment's `groups`.")
     strength: Share | None = setting(
         None,
@@ -48,10 +59,13 @@ def _trained(name: str, kinds: dict[str, Any]) -> type[Section]:
         key: (kind | Annotated[list[kind], Field(min_length=1)] | None, None)  # type: ignore[valid-type]
         for key, kind in kinds.items()
     }
-    trials = create_model(f"{name}_trials", __base__=Section, **grid)
+    trials: Any = create_model(f"{name}_trials", __base__=Section, **grid)
     return create_model(
         name, __base__=Section, **grid, type=(Text | None, None), also_try=(trials | None, None)
     )
 
 
-TYPES = {**{name: _trained(name, kinds) for name, kinds in _TRAINED.items()}, "rerank": Reranker}
+TYPES: dict[str, type[Section]] = {
+    **{name: _trained(name, kinds) for name, kinds in _TRAINED.items()},
+    "rerank": Reranker,
+}

@@ -67,7 +67,8 @@ def _editor_schema() -> Rule:
     ]
     properties["audit_algorithms"] |= {
         "properties": {
-            name: {"if": {"required": ["type"]}, "else": {"$ref": f"#/$defs/{name}"}} for name in types
+            name: {"if": {"required": ["type"]}, "else": {"$ref": f"#/$defs/{name}"}}
+            for name in types
         },
         "patternProperties": {"": {"allOf": by_type}},
     }

@@ -8,7 +8,13 @@ from .kinds import Section, Share, Text, Texts, setting
 
 # Each input's columns and their kinds. Users and items also have the labels that experiments use.
 COLUMNS = {
-    "interactions": {"user_id": "id", "item_id": "id", "rating": "number", "occurred_at": "time", "weight": "number"},
+    "interactions": {
+        "user_id": "id",
+        "item_id": "id",
+        "rating": "number",
+        "occurred_at": "time",
+        "weight": "number",
+    },
     "users": {"user_id": "id"},
     "items": {"item_id": "id", "category": "label", "title": "text"},
     "served_lists": {
@@ -46,15 +52,19 @@ def _columns_of(name: str) -> Any:
 
 class Input(Section):
     path: Text | Texts | None = setting(
-        None, "A file, a pattern such as `logs/*.jsonl.gz`, a folder of Parquet files, or a list of these."
+        None,
+        "A file, a pattern such as `logs/*.jsonl.gz`, a folder of Parquet files, or a list of these.",
     )
     ref: Text | Texts | None = setting(None, "A dbt model: `top10`, or `[package, model]`.")
     source: Texts | None = setting(None, "A dbt source: `[app, lists]`.")
     columns: dict[str, Text] = setting(
-        {}, "Our name to yours: `{item_id: movieId}`. It can rename attributes and `category_by` columns too."
+        {},
+        "Our name to yours: `{item_id: movieId}`. It can rename attributes and `category_by` columns too.",
     )
     missing_values: Texts | None = setting(
-        None, 'Values that mean "missing" in any column, such as `["?", "n/a"]`.', "only an empty value"
+        None,
+        'Values that mean "missing" in any column, such as `["?", "n/a"]`.',
+        "only an empty value",
     )
     decimal: Literal[".", ","] | None = setting(
         None, "The decimal mark, where values like `1,234` could be read either way.", "detected"
@@ -66,7 +76,9 @@ class Input(Section):
     )
     names: Texts | None = setting(None, "The columns of a file that has no header.", "the header")
     delimiter: Text | None = setting(None, "What parts the columns of a text file.", "detected")
-    encoding: Text | None = setting(None, "A text file's encoding, such as `shift_jis`.", "detected")
+    encoding: Text | None = setting(
+        None, "A text file's encoding, such as `shift_jis`.", "detected"
+    )
     sheet: Text | None = setting(None, "A workbook's sheet.", "the one that has the columns")
 
 
@@ -77,7 +89,7 @@ _ServedColumns: Any = _columns_of("served_lists")
 
 
 class Interactions(Input):
-    columns: _InteractionColumns = {}
+    columns: _InteractionColumns = Field({})
     list_separator: Text | None = setting(None, _LIST_SEPARATOR)
 
 
@@ -98,7 +110,7 @@ class Items(Input):
 
 
 class ServedLists(Input):
-    columns: _ServedColumns = {}
+    columns: _ServedColumns = Field({})
     list_separator: Text | None = setting(None, _LIST_SEPARATOR)
     padding: str | None = setting(
         None,
@@ -111,7 +123,8 @@ class ServedLists(Input):
         "detected",
     )
     min_match_share: Share = setting(
-        0.5, "The build stops if fewer than this share of the lists' user or item ids are known. 0 turns the id checks off."
+        0.5,
+        "The build stops if fewer than this share of the lists' user or item ids are known. 0 turns the id checks off.",
     )
 
 

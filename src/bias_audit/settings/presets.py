@@ -2,7 +2,11 @@
 
 from .algorithms import PAPERS_EIGHT
 
-_PAPER_DESIGN = {"overlap": "exclude", "groups": ["gender"], "split": {"method": "kfold", "folds": 5}}
+_PAPER_DESIGN = {
+    "overlap": "exclude",
+    "groups": ["gender"],
+    "split": {"method": "kfold", "folds": 5},
+}
 # Barely trained, the rating models rank like popularity and would win the tuning.
 _CONVERGED = {
     "factors": [10, 20, 40],
@@ -27,8 +31,16 @@ PRESETS = {
         "audit_publish_user_level": True,
         "audit_inputs": {"movielens": {"download": "ml-1m"}},
         "audit_experiments": {
-            "action_romance": {**_PAPER_DESIGN, "categories": ["Action", "Romance"], "min_interactions": 90},
-            "crime_scifi": {**_PAPER_DESIGN, "categories": ["Crime", "Sci-Fi"], "min_interactions": 50},
+            "action_romance": {
+                **_PAPER_DESIGN,
+                "categories": ["Action", "Romance"],
+                "min_interactions": 90,
+            },
+            "crime_scifi": {
+                **_PAPER_DESIGN,
+                "categories": ["Crime", "Sci-Fi"],
+                "min_interactions": 50,
+            },
         },
         "audit_algorithms": {
             "most_popular": {},

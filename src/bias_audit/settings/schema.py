@@ -17,12 +17,17 @@ class Split(Section):
     )
     folds: int = setting(5, "For `kfold` and `holdout`.", ge=2, le=100)
     test_share: float = setting(
-        0.2, "For `temporal`: the latest share of the cohort's interactions is fold 0.", ge=0.001, le=0.999
+        0.2,
+        "For `temporal`: the latest share of the cohort's interactions is fold 0.",
+        ge=0.001,
+        le=0.999,
     )
 
 
 class Window(Section):
-    served_days: Count = setting(7, "Count the lists served in this many days up to `as_of`.", le=36500)
+    served_days: Count = setting(
+        7, "Count the lists served in this many days up to `as_of`.", le=36500
+    )
     history_days: Count = setting(
         180, "Compare them with the events of this many days before those.", le=36500
     )
@@ -40,20 +45,23 @@ class Geometric(Section):
 
 class Experiment(Section):
     category_by: Text = setting(
-        "category", "The column of `items` that gives the categories, or `popularity` for head, mid and tail."
+        "category",
+        "The column of `items` that gives the categories, or `popularity` for head, mid and tail.",
     )
     categories: Texts | None = setting(None, "The categories to keep, in any letter case.", "all")
     exclude_categories: list[Text] = setting([], "Categories to leave out.")
     overlap: Literal["full", "fractional", "exclude"] = setting(
-        "full", "An item in k categories counts once in each, 1/k in each, or is dropped when k > 1."
+        "full",
+        "An item in k categories counts once in each, 1/k in each, or is dropped when k > 1.",
     )
     min_rating: float | None = setting(None, "Keep interactions rated at least this.")
     min_interactions: Count = setting(
         1, "Keep users with this many interactions left after the other filters."
     )
     groups: list[Text | Texts] = setting(
-        [], "Attributes to group by. A nested list is an intersection. Everyone is always a group. "
-        "`activity` is built in, unless `users` has such a column."
+        [],
+        "Attributes to group by. A nested list is an intersection. Everyone is always a group. "
+        "`activity` is built in, unless `users` has such a column.",
     )
     list_length: Count = setting(10, "Lists are cut to this length.", le=10000)
     split: Split = setting({}, "What is held out from training.")
@@ -62,7 +70,8 @@ class Experiment(Section):
         "all", "`before_lists` keeps each user's events before their first audited list."
     )
     history_weight: Literal["pairs", "events", "weight"] = setting(
-        "pairs", "What counts 1 in a history: a distinct user and item, or a row; or else each row's `weight`."
+        "pairs",
+        "What counts 1 in a history: a distinct user and item, or a row; or else each row's `weight`.",
     )
     position_weight: Literal["flat", "log"] | Geometric | list[NotNegative] = setting(
         "flat",
@@ -89,9 +98,12 @@ class Acceptance(Section):
 
 class Policy(Section):
     tolerance: Share = setting(0.1, "An excess disparity within this, either way, is acceptable.")
-    min_share_change: Share = setting(0.01, "A finding must move at least this share of list slots.")
+    min_share_change: Share = setting(
+        0.01, "A finding must move at least this share of list slots."
+    )
     min_group_size: Count = setting(
-        30, "With fewer users there is no verdict, and the report shows no figure. The paper preset has 10."
+        30,
+        "With fewer users there is no verdict, and the report shows no figure. The paper preset has 10.",
     )
     max_shrink: Share = setting(
         0.5, "An input that loses more than this share since the last run is flagged."
@@ -122,10 +134,14 @@ class Settings(Section):
     audit_publish_user_level: bool = setting(
         False, "Also publish the tables that have a `user_id`. Both presets do."
     )
-    audit_seed: int = setting(0, "Seeds the demo and all training. Folds do not depend on it.", ge=0)
+    audit_seed: int = setting(
+        0, "Seeds the demo and all training. Folds do not depend on it.", ge=0
+    )
     audit_demo: Demo = setting({}, "The size of the demo.")
     audit_inputs: Inputs = setting({}, "Where the data is. See [inputs](inputs.md).")
-    audit_experiments: dict[str, Experiment] = setting({"main": {}}, "What to measure, and for whom.")
+    audit_experiments: dict[str, Experiment] = setting(
+        {"main": {}}, "What to measure, and for whom."
+    )
     audit_algorithms: dict[str, Algorithm] | None = setting(
         None,
         "What to train or re-rank. See [algorithms](algorithms.md) and [mitigation](mitigation.md).",

@@ -48,9 +48,20 @@ class Built:
 
 def staged(name, columns, entry=None, rows=None, **variables):
     """The sorted rows that staging makes of one input, and the repairs that ingest noted."""
-    others = {"interactions": [{"user_id": "u", "item_id": "i"}], "items": [{"item_id": "i", "category": "A"}]}
-    inputs = {**others, name: rows} if rows is not None else {k: v for k, v in others.items() if k != name}
+    others = {
+        "interactions": [{"user_id": "u", "item_id": "i"}],
+        "items": [{"item_id": "i", "category": "A"}],
+    }
+    inputs = (
+        {**others, name: rows}
+        if rows is not None
+        else {k: v for k, v in others.items() if k != name}
+    )
     model = f"stg_audit__{name}"
     built = Built({"audit_inputs": {name: entry or {}}, **variables}, model, **inputs)
-    values = built.connection.from_arrow(built.tables[model]).select(columns).order("all").fetchall()
-    return values, dict(built.values("select problem, examples from stg_audit__files where problem is not null"))
+    values = (
+        built.connection.from_arrow(built.tables[model]).select(columns).order("all").fetchall()
+    )
+    return values, dict(
+        built.values("select problem, examples from stg_audit__files where problem is not null")
+    )

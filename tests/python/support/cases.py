@@ -8,8 +8,18 @@ EXPERIMENTS = {
     name: {"split": {"method": "kfold", "folds": 3}, **options}
     for name, options in {
         "full": {"groups": _GROUPS, "list_length": 3, "split": {"method": "kfold", "folds": 2}},
-        "fractional": {"groups": ["gender"], "overlap": "fractional", "list_length": 20, "min_rating": 3},
-        "pair": {"categories": ["a", "B"], "overlap": "exclude", "min_interactions": 2, "groups": ["age"]},
+        "fractional": {
+            "groups": ["gender"],
+            "overlap": "fractional",
+            "list_length": 20,
+            "min_rating": 3,
+        },
+        "pair": {
+            "categories": ["a", "B"],
+            "overlap": "exclude",
+            "min_interactions": 2,
+            "groups": ["age"],
+        },
         "ten": {"groups": _GROUPS},
         "week": {"exclude_categories": ["C"], "window": {"served_days": 2, "history_days": 5}},
     }.items()
@@ -17,18 +27,50 @@ EXPERIMENTS = {
 WEIGHTED_EXPERIMENTS = {
     name: {"groups": ["gender"], "split": {"method": "kfold", "folds": 3}, **options}
     for name, options in {
-        "events": {"history_weight": "events", "position_weight": "log", "min_rating": 2, "compare_to": "live"},
-        "spend": {"history_weight": "weight", "position_weight": {"geometric": 0.85}, "overlap": "fractional"},
-        "equal": {"user_weight": "equal", "position_weight": [1, 0.6, 0, 0.4], "list_length": 4, "compare_to": "lab"},
+        "events": {
+            "history_weight": "events",
+            "position_weight": "log",
+            "min_rating": 2,
+            "compare_to": "live",
+        },
+        "spend": {
+            "history_weight": "weight",
+            "position_weight": {"geometric": 0.85},
+            "overlap": "fractional",
+        },
+        "equal": {
+            "user_weight": "equal",
+            "position_weight": [1, 0.6, 0, 0.4],
+            "list_length": 4,
+            "compare_to": "lab",
+        },
         "brand": {"category_by": "brand", "groups": ["activity", ["gender", "activity"]]},
-        "popular": {"category_by": "popularity", "min_interactions": 4, "exclude_categories": ["mid"]},
+        "popular": {
+            "category_by": "popularity",
+            "min_interactions": 4,
+            "exclude_categories": ["mid"],
+        },
     }.items()
 }
 # A report takes seconds for each experiment, so whole builds get every setting in three.
 MIXED_EXPERIMENTS = {
-    "one": {**WEIGHTED_EXPERIMENTS["equal"], "history_weight": "weight", "overlap": "fractional", "history": "before_lists"},
-    "two": {**WEIGHTED_EXPERIMENTS["events"], **WEIGHTED_EXPERIMENTS["popular"], "groups": [["gender", "activity"]]},
-    "three": {**EXPERIMENTS["week"], "exclude_categories": ["z"], "category_by": "brand", "position_weight": {"geometric": 0.8}},
+    "one": {
+        **WEIGHTED_EXPERIMENTS["equal"],
+        "history_weight": "weight",
+        "overlap": "fractional",
+        "history": "before_lists",
+    },
+    "two": {
+        **WEIGHTED_EXPERIMENTS["events"],
+        **WEIGHTED_EXPERIMENTS["popular"],
+        "groups": [["gender", "activity"]],
+    },
+    "three": {
+        **EXPERIMENTS["week"],
+        "exclude_categories": ["z"],
+        "category_by": "brand",
+        "position_weight": {"geometric": 0.8},
+    },
 }
 USERS = ["007", "7", "9007199254740993", "9007199254740992", "u'x", "f", "g", "h"]
 ITEMS = ["007", "7", "a", "b", "c", "d", "e", "f", "g", "h"]
@@ -52,16 +94,29 @@ def random_inputs(seed):
         for _ in range(draw.randint(40, 70))
     ]
     users = [
-        {"user_id": user, "gender": draw.choice(["F", "M", None]), "age": draw.choice(["old", "young"])}
+        {
+            "user_id": user,
+            "gender": draw.choice(["F", "M", None]),
+            "age": draw.choice(["old", "young"]),
+        }
         for user in USERS[1:]
     ]
     items = [
         {"item_id": item, "category": category, "brand": brand}
         for item, brand, first in zip(ITEMS, "xyz" * 4, ["A", "B", "C", *[None] * 7], strict=False)
-        for category in ([first] if first else draw.sample("ABCD", draw.choice([0, 1, 1, 2, 3])) or [None])
+        for category in (
+            [first] if first else draw.sample("ABCD", draw.choice([0, 1, 1, 2, 3])) or [None]
+        )
     ]
     served = [
-        {"algorithm": algorithm, "fold": fold, "served_at": time, "user_id": user, "item_id": draw.choice(ITEMS), "rank": rank}
+        {
+            "algorithm": algorithm,
+            "fold": fold,
+            "served_at": time,
+            "user_id": user,
+            "item_id": draw.choice(ITEMS),
+            "rank": rank,
+        }
         for algorithm, fold, time in [
             ("live", None, day(6, 8)),
             ("live", None, day(9, 10)),

@@ -12,10 +12,14 @@ def assert_same_rows(expected, found, table, skipped=()):
     names = [name for name in expected.columns if name not in {*OF_THE_RUN, *skipped}]
     keys = [name for name in names if expected[name].dtype != float or name == "strength"]
     assert len(expected) == len(found), table
-    expected, found = (frame[names].sort_values(keys).reset_index(drop=True) for frame in (expected, found))
+    expected, found = (
+        frame[names].sort_values(keys).reset_index(drop=True) for frame in (expected, found)
+    )
     for name in names:
         if expected[name].dtype == float:
-            np.testing.assert_allclose(found[name], expected[name], 1e-9, 1e-9, err_msg=f"{table}.{name}")
+            np.testing.assert_allclose(
+                found[name], expected[name], 1e-9, 1e-9, err_msg=f"{table}.{name}"
+            )
         else:
             pd.testing.assert_series_equal(found[name], expected[name], obj=f"{table}.{name}")
 

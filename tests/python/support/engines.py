@@ -55,7 +55,13 @@ def postgres_server():
             "C.UTF-8",
         )
         command(
-            "pg_ctl", "start", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F -c timezone=America/Los_Angeles"
+            "pg_ctl",
+            "start",
+            "-w",
+            "-l",
+            "log",
+            "-o",
+            f"-h 127.0.0.1 -p {port} -k {folder} -F -c timezone=America/Los_Angeles",
         )
         try:
             yield {
@@ -99,8 +105,12 @@ def load_into_postgres(cursor, name, rows):
     from psycopg2.extras import execute_values
 
     relation = duckdb.from_arrow(rows)
-    kinds = (str(kind).replace("FLOAT", "real").replace("DOUBLE", "float8") for kind in relation.types)
-    columns = ", ".join(f'"{column}" {kind}' for column, kind in zip(relation.columns, kinds, strict=True))
+    kinds = (
+        str(kind).replace("FLOAT", "real").replace("DOUBLE", "float8") for kind in relation.types
+    )
+    columns = ", ".join(
+        f'"{column}" {kind}' for column, kind in zip(relation.columns, kinds, strict=True)
+    )
     cursor.execute(f"drop table if exists {name}; create table {name} ({columns})")
     values = zip(*(column.to_pylist() for column in rows.columns), strict=True)
     execute_values(cursor, f"insert into {name} values %s", values, page_size=10_000)
@@ -113,7 +123,9 @@ def staging_sql(engine, run_query, name, options):
         names, rows = run_query(sql)
         return SimpleNamespace(description=[(name,) for name in names], fetchall=lambda: rows)
 
-    inputs = {key: {"source": ["app", "given"]} for key in ("interactions", "items", "served_lists")}
+    inputs = {
+        key: {"source": ["app", "given"]} for key in ("interactions", "items", "served_lists")
+    }
     inputs[name] |= options
     warehouse = Warehouse(SimpleNamespace(execute=execute), {"audit_inputs": inputs}, engine)
     warehouse.templates.update(source=lambda _, table: Relation(table), config=lambda **_: "")
@@ -126,7 +138,9 @@ class Case:
     def __init__(self, folder, variables, **inputs):
         self.folder, self.variables = folder, variables
         self.expected = bias_audit.audit(settings=variables, **inputs)
-        self.expected.query("select * exclude (is_audited) from recommendations").to_parquet(folder / "trained.parquet")
+        self.expected.query("select * exclude (is_audited) from recommendations").to_parquet(
+            folder / "trained.parquet"
+        )
         if not inputs:
             built = Built(variables, *(f"stg_audit__{name}" for name in INPUTS))
             inputs = {name: built.tables[f"stg_audit__{name}"] for name in INPUTS}
@@ -138,7 +152,9 @@ class Case:
     def project(self, name, inputs, **changes):
         project = Build(self.folder / name).initialised()
         if "served_lists" in inputs:
-            inputs["served_lists"]["padding"] = self.variables.get("audit_inputs", {}).get("served_lists", {}).get("padding")
+            inputs["served_lists"]["padding"] = (
+                self.variables.get("audit_inputs", {}).get("served_lists", {}).get("padding")
+            )
         project.variables = json.dumps({**self.variables, "audit_inputs": inputs, **changes})
         return project
 

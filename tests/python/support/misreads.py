@@ -8,16 +8,32 @@ from datetime import UTC, datetime
 import pyarrow as pa
 
 EIGHT = datetime(2026, 7, 1, 8)
-SHOWN = {"interactions": "item_id", "served_lists": "item_id, rank, score", "items": "item_id, label_1"}
+SHOWN = {
+    "interactions": "item_id",
+    "served_lists": "item_id, rank, score",
+    "items": "item_id, label_1",
+}
 
 
 def ids(values, expected, kind=None):
-    return "interactions", {"item_id": pa.array(values, kind)}, {}, "item_id", [(e,) for e in expected]
+    return (
+        "interactions",
+        {"item_id": pa.array(values, kind)},
+        {},
+        "item_id",
+        [(e,) for e in expected],
+    )
 
 
 def times(values, expected, **options):
     rows = expected if isinstance(expected, str) else [(e,) for e in expected]
-    return "interactions", {"item_id": ["i"] * len(values), "occurred_at": values}, options, "occurred_at", rows
+    return (
+        "interactions",
+        {"item_id": ["i"] * len(values), "occurred_at": values},
+        options,
+        "occurred_at",
+        rows,
+    )
 
 
 def lists(columns, expected=(("31", 1, None), ("7", 2, None)), **options):
@@ -27,18 +43,36 @@ def lists(columns, expected=(("31", 1, None), ("7", 2, None)), **options):
 
 SCORED = [("31", 1, 0.5), ("7", 2, 0.25)]
 CASES = {
-    "ids as text": ids(["12.0", " 12 ", "007", "7.00", "1.10", "007.0", "\xa0a.b"], ["007", "007.0", "1.10", "12", "12", "7", "a.b"]),
-    "ids as doubles": ids([12.0, 1.5, 2.0**53 - 1, float("nan")], ["1.5", "12", "9007199254740991", None]),
+    "ids as text": ids(
+        ["12.0", " 12 ", "007", "7.00", "1.10", "007.0", "\xa0a.b"],
+        ["007", "007.0", "1.10", "12", "12", "7", "a.b"],
+    ),
+    "ids as doubles": ids(
+        [12.0, 1.5, 2.0**53 - 1, float("nan")], ["1.5", "12", "9007199254740991", None]
+    ),
     "ids as floats": ids([12.0, 2.0**24 - 1], ["12", "16777215"], pa.float32()),
     "offsets": times(
-        ["2026-07-01T10:00:00+02:00", "2026-07-01 10:00:00 +0200", "2026-07-01 08:00:00Z", "2026-07-01 03:00-05", "2026-07-01 08:00"],
+        [
+            "2026-07-01T10:00:00+02:00",
+            "2026-07-01 10:00:00 +0200",
+            "2026-07-01 08:00:00Z",
+            "2026-07-01 03:00-05",
+            "2026-07-01 08:00",
+        ],
         [EIGHT] * 5,
     ),
     "zone names": times(
-        ["2026-07-01 10:00:00 CEST", "2026-07-01 09:00:00 Europe/London", "Wed, 01 Jul 2026 08:00:00 GMT", "July 1, 2026 4:00 AM EDT"],
+        [
+            "2026-07-01 10:00:00 CEST",
+            "2026-07-01 09:00:00 Europe/London",
+            "Wed, 01 Jul 2026 08:00:00 GMT",
+            "July 1, 2026 4:00 AM EDT",
+        ],
         [EIGHT] * 4,
     ),
-    "ambiguous zone": times(["2026-07-01 09:00:00 BST"], 'times in "BST", which names more than one'),
+    "ambiguous zone": times(
+        ["2026-07-01 09:00:00 BST"], 'times in "BST", which names more than one'
+    ),
     "zoned type": times([datetime(2026, 7, 1, 3, tzinfo=UTC)], [datetime(2026, 7, 1, 3)]),
     "twelve hours": times(
         ["7/13/2026 12:30 AM", "7/13/2026 12:30 PM", "7/13/2026 1:30:00 pm"],
@@ -50,32 +84,66 @@ CASES = {
     "epochs": times([1782892800, 1782892800000], [EIGHT] * 2),
     "epochs as text": times(["1782892800", "2026-07-01 08:00:00"], [EIGHT] * 2),
     "no time": times(["soon"], "occurred_at is 'soon', which is not a date"),
-    "decimal commas": ("interactions", {"item_id": ["i", "i"], "rating": ["3,5", "4"]}, {}, "rating", [(3.5,), (4,)]),
+    "decimal commas": (
+        "interactions",
+        {"item_id": ["i", "i"], "rating": ["3,5", "4"]},
+        {},
+        "rating",
+        [(3.5,), (4,)],
+    ),
     "accents": (
         "items",
-        {"item_id": ["1", "2", "3"], "category": ["Caf\u00e9 noir", "Caf\u00e9 noir", "Cafe\u0301\xa0noir"]},
+        {
+            "item_id": ["1", "2", "3"],
+            "category": ["Caf\u00e9 noir", "Caf\u00e9 noir", "Cafe\u0301\xa0noir"],
+        },
         {},
         "label_1",
         [("Café noir",)] * 3,
     ),
-    "categories as arrays": ("items", {"item_id": ["1", "2"], "category": [["A", "B"], []]}, {}, "item_id, label_1", [("1", "A"), ("1", "B"), ("2", None)]),
-    "categories in brackets": ("items", {"item_id": ["1"], "category": ["['A b', \"C's\"]"]}, {}, "label_1", [("A b",), ("C's",)]),
+    "categories as arrays": (
+        "items",
+        {"item_id": ["1", "2"], "category": [["A", "B"], []]},
+        {},
+        "item_id, label_1",
+        [("1", "A"), ("1", "B"), ("2", None)],
+    ),
+    "categories in brackets": (
+        "items",
+        {"item_id": ["1"], "category": ["['A b', \"C's\"]"]},
+        {},
+        "label_1",
+        [("A b",), ("C's",)],
+    ),
     "an array": lists({"item_id": [[31, 7]]}),
     "parallel arrays": lists({"item_id": [[31, 7]], "scores": [[0.5, 0.25]]}, SCORED),
-    "uneven arrays": lists({"item_id": [[31, 7]], "score": [[0.5]]}, "holds 2 items but 1 of score"),
+    "uneven arrays": lists(
+        {"item_id": [[31, 7]], "score": [[0.5]]}, "holds 2 items but 1 of score"
+    ),
     "an empty list": lists({"item_id": pa.array([[]], pa.list_(pa.int64()))}, [(None, None, None)]),
     "a list too long": lists({"item_id": [list(range(10_001))]}, "and the limit is 10000"),
-    "records": lists({"recommendations": [[{"item_id": 31, "rating": 0.5}, {"item_id": 7, "rating": 0.25}]]}, SCORED),
-    "nested records": lists({"output": [{"recommendedItems": ["31", "7"], "scores": [0.5, 0.25]}]}, SCORED),
+    "records": lists(
+        {"recommendations": [[{"item_id": 31, "rating": 0.5}, {"item_id": 7, "rating": 0.25}]]},
+        SCORED,
+    ),
+    "nested records": lists(
+        {"output": [{"recommendedItems": ["31", "7"], "scores": [0.5, 0.25]}]}, SCORED
+    ),
     "brackets": lists({"item_id": ["[31, 7]"], "score": ["[0.5, 0.25]"]}, SCORED),
     "brackets with quotes": lists({"item_id": ["['31', \"7\"]"]}),
     "brackets from numpy": lists({"item_id": ["[31.\n  7.]"]}),
     "brackets from numpy 2": lists({"item_id": ["[np.int64(31), np.int64(7)]"]}),
     "brackets cut short": lists({"item_id": ["[31 7 ... 2 9]"]}, "is cut short"),
-    "brackets of pairs": lists({"item_id": ["[(31, 0.5), (7, 0.25)]"]}, "holds more than plain values"),
+    "brackets of pairs": lists(
+        {"item_id": ["[(31, 0.5), (7, 0.25)]"]}, "holds more than plain values"
+    ),
     "an id in brackets": lists({"item_id": ["[31]"], "rank": [1]}, [("[31]", 1, None)]),
-    "a separator": lists({"item_list": ["31  7"], "served_at": ["2026-07-01 08:00:00"]}, list_separator=" "),
-    "no separator": lists({"item_id": ["31, 7"]}, 'Set audit_inputs.served_lists.list_separator to ","'),
+    "a separator": lists(
+        {"item_list": ["31  7"], "served_at": ["2026-07-01 08:00:00"]}, list_separator=" "
+    ),
+    "no separator": lists(
+        {"item_id": ["31, 7"]}, 'Set audit_inputs.served_lists.list_separator to ","'
+    ),
     "a column for each place": lists({"rec_10": [float("nan")], "rec_2": [7.0], "rec_1": [31]}),
     "a history as arrays": (
         "interactions",
@@ -84,8 +152,10 @@ CASES = {
         "item_id, occurred_at",
         [("a", EIGHT), ("b", EIGHT)],
     ),
-    "a fractional rank": lists({"item_id": ["a"], "rank": [1.5]}, "rank is '1.5', which is not a whole number"),
-}  # fmt: skip
+    "a fractional rank": lists(
+        {"item_id": ["a"], "rank": [1.5]}, "rank is '1.5', which is not a whole number"
+    ),
+}
 
 
 def table_of(name, columns):

@@ -30,7 +30,9 @@ def item_weights(items, options):
         kept = {c for c in categories or ["(unknown)"] if (not named or c.lower() in named)}
         kept -= set(options.get("exclude_categories", []))
         if kept and not (options.get("overlap") == "exclude" and len(kept) > 1):
-            weights[item] = {c: 1 / len(kept) if options.get("overlap") == "fractional" else 1 for c in kept}
+            weights[item] = {
+                c: 1 / len(kept) if options.get("overlap") == "fractional" else 1 for c in kept
+            }
     return weights
 
 
@@ -48,7 +50,9 @@ def _histories(events, options):
     for event in sorted(events, key=lambda event: (event["occurred_at"], event["rating"])):
         pair, rule = (event["user_id"], event["item_id"]), options.get("history_weight", "pairs")
         latest[pair] = event["rating"]
-        amounts[pair] = 1 if rule == "pairs" else amounts[pair] + (1 if rule == "events" else event["weight"])
+        amounts[pair] = (
+            1 if rule == "pairs" else amounts[pair] + (1 if rule == "events" else event["weight"])
+        )
     histories = defaultdict(dict)
     for (user, item), rating in latest.items():
         if rating >= options.get("min_rating", 0):
@@ -62,19 +66,36 @@ class Audit:
     def __init__(self, options, interactions, users, items, served_lists):
         events, served, least = interactions, served_lists, options.get("min_interactions", 1)
         if window := options.get("window"):
-            start = max(r["served_at"] for r in served if r["served_at"]) - timedelta(window["served_days"])
+            start = max(r["served_at"] for r in served if r["served_at"]) - timedelta(
+                window["served_days"]
+            )
             served = [row for row in served if row["served_at"] and row["served_at"] > start]
-            events = [e for e in events if start - timedelta(window["history_days"]) < e["occurred_at"] <= start]
+            events = [
+                e
+                for e in events
+                if start - timedelta(window["history_days"]) < e["occurred_at"] <= start
+            ]
         if options.get("history") == "before_lists":
-            firsts = {r["user_id"]: r["served_at"] for r in sorted(served, key=lambda r: r["served_at"], reverse=True)}
-            events = [e for e in events if e["user_id"] not in firsts or e["occurred_at"] < firsts[e["user_id"]]]
+            firsts = {
+                r["user_id"]: r["served_at"]
+                for r in sorted(served, key=lambda r: r["served_at"], reverse=True)
+            }
+            events = [
+                e
+                for e in events
+                if e["user_id"] not in firsts or e["occurred_at"] < firsts[e["user_id"]]
+            ]
         histories, column = _histories(events, options), options.get("category_by", "category")
         bands = popularity_bands(history for history in histories.values() if len(history) >= least)
         labels = defaultdict(set)
         for row in items:
-            labels[row["item_id"]] |= {bands[row["item_id"]] if column == "popularity" else row[column]} - {None}
+            labels[row["item_id"]] |= {
+                bands[row["item_id"]] if column == "popularity" else row[column]
+            } - {None}
         self.weights, self.options = item_weights(labels, options), options
-        histories = {u: {i: x for i, x in own.items() if i in self.weights} for u, own in histories.items()}
+        histories = {
+            u: {i: x for i, x in own.items() if i in self.weights} for u, own in histories.items()
+        }
         self.histories = {user: own for user, own in histories.items() if len(own) >= least}
         self.users = {user: {"activity": self._activity(user)} for user in self.histories}
         for row in users:
@@ -83,16 +104,26 @@ class Audit:
 
         categories = {category for own in self.weights.values() for category in own}
         self.tallies = self._by_group(self.counts)
-        self.cells = {(*key, c): _cell(list(own.values()), c) for key, own in self.tallies.items() for c in categories}
+        self.cells = {
+            (*key, c): _cell(list(own.values()), c)
+            for key, own in self.tallies.items()
+            for c in categories
+        }
         for cell in self.cells.values() if options.get("history_weight") == "weight" else []:
             cell["ci_low"] = None
         self.ndcgs, self.miscalibrations = (
-            {key: _mean([_mean(own) for own in values.values()]) for key, values in self._by_group(per_user).items()}
+            {
+                key: _mean([_mean(own) for own in values.values()])
+                for key, values in self._by_group(per_user).items()
+            }
             for per_user in (self.gains, self.divergences)
         )
 
     def _activity(self, user):
-        sizes, own = [len(history) for history in self.histories.values()], len(self.histories[user])
+        sizes, own = (
+            [len(history) for history in self.histories.values()],
+            len(self.histories[user]),
+        )
         middle = 2 * sum(size < own for size in sizes) + sizes.count(own)
         return ["light", "medium", "heavy"][3 * middle // (2 * len(sizes))]
 
@@ -102,7 +133,9 @@ class Audit:
         lists = defaultdict(lambda: defaultdict(dict))
         for row in sorted(served, key=lambda row: -row["rank"]):
             if row["rank"] <= length and row["user_id"] in self.histories:
-                lists[row["algorithm"], row["user_id"], row["fold"]][row["served_at"]][row["item_id"]] = row["rank"]
+                lists[row["algorithm"], row["user_id"], row["fold"]][row["served_at"]][
+                    row["item_id"]
+                ] = row["rank"]
 
         self.counts = defaultdict(lambda: defaultdict(float))
         self.gains, self.divergences = defaultdict(list), defaultdict(list)
@@ -114,7 +147,12 @@ class Audit:
                 gain = sum(1 / math.log2(r + 1) for i, r in ranks.items() if i in held_out)
                 self.gains[algorithm, user].append(gain / ideal)
             rule = options.get("position_weight")
-            shown = [(i, slot_amount(r, rule)) for ranks in own.values() for i, r in ranks.items() if i in weights]
+            shown = [
+                (i, slot_amount(r, rule))
+                for ranks in own.values()
+                for i, r in ranks.items()
+                if i in weights
+            ]
             n, m = (sum(amount for _, amount in side) for side in (training, shown))
             if not (n and m):
                 continue

@@ -33,13 +33,20 @@ def _saved(frame, path, **options):
 
 
 def _records(lists):
-    rows = [[{"item_id": i, "rating": s} for i, s in zip(own, _scores(own), strict=True)] for own in lists.values()]
+    rows = [
+        [{"item_id": i, "rating": s} for i, s in zip(own, _scores(own), strict=True)]
+        for own in lists.values()
+    ]
     return pd.DataFrame({"user_id": list(lists), "recommendations": rows})
 
 
 def _personalize(lists, folder):
     rows = [
-        {"input": {"userId": user}, "output": {"recommendedItems": own, "scores": _scores(own)}, "error": None}
+        {
+            "input": {"userId": user},
+            "output": {"recommendedItems": own, "scores": _scores(own)},
+            "error": None,
+        }
         if own
         else {"input": {"userId": user}, "output": None, "error": "Internal error"}
         for user, own in lists.items()
@@ -65,26 +72,35 @@ def _zipped(path):
 
 def _implicit(lists):
     width = max(map(len, lists.values()))
-    return np.array(list(lists)), np.array([[*own, *[-1] * (width - len(own))] for own in lists.values()])
+    return np.array(list(lists)), np.array(
+        [[*own, *[-1] * (width - len(own))] for own in lists.values()]
+    )
 
 
 SHAPES = {
     "pandas": lambda lists, folder: _frame(lists),
     "a series": lambda lists, folder: _frame(lists).set_index("user_id").item_id,
-    "Polars": lambda lists, folder: pl.from_pandas(_frame(lists).assign(score=list(map(_scores, lists.values())))),
+    "Polars": lambda lists, folder: pl.from_pandas(
+        _frame(lists).assign(score=list(map(_scores, lists.values())))
+    ),
     "Parquet": lambda lists, folder: _saved(_frame(lists), folder / "lists.parquet"),
     "lists in CSV": lambda lists, folder: _saved(_frame(lists), folder / "lists.csv", index=False),
     "arrays in CSV": lambda lists, folder: _saved(
         _frame({user: np.array(own) for user, own in lists.items()}), folder / "lists.csv"
     ),
     "Spark ALS": lambda lists, folder: _saved(_records(lists), folder / "lists.parquet"),
-    "records in JSON": lambda lists, folder: _text(folder, [_records(lists).to_json(orient="records")]),
+    "records in JSON": lambda lists, folder: _text(
+        folder, [_records(lists).to_json(orient="records")]
+    ),
     "coursework": lambda lists, folder: (
         _text(folder, (f'{user}\t"{", ".join(map(str, own))}"' for user, own in lists.items())),
         {"list_separator": ","},
     ),
     "Kaggle": lambda lists, folder: (
-        _text(folder, ["user_id,item_list", *(f"{u},{' '.join(map(str, own))}" for u, own in lists.items())]),
+        _text(
+            folder,
+            ["user_id,item_list", *(f"{u},{' '.join(map(str, own))}" for u, own in lists.items())],
+        ),
         {"list_separator": " "},
     ),
     "Personalize": _personalize,
@@ -94,11 +110,20 @@ SHAPES = {
     "a wide frame": lambda lists, folder: _wide(lists),
     "a workbook": _workbook,
     "TREC": lambda lists, folder: _text(
-        folder, (f"{u} Q0  {i}\t{n} {1 / n} served" for u, own in lists.items() for n, i in enumerate(own, 1))
+        folder,
+        (
+            f"{u} Q0  {i}\t{n} {1 / n} served"
+            for u, own in lists.items()
+            for n, i in enumerate(own, 1)
+        ),
     ),
     "implicit": lambda lists, folder: _implicit(lists),
-    "zipped CSV": lambda lists, folder: _zipped(_saved(_frame(lists), folder / "lists.csv", index=False)),
-    "zipped Parquet": lambda lists, folder: _zipped(_saved(_frame(lists), folder / "lists.parquet")),
+    "zipped CSV": lambda lists, folder: _zipped(
+        _saved(_frame(lists), folder / "lists.csv", index=False)
+    ),
+    "zipped Parquet": lambda lists, folder: _zipped(
+        _saved(_frame(lists), folder / "lists.parquet")
+    ),
 }
 
 

@@ -25,7 +25,10 @@ class World:
                 spend = generator.geometric(0.4, len(users))
                 self.interactions = self.interactions.take(np.repeat(np.arange(len(users)), spend))
             else:  # Both what an item costs and how much a user spends have long tails.
-                spend = generator.lognormal(0, 2, len(users)) * generator.lognormal(0, 1, len(tastes))[users]
+                spend = (
+                    generator.lognormal(0, 2, len(users))
+                    * generator.lognormal(0, 1, len(tastes))[users]
+                )
                 self.interactions = self.interactions.append_column("weight", pa.array(spend))
             cells = users * len(shares) + items // _ITEMS_PER_CATEGORY
             chosen = np.bincount(cells, spend, chosen.size).reshape(chosen.shape)
@@ -46,20 +49,30 @@ class World:
                 own[:, column] *= 1 + boost
             odds[self.groups == group] = own
         users = np.arange(len(odds)) if users is None else np.asarray(users)
-        pairs = _pairs(self.generator.multinomial(10, (odds / odds.sum(axis=1, keepdims=True))[users]))
+        pairs = _pairs(
+            self.generator.multinomial(10, (odds / odds.sum(axis=1, keepdims=True))[users])
+        )
         lists = pairs["user_id"].to_numpy()
         rows = {
             "user_id": users[lists],
             "item_id": pairs["item_id"],
-            "rank": self.generator.permuted(np.tile(np.arange(1, 11), (len(users), 1)), axis=1).ravel(),
-            "served_at": np.datetime64("2026-03-01", "us") + self.generator.permutation(len(users))[lists],
+            "rank": self.generator.permuted(
+                np.tile(np.arange(1, 11), (len(users), 1)), axis=1
+            ).ravel(),
+            "served_at": np.datetime64("2026-03-01", "us")
+            + self.generator.permutation(len(users))[lists],
         }
-        return pa.table({**rows, **{name: pa.repeat(value, len(lists)) for name, value in columns.items()}})
+        return pa.table(
+            {**rows, **{name: pa.repeat(value, len(lists)) for name, value in columns.items()}}
+        )
 
     def audit(self, *lists, until="bias_disparity", policy=None, **experiment):
         items = np.arange(len(self.shares) * _ITEMS_PER_CATEGORY)
         return Built(
-            {"audit_experiments": {"main": {"groups": ["team"], **experiment}}, "audit_policy": policy},
+            {
+                "audit_experiments": {"main": {"groups": ["team"], **experiment}},
+                "audit_policy": policy,
+            },
             until,
             is_checked=False,
             interactions=self.interactions,

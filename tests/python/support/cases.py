@@ -64,6 +64,7 @@ MIXED_EXPERIMENTS = {
         **WEIGHTED_EXPERIMENTS["events"],
         **WEIGHTED_EXPERIMENTS["popular"],
         "groups": [["gender", "activity"]],
+        "min_interactions": 2,
     },
     "three": {
         **EXPERIMENTS["week"],

@@ -123,7 +123,8 @@
             when 5 * pairs_above < pair_total then 'head'
             when 5 * pairs_above < 4 * pair_total then 'mid'
             else 'tail'
-        end as band
+        end as band,
+        1 + floor({{ ratio('10 * pairs_above', 'pair_total') }}) as tenth
     from (
         select
             counted.*,

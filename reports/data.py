@@ -72,18 +72,6 @@ def users_moved(cell: Row) -> float:
     )
 
 
-def _retells(finding: Row, other: Row) -> bool:
-    if finding["experiment"] != other["experiment"]:
-        return False
-    shared = [finding[name] == other[name] for name in ("algorithm", "category")]
-    if group_of(finding) == group_of(other):
-        return any(shared)
-    # A group that fares about as everyone does adds nothing to everyone's finding.
-    own, everyones = finding["excess_disparity"], other["excess_disparity"]
-    is_alike = bool(own and everyones and 0 < own / everyones < 1.25)
-    return all(shared) and other["group_attribute"] == "all" and is_alike
-
-
 @dataclass(frozen=True)
 class Audit:
     marts: Marts
@@ -92,20 +80,33 @@ class Audit:
     findings: list[Row]
     problems: list[Row]
     caveats: list[Row]
+    stories: list[Row]
     failures: list[Row]
     """The rows of `gate` that did not pass."""
 
     @classmethod
     def read(cls, marts: Marts) -> "Audit":
         [run] = fetch(marts["audit_runs"].order("run_at desc").limit(1))
-        findings = sorted(fetch(marts["findings"]), key=lambda row: -(row["impact"] or 0))
+        findings = sorted(fetch(marts["findings"]), key=lambda row: -round(row["impact"] or 0, 6))
         problems = fetch(marts["input_problems"].select("* exclude (examples)"))
         caveats = (
             fetch(marts["caveats"].select("* exclude (examples)")) if "caveats" in marts else []
         )
+        stories = (
+            sorted(fetch(marts["stories"]), key=lambda row: row["rank"])
+            if "stories" in marts
+            else []
+        )
         failures = fetch(marts["gate"].filter("not is_passed")) if "gate" in marts else []
         return cls(
-            marts, run, json.loads(run["settings_json"]), findings, problems, caveats, failures
+            marts,
+            run,
+            json.loads(run["settings_json"]),
+            findings,
+            problems,
+            caveats,
+            stories,
+            failures,
         )
 
     @property
@@ -189,16 +190,26 @@ class Audit:
             rows, key=lambda r: (not r["is_breach"], -r["user_count"] * abs(r["share_difference"]))
         )
 
-    def headlines(self, count: int = 5) -> list[Row]:
-        """Breaches first, then the largest findings, less those that retell one already chosen."""
-
-        def priority(row: Row) -> tuple[bool, ...]:
-            # Random lists are a yardstick: that they miss everyone's taste is no news.
-            kind = self.settings["algorithms"].get(row["algorithm"], {}).get("type")
-            return not row["is_breach"], row["is_accepted"], kind == "random"
-
-        chosen: list[Row] = []
-        for row in sorted(self.open_findings(), key=priority):
-            if len(chosen) < count and not any(_retells(row, other) for other in chosen):
-                chosen.append(row)
-        return chosen
+    def clear_gaps(self, experiment: str) -> list[Row]:
+        """Those beyond chance and the tolerance, by how many users they move how far."""
+        tested = rows_where(
+            self.marts["disparity_gaps"], experiment=experiment, has_enough_users=True
+        )
+        rows = self._large_enough(
+            tested.filter(f"q_value < 0.05 and abs(gap) > {self.policy['tolerance']}")
+        )
+        shares = rows_where(
+            self.marts["input_preference_ratios"], experiment=experiment, group_attribute="all"
+        )
+        sizes = dict(shares.select("category, preference_ratio").fetchall())
+        return sorted(
+            rows,
+            key=lambda row: (
+                -round(
+                    min(row["user_count"], row["other_user_count"])
+                    * abs(row["gap"])
+                    * sizes[row["category"]],
+                    6,
+                )
+            ),
+        )

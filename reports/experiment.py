@@ -34,7 +34,7 @@ class Experiment:
             yield self._heat_map()
             yield from self.intervals(24)
             yield from listings.gaps(audit, name)
-            yield from listings.drivers(audit, name)
+            yield from listings.causes(audit, name)
             yield from self._accuracy()
             yield from self._tradeoffs()
             yield from listings.shortfalls(audit, name, self.cells)
@@ -143,7 +143,7 @@ class Experiment:
             title = f"the cost of {self.canvas.label(algorithm)}"
             columns = "strength group mean_absolute_excess_disparity miscalibration ndcg changed_share policy"
             yield Block(
-                f"Repairing {rows[0]['base']} with {algorithm}",
+                f"Repairing {wording.name(rows[0]['base'])} with {wording.name(algorithm)}",
                 text,
                 table("mitigation_tradeoffs", rows, columns),
                 [

@@ -1,6 +1,6 @@
 """The blocks of an experiment that are tables alone."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from . import wording
@@ -56,7 +56,7 @@ def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
     )
     columns = "algorithm group category baseline_excess_disparity excess_disparity excess_difference interval verdict"
     yield Block(
-        f"Against {rows[0]['baseline_algorithm']}",
+        f"Against {wording.name(rows[0]['baseline_algorithm'])}",
         f"{counts}. A cell is worse when its excess is clearly further from 0 than the baseline's, by more than "
         f"{wording.setting(audit.policy['tolerance'])}.",
         table("algorithm_comparisons", rows, columns),
@@ -86,25 +86,37 @@ def unjudged(audit: Audit, experiment: str) -> Iterator[Block]:
         )
 
 
-def drivers(audit: Audit, experiment: str) -> Iterator[Block]:
-    largest = [row for row in audit.open_findings() if row["experiment"] == experiment][:8]
+def causes(audit: Audit, experiment: str) -> Iterator[Block]:
+    """For the group and category that the algorithms move most, taken together."""
     rows = [
-        item
-        for finding in largest
-        for item in audit.rows(
-            "contributing_items", **dict(zip(CELL, cell_of(finding), strict=True))
-        )
-        if item["rank"] <= 3
+        row for row in audit.rows("disparity_causes", experiment) if row["group_attribute"] != "all"
     ]
-    if rows:
-        yield Block(
-            "Items behind the largest findings",
-            "The three items whose share moved most. A few hits point to popularity; many small "
-            "moves point to the category as a whole.",
-            table(
-                "contributing_items", rows, "algorithm group category item input_share output_share"
-            ),
-        )
+    sizes: dict[tuple, float] = defaultdict(float)
+    for row in rows:
+        sizes[cell_of(row)[2:]] += abs(row["share_change"])
+    if not sizes:
+        return
+    focus = max(sorted(sizes), key=lambda key: round(sizes[key], 9))
+    rows = [row for row in rows if cell_of(row)[2:] == focus]
+    by_group = [row["algorithm"] for row in rows if row["is_group_treated_differently"]]
+    largest = wording.points(max(abs(row["group_part"]) for row in rows)).lstrip("+")
+    verdict = (
+        "No algorithm is shown to treat the group differently from others with the same taste."
+    )
+    if by_group:
+        verdict = f"It is beyond chance and noise under {wording.listed(by_group)}."
+    yield Block(
+        f"Why {wording.name(focus[2])} moves for {wording.people(rows[0])}",
+        "The change in its share, in points, split into what happens to everyone, "
+        f"to this group's mix of tastes, and to the group itself. That last part is at most {largest} points. "
+        f"{verdict} Popularity is a separate view of the same change.",
+        table(
+            "disparity_causes",
+            rows,
+            "algorithm share_change everyone_part taste_mix_part group_part popularity_part",
+        ),
+        is_folded=len(rows) > 12,
+    )
 
 
 def gaps(audit: Audit, experiment: str) -> Iterator[Block]:

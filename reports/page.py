@@ -1,19 +1,25 @@
 """The report, and the short summary that a notebook shows."""
 
+import base64
+import hashlib
 import re
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from . import wording
+from . import overview, wording
 from .data import Audit, distinct
 from .drawing import Canvas
 from .experiment import Experiment
+from .explorer import packed_cells
+from .stories import Story, leading_stories
 from .tables import table
 
+_FOLDER = Path(__file__).with_name("templates")
+_MOST_FURTHER_STORIES = 30
 _TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    loader=FileSystemLoader(_FOLDER),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -28,7 +34,17 @@ def render_page(audit: Audit, figure_folder: Path | None) -> str:
             _section(Experiment(audit, name, _slug(number, name), canvas))
             for number, name in enumerate(audit.settings["experiments"], 1)
         ]
+    leading = leading_stories(audit)
+    further = [row for row in audit.stories if all(row is not story.row for story in leading)]
+    script = (_FOLDER / "explorer.js").read_text(encoding="utf-8")
     return _TEMPLATES.get_template("page.html").render(
+        overview=overview,
+        leading=leading,
+        further=[Story(audit, row) for row in further[:_MOST_FURTHER_STORIES]],
+        untold_count=len(further[_MOST_FURTHER_STORIES:]),
+        packed=packed_cells(audit),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         audit=audit,
         wording=wording,
         sections=sections,
@@ -38,12 +54,12 @@ def render_page(audit: Audit, figure_folder: Path | None) -> str:
 
 def render_summary(audit: Audit) -> str:
     canvas = Canvas(None, audit.run["run_id"], audit.run["is_synthetic"])
-    leading = [*audit.headlines(1), {"experiment": next(iter(audit.settings["experiments"]))}]
+    leading = [*audit.stories[:1], {"experiment": next(iter(audit.settings["experiments"]))}]
     with canvas.style():
         blocks = list(Experiment(audit, leading[0]["experiment"], "", canvas).intervals(12))
     pictures = [picture for block in blocks for picture in block.pictures]
     return _TEMPLATES.get_template("summary.html").render(
-        audit=audit, wording=wording, pictures=pictures
+        audit=audit, overview=overview, wording=wording, pictures=pictures
     )
 
 
@@ -69,10 +85,10 @@ def _section(experiment: Experiment) -> dict[str, Any]:
             users = f"the {reached} of {users} who got a list,"
         scope = (
             f"top-{options['list_length']} lists from "
-            f"{algorithms[0] if len(algorithms) == 1 else wording.counted(len(algorithms), 'algorithm')}"
+            f"{wording.name(algorithms[0]) if len(algorithms) == 1 else wording.counted(len(algorithms), 'algorithm')}"
             f", against the tastes of {users} in "
             f"{wording.counted(len(inputs), 'category', 'categories')}"
-            + (f", by {', '.join(attributes)}" if attributes else "")
+            + (f", by {', '.join(map(wording.name, attributes))}" if attributes else "")
         )
     for row in audit.periods():
         if row["experiment"] == name:

@@ -5,13 +5,14 @@ import re
 from pathlib import Path
 
 from ..terminal import printable
-from . import wording
+from . import overview, wording
 from .data import Audit
 
 
 def plain_text(audit: Audit) -> str:
     lines = [*wording.warnings(audit), wording.verdict(audit) + wording.outcome(audit)]
-    lines += [f"- {sentence}" for sentence, _ in wording.headlines(audit)]
+    lines += [f"- {sentence}" for sentence, _ in overview.headlines(audit)]
+    lines += [f"Gap: {sentence}" for sentence in overview.gaps(audit)]
     lines += [
         f"Input ({row['experiment'] or row['input_name']}): {row['problem_count']:,} {row['description']}."
         for row in audit.problems
@@ -29,11 +30,12 @@ def as_json(audit: Audit) -> str:
         "breach_count": wording.breach_count(audit),
         "outcome": wording.outcome(audit),
         "warnings": wording.warnings(audit),
-        "headlines": [sentence for sentence, _ in wording.headlines(audit)],
+        "headlines": [sentence for sentence, _ in overview.headlines(audit)],
         "findings": audit.findings,
         "input_problems": audit.problems,
         "passed": audit.is_passed,
         "caveats": audit.caveats,
+        "stories": audit.stories,
         "regressions": audit.regressions(),
     }
     return json.dumps(document, indent=2, default=lambda time: f"{time.isoformat()}Z")
@@ -43,17 +45,24 @@ def write_summaries(audit: Audit, folder: Path) -> None:
     (folder / "findings.json").write_text(as_json(audit) + "\n", encoding="utf-8")
     lines = ["# Bias audit", ""]
     lines += [line for text in wording.warnings(audit) for line in (f"**{_plain(text)}**", "")]
-    lines += [_plain(wording.outcome(audit)), ""]
+    lines += [_plain(wording.verdict(audit) + wording.outcome(audit)), ""]
     lines += [
-        "- " + _plain(f"{sentence} {detail}.") for sentence, detail in wording.headlines(audit)
+        "- " + _plain(f"{sentence} {detail}.") for sentence, detail in overview.headlines(audit)
     ]
+    if gaps := overview.gaps(audit):
+        lines += ["", "Gaps between groups:", "", *(f"- {_plain(sentence)}" for sentence in gaps)]
     for row in audit.periods():
-        lines += ["", _plain(f"{row['experiment']}: lists {wording.period(row)}.")]
+        lines += [
+            "",
+            _plain(f"The lists of {wording.name(row['experiment'])} were {wording.period(row)}."),
+        ]
     lines += ["", f"Run {audit.run['run_id']} at {audit.run['run_at']:%Y-%m-%d %H:%M} UTC."]
     (folder / "summary.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 def _plain(text: str) -> str:
     """Escape what Markdown would act on. An underscore inside a word is harmless."""
-    special = r"[\\`*\[\]<>#|~$&@]|(?<![^\W_])_|_(?![^\W_])|^[-+]"
-    return re.sub(special, r"\\\g<0>", " ".join(text.split()))
+    special = r"[\\`*\[\]<>#|~$&]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=[wW]{3})\.|:(?=//|\w+:)"
+    text = re.sub(special, r"\\\g<0>", " ".join(text.split()))
+    # An address is linked and a name is called whatever the escapes, so a word joiner parts them.
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", text).replace("@", "@\u2060")

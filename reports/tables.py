@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from . import wording
 from .data import Row
-from .wording import change, interval, number, share
+from .wording import change, interval, number, points, share
 
 _MAX_ROWS = 300
 
 # Each column's heading, whether it is a figure, and its text.
 _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
     "group": ("Group", False, wording.group),
-    "item": ("Item", False, lambda row: row["title"] or row["item_id"]),
     "time": ("Time (UTC)", False, lambda row: f"{row['time']:%Y-%m-%d %H:%M}"),
     "finding_status": ("Status", False, wording.status),
     "excess_interval": (
@@ -48,8 +47,6 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "input_preference_ratio": ("Input ratio", number),
     "expected_preference_ratio": ("Chosen", share),
     "output_preference_ratio": ("Shown", share),
-    "input_share": ("Of choices", share),
-    "output_share": ("Of slots", share),
     "bias_disparity": ("Bias disparity", change),
     "mean_user_bias_disparity": ("Mean over users", change),
     "excess_disparity": ("Excess", change),
@@ -57,6 +54,11 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "baseline_excess_disparity": ("Baseline's excess", change),
     "excess_difference": ("Difference", change),
     "long_tail_share": ("Long tail", share),
+    "share_change": ("Change", points),
+    "everyone_part": ("Everyone", points),
+    "taste_mix_part": ("Taste mix", points),
+    "group_part": ("Group", points),
+    "popularity_part": ("Popularity", points),
     "gap": ("Gap", change),
     "mean_absolute_excess_disparity": ("Mean absolute excess", share),
     "ndcg": ("nDCG", number),

@@ -1,5 +1,7 @@
 """Numbers and findings in plain words."""
 
+import re
+import unicodedata
 from collections import Counter
 
 from .data import Audit, Row
@@ -45,27 +47,58 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def name(label: str) -> str:
+    """A label inside a sentence. One with right-to-left text is fenced, or it would reorder our words."""
+    plain = re.sub("[\u202a-\u202e\u2066-\u2069]", "", label)
+    is_one_way = plain == label and not any(
+        unicodedata.bidirectional(c) in ("R", "AL", "AN") for c in label
+    )
+    return label if is_one_way else f"\u2068{plain}\u2069"
+
+
+def listed(labels: list[str], most: int = 4) -> str:
+    names = [name(label) for label in labels[:most]]
+    names += [counted(len(labels) - most, "other")] if labels[most:] else []
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def points(value: float | None) -> str:
+    """A change of share, in percentage points."""
+    if value is None:
+        return MISSING
+    return "0" if abs(value) < 0.0005 else f"{100 * value:+.1f}".replace("-", "−")
+
+
 def group_name(attribute: str, value: str) -> str:
     return "everyone" if attribute == "all" else f"{attribute} {value}"
 
 
 def group(row: Row) -> str:
-    return group_name(row["group_attribute"], row["user_group"])
+    return group_name(name(row["group_attribute"]), name(row["user_group"]))
+
+
+def people(row: Row) -> str:
+    return "users" if row["group_attribute"] == "all" else f"users with {group(row)}"
 
 
 def finding_sentence(row: Row) -> str:
     return (
-        f"{row['category']} is {share(row['expected_preference_ratio'])} of what {group(row)} chose "
-        f"and {share(row['output_preference_ratio'])} of what {row['algorithm']} showed them."
+        f"{name(row['category'])} is {share(row['expected_preference_ratio'])} of what {group(row)} chose "
+        f"and {share(row['output_preference_ratio'])} of what {name(row['algorithm'])} showed them."
     )
 
 
-def finding_detail(row: Row) -> str:
-    size = "never chosen, yet shown"
-    if row["excess_disparity"] is not None:
-        ends = interval(row["excess_ci_low"], row["excess_ci_high"])
-        size = f"{change(row['excess_disparity'])} (95% interval {ends})"
-    return f"{size}; {counted(row['user_count'], 'user')} in {row['experiment']}; {status(row)}"
+def finding_size(row: Row) -> str:
+    users = counted(row["user_count"], "user")
+    if row["excess_disparity"] is None:
+        return f"Never chosen, yet shown, among {users}"
+    ends = interval(row["excess_ci_low"], row["excess_ci_high"])
+    before = (
+        ""
+        if row["previous_excess_disparity"] is None
+        else f", from {change(row['previous_excess_disparity'])} last time"
+    )
+    return f"{change(row['excess_disparity'])} for {users} (95% interval {ends}){before}"
 
 
 def period(row: Row) -> str:
@@ -76,7 +109,7 @@ def status(row: Row) -> str:
     until = str(row["accepted_until"])[:10]
     notes = {
         "breaches the policy": row["is_breach"],
-        f"accepted until {until}: {row['accepted_reason']}": row["is_accepted"],
+        f"accepted until {until}: {name(row['accepted_reason'] or '')}": row["is_accepted"],
         f"acceptance expired on {until}": row["accepted_until"] and not row["is_accepted"],
         "settings changed": row["has_settings_changed"],
         "input shrank": row["has_input_shrunk"],
@@ -105,18 +138,10 @@ def regression_sentence(row: Row) -> str:
             f"has an excess of {change(row['excess_disparity'])}, against {change(row['baseline_excess_disparity'])} "
             f"(difference {interval(row['ci_low'], row['ci_high'])})"
         )
-    return f"{row['algorithm']} is worse than {row['baseline_algorithm']} for {group(row)}: {row['category']} {sizes}."
-
-
-def headlines(audit: Audit) -> list[tuple[str, str]]:
-    """What matters most, each as a sentence and its details. Regressions answer a direct question."""
-    worse = [
-        (regression_sentence(row), f"{counted(row['user_count'], 'user')} in {row['experiment']}")
-        for row in audit.regressions()[:3]
-    ]
-    return worse + [
-        (finding_sentence(row), finding_detail(row)) for row in audit.headlines(5 - len(worse))
-    ]
+    return (
+        f"{name(row['algorithm'])} is worse than {name(row['baseline_algorithm'])} for {group(row)}: "
+        f"{name(row['category'])} {sizes}."
+    )
 
 
 def breach_count(audit: Audit) -> int:
@@ -141,6 +166,11 @@ def outcome(audit: Audit) -> str:
         text += f" Accepted: {accepted:,} of them."
     if any(experiment.get("compare_to") for experiment in audit.settings["experiments"].values()):
         text += f" Worse than the baseline: {counted(len(audit.regressions()), 'cell')}."
+    return f"{text} {failure(audit)}".strip()
+
+
+def failure(audit: Audit) -> str:
+    text = ""
     if breaches := breach_count(audit):
         text += f" The policy (fail_on: {audit.policy['fail_on']}) is breached by {breaches:,}."
     reasons = {
@@ -149,8 +179,8 @@ def outcome(audit: Audit) -> str:
     }
     for row in audit.failures:
         if row["reason"] in reasons:
-            text += f" {row['experiment']} does not pass, since {reasons[row['reason']]} (require_evidence)."
-    return text
+            text += f" {name(row['experiment'])} does not pass, since {reasons[row['reason']]} (require_evidence)."
+    return text.strip()
 
 
 def warnings(audit: Audit) -> list[str]:
@@ -167,11 +197,11 @@ def warnings(audit: Audit) -> list[str]:
         age = audit.run["run_at"] - row["period_end"]
         if not window.get("as_of") and age.days > window["served_days"]:
             texts.append(
-                f"The newest list is {age.days:,} days old, so {row['experiment']} describes "
+                f"The newest list is {age.days:,} days old, so {name(row['experiment'])} describes "
                 f"{row['period_end']:%Y-%m-%d}, not today. Check that the logs still arrive."
             )
     texts += [
-        f"Caveat for {row['algorithm']} in {row['experiment']}: {row['message']}"
+        f"Caveat for {name(row['algorithm'])} in {name(row['experiment'])}: {row['message']}"
         for row in audit.caveats
     ]
     experiments = audit.settings["experiments"]

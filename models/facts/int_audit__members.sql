@@ -7,7 +7,8 @@ activity as (
         user_key,
         count(*) as pair_count,
         {{ count_if('amount > 0') }} as counted_pair_count,
-        sum(amount) as chosen_total
+        sum(amount) as chosen_total,
+        {{ ratio('power(sum(amount), 2)', 'sum(amount * amount)') }} as effective_pair_count
     from {{ ref('bias_audit', 'int_audit__choices') }}
     group by experiment_key, user_key
 )

@@ -38,3 +38,9 @@ models:
   - name: int_audit__shown_items
     description: Internal. Slots per system, group and item.
     config: *enabled
+  - name: int_audit__taste_bands
+    description: Internal. Sums per system, group, category and band of taste.
+    config: *enabled
+  - name: int_audit__popularity_effects
+    description: Internal. How far popularity alone would move each cell.
+    config: *enabled

@@ -143,6 +143,61 @@ models:
       - name: caveats
         data_type: string
         description: The caveats that bear on it, parted by commas; null if none.
+      - name: story_id
+        data_type: string
+        description: The story that it is part of.
+
+  - name: stories
+    description: >
+      Which findings are one fact? One row per story. Its group and category are those of the finding
+      that leads it.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: stories_has_a_unique_key
+          arguments: {columns: [story_id]}
+    columns:
+      - name: story_id
+        data_type: string
+        description: Stays the same between runs while the same move leads the story.
+      - name: rank
+        data_type: integer
+        description: 1 matters most. Breaches come first, then open stories by impact.
+      - name: headline
+        data_type: string
+        description: The leading finding in one sentence.
+      - name: finding_count
+        data_type: bigint
+        description: How many findings it gathers.
+      - name: user_count
+        data_type: bigint
+        description: How many users they reach, under the attribute that reaches most.
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - name: direction
+        data_type: string
+        description: Whether the category goes up or down.
+      - name: state
+        data_type: string
+        description: One of open, unconfirmed and resolved.
+      - name: cause
+        data_type: string
+        description: One of everyone, taste_mix, group and unclear; null unless it is open.
+      - name: impact
+        data_type: *float
+        description: Users times the share of their slots that moved.
+      - name: new_count
+        data_type: bigint
+        description: How many of its findings are new or worsened.
+      - name: is_breach
+        data_type: boolean
+        description: Whether any of them fails audit_policy.fail_on.
+      - name: is_accepted
+        data_type: boolean
+        description: Whether all of them are accepted.
 
   - name: gate
     description: Does the audit pass its policy? One row per experiment.
@@ -267,6 +322,12 @@ models:
         description: >
           `up` or `down`, for a finding.
 
+  - name: int_audit__findings
+    description: Internal. Each finding with its status, before it is gathered into a story.
+    config: *enabled
+  - name: int_audit__story_members
+    description: Internal. Each finding with its story.
+    config: *enabled
   - name: int_audit__judged_cells
     description: Internal. This run's rows of audit_history.
     config: *enabled

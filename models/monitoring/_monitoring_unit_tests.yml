@@ -87,7 +87,7 @@ unit_tests:
       rows: [{experiment: backfill, run_id: january}, {experiment: nightly, run_id: february}]
 
   - name: an_accepted_finding_breaches_only_after_it_expires
-    model: findings
+    model: int_audit__findings
     given:
       - input: ref('bias_audit', 'int_audit__shrinkage')
         rows: []

@@ -8,7 +8,7 @@ evidence as (
         {{ count_if('is_breach') }} as breach_count,
         0 as judged_count,
         0 as withheld_count
-    from {{ ref('bias_audit', 'findings') }}
+    from {{ ref('bias_audit', 'int_audit__findings') }}
     group by experiment
 
     union all

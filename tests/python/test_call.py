@@ -51,7 +51,7 @@ def test_the_result_has_the_verdict_the_tables_and_a_summary(result):
     assert result.query("select count(*) as n from exposure").n[0] == 6
     assert str(result).startswith("Failed. Findings: 6 new.")
     assert re.search(
-        r"A is 50% of what everyone chose.*<img src=\"data:image/svg",
+        r"Of 10 items, users chose 5 in A, and live shows them 8.*<img src=\"data:image/svg",
         result._repr_html_(),
         re.DOTALL,
     )

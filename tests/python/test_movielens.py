@@ -90,6 +90,22 @@ def test_librecs_lists_get_librecs_figures(reference):
         assert figures(reference, f"librec_{algorithm}") == pytest.approx(expected, abs=0.00051)
 
 
+def test_women_get_more_action_for_their_taste_and_not_for_their_gender(reference):
+    # From a separate pandas version, with plain tenths as bands.
+    expected = {
+        "librec_most_popular": (0.443, 0.229, 0.203, 0.010, 0.384),
+        "librec_user_knn": (0.180, 0.188, 0.008, -0.017, 0.271),
+        "librec_bpr": (-0.055, 0.092, -0.121, -0.027, 0.184),
+        "librec_biased_mf": (0.057, -0.117, 0.190, -0.016, -0.023),
+    }
+    for algorithm, parts in expected.items():
+        [found] = reference.values(
+            f"""select share_change, everyone_part, taste_mix_part, group_part, popularity_part
+            from disparity_causes where algorithm = '{algorithm}' and user_group = 'F' and category = 'Action'"""
+        )
+        assert found == pytest.approx(parts, abs=0.01)
+
+
 def test_our_models_match_librecs(reference):
     for algorithm, margin in MARGINS.items():
         assert figures(reference, algorithm) == pytest.approx(LIBREC[algorithm], abs=margin), (

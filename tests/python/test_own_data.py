@@ -137,7 +137,7 @@ def awkward(tmp_path_factory):
 def test_labels_stay_text(awkward):
     assert {c for (c,) in awkward.values("select category from bias_disparity")} == set(CATEGORIES)
     assert awkward.values("select distinct experiment from findings") == [(NAME,)]
-    assert "<script" not in awkward.page
+    assert awkward.page.count("<script") == 1
     assert "&lt;script&gt;alert(1)" in awkward.page
     assert "\\<script\\>" in (awkward.output / "summary.md").read_text(encoding="utf-8")
     assert check_page(awkward.output / "report" / "index.html") >= 6

@@ -41,7 +41,7 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
         (nights.folder / "dbt_packages" / "bias_audit").unlink()
         summary = nights.serve(0.8).refresh(expect=1)
         notebook.kill()
-    assert "A is 50% of what everyone chose and 80% of what served showed them." in summary
+    assert "Of 10 items, users chose 5 in A, and served shows them 8." in summary
     assert nights.statuses() == {"A": "new", "B": "new"}
 
     nights.serve(0.5, users=150).dbt("build", "--full-refresh")

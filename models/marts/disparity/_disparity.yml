@@ -365,3 +365,52 @@ models:
       - name: is_breach
         data_type: boolean
         description: Whether it fails a policy of fail_on regression.
+
+  - name: disparity_causes
+    description: Why does a disparity arise? One row per algorithm, group and category.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: disparity_causes_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - *user_count
+      - name: category_user_count
+        data_type: bigint
+        description: How many of the users chose or were shown the category.
+      - name: share_change
+        data_type: *float
+        description: Output ratio less expected ratio, -1 to 1. The next three add up to it.
+      - name: everyone_part
+        data_type: *float
+        description: What the system does to all users.
+      - name: taste_mix_part
+        data_type: *float
+        description: What it does to tastes that this group has more often.
+      - name: group_part
+        data_type: *float
+        description: What the group gets beyond others with the same taste.
+      - name: group_part_ci_low
+        data_type: *float
+        description: Lower end of its 95% interval; null with too few users on either side.
+      - name: group_part_ci_high
+        data_type: *float
+        description: Upper end of that interval.
+      - name: noise_allowance
+        data_type: *float
+        description: How much of group_part the noise in short histories could explain, from 0.
+      - name: is_group_treated_differently
+        data_type: boolean
+        description: >
+          Whether group_part is beyond that allowance by more than chance, the tolerance and
+          min_share_change.
+      - name: popularity_part
+        data_type: *float
+        description: >
+          A separate view; the change that the lists' mix of popular and niche items alone would
+          make.

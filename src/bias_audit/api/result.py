@@ -25,6 +25,10 @@ class Result:
     """What needs attention: one row per algorithm, group and category that is clearly off."""
     bias_disparity: "DataFrame"
     """Whether each group gets what it chose, with intervals and a verdict."""
+    stories: "DataFrame"
+    """The findings, gathered into the few facts that they tell, with each one's cause."""
+    disparity_causes: "DataFrame"
+    """Each disparity, split into what happens to everyone, to a taste, and to the group."""
     caveats: "DataFrame"
     """Habits of the data that could turn a verdict."""
     algorithm_comparisons: "DataFrame"
@@ -101,9 +105,8 @@ class Result:
             raise AttributeError(f"The result has no table {name!r}. See its `tables`.")
         with self._lock:
             relation = self._relation(name)
-            return relation.order(
-                "impact desc nulls last, 1, 2, 3, 4, 5" if name == "findings" else "all"
-            ).df()
+            orders = {"findings": "impact desc nulls last, 1, 2, 3, 4, 5", "stories": "rank"}
+            return relation.order(orders.get(name, "all")).df()
 
     def __dir__(self) -> list[Any]:
         return [*super().__dir__(), *self._names]

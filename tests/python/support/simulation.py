@@ -12,11 +12,15 @@ SHARES = np.array([0.35, 0.2, 0.2, 0.1, 0.08, 0.05, 0.02])
 class World:
     """Users in groups of the given sizes, with histories. Lists follow each user's own history."""
 
-    def __init__(self, generator, sizes, shares=SHARES, history_weight=None):
+    def __init__(
+        self, generator, sizes, shares=SHARES, history_weight=None, tastes=None, lengths=None
+    ):
         self.generator, self.shares = generator, shares
         self.groups = np.repeat(np.arange(len(sizes)), sizes)
-        tastes = generator.dirichlet(shares * 8, len(self.groups))
-        lengths = np.clip(np.ceil(generator.lognormal(3, 1, len(tastes))), 1, _ITEMS_PER_CATEGORY)
+        if tastes is None:
+            tastes = generator.dirichlet(shares * 8, len(self.groups))
+            lengths = generator.lognormal(3, 1, len(tastes))
+        self.tastes, lengths = tastes, np.clip(np.ceil(lengths), 1, _ITEMS_PER_CATEGORY)
         chosen = generator.multinomial(lengths.astype(int), tastes)
         self.interactions = _pairs(chosen)
         if history_weight:
@@ -34,9 +38,9 @@ class World:
             chosen = np.bincount(cells, spend, chosen.size).reshape(chosen.shape)
         self.odds = chosen / chosen.sum(axis=1, keepdims=True)
 
-    def lists(self, boosts=None, users=None, **columns):
+    def lists(self, boosts=None, users=None, odds=None, **columns):
         """A boost scales the share of one group's category. A user may be named more than once."""
-        odds = self.odds.copy()
+        odds = (self.odds if odds is None else odds).copy()
         for (group, column), boost in (boosts or {}).items():
             # Slots move into the category from the others, so that its expected share is exactly scaled.
             own = odds[self.groups == group]
@@ -66,8 +70,16 @@ class World:
             {**rows, **{name: pa.repeat(value, len(lists)) for name, value in columns.items()}}
         )
 
-    def audit(self, *lists, until="bias_disparity", policy=None, **experiment):
+    def inputs(self, *lists):
         items = np.arange(len(self.shares) * _ITEMS_PER_CATEGORY)
+        return {
+            "interactions": self.interactions,
+            "users": pa.table({"user_id": np.arange(len(self.groups)), "team": self.groups}),
+            "items": pa.table({"item_id": items, "category": items // _ITEMS_PER_CATEGORY}),
+            "served_lists": pa.concat_tables(lists),
+        }
+
+    def audit(self, *lists, until="bias_disparity", policy=None, **experiment):
         return Built(
             {
                 "audit_experiments": {"main": {"groups": ["team"], **experiment}},
@@ -75,10 +87,7 @@ class World:
             },
             until,
             is_checked=False,
-            interactions=self.interactions,
-            users=pa.table({"user_id": np.arange(len(self.groups)), "team": self.groups}),
-            items=pa.table({"item_id": items, "category": items // _ITEMS_PER_CATEGORY}),
-            served_lists=pa.concat_tables(lists),
+            **self.inputs(*lists),
         )
 
 

@@ -1,0 +1,79 @@
+-- Sums over each group's users in each band of a / n: 0 for those who never chose the category, then
+-- tenths of the algorithm's other users, ties together. x is a user's b - e, and t their a / n.
+{% set terms = {
+    'm': 'counts.m', 'mm': 'counts.m * counts.m',
+    'x': 'counts.b - counts.e', 'xx': 'power(counts.b - counts.e, 2)', 'xm': '(counts.b - counts.e) * counts.m',
+    'mt': 'counts.m * counts.a / counts.n', 'mtt': 'counts.m * power(counts.a / counts.n, 2)', 'bt': 'counts.b * counts.a / counts.n',
+    'noise': 'counts.m * counts.a / counts.n * (1 - counts.a / counts.n) / greatest(members.effective_pair_count - 1, 1)',
+} %}
+
+with
+
+-- Tastes are rounded, so that those that are equal on paper tie on every engine.
+by_taste as (
+    select
+        counts.system_key,
+        counts.segment_key,
+        counts.category_key,
+        ceil(1e9 * counts.a / counts.n - 0.001 * sign(counts.a)) as taste,
+        {% for name, term in terms.items() %}
+            sum({{ term }}) as {{ name }},
+        {% endfor %}
+        count(*) as user_count
+    from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on counts.system_key = systems.system_key
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on systems.experiment_key = members.experiment_key and counts.user_key = members.user_key
+    where systems.role = 'audited'
+    group by 1, 2, 3, 4
+),
+
+tenths as (
+    select
+        system_key,
+        category_key,
+        taste,
+        1 + floor({{ ratio(
+            '10 * (sum(sum(user_count)) over (partition by system_key, category_key order by taste) - sum(user_count))',
+            'sum(sum(user_count)) over (partition by system_key, category_key)'
+        ) }}) as band
+    from by_taste
+    where taste > 0
+    group by system_key, category_key, taste
+),
+
+bands as (
+    select
+        {% for name in terms %}
+            sum(by_taste.{{ name }}) as {{ name }},
+        {% endfor %}
+        {{ group_key() }},
+        by_taste.category_key,
+        coalesce(tenths.band, 0) as band
+    from by_taste
+    left join tenths on {{ same(['system_key', 'category_key', 'taste'], 'by_taste', 'tenths') }}
+    {{ join_groups('by_taste') }}
+    group by {{ group_key() }}, by_taste.category_key, coalesce(tenths.band, 0)
+)
+
+select * from bands
+where band > 0
+
+-- Users who met the category on neither side have no row, so band 0 is the group less the others.
+union all
+select
+    cells.m - coalesce(sum(case when bands.band > 0 then bands.m end), 0) as m,
+    cells.sum_mm - coalesce(sum(case when bands.band > 0 then bands.mm end), 0) as mm,
+    {% for name in terms if name not in ['m', 'mm'] %}
+        coalesce(sum(case when bands.band = 0 then bands.{{ name }} end), 0) as {{ name }},
+    {% endfor %}
+    cells.system_key,
+    cells.group_attribute,
+    cells.user_group,
+    cells.category_key,
+    0 as band
+from {{ ref('bias_audit', 'int_audit__cell_sums') }} as cells
+inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on cells.system_key = systems.system_key
+left join bands on {{ same_group('cells', 'bands') }} and cells.category_key = bands.category_key
+where systems.role = 'audited' and cells.basis = 'group' and cells.user_count > cells.chose_count
+group by cells.system_key, cells.group_attribute, cells.user_group, cells.category_key, cells.m, cells.sum_mm

@@ -1,0 +1,63 @@
+-- Gathers findings that are one fact. A move is a category going one way under one algorithm, in
+-- whichever groups. A move joins the strongest opposite move in the group that it hits hardest, since
+-- what one category gains, others lose.
+{% set system = ['experiment', 'algorithm', 'state'] %}
+{% set move = system + ['category', 'direction'] %}
+
+with
+
+findings as (
+    select
+        *,
+        case when status in ('resolved', 'unconfirmed') then status else 'open' end as state,
+        -- Rounded, so that figures that are equal on paper tie on every engine.
+        floor(1e6 * coalesce(impact, 0) + 0.5) as rounded_impact
+    from {{ ref('bias_audit', 'int_audit__findings') }}
+),
+
+-- Of two sides of one trade, the gain is told first, and a known category before (unknown).
+moves as (
+    select
+        {{ move | join(', ') }},
+        row_number() over (
+            order by
+                max(rounded_impact) * case when category = '(unknown)' then 2 when direction = 'up' then 5 else 4 end desc,
+                {% for name in move %}{{ bytewise(name) }}{{ ', ' if not loop.last }}{% endfor %}
+        ) as move_rank
+    from findings
+    group by {{ move | join(', ') }}
+),
+
+placed as (
+    select
+        findings.*,
+        moves.move_rank,
+        {% for direction in ['up', 'down'] %}
+            min(case when findings.direction = '{{ direction }}' then moves.move_rank end) over (
+                partition by findings.{{ system | join(', findings.') }}, findings.group_attribute, findings.user_group
+            ) as strongest_{{ direction }},
+        {% endfor %}
+        row_number() over (
+            partition by moves.move_rank
+            order by findings.rounded_impact desc, {{ bytewise('findings.group_attribute') }}, {{ bytewise('findings.user_group') }}
+        ) as place
+    from findings
+    inner join moves on {{ same(move, 'findings', 'moves') }}
+),
+
+links as (
+    select
+        move_rank,
+        least(move_rank, case when direction = 'up' then strongest_down else strongest_up end) as parent_rank
+    from placed
+    where place = 1
+)
+
+select
+    placed.*,
+    substring(md5(concat_ws('|', leading_move.{{ move | join(', leading_move.') }})), 1, 12) as story_id,
+    placed.move_rank = leading_move.move_rank as is_leading_move
+from placed
+inner join links on placed.move_rank = links.move_rank
+inner join links as parents on links.parent_rank = parents.move_rank
+inner join moves as leading_move on parents.parent_rank = leading_move.move_rank

@@ -1,0 +1,143 @@
+{% set yardsticks = audit_settings().algorithms.items() | selectattr('1.type', '==', 'random') | map('first') | list %}
+{% set by_name = bytewise('group_attribute') ~ ', ' ~ bytewise('user_group') ~ ', ' ~ bytewise('category') %}
+
+with
+
+members as (
+    select
+        members.*,
+        causes.share_change,
+        causes.everyone_part,
+        causes.taste_mix_part,
+        causes.group_part,
+        causes.is_group_treated_differently,
+        -- A group leads only if it fares clearly worse than everyone, and (unknown) only then or alone.
+        members.rounded_impact * case
+            when members.group_attribute = 'all' then 10
+            when abs(causes.share_change) > 1.2501 * abs(causes.everyone_part) then 14
+            when members.user_group like '%(unknown)%' then 1
+            else 9
+        end as prominence
+    from {{ ref('bias_audit', 'int_audit__story_members') }} as members
+    left join {{ ref('bias_audit', 'disparity_causes') }} as causes on {{ same_mart_cell('members', 'causes') }}
+),
+
+leads as (
+    select
+        *,
+        row_number() over (partition by story_id order by is_leading_move desc, prominence desc, {{ by_name }}) as lead_place,
+        -- Counts that a person can picture: of 10 items, or of more where that would hide the move.
+        case when abs(share_change) > 0.1501 then 10 when abs(share_change) > 0.01501 then 100 else 1000 end as scale
+    from members
+),
+
+-- The same users appear under each attribute, so a story reaches as many as its widest attribute.
+by_attribute as (
+    select
+        story_id,
+        sum(user_count) as user_count,
+        sum(rounded_impact) as rounded_impact
+    from (
+        select
+            story_id,
+            group_attribute,
+            max(user_count) as user_count,
+            max(rounded_impact) as rounded_impact
+        from members
+        group by story_id, group_attribute, user_group
+    ) as by_group
+    group by story_id, group_attribute
+),
+
+reach as (
+    select
+        story_id,
+        cast(coalesce(max(user_count), 0) as bigint) as user_count,
+        max(rounded_impact) as rounded_impact
+    from by_attribute
+    group by story_id
+),
+
+totals as (
+    select
+        story_id,
+        count(*) as finding_count,
+        {{ count_if("status in ('new', 'worsened')") }} as new_count,
+        bool_or(is_breach) as is_breach,
+        bool_and(is_accepted) as is_accepted,
+        {% for part in ['everyone_part', 'taste_mix_part', 'group_part'] %}
+            sum(case when is_leading_move and group_attribute != 'all' then user_count * {{ part }} * sign(share_change) end)
+                as {{ part }},
+        {% endfor %}
+        bool_or(is_leading_move and is_group_treated_differently and group_part / nullif(share_change, 0) > 0.3334) as is_by_group
+    from members
+    group by story_id
+),
+
+described as (
+    select
+        leads.story_id,
+        leads.experiment,
+        leads.algorithm,
+        leads.group_attribute,
+        leads.user_group,
+        leads.category,
+        leads.direction,
+        leads.state,
+        case
+            when leads.verdict is null or leads.verdict = 'too_few_users'
+                then {{ isolated('leads.category') }} || ' under ' || {{ isolated('leads.algorithm') }} || ' can no longer be measured for '
+                || {{ group_in_words('leads') }} || '.'
+            else 'Of ' || leads.scale || ' items, ' || {{ group_in_words('leads') }} || ' chose '
+            || cast(floor(leads.scale * leads.expected_preference_ratio + 0.500001) as bigint) || ' in ' || {{ isolated('leads.category') }}
+            || ', and ' || {{ isolated('leads.algorithm') }} || ' shows them '
+            || cast(floor(leads.scale * leads.output_preference_ratio + 0.500001) as bigint) || '.'
+        end as headline,
+        case
+            when leads.state != 'open' then null
+            when totals.is_by_group then 'group'
+            when totals.group_part > greatest(totals.everyone_part, totals.taste_mix_part) then 'unclear'
+            when totals.taste_mix_part > totals.everyone_part then 'taste_mix'
+            else 'everyone'
+        end as cause,
+        totals.finding_count,
+        totals.new_count,
+        totals.is_breach,
+        totals.is_accepted,
+        reach.user_count,
+        reach.rounded_impact,
+        -- Random lists are a yardstick: that they miss everyone's taste is no news.
+        case
+            when totals.is_breach then 0
+            when leads.state != 'open' then 4
+            when totals.is_accepted then 3
+            {% for name in yardsticks %}
+                when leads.algorithm = {{ text_literal(name) }} then 2
+            {% endfor %}
+            else 1
+        end as urgency
+    from leads
+    inner join totals on leads.story_id = totals.story_id
+    inner join reach on leads.story_id = reach.story_id
+    where leads.lead_place = 1
+)
+
+select
+    story_id,
+    cast(row_number() over (order by urgency, rounded_impact desc, story_id) as integer) as rank,
+    headline,
+    finding_count,
+    user_count,
+    experiment,
+    algorithm,
+    group_attribute,
+    user_group,
+    category,
+    direction,
+    state,
+    cause,
+    {{ ratio('rounded_impact', 1000000) }} as impact,
+    new_count,
+    is_breach,
+    is_accepted
+from described

@@ -1,0 +1,98 @@
+"""The answers that lead the report, the summaries and the Python result."""
+
+from collections import Counter
+
+from . import wording
+from .data import Audit, Row
+from .stories import leading_stories
+from .wording import change, counted, name
+
+
+def headlines(audit: Audit) -> list[tuple[str, str]]:
+    """What matters most, each as sentences and their details. Regressions answer a direct question."""
+    worse = [
+        (
+            wording.regression_sentence(row),
+            f"{counted(row['user_count'], 'user')} in {name(row['experiment'])}",
+        )
+        for row in audit.regressions()[:3]
+    ]
+    return worse + [
+        (f"{story.sentences()} {story.cause()}".strip(), story.detail())
+        for story in leading_stories(audit)
+    ]
+
+
+def passing(audit: Audit) -> str:
+    policy, open_count = audit.policy, sum(row["state"] == "open" for row in audit.stories)
+    found = "No disparity is clearly beyond the tolerance."
+    if confirmed := audit.open_findings():
+        told = f", which tell {counted(open_count, 'story', 'stories')}" if audit.stories else ""
+        found = f"There {'is' if len(confirmed) == 1 else 'are'} {counted(len(confirmed), 'finding')}{told}."
+    if not audit.is_passed:
+        return f"No. {wording.failure(audit)}"
+    if policy["fail_on"] == "none":
+        return f"No gate is set (fail_on: none). {found}"
+    return f"Yes, under fail_on: {policy['fail_on']}. {found}"
+
+
+def trust(audit: Audit) -> str:
+    """When there is no warning to show instead."""
+    repairs = (
+        f" {counted(len(audit.problems), 'kind')} of rows were dropped, merged or assumed."
+        if audit.problems
+        else ""
+    )
+    return f"Yes, as far as the audit can tell: it raised no caveat.{repairs}"
+
+
+def changes(audit: Audit) -> list[str]:
+    texts = []
+    for experiment, options in audit.settings["experiments"].items():
+        if options.get("compare_to"):
+            counts = Counter(
+                row["verdict"] for row in audit.rows("algorithm_comparisons", experiment)
+            )
+            verdicts = ", ".join(
+                f"{counts[v]:,} {v}"
+                for v in ("worse", "better", "same", "inconclusive")
+                if counts[v]
+            )
+            texts.append(
+                f"Against {name(options['compare_to'])}, the cells of {name(experiment)} are: "
+                f"{verdicts or 'too small to compare'}."
+            )
+    if len(audit.marts["audit_runs"]) == 1:
+        return texts or ["There is no earlier run to compare with."]
+    counts = Counter(row["status"] for row in audit.findings)
+    moved = ", ".join(
+        f"{counts[s]:,} {s}" for s in ("new", "worsened", "resolved", "unconfirmed") if counts[s]
+    )
+    settings = (
+        " The settings changed too."
+        if any(row["has_settings_changed"] for row in audit.findings)
+        else ""
+    )
+    return [
+        *texts,
+        f"Findings since the last run: {moved}.{settings}"
+        if moved
+        else "No finding appeared, worsened or was resolved since the last run.",
+    ]
+
+
+def gaps(audit: Audit, count: int = 3) -> list[str]:
+    """The largest clear differences between a group and everyone else, one for each category."""
+    rows = [
+        row for experiment in audit.settings["experiments"] for row in audit.clear_gaps(experiment)
+    ]
+    kinds = audit.settings["algorithms"]
+    chosen: dict[tuple, Row] = {}
+    for row in sorted(rows, key=lambda r: kinds.get(r["algorithm"], {}).get("type") == "random"):
+        chosen.setdefault((row["experiment"], row["category"]), row)
+    return [
+        f"Under {name(row['algorithm'])}, {wording.people(row)} get {change(row['excess_disparity'])} "
+        f"{name(row['category'])} against what they chose, "
+        f"and everyone else gets {change(row['other_excess_disparity'])}."
+        for row in list(chosen.values())[:count]
+    ]

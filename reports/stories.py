@@ -1,0 +1,308 @@
+"""Tells each story: what happens, why, which items drive it, and what to do."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..sql_text import literal
+from . import wording
+from .data import CELL, Audit, Row, group_of
+from .wording import name, points, share
+
+MOST_LEADING = 5
+_MOST_CONSIDERED = 200
+_GROUPS_DRAWN = 5
+
+
+def leading_stories(audit: Audit) -> list["Story"]:
+    """The open stories that matter most. One that another algorithm has told already waits its turn."""
+    chosen: dict[tuple, Story] = {}
+    largest = max((row["impact"] for row in audit.stories if row["state"] == "open"), default=0)
+    for row in audit.stories[:_MOST_CONSIDERED]:
+        is_slight = len(chosen) >= 3 and row["impact"] < largest / 4 and not row["is_breach"]
+        if row["state"] == "open" and len(chosen) < MOST_LEADING and not is_slight:
+            story = Story(audit, row)
+            # The same gain is news again where it is one group that pays for it.
+            payer = (
+                story.other_side
+                and story.other_side["group_attribute"] != "all"
+                and group_of(story.other_side)
+            )
+            chosen.setdefault(
+                (*_plot(row), payer if payer != group_of(row) and payer else None), story
+            )
+    return list(chosen.values())
+
+
+def _plot(story: Row) -> tuple:
+    return story["experiment"], story["category"], story["direction"], story["cause"] == "group"
+
+
+@dataclass
+class Story:
+    audit: Audit
+    row: Row
+
+    @cached_property
+    def findings(self) -> list[Row]:
+        return [row for row in self.audit.findings if row["story_id"] == self.row["story_id"]]
+
+    @cached_property
+    def lead(self) -> Row:
+        return next(row for row in self.findings if all(row[key] == self.row[key] for key in CELL))
+
+    def _of_the_move(self, table: str) -> list[Row]:
+        return self.audit.rows(
+            table, **{key: self.row[key] for key in ("experiment", "algorithm", "category")}
+        )
+
+    def _of_the_lead(self, table: str) -> list[Row]:
+        return self.audit.rows(table, **{key: self.row[key] for key in CELL})
+
+    @cached_property
+    def other_side(self) -> Row | None:
+        """The finding that moves most the other way. A group is named where it fares clearly worse than everyone."""
+        opposite = [
+            row
+            for row in self.findings
+            if self.row["state"] == "open"
+            and row["verdict"] != "too_few_users"
+            and _moved(row) * _moved(self.lead) < 0
+        ]
+        return max(
+            opposite, key=lambda row: round(abs(_moved(row)) * _prominence(row), 9), default=None
+        )
+
+    def sentences(self) -> str:
+        """The headline, and the other side of the trade."""
+        if not (most := self.other_side):
+            return self.row["headline"]
+        return (
+            f"{self.row['headline']} {name(most['category'])} {'loses' if _moved(most) < 0 else 'gains'} most: it is "
+            f"{share(most['expected_preference_ratio'])} of what {wording.people(most)} chose, and "
+            f"{share(most['output_preference_ratio'])} of what they are shown."
+        )
+
+    def detail(self) -> str:
+        row, parts = self.row, []
+        if self.lead["verdict"] not in (None, "too_few_users"):
+            parts.append(wording.finding_size(self.lead))
+        parts.append(
+            f"{wording.counted(row['finding_count'], 'finding')} in {name(row['experiment'])}"
+        )
+        parts.append(wording.status(self.lead))
+        others = [
+            s["algorithm"]
+            for s in self.audit.stories
+            if s is not row and s["state"] == "open" and _plot(s) == _plot(row)
+        ]
+        if others and row["state"] == "open":
+            parts.append(f"also under {wording.listed(others)}")
+        return "; ".join(parts)
+
+    def bars(self) -> list[Row]:
+        """The lead group, everyone, and the largest other groups of its attribute."""
+        cells = self._of_the_move("bias_disparity")
+        attribute = (
+            self._explained["group_attribute"] if self._explained else self.row["group_attribute"]
+        )
+        cells.sort(
+            key=lambda c: (
+                group_of(c) != group_of(self.row),
+                c["group_attribute"] != "all",
+                c["group_attribute"] != attribute,
+                -c["user_count"],
+            )
+        )
+        cells = cells[:_GROUPS_DRAWN]
+        longest = max(
+            (
+                c[key]
+                for c in cells
+                for key in ("expected_preference_ratio", "output_preference_ratio")
+            ),
+            default=0,
+        )
+        return [{**cell, "longest": longest or 1} for cell in cells]
+
+    @cached_property
+    def _explained(self) -> Row | None:
+        """The cell that shows the story's cause best."""
+        groups = {group_of(row) for row in self.findings if row["category"] == self.row["category"]}
+        cells = [cell for cell in self._of_the_move("disparity_causes") if group_of(cell) in groups]
+        if self.row["cause"] == "group":
+            cells = [cell for cell in cells if cell["is_group_treated_differently"]]
+        elif self.row["cause"] != "everyone":
+            cells = [cell for cell in cells if cell["group_attribute"] != "all"]
+        return max(
+            cells,
+            key=lambda c: (
+                group_of(c) == group_of(self.row),
+                round(c["user_count"] * abs(c["share_change"]), 6),
+            ),
+            default=None,
+        )
+
+    def cause(self) -> str:
+        if not (self.row["cause"] and (cell := self._explained)):
+            return ""
+        category, people = name(cell["category"]), wording.people(cell)
+        more = "more" if cell["share_change"] > 0 else "less"
+        return {
+            "everyone": f"The system shows {more} {category} to everyone, whatever their group.",
+            "taste_mix": f"The system treats a taste, not a group: it shows {more} {category} "
+            f"to anyone with the taste for it that {people} tend to have.",
+            "group": f"The group is treated differently: {people} get {more} {category} "
+            "than other users with the same taste for it.",
+            "unclear": f"It is not clear: {people} get {more} {category} than others who chose as much of it, "
+            "but chance, or the noise in short histories, could explain that.",
+        }[self.row["cause"]]  # fmt: skip
+
+    def parts(self) -> str:
+        if not (self.row["cause"] and (cell := self._explained)):
+            return ""
+        text = ""
+        if cell["group_attribute"] != "all":
+            text = (
+                f"Of the {points(cell['share_change'])} points that {wording.people(cell)} move, "
+                f"{points(cell['everyone_part'])} happen to everyone, "
+                f"{points(cell['taste_mix_part'])} come from their mix of tastes, "
+                f"and {points(cell['group_part'])} from the group itself. "
+            )
+        if self._is_by_popularity:
+            moved = points(cell["popularity_part"])
+            return (
+                f"{text}A lean to popular or to niche items would by itself move it {moved} points."
+            )
+        return f"{text}Popularity does not explain it."
+
+    @property
+    def _is_by_popularity(self) -> bool:
+        cell = self._explained
+        return bool(
+            cell and cell["share_change"] and cell["popularity_part"] / cell["share_change"] >= 0.5
+        )
+
+    def items(self) -> list[Row]:
+        return [row for row in self._of_the_lead("contributing_items") if row["rank"] <= 3]
+
+    def next_step(self) -> tuple[str, str]:
+        """What to do, and the settings for it."""
+        algorithm, cause, settings = self.row["algorithm"], self.row["cause"], self.audit.settings
+        if self.row["state"] != "open" or not self._explained:
+            return "", ""
+        if self.lead["caveats"]:
+            return (
+                "Clear the caveat on this story first: it may come from the data, and not from the system.",
+                "",
+            )
+        if algorithm in settings["rerankers"]:
+            return (
+                "This is a re-ranker already. Raise its strength or its candidates, "
+                "or use the group method with this attribute.",
+                "",
+            )
+        attribute = self._explained["group_attribute"]
+        [everyone] = self.audit.rows(
+            "exposure", self.row["experiment"], algorithm=algorithm, group_attribute="all"
+        )
+        # Calibration favours items with many categories, which full overlap counts more than once.
+        can_calibrate = (
+            settings["experiments"][self.row["experiment"]]["overlap"] != "full"
+            or everyone["categories_per_item"] < 1.2
+        )
+        keys = {"attribute": attribute}
+        if cause == "everyone":
+            keys = {"attribute": "all"}
+            look = (
+                "Check how much the model rewards popularity"
+                if self._is_by_popularity
+                else "Look for a rule, a boost or a filter on this category"
+            )
+            text = f"{look}. Or re-rank everyone's lists alike, which needs no user attribute"
+        elif cause == "group":
+            text = f"Look for a feature that uses {name(attribute)}, or stands in for it. Until then, re-rank by group"
+        elif can_calibrate:
+            keys, text = (
+                {"method": "calibrated"},
+                "Re-rank each list towards its own user's mix, which needs no user attribute",
+            )
+        else:
+            text = "Re-rank each group's lists towards that group's mix"
+        if algorithm not in settings["algorithms"]:
+            text += ". Log more candidates than you show, for it to choose from"
+        entry = ", ".join(
+            f"{key}: {_yaml(value)}"
+            for key, value in {"type": "rerank", "base": algorithm, **keys}.items()
+        )
+        return (
+            f"{text}. To measure that, add to audit_algorithms:",
+            f"{_yaml(algorithm + '_fair')}: {{{entry}}}",
+        )
+
+    def repairs(self) -> list[str]:
+        """What each re-ranker of this algorithm did to the story, and what it cost."""
+        texts, cell = [], {key: self.row[key] for key in CELL}
+        for repair, entry in self.audit.settings["rerankers"].items():
+            after = (
+                self.audit.rows("bias_disparity", **{**cell, "algorithm": repair})
+                if entry["base"] == cell["algorithm"]
+                else []
+            )
+            costs = after and self.audit.rows(
+                "mitigation_tradeoffs",
+                cell["experiment"],
+                algorithm=repair,
+                strength=entry["strength"],
+                group_attribute="all",
+            )
+            for cost in costs:
+                loss = cost["ndcg_loss_share"]
+                accuracy = (
+                    ""
+                    if loss is None
+                    else f", and {'costs' if loss > 0 else 'adds'} {share(abs(loss))} of accuracy (nDCG)"
+                )
+                texts.append(
+                    f"Measured: {name(repair)} brings the excess to {wording.change(after[0]['excess_disparity'])}. "
+                    f"It changes {share(cost['changed_share'])} of the slots{accuracy}."
+                )
+        return texts
+
+    def query(self) -> str:
+        where = "\n  and ".join(f"{key} = {literal(self.row[key])}" for key in CELL)
+        return (
+            f"select * from bias_disparity\nwhere {where};\n"
+            "-- disparity_causes and contributing_items take the same filter.\n"
+            f"select * from findings where story_id = '{self.row['story_id']}';"
+        )
+
+
+def _moved(finding: Row) -> float:
+    return (finding["output_preference_ratio"] or 0) - (finding["expected_preference_ratio"] or 0)
+
+
+def _prominence(finding: Row) -> float:
+    return (
+        1.25
+        if finding["group_attribute"] == "all"
+        else 0.5
+        if "(unknown)" in finding["user_group"]
+        else 1
+    )
+
+
+def _yaml(text: str) -> str:
+    is_plain = re.fullmatch(r"[A-Za-z]\w*", text, re.ASCII) and text.lower() not in (
+        "y",
+        "n",
+        "yes",
+        "no",
+        "on",
+        "off",
+        "true",
+        "false",
+        "null",
+    )
+    return text if is_plain else json.dumps(text)

@@ -1,0 +1,83 @@
+"""Why a disparity arises, and how findings become stories. `-m slow` is the full study."""
+
+import numpy as np
+import pytest
+from support.simulation import World
+
+MEN, WOMEN = np.array([0.45, 0.2, 0.2, 0.15]), np.array([0.2, 0.45, 0.2, 0.15])
+
+
+def two_tastes(generator, size=600, spread=6):
+    tastes = np.vstack([generator.dirichlet(mean * spread, size) for mean in (MEN, WOMEN)])
+    lengths = np.exp(generator.uniform(np.log(10), np.log(200), 2 * size))
+    return World(generator, [size, size], MEN, tastes=tastes, lengths=lengths)
+
+
+def main_taste(odds):
+    return np.eye(odds.shape[1])[odds.argmax(axis=1)]
+
+
+@pytest.fixture(scope="module")
+def planted():
+    world = two_tastes(np.random.default_rng(0))
+    lists = [
+        world.lists({(0, 3): 1.5, (1, 3): 1.5}, algorithm="push"),
+        world.lists(odds=main_taste(world.odds), algorithm="main_taste"),
+        world.lists({(1, 3): 1.5}, algorithm="by_group"),
+    ]
+    return world.audit(*lists, until="stories")
+
+
+def test_each_planted_system_has_its_own_cause_named(planted):
+    causes = planted.values("select algorithm, arg_min(cause, rank) from stories group by 1")
+    assert dict(causes) == {"push": "everyone", "main_taste": "taste_mix", "by_group": "group"}
+    treated = "select distinct algorithm from disparity_causes where is_group_treated_differently"
+    assert planted.values(treated) == [("by_group",)]
+
+
+def test_the_parts_add_up_in_every_cell(planted):
+    left = planted.values(
+        "select share_change - everyone_part - taste_mix_part - group_part from disparity_causes"
+    )
+    assert np.array(left).ravel() == pytest.approx(np.zeros(3 * 3 * 4), abs=1e-9)
+
+
+def test_every_finding_is_in_exactly_one_story(planted):
+    told = planted.values("select story_id, finding_count from stories order by 1")
+    assert told == planted.values(
+        """select story_id, count(*) from int_audit__findings left join int_audit__story_members
+        using (experiment, algorithm, group_attribute, user_group, category) group by 1 order by 1"""
+    )
+
+
+@pytest.mark.parametrize("runs", [2, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("size", "spread"), [(500, 20), (4000, 4)])
+def test_a_system_that_cannot_see_the_group_is_not_said_to_treat_it_differently(size, spread, runs):
+    generator, told = np.random.default_rng(1), []
+    for _ in range(runs):
+        world = two_tastes(generator, size, spread)
+        # One that knows true taste by other means is the hard case, since a / n measures it with noise.
+        blind = {
+            "history": world.odds,
+            "main_of_history": main_taste(world.odds),
+            "truth": world.tastes,
+            "truth_squared": world.tastes**2,
+            "main_of_truth": main_taste(world.tastes),
+        }
+        lists = [world.lists(odds=odds, algorithm=name) for name, odds in blind.items()]
+        told += world.audit(*lists, until="disparity_causes").values(
+            "select algorithm, bool_or(is_group_treated_differently) from disparity_causes group by 1"
+        )
+    counts = {name: sum(is_told for n, is_told in told if n == name) for name in blind}
+    print(f"{size} users a group, spread {spread}: told in {counts} of {runs}")
+    assert len(told) == runs * len(blind)
+    assert max(counts.values()) <= 0.05 * runs
+
+
+def test_one_fault_across_twenty_groups_is_one_story():
+    world = World(np.random.default_rng(2), [250] * 20)
+    built = world.audit(world.lists({(group, 1): 2 for group in range(20)}), until="stories")
+    [story] = built.rows("from stories")
+    assert (story["category"], story["direction"], story["user_group"]) == ("1", "up", "all")
+    assert story["user_count"] == 5000
+    assert story["finding_count"] > 100  # With the categories that lose.

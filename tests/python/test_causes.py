@@ -24,22 +24,23 @@ def planted():
         world.lists({(0, 3): 1.5, (1, 3): 1.5}, algorithm="push"),
         world.lists(odds=main_taste(world.odds), algorithm="main_taste"),
         world.lists({(1, 3): 1.5}, algorithm="by_group"),
+        world.lists({(1, 1): 0.7}, algorithm="by_stereotype"),
     ]
     return world.audit(*lists, until="stories")
 
 
 def test_each_planted_system_has_its_own_cause_named(planted):
     causes = planted.values("select algorithm, arg_min(cause, rank) from stories group by 1")
-    assert dict(causes) == {"push": "everyone", "main_taste": "taste_mix", "by_group": "group"}
+    assert dict(causes) == {"push": "everyone", "main_taste": "taste_mix", "by_group": "group", "by_stereotype": "group"}
     treated = "select distinct algorithm from disparity_causes where is_group_treated_differently"
-    assert planted.values(treated) == [("by_group",)]
+    assert sorted(planted.values(treated)) == [("by_group",), ("by_stereotype",)]
 
 
 def test_the_parts_add_up_in_every_cell(planted):
     left = planted.values(
         "select share_change - everyone_part - taste_mix_part - group_part from disparity_causes"
     )
-    assert np.array(left).ravel() == pytest.approx(np.zeros(3 * 3 * 4), abs=1e-9)
+    assert np.array(left).ravel() == pytest.approx(np.zeros(4 * 3 * 4), abs=1e-9)
 
 
 def test_every_finding_is_in_exactly_one_story(planted):

@@ -45,6 +45,7 @@ spreads as (
         everyone.part_at_own_tastes as everyone_part,
         everyone.noise as all_noise,
         case when own.overlap > 1e-9 then own.mt / own.m - (everyone.mt - own.mt) / (everyone.m - own.m) end as taste_gap,
+        case when own.overlap > 1e-9 then own.b / own.m - (everyone.b - own.b) / (everyone.m - own.m) end as shown_gap,
         everyone.mtt - own.mt * own.mt / own.m - {{ ratio('power(everyone.mt - own.mt, 2)', 'everyone.m - own.m') }}
             as taste_squares,
         everyone.bt - own.b * own.mt / own.m - {{ ratio('(everyone.b - own.b) * (everyone.mt - own.mt)', 'everyone.m - own.m') }}
@@ -57,13 +58,15 @@ spreads as (
 -- A short history measures taste with noise. So at equal a / n, a group that likes the category more
 -- still likes it more, and a system that knows this by other means would seem to treat it differently.
 -- That leak is the gap in taste, times the noise's share of the spread, times how steeply lists follow
--- true taste. Where the spread is nearly all noise, the slope cannot be measured and is taken as 5.
+-- true taste: within the groups or between them, from 1 to 5. Where the spread is nearly all noise, 5.
 leaks as (
     select
         *,
         case when taste_gap is null or all_noise <= 0 then 0 else 1.5 * overlap * taste_gap * case
             when all_noise > 0.8 * taste_squares then 5
-            else all_noise / taste_squares * least(greatest(taste_products / (taste_squares - all_noise), 1), 5)
+            else
+                all_noise / taste_squares
+                * least(greatest(taste_products / (taste_squares - all_noise), shown_gap / nullif(taste_gap, 0), 1), 5)
         end end as leak
     from spreads
 ),

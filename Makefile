@@ -23,7 +23,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python .ci/type_check.py
-	BIAS_AUDIT_DIR=target/lint $(BIN)/sqlfluff lint models analyses tests/data
+	BIAS_AUDIT_DIR=target/lint $(BIN)/sqlfluff lint --processes 2 models analyses tests/data
 
 test-slow: .venv/.dev
 	$(PYTEST) -m slow --capture no

@@ -66,10 +66,9 @@ def distinct(values: Iterable[Any]) -> list[Any]:
 
 
 def users_moved(cell: Row) -> float:
-    """Orders cells as `findings.impact` does."""
-    return cell["user_count"] * abs(
-        cell["output_preference_ratio"] - cell["expected_preference_ratio"]
-    )
+    """Orders cells as `findings.impact` does. Rounded, so that cells that tie on paper do so here."""
+    moved = cell["output_preference_ratio"] - cell["expected_preference_ratio"]
+    return round(cell["user_count"] * abs(moved), 6)
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ class Experiment:
     def intervals(self, count: int) -> Iterator[Block]:
         cells = [cell for cell in self.cells if cell["excess_ci_low"] is not None][:count]
         if cells:
-            cells.sort(key=lambda cell: -cell["excess_disparity"])
+            cells.sort(key=lambda cell: -round(cell["excess_disparity"], 9))
             figure = excess_charts.intervals(self.canvas, cells, self.tolerance)
             alt = f"Excess disparities with intervals. {wording.finding_sentence(self.cells[0])}"
             yield Block(

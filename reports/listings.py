@@ -77,7 +77,7 @@ def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
 
 def unjudged(audit: Audit, experiment: str) -> Iterator[Block]:
     if rows := audit.rows("unjudged_lists", experiment):
-        rows.sort(key=lambda row: (row["algorithm"], -row["output_preference_ratio"]))
+        rows.sort(key=lambda row: (row["algorithm"], -round(row["output_preference_ratio"], 9)))
         yield Block(
             "What users without a history were shown",
             "These users chose too little in this experiment to compare their lists with, so no verdict covers them.",
@@ -123,7 +123,7 @@ def gaps(audit: Audit, experiment: str) -> Iterator[Block]:
     tested = audit.rows("disparity_gaps", experiment, has_enough_users=True)
     rows = [row for row in tested if row["q_value"] is not None and row["q_value"] < 0.05]
     if tested:
-        rows.sort(key=lambda row: -abs(row["gap"]))
+        rows.sort(key=lambda row: -round(abs(row["gap"]), 9))
         columns = (
             "algorithm group category excess_disparity other_excess_disparity gap interval q_value"
         )

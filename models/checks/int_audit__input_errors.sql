@@ -65,8 +65,9 @@ where
 {% for id, relation in [('user_id', 'users'), ('user_id', 'stated_users'), ('item_id', 'items')] %}
     union all
     select
-        {{ error_columns(2, "'The " ~ id ~ " ' || " ~ id ~ " || ' was stored as a float, which is too large to be exact, '
-            || 'so different ids may have become one. Export the ids as text or as whole numbers.'") }}
+        {{ error_columns(2, "'The " ~ id ~ " ' || " ~ id ~ " || ' was stored as a float, '
+            || 'which is too large to be exact, so different ids may have become one. '
+            || 'Export the ids as text or as whole numbers.'") }}
     from {{ relation }}
     where {{ is_inexact_id(id) }}
 {% endfor %}
@@ -74,8 +75,10 @@ where
 {% for attribute in settings.attributes %}
     union all
     select
-        {{ error_columns(3, "'audit_inputs.users gives user ' || user_id || " ~ text_literal(' two values of ' ~ attribute ~ ': ')
-            ~ " || min(attribute_" ~ loop.index ~ ") || ' and ' || max(attribute_" ~ loop.index ~ ") || '. Keep one row per user.'") }}
+        {{ error_columns(3, "'audit_inputs.users gives user ' || user_id || "
+            ~ text_literal(' two values of ' ~ attribute ~ ': ')
+            ~ " || min(attribute_" ~ loop.index ~ ") || ' and '
+            || max(attribute_" ~ loop.index ~ ") || '. Keep one row per user.'") }}
     from stated_users
     group by user_id
     having min(label_{{ loop.index }}) != max(label_{{ loop.index }})
@@ -139,7 +142,8 @@ where
 {% if 'weight' in settings.columns.interactions %}
     union all
     select
-        {{ error_columns(9, "'audit_inputs.interactions has ' || count(*) || ' rows whose weight is missing, negative or infinite, '
+        {{ error_columns(9, "'audit_inputs.interactions has ' || count(*)
+            || ' rows whose weight is missing, negative or infinite, '
             || 'such as user ' || min(user_id || ' and item ' || item_id)
             || '. Give each a number of 0 or more; net refunds off their purchases first.'") }}
     from {{ ref('bias_audit', 'stg_audit__interactions') }}

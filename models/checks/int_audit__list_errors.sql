@@ -11,7 +11,11 @@ audited as (
         systems.experiment,
         systems.algorithm
     from {{ ref('bias_audit', 'int_audit__systems') }} as systems
-    where systems.role = 'audited' and systems.system_key in (select list_users.system_key from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users)
+    where
+        systems.role = 'audited'
+        and systems.system_key in (
+            select list_users.system_key from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
+        )
 )
 
 select
@@ -21,13 +25,16 @@ select
         || 'history in it. Check that the lists belong to these inputs, or loosen its settings.'") }}
 from experiments
 left join audited on experiments.experiment = audited.experiment
-where audited.experiment is null and {{ 'true' if settings.algorithms or 'served_lists' in settings.inputs else 'false' }}
+where
+    audited.experiment is null
+    and {{ 'true' if settings.algorithms or 'served_lists' in settings.inputs else 'false' }}
 
 union all
 select
     {{ error_columns(2, "'audit_experiments.' || experiments.experiment || '.compare_to is \"' || experiments.compare_to
         || case when count(*) over (partition by experiments.experiment) > 1 or baseline.algorithm is null
-            then '\", which has no list to audit.' else '\", and no other algorithm has a list to compare with it.' end",
+            then '\", which has no list to audit.'
+            else '\", and no other algorithm has a list to compare with it.' end",
         'case when baseline.algorithm is null then experiments.compare_to end', 'audited.algorithm') }}
 from experiments
 inner join audited on experiments.experiment = audited.experiment

@@ -40,8 +40,11 @@ id_matches as (
         {{ count_if('is_known') }} as known_count,
         min(case when is_known then id end) as known_example,
         min(case when not is_known then id end) as unknown_example,
-        max(case when not is_served then 0 when {{ matches('id', '[0-9]{1,15}') }} then {{ as_float('id') }} else 1e18 end)
-            as highest_number
+        max(case
+            when not is_served then 0
+            when {{ matches('id', '[0-9]{1,15}') }} then {{ as_float('id') }}
+            else 1e18
+        end) as highest_number
     from ids
     group by kind
 ),
@@ -60,13 +63,16 @@ fillers as (
     select
         repeated.item_key,
         count(*) as repeat_count,
-        {{ count_if('later.user_key is null and coalesce(repeated.rank_span = repeated.row_count - 1, repeated.score = 0)') }}
-            as filled_count
+        {{ count_if(
+            'later.user_key is null and coalesce(repeated.rank_span = repeated.row_count - 1, repeated.score = 0)'
+        ) }} as filled_count
     from served as repeated
     left join served as later
         on
-            {{ same(['experiment_key', 'served_key', 'user_key'], 'repeated', 'later') }} and repeated.rank + 1 = later.rank
-            and repeated.fold is not distinct from later.fold and repeated.served_at is not distinct from later.served_at
+            {{ same(['experiment_key', 'served_key', 'user_key'], 'repeated', 'later') }}
+            and repeated.rank + 1 = later.rank
+            and repeated.fold is not distinct from later.fold
+            and repeated.served_at is not distinct from later.served_at
     where repeated.row_count > 1 and repeated.item_key is not null
     group by repeated.item_key
 ),
@@ -110,16 +116,18 @@ where
     where
         2 * fillers.filled_count >= fillers.repeat_count
         and (items.item_id = '0' or (
-            fillers.filled_count > 1 and 2 * fillers.filled_count > (select sum(others.filled_count) from fillers as others)
-            and 100 * fillers.filled_count > (select count(*) from served where served.rank = 1)
+            fillers.filled_count > 1
+            and 2 * fillers.filled_count > (select sum(others.filled_count) from fillers as others)
+            and 100 * fillers.filled_count > (select count(case when served.rank = 1 then 1 end) from served)
         ))
 {% endif %}
 
 {% if 'ranks' not in settings.inputs.get('served_lists', {}) %}
     union all
     select
-        {{ error_columns(2, "'audit_inputs.served_lists gives ' || systems.algorithm || ' ranks from ' || systems.lowest_rank
-            || ' to ' || systems.highest_rank || coalesce(' in steps of ' || nullif(systems.even_step, 1), '')
+        {{ error_columns(2, "'audit_inputs.served_lists gives ' || systems.algorithm
+            || ' ranks from ' || systems.lowest_rank || ' to ' || systems.highest_rank
+            || coalesce(' in steps of ' || nullif(systems.even_step, 1), '')
             || '. Set audit_inputs.served_lists.ranks to order if they only sort each list, '
             || 'or to places if the other slots were not logged.'") }}
     from systems

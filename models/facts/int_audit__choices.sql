@@ -16,7 +16,8 @@ select
         when 'weight' then pairs.weight
     end as amount
 from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
-inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on pairs.history_key = experiments.history_key
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on pairs.history_key = experiments.history_key
 -- Every large query reads this view, so the join is left out where it would keep every row.
 {% if experiments | selectattr('categories') | list or experiments | selectattr('exclude_categories') | list
     or 'exclude' in experiments | map(attribute='overlap') %}

@@ -8,7 +8,8 @@ list_users as (select * from {{ ref('bias_audit', 'int_audit__list_users') }}),
 weights as (select * from {{ ref('bias_audit', 'int_audit__catalog') }}),
 
 {% for name, relation, keys in [
-    ('histories', 'int_audit__choices', 'pairs.user_key'), ('held_out', 'int_audit__held_out', 'pairs.user_key, pairs.fold'),
+    ('histories', 'int_audit__choices', 'pairs.user_key'),
+    ('held_out', 'int_audit__held_out', 'pairs.user_key, pairs.fold'),
 ] %}
     {{ name }} as (
         select

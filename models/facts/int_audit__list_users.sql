@@ -42,8 +42,10 @@ audited as (
             else 1
         end as slot_scale
     from shown
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on shown.experiment_key = experiments.experiment_key
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'shown', 'members') }}
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on shown.experiment_key = experiments.experiment_key
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'shown', 'members') }}
     left join held_out on {{ same(['experiment_key', 'fold', 'user_key'], 'shown', 'held_out') }}
     where members.counted_pair_count > coalesce(held_out.pair_count, 0) and shown.slot_amount > 0
 )

@@ -23,6 +23,7 @@ select
         '2 * count(*) over (partition by activity.experiment_key)'
     ) }}) {% endif %} as integer) as segment_key
 from activity
-inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on activity.experiment_key = experiments.experiment_key
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on activity.experiment_key = experiments.experiment_key
 inner join {{ ref('bias_audit', 'int_audit__users') }} as users on activity.user_key = users.user_key
 where activity.pair_count >= experiments.min_interactions

@@ -24,8 +24,8 @@ select
     {% else %}
         {{ as_float('null') }} as rating,
     {% endif %}
-    {{ 'min(events.occurred_at)' if 'temporal' in experiments | map(attribute='split.method') else 'cast(null as timestamp)' }}
-        as occurred_at,
+    {% set is_temporal = 'temporal' in experiments | map(attribute='split.method') %}
+    {{ 'min(events.occurred_at)' if is_temporal else 'cast(null as timestamp)' }} as occurred_at,
     {{ 'sum(events.weight)' if 'weight' in settings.columns.interactions else as_float('null') }} as weight,
     count(*) as event_count
 from {{ ref('bias_audit', 'stg_audit__interactions') }} as events
@@ -48,8 +48,6 @@ where
         {{ 'histories.period_start is null' if experiments | selectattr('window') | list else 'true' }}
         or (events.occurred_at > histories.history_start and events.occurred_at <= histories.period_start)
     )
-    {% if ends_at_lists %}
-        and (first_lists.user_id is null or events.occurred_at < first_lists.served_at)
-    {% endif %}
+    and ({{ 'first_lists.user_id is null or events.occurred_at < first_lists.served_at' if ends_at_lists else 'true' }})
 group by histories.history_key, users.user_key, items.item_key
 {{ stored_in_order_of('users.user_key') }}

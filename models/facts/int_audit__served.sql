@@ -54,7 +54,9 @@ unpadded as (
             case
                 when not (is_also_padding and coalesce(score = 0 or (
                     coalesce(score, 0) <= 0
-                    and given_rank = max(case when item_key is not null then given_rank end) over (partition by {{ one_list }})
+                    and given_rank = max(case when item_key is not null then given_rank end) over (
+                        partition by {{ one_list }}
+                    )
                 ), false)) then item_key
             end as item_key
         {% else %}
@@ -68,7 +70,8 @@ ordered as (
         *,
         row_number() over (
             partition by {{ one_list }}
-            order by item_key is null, given_rank asc nulls last, score desc nulls last, tie_ticket, item_key
+            order by
+                item_key is null asc, given_rank asc nulls last, score desc nulls last, tie_ticket asc, item_key asc
         ) as place
     from unpadded
 )

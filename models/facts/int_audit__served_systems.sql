@@ -1,6 +1,7 @@
 -- One row for each spelling of a served algorithm, and experiment that the lists name, with how it ranks.
 {% set entry = audit_settings().inputs.get('served_lists', {}) %}
 {% set padding = text_literal(entry.get('padding', '-1')) %}
+{% set stated_rank = 'case when item_id != ' ~ padding ~ ' or (item_id is not null and rank >= 0) then rank end' %}
 
 with
 
@@ -8,8 +9,7 @@ ranks as (
     select
         coalesce(algorithm, 'served') as spelling,
         coalesce(experiment, '') as named_experiment,
-        case when item_id != {{ padding }} or (item_id is not null and rank >= 0) then rank end
-            as rank,
+        {{ stated_rank }} as rank,
         count(*) as row_count,
         count(fold) as folded_count,
         {{ count_if('item_id = ' ~ padding) }} as padding_id_count,
@@ -20,7 +20,7 @@ ranks as (
         {{ count_if('item_id != ' ~ padding ~ ' and rank is null and score is null') }}
             as unranked_count
     from {{ ref('bias_audit', 'stg_audit__served_lists') }}
-    group by 1, 2, 3
+    group by coalesce(algorithm, 'served'), coalesce(experiment, ''), {{ stated_rank }}
 ),
 
 labels as (
@@ -84,7 +84,8 @@ select
     {% if entry.ranks %}
         {{ 'true' if entry.ranks == 'order' else 'false' }} as is_order_only
     {% else %}
-        coalesce(rankings.even_step % 10 = 0 and rankings.lowest_rank in (0, rankings.even_step), false) as is_order_only
+        coalesce(rankings.even_step % 10 = 0 and rankings.lowest_rank in (0, rankings.even_step), false)
+            as is_order_only
     {% endif %}
 from summaries
 inner join labels on summaries.spelling = labels.spelling

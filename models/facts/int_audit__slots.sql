@@ -3,6 +3,10 @@ with
 
 systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }}),
 
+lists as ({{ trained('lists') }}),
+
+fits as ({{ trained('fits') }}),
+
 slots as (
     select
         systems.system_key,
@@ -13,8 +17,8 @@ slots as (
         items.item_key,
         cast(lists.rank as integer) as rank,
         lists.score
-    from ({{ trained('lists') }}) as lists
-    inner join ({{ trained('fits') }}) as fits on lists.path = fits.lists_path
+    from lists
+    inner join fits on lists.path = fits.lists_path
     inner join systems on {{ same(['experiment', 'algorithm', 'role', 'variant'], 'fits', 'systems') }}
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on lists.user_id = users.user_id
     inner join {{ ref('bias_audit', 'int_audit__items') }} as items on lists.item_id = items.item_id
@@ -41,8 +45,10 @@ select
     coalesce({{ element_at('experiments.place_weights', 'slots.rank') }}, 1) as amount,
     items.item_key is not null as is_audited
 from slots
-inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on slots.experiment_key = experiments.experiment_key
-inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'slots', 'members') }}
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on slots.experiment_key = experiments.experiment_key
+inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+    on {{ same(['experiment_key', 'user_key'], 'slots', 'members') }}
 left join {{ ref('bias_audit', 'int_audit__catalog') }} as items
     on {{ same(['experiment_key', 'item_key'], 'slots', 'items') }} and items.is_first_row
 where slots.rank <= experiments.list_length

@@ -10,7 +10,8 @@ experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }})
 choices as (
     select choices.*
     from {{ ref('bias_audit', 'int_audit__choices') }} as choices
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'choices', 'members') }}
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'choices', 'members') }}
 ),
 
 -- A temporal split holds out what happened after one moment, so no model sees the future.
@@ -22,7 +23,8 @@ moments as (
         sum(count(*)) over (partition by choices.experiment_key) as total_count,
         max(experiments.test_share) as test_share
     from {{ ref('bias_audit', 'int_audit__choices') }} as choices
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'choices', 'members') }}
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'choices', 'members') }}
     inner join experiments on choices.experiment_key = experiments.experiment_key
     where experiments.split_method = 'temporal' and choices.occurred_at is not null
     group by choices.experiment_key, choices.occurred_at

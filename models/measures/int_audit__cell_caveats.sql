@@ -112,8 +112,10 @@ where
         when {{ is_finding('cells', 'settings') }}
             then sign(cells.excess_disparity) * once.excess_disparity <= settings.tolerance
         when {{ is_calibrated('cells', 'settings') }}
-            then abs(once.excess_disparity) > settings.tolerance
+            then
+                abs(once.excess_disparity) > settings.tolerance
                 and cells.excess_disparity not between once.excess_ci_low and once.excess_ci_high
-        else {{ is_finding('once', 'settings') }}
+        else
+            {{ is_finding('once', 'settings') }}
             and abs(once.excess_disparity - cells.excess_disparity) > settings.tolerance
     end

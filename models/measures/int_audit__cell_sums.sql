@@ -40,9 +40,9 @@ users as (
         list_users.user_slot_count as slot_count,
         list_users.user_list_count as list_count,
         list_users.user_chosen_total as n,
-        {% for name, column in {'m': 'user_shown_total', 'list_amount': 'user_list_amount'}.items() %}
-            list_users.{{ column }} / case when bases.is_equal then list_users.user_shown_total else 1 end as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
+        case when bases.is_equal then 1 else list_users.user_shown_total end as m,
+        list_users.user_list_amount / case when bases.is_equal then list_users.user_shown_total else 1 end
+            as list_amount
     from list_users
     inner join bases on list_users.system_key = bases.system_key
 ),

@@ -45,7 +45,8 @@ errors as (
             case
                 when has_logarithm
                     then sqrt(greatest(
-                        {{ name }}_squares * user_count / (user_count - 1), power({{ ratio(1.5, 'effective_count') }}, 2)
+                        {{ name }}_squares * user_count / (user_count - 1),
+                        power({{ ratio(1.5, 'effective_count') }}, 2)
                     ))
             end as {{ name }}_error,
         {% endfor %}

@@ -10,7 +10,8 @@ relevant as (
         row_number() over (partition by held_out.{{ one_fold | join(', held_out.') }} order by held_out.item_key)
             as ideal_rank
     from {{ ref('bias_audit', 'int_audit__held_out') }} as held_out
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on held_out.experiment_key = experiments.experiment_key
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on held_out.experiment_key = experiments.experiment_key
     where held_out.is_scored
 ),
 
@@ -44,7 +45,8 @@ lists as (
         0 as hit_count,
         0 as gain
     from {{ ref('bias_audit', 'int_audit__served') }} as served
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on {{ same(['experiment_key', 'served_key'], 'served', 'systems') }}
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
+        on {{ same(['experiment_key', 'served_key'], 'served', 'systems') }}
     where served.item_key is null
 ),
 
@@ -57,7 +59,8 @@ by_user as (
         avg({{ ratio('lists.hit_count', 'ideals.relevant_count') }}) as recall_at_k
     from lists
     inner join ideals on {{ same(one_fold, 'lists', 'ideals') }}
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'lists', 'members') }}
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'lists', 'members') }}
     -- A user with no training rows has no history, and is left out here as everywhere.
     where members.pair_count > ideals.relevant_count
     group by lists.system_key, lists.user_key, members.segment_key

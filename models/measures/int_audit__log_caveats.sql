@@ -1,6 +1,8 @@
 -- Habits of a log that can turn every verdict of a served algorithm. See docs/caveats.md.
 {% set one_system = ['experiment_key', 'served_key'] %}
 
+{% set event_weight = 'events.weight' if 'weight' in audit_settings().columns.interactions else 0 %}
+
 with
 
 experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
@@ -48,9 +50,7 @@ followed as (
         case experiments.history_weight
             when 'pairs' then case when min(events.occurred_at) >= first_shown.served_at then 1 else 0 end
             when 'events' then {{ count_if('events.occurred_at >= first_shown.served_at') }}
-            {% if 'weight' in audit_settings().columns.interactions %}
-                else sum(case when events.occurred_at >= first_shown.served_at then events.weight else 0 end)
-            {% endif %}
+            else sum(case when events.occurred_at >= first_shown.served_at then {{ event_weight }} else 0 end)
         end as amount
     from {{ ref('bias_audit', 'stg_audit__interactions') }} as events
     inner join first_shown on {{ same(['user_id', 'item_id'], 'events', 'first_shown') }}
@@ -86,8 +86,20 @@ unjudged as (
         served.*,
         members.user_key is null as is_outside
     from served
-    left join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'served', 'members') }}
+    left join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'served', 'members') }}
     where served.rank <= served.list_length
+),
+
+known as (
+    select distinct
+        pairs.history_key,
+        pairs.user_key
+    from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
+    where pairs.user_key in (
+        select outside.user_key from unjudged as outside
+        where outside.is_outside
+    )
 ),
 
 measured as (
@@ -110,16 +122,7 @@ measured as (
         {{ ratio(count_if('unjudged.is_outside and known.user_key is null'), 'count(*)') }} as measured,
         0.2 as threshold
     from unjudged
-    left join (
-        select distinct
-            pairs.history_key,
-            pairs.user_key
-        from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
-        where pairs.user_key in (
-            select outside.user_key from unjudged as outside
-            where outside.is_outside
-        )
-    ) as known on {{ same(['history_key', 'user_key'], 'unjudged', 'known') }}
+    left join known on {{ same(['history_key', 'user_key'], 'unjudged', 'known') }}
     group by unjudged.system_key
 
     union all

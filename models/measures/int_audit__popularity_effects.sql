@@ -1,6 +1,7 @@
 -- P - E, where P is what a group would get if its lists kept their mix of ten popularity bands but,
 -- within each band, had the category mix of the group's history.
 {% set one_group = 'system_key, group_attribute, user_group' %}
+{% set items_group = 'items.system_key, items.group_attribute, items.user_group' %}
 
 with
 
@@ -63,20 +64,20 @@ chosen as (
     from by_segment
     {{ join_groups('by_segment') }}
     inner join bands on systems.experiment_key = bands.experiment_key and by_segment.item_key = bands.item_key
-    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights on {{ same(['experiment_key', 'item_key'], 'bands', 'weights') }}
+    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
+        on {{ same(['experiment_key', 'item_key'], 'bands', 'weights') }}
     group by {{ group_key() }}, bands.tenth, weights.category_key
 ),
 
 shown as (
     select
-        items.{{ one_group | replace(', ', ', items.') }},
+        {{ items_group }},
         coalesce(bands.tenth, 10) as tenth,
-        {{ ratio('sum(items.amount)', 'sum(sum(items.amount)) over (partition by items.' ~ one_group | replace(', ', ', items.') ~ ')') }}
-            as slot_share
+        {{ ratio('sum(items.amount)', 'sum(sum(items.amount)) over (partition by ' ~ items_group ~ ')') }} as slot_share
     from {{ ref('bias_audit', 'int_audit__shown_items') }} as items
     inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on items.system_key = systems.system_key
     left join bands on systems.experiment_key = bands.experiment_key and items.item_key = bands.item_key
-    group by items.{{ one_group | replace(', ', ', items.') }}, coalesce(bands.tenth, 10)
+    group by {{ items_group }}, coalesce(bands.tenth, 10)
 ),
 
 -- A band in which the group chose nothing has no mix of its own, so it explains nothing.

@@ -8,7 +8,8 @@ by_segment as (
         slots.item_key,
         sum(slots.amount * list_users.slot_scale) as amount
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
-    inner join {{ ref('bias_audit', 'int_audit__list_users') }} as list_users on {{ same_user_and_fold('slots', 'list_users') }}
+    inner join {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
+        on {{ same_user_and_fold('slots', 'list_users') }}
     where slots.is_audited
     group by slots.system_key, slots.segment_key, slots.item_key
 )

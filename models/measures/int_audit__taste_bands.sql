@@ -2,20 +2,24 @@
 -- tenths of the algorithm's other users, ties together. x is a user's b - e, and t their a / n.
 {% set terms = {
     'm': 'counts.m', 'mm': 'counts.m * counts.m',
-    'x': 'counts.b - counts.e', 'xx': 'power(counts.b - counts.e, 2)', 'xm': '(counts.b - counts.e) * counts.m',
-    'mt': 'counts.m * counts.a / counts.n', 'mtt': 'counts.m * power(counts.a / counts.n, 2)', 'bt': 'counts.b * counts.a / counts.n',
-    'noise': 'counts.m * counts.a / counts.n * (1 - counts.a / counts.n) / greatest(members.effective_pair_count - 1, 1)',
+    'x': 'counts.b - counts.e', 'xx': 'power(counts.b - counts.e, 2)',
+    'xm': '(counts.b - counts.e) * counts.m',
+    'mt': 'counts.m * counts.a / counts.n', 'mtt': 'counts.m * power(counts.a / counts.n, 2)',
+    'bt': 'counts.b * counts.a / counts.n',
+    'noise': 'counts.m * counts.a / counts.n * (1 - counts.a / counts.n)'
+        ~ ' / greatest(members.effective_pair_count - 1, 1)',
 } %}
+-- Tastes are rounded, so that those that are equal on paper tie on every engine.
+{% set taste = 'ceil(1e9 * counts.a / counts.n - 0.001 * sign(counts.a))' %}
 
 with
 
--- Tastes are rounded, so that those that are equal on paper tie on every engine.
 by_taste as (
     select
         counts.system_key,
         counts.segment_key,
         counts.category_key,
-        ceil(1e9 * counts.a / counts.n - 0.001 * sign(counts.a)) as taste,
+        {{ taste }} as taste,
         {% for name, term in terms.items() %}
             sum({{ term }}) as {{ name }},
         {% endfor %}
@@ -25,7 +29,7 @@ by_taste as (
     inner join {{ ref('bias_audit', 'int_audit__members') }} as members
         on systems.experiment_key = members.experiment_key and counts.user_key = members.user_key
     where systems.role = 'audited'
-    group by 1, 2, 3, 4
+    group by counts.system_key, counts.segment_key, counts.category_key, {{ taste }}
 ),
 
 tenths as (

@@ -15,11 +15,13 @@ evidence as (
     select
         cells.experiment,
         0 as breach_count,
-        {{ count_if("cells.verdict != 'too_few_users' and (settings.fail_on != 'regression' or experiments.compare_to is null)") }}
-            as judged_count,
+        {{ count_if(
+            "cells.verdict != 'too_few_users' and (settings.fail_on != 'regression' or experiments.compare_to is null)"
+        ) }} as judged_count,
         {{ count_if("cells.verdict != 'too_few_users' and cells.is_all_clear_withheld") }} as withheld_count
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on cells.experiment = experiments.experiment
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on cells.experiment = experiments.experiment
     cross join settings
     group by cells.experiment
 

@@ -21,8 +21,10 @@ moves as (
         {{ move | join(', ') }},
         row_number() over (
             order by
-                max(rounded_impact) * case when category = '(unknown)' then 2 when direction = 'up' then 5 else 4 end desc,
-                {% for name in move %}{{ bytewise(name) }}{{ ', ' if not loop.last }}{% endfor %}
+                max(rounded_impact)
+                * case when category = '(unknown)' then 2 when direction = 'up' then 5 else 4 end desc,
+                {{ bytewise('experiment') }} asc, {{ bytewise('algorithm') }} asc, {{ bytewise('state') }} asc,
+                {{ bytewise('category') }} asc, {{ bytewise('direction') }} asc
         ) as move_rank
     from findings
     group by {{ move | join(', ') }}
@@ -39,7 +41,9 @@ placed as (
         {% endfor %}
         row_number() over (
             partition by moves.move_rank
-            order by findings.rounded_impact desc, {{ bytewise('findings.group_attribute') }}, {{ bytewise('findings.user_group') }}
+            order by
+                findings.rounded_impact desc,
+                {{ bytewise('findings.group_attribute') }} asc, {{ bytewise('findings.user_group') }} asc
         ) as place
     from findings
     inner join moves on {{ same(move, 'findings', 'moves') }}

@@ -1,4 +1,5 @@
-{% set yardsticks = audit_settings().algorithms.items() | selectattr('1.type', '==', 'random') | map('first') | list %}
+{% set yardsticks = audit_settings().algorithms.items()
+    | selectattr('1.type', '==', 'random') | map('first') | list %}
 {% set by_name = bytewise('group_attribute') ~ ', ' ~ bytewise('user_group') ~ ', ' ~ bytewise('category') %}
 
 with
@@ -25,7 +26,8 @@ members as (
 leads as (
     select
         *,
-        row_number() over (partition by story_id order by is_leading_move desc, prominence desc, {{ by_name }}) as lead_place,
+        row_number() over (partition by story_id order by is_leading_move desc, prominence desc, {{ by_name }})
+            as lead_place,
         -- Counts that a person can picture: of 10 items, or of more where that would hide the move.
         case when abs(share_change) > 0.1501 then 10 when abs(share_change) > 0.01501 then 100 else 1000 end as scale
     from members
@@ -66,10 +68,12 @@ totals as (
         bool_or(is_breach) as is_breach,
         bool_and(is_accepted) as is_accepted,
         {% for part in ['everyone_part', 'taste_mix_part', 'group_part'] %}
-            sum(case when is_leading_move and group_attribute != 'all' then user_count * {{ part }} * sign(share_change) end)
-                as {{ part }},
+            sum(case
+                when is_leading_move and group_attribute != 'all' then user_count * {{ part }} * sign(share_change)
+            end) as {{ part }},
         {% endfor %}
-        bool_or(is_leading_move and is_group_treated_differently and group_part / nullif(share_change, 0) > 0.3334) as is_by_group
+        bool_or(is_leading_move and is_group_treated_differently and group_part / nullif(share_change, 0) > 0.3334)
+            as is_by_group
     from members
     group by story_id
 ),
@@ -86,12 +90,15 @@ described as (
         leads.state,
         case
             when leads.verdict is null or leads.verdict = 'too_few_users'
-                then {{ isolated('leads.category') }} || ' under ' || {{ isolated('leads.algorithm') }} || ' can no longer be measured for '
-                || {{ group_in_words('leads') }} || '.'
-            else 'Of ' || leads.scale || ' items, ' || {{ group_in_words('leads') }} || ' chose '
-            || cast(floor(leads.scale * leads.expected_preference_ratio + 0.500001) as bigint) || ' in ' || {{ isolated('leads.category') }}
-            || ', and ' || {{ isolated('leads.algorithm') }} || ' shows them '
-            || cast(floor(leads.scale * leads.output_preference_ratio + 0.500001) as bigint) || '.'
+                then
+                    {{ isolated('leads.category') }} || ' under ' || {{ isolated('leads.algorithm') }}
+                    || ' can no longer be measured for ' || {{ group_in_words('leads') }} || '.'
+            else
+                'Of ' || leads.scale || ' items, ' || {{ group_in_words('leads') }} || ' chose '
+                || cast(floor(leads.scale * leads.expected_preference_ratio + 0.500001) as bigint)
+                || ' in ' || {{ isolated('leads.category') }}
+                || ', and ' || {{ isolated('leads.algorithm') }} || ' shows them '
+                || cast(floor(leads.scale * leads.output_preference_ratio + 0.500001) as bigint) || '.'
         end as headline,
         case
             when leads.state != 'open' then null
@@ -124,7 +131,7 @@ described as (
 
 select
     story_id,
-    cast(row_number() over (order by urgency, rounded_impact desc, story_id) as integer) as rank,
+    cast(row_number() over (order by urgency asc, rounded_impact desc, story_id asc) as integer) as rank,
     headline,
     finding_count,
     user_count,

@@ -42,7 +42,8 @@ select
     concat_ws('/', experiments.experiment, 'fewest_interactions') as measure,
     min(members.pair_count) as measured
 from {{ ref('bias_audit', 'int_audit__members') }} as members
-inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on members.experiment_key = experiments.experiment_key
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on members.experiment_key = experiments.experiment_key
 group by experiments.experiment
 
 {% for name, relation, keys, column in [

@@ -5,16 +5,22 @@ with
 
 given as (
     {{ read_input('items', settings) }}
-)
+),
+
+{% for _ in settings.taxonomies %}
+    labels_{{ loop.index }} as (
+        {{ commonest_spellings('given', 'category_' ~ loop.index, 'count(distinct item_id)') }}
+    ),
+{% endfor %}
+
+items as (select * from given)
 
 select
     {% for _ in settings.taxonomies %}
         labels_{{ loop.index }}.label as label_{{ loop.index }},
     {% endfor %}
-    given.*
-from given
+    items.*
+from items
 {% for _ in settings.taxonomies %}
-    left join (
-        {{ commonest_spellings('given', 'category_' ~ loop.index, 'count(distinct item_id)') }}
-    ) as labels_{{ loop.index }} on given.category_{{ loop.index }} = labels_{{ loop.index }}.spelling
+    left join labels_{{ loop.index }} on items.category_{{ loop.index }} = labels_{{ loop.index }}.spelling
 {% endfor %}

@@ -6,20 +6,26 @@ with
 
 given as (
     {{ read_input('users', settings) }}
-)
+),
+
+{% for attribute in settings.attributes %}
+    labels_{{ loop.index }} as (
+        {{ commonest_spellings('given', 'attribute_' ~ loop.index, 'count(distinct user_id)') }}
+    ),
+{% endfor %}
+
+users as (select * from given)
 
 select
     {% for attribute in settings.attributes %}
-        {% set column = 'given.attribute_' ~ loop.index %}
+        {% set column = 'users.attribute_' ~ loop.index %}
         {{ band_label(column, bands[attribute]) if attribute in bands else 'labels_%d.label' % loop.index }}
             as label_{{ loop.index }},
     {% endfor %}
-    given.*
-from given
+    users.*
+from users
 {% for attribute in settings.attributes %}
     {% if attribute not in bands %}
-        left join (
-            {{ commonest_spellings('given', 'attribute_' ~ loop.index, 'count(distinct user_id)') }}
-        ) as labels_{{ loop.index }} on given.attribute_{{ loop.index }} = labels_{{ loop.index }}.spelling
+        left join labels_{{ loop.index }} on users.attribute_{{ loop.index }} = labels_{{ loop.index }}.spelling
     {% endif %}
 {% endfor %}

@@ -10,4 +10,7 @@ group by experiment, algorithm
 having
     {{ count_if('is_chosen') }} != 1
     -- The only eligible setting is chosen even where there is nothing to validate on.
-    or (count(*) > 1 and not coalesce(max(case when is_chosen then validation_ndcg end) >= max(validation_ndcg) - 1e-9, false))
+    or (
+        count(*) > 1
+        and not coalesce(max(case when is_chosen then validation_ndcg end) >= max(validation_ndcg) - 1e-9, false)
+    )

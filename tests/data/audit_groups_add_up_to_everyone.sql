@@ -16,7 +16,8 @@ totals as (
         attributes.group_attribute,
         coalesce(sum(cohorts.user_count), 0) as user_count
     from attributes
-    left join {{ ref('bias_audit', 'cohorts') }} as cohorts on {{ same(['experiment', 'group_attribute'], 'attributes', 'cohorts') }}
+    left join {{ ref('bias_audit', 'cohorts') }} as cohorts
+        on {{ same(['experiment', 'group_attribute'], 'attributes', 'cohorts') }}
     group by attributes.experiment, attributes.group_attribute
 )
 

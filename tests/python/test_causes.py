@@ -31,7 +31,12 @@ def planted():
 
 def test_each_planted_system_has_its_own_cause_named(planted):
     causes = planted.values("select algorithm, arg_min(cause, rank) from stories group by 1")
-    assert dict(causes) == {"push": "everyone", "main_taste": "taste_mix", "by_group": "group", "by_stereotype": "group"}
+    assert dict(causes) == {
+        "push": "everyone",
+        "main_taste": "taste_mix",
+        "by_group": "group",
+        "by_stereotype": "group",
+    }
     treated = "select distinct algorithm from disparity_causes where is_group_treated_differently"
     assert sorted(planted.values(treated)) == [("by_group",), ("by_stereotype",)]
 

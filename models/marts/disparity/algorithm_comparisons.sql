@@ -15,7 +15,8 @@ arms as (
         baseline.system_key as baseline_key,
         baseline.algorithm as baseline_algorithm
     from {{ ref('bias_audit', 'int_audit__systems') }} as own
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on own.experiment = experiments.experiment
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on own.experiment = experiments.experiment
     inner join {{ ref('bias_audit', 'int_audit__systems') }} as baseline
         on own.experiment = baseline.experiment and lower(experiments.compare_to) = lower(baseline.algorithm)
     where own.role = 'audited' and baseline.role = 'audited' and own.system_key != baseline.system_key
@@ -50,7 +51,11 @@ days as (
         cast(served_at as date) as served_on,
         {{ ratio('count(*)', 'sum(count(*)) over (partition by system_key)') }} as slot_share
     from {{ ref('bias_audit', 'int_audit__slots') }}
-    where served_at is not null and system_key in (select arms.system_key from arms union all select arms.baseline_key from arms)
+    where served_at is not null and system_key in (
+        select arms.system_key from arms
+        union all
+        select arms.baseline_key from arms
+    )
     group by system_key, cast(served_at as date)
 ),
 
@@ -75,18 +80,24 @@ variances as (
         {{ ratio('own.b', 'own.e') }} as q,
         {{ ratio('other.b', 'other.e') }} as baseline_q,
         {% for side in ['own', 'other'] %}
-            {{ ratio('{0}.sum_bb - 2 * {0}.b / nullif({0}.e, 0) * {0}.sum_be + power({0}.b / nullif({0}.e, 0), 2) * {0}.sum_ee'.format(side), '{0}.e * {0}.e'.format(side)) }}
-                as {{ side }}_squares,
+            {% set q = '{0}.b / nullif({0}.e, 0)'.format(side) %}
+            {{ ratio(
+                '{0}.sum_bb - 2 * {1} * {0}.sum_be + power({1}, 2) * {0}.sum_ee'.format(side, q),
+                '{0}.e * {0}.e'.format(side)
+            ) }} as {{ side }}_squares,
         {% endfor %}
         coalesce({{ ratio(
             'shared.sum_bb - other.b / nullif(other.e, 0) * shared.sum_be - own.b / nullif(own.e, 0)'
             ~ ' * (shared.sum_eb - other.b / nullif(other.e, 0) * shared.sum_ee)', 'own.e * other.e'
         ) }}, 0) as products,
         -- As for one excess: Kish's effective number of users, in the arm that has fewer.
-        greatest(floor(least({{ ratio('own.met_m * own.met_m', 'own.met_mm') }}, {{ ratio('other.met_m * other.met_m', 'other.met_mm') }}) + 0.5), 2)
-            as effective_count
+        greatest(floor(least(
+            {{ ratio('own.met_m * own.met_m', 'own.met_mm') }},
+            {{ ratio('other.met_m * other.met_m', 'other.met_mm') }}
+        ) + 0.5), 2) as effective_count
     from arms
-    inner join {{ ref('bias_audit', 'int_audit__cell_sums') }} as own on arms.system_key = own.system_key and own.basis = 'group'
+    inner join {{ ref('bias_audit', 'int_audit__cell_sums') }} as own
+        on arms.system_key = own.system_key and own.basis = 'group'
     left join {{ ref('bias_audit', 'int_audit__cell_sums') }} as other
         on
             arms.baseline_key = other.system_key and other.basis = 'group'
@@ -100,7 +111,8 @@ errors as (
         q - baseline_q as excess_difference,
         {{ as_float('effective_count - 1') }} as degrees_of_freedom,
         {{ t_quantile('effective_count - 1') }} as t_quantile,
-        sqrt(greatest(own_squares + other_squares - 2 * products, power({{ ratio(1.5, 'effective_count') }}, 2))) as standard_error,
+        sqrt(greatest(own_squares + other_squares - 2 * products, power({{ ratio(1.5, 'effective_count') }}, 2)))
+            as standard_error,
         -- On opposite sides of 0, the difference says nothing of which is further from it. Their sum does.
         sqrt(greatest(
             own_squares + other_squares - 2 * products * case when (q > 1) = (baseline_q > 1) then 1 else -1 end, 0
@@ -135,16 +147,19 @@ judged as (
         - (other.output_preference_ratio - other.expected_preference_ratio) as share_difference,
         case
             -- A category that nobody chose has no excess, so it is judged by who introduces it.
-            when own.verdict = 'introduced' and own.output_preference_ratio >= 2 * other.output_preference_ratio
+            when
+                own.verdict = 'introduced' and own.output_preference_ratio >= 2 * other.output_preference_ratio
                 and other.user_count >= settings.min_group_size and other.expected_preference_ratio = 0
                 and coalesce(overlaps_in_time.shared_day_share, 1) >= 0.8 then 'worse'
             when least(own.category_user_count, coalesce(other.category_user_count, 0)) < settings.min_group_size
                 then 'too_few_users'
             when overlaps_in_time.shared_day_share < 0.8 then 'inconclusive'
-            when adjusted.q_value < 0.05
+            when
+                adjusted.q_value < 0.05
                 and abs(adjusted.further) > greatest(settings.tolerance, adjusted.t_quantile * adjusted.distance_error)
                 then case when adjusted.further > 0 then 'worse' else 'better' end
-            when abs(adjusted.excess_difference) + adjusted.t_quantile * adjusted.standard_error <= settings.tolerance
+            when
+                abs(adjusted.excess_difference) + adjusted.t_quantile * adjusted.standard_error <= settings.tolerance
                 and not (own.is_all_clear_withheld or other.is_all_clear_withheld) then 'same'
             else 'inconclusive'
         end as verdict
@@ -159,7 +174,11 @@ judged as (
 ),
 
 accepted as (
-    select distinct judged.system_key, judged.group_attribute, judged.user_group, judged.category
+    select distinct
+        judged.system_key,
+        judged.group_attribute,
+        judged.user_group,
+        judged.category
     from judged
     inner join {{ ref('bias_audit', 'stg_audit__accepted') }} as entries on {{ accepts('entries', 'judged') }}
     cross join settings

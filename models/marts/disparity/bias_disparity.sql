@@ -77,7 +77,8 @@ select
     caveats.caveats,
     coalesce(caveats.can_hide, false) as is_all_clear_withheld
 from adjusted
-inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on adjusted.experiment = experiments.experiment
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on adjusted.experiment = experiments.experiment
 inner join categories on adjusted.category_key = categories.category_key
 left join {{ ref('bias_audit', 'int_audit__fold_spread') }} as spread
     on {{ same_group('adjusted', 'spread') }} and adjusted.category_key = spread.category_key

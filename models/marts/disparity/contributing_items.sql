@@ -45,7 +45,8 @@ listed_totals as (
         {{ group_key() }},
         sum(members.chosen_total) as amount
     from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'list_users', 'members') }}
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'list_users', 'members') }}
     {{ join_groups('list_users') }}
     where list_users.is_first_fold and systems.role = 'audited'
     group by {{ group_key() }}
@@ -60,7 +61,8 @@ shares as (
         flagged.category,
         case when flagged.verdict = 'dampened' then -1 else 1 end as direction,
         weights.item_key,
-        weights.weight * {{ ratio('coalesce(chosen.amount, 0) - coalesce(unlisted.amount, 0)', 'listed_totals.amount') }}
+        weights.weight
+        * {{ ratio('coalesce(chosen.amount, 0) - coalesce(unlisted.amount, 0)', 'listed_totals.amount') }}
             as input_share,
         weights.weight * {{ ratio('coalesce(shown.amount, 0)', 'flagged.shown_total') }} as output_share
     from flagged

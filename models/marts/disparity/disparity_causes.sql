@@ -44,11 +44,13 @@ spreads as (
         own.*,
         everyone.part_at_own_tastes as everyone_part,
         everyone.noise as all_noise,
-        case when own.overlap > 1e-9 then own.mt / own.m - (everyone.mt - own.mt) / (everyone.m - own.m) end as taste_gap,
+        case when own.overlap > 1e-9 then own.mt / own.m - (everyone.mt - own.mt) / (everyone.m - own.m) end
+            as taste_gap,
         case when own.overlap > 1e-9 then own.b / own.m - (everyone.b - own.b) / (everyone.m - own.m) end as shown_gap,
         everyone.mtt - own.mt * own.mt / own.m - {{ ratio('power(everyone.mt - own.mt, 2)', 'everyone.m - own.m') }}
             as taste_squares,
-        everyone.bt - own.b * own.mt / own.m - {{ ratio('(everyone.b - own.b) * (everyone.mt - own.mt)', 'everyone.m - own.m') }}
+        everyone.bt - own.b * own.mt / own.m
+        - {{ ratio('(everyone.b - own.b) * (everyone.mt - own.mt)', 'everyone.m - own.m') }}
             as taste_products
     from sums as own
     inner join sums as everyone on {{ same(['system_key', 'category_key'], 'own', 'everyone') }}
@@ -81,23 +83,29 @@ scored as (
         cells.category_user_count,
         cells.output_preference_ratio - cells.expected_preference_ratio as share_change,
         leaks.part_at_own_tastes - leaks.everyone_part as taste_mix_part,
-        {{ t_quantile('greatest(least(cells.category_user_count, rest.category_user_count) - 1, 1)') }} * leaks.group_error
-            as group_margin,
+        {{ t_quantile('greatest(least(cells.category_user_count, rest.category_user_count) - 1, 1)') }}
+        * leaks.group_error as group_margin,
         -- The leak has a direction, and excuses nothing in the other.
         case when leaks.leak * leaks.group_part > 0 then abs(leaks.leak) else 0 end as noise_allowance,
-        least(cells.category_user_count, coalesce(rest.category_user_count, 0)) >= settings.min_group_size as is_comparable,
+        least(cells.category_user_count, coalesce(rest.category_user_count, 0)) >= settings.min_group_size
+            as is_comparable,
         greatest(settings.min_share_change, settings.tolerance * cells.expected_preference_ratio) as least_part
     from leaks
     inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on leaks.system_key = systems.system_key
-    inner join {{ ref('bias_audit', 'int_audit__estimates') }} as cells on {{ same(cell, 'leaks', 'cells') }} and cells.basis = 'group'
-    left join {{ ref('bias_audit', 'int_audit__estimates') }} as rest on {{ same(cell, 'leaks', 'rest') }} and rest.basis = 'rest'
+    inner join {{ ref('bias_audit', 'int_audit__estimates') }} as cells
+        on {{ same(cell, 'leaks', 'cells') }} and cells.basis = 'group'
+    left join {{ ref('bias_audit', 'int_audit__estimates') }} as rest
+        on {{ same(cell, 'leaks', 'rest') }} and rest.basis = 'rest'
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 ),
 
 normal_scores as (
     select
         *,
-        case when is_comparable then 1.9599640 * greatest(abs(group_part) - noise_allowance, 0) / greatest(group_margin, 1e-9) end as z
+        case
+            when is_comparable
+                then 1.9599640 * greatest(abs(group_part) - noise_allowance, 0) / greatest(group_margin, 1e-9)
+        end as z
     from scored
 ),
 
@@ -132,4 +140,5 @@ select
     ) as is_group_treated_differently,
     popularity.popularity_part
 from adjusted
-inner join {{ ref('bias_audit', 'int_audit__popularity_effects') }} as popularity on {{ same(cell, 'adjusted', 'popularity') }}
+inner join {{ ref('bias_audit', 'int_audit__popularity_effects') }} as popularity
+    on {{ same(cell, 'adjusted', 'popularity') }}

@@ -36,7 +36,10 @@ samples as (
             'unknown_{{ kind }}s' as caveat,
             'not in {{ kind }}s: ' || min(case when not {{ is_known }} then {{ bytewise(kind ~ '_id') }} end)
             || '; in {{ kind }}s: '
-            || (select min({{ bytewise('stated.' ~ kind ~ '_id') }}) from {{ ref('bias_audit', 'stg_audit__' ~ kind ~ 's') }} as stated)
+            || (
+                select min({{ bytewise('stated.' ~ kind ~ '_id') }})
+                from {{ ref('bias_audit', 'stg_audit__' ~ kind ~ 's') }} as stated
+            )
                 as examples
         from {{ ref('bias_audit', 'int_audit__' ~ kind ~ 's') }}
     {% endfor %}

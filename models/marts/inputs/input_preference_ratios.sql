@@ -19,7 +19,8 @@ chosen as (
         sum(sum(case when weights.is_first_row then items.amount else 0 end))
             over (partition by items.{{ group | join(', items.') }}) as total
     from {{ ref('bias_audit', 'int_audit__group_items') }} as items
-    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights on {{ same(['experiment_key', 'item_key'], 'items', 'weights') }}
+    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
+        on {{ same(['experiment_key', 'item_key'], 'items', 'weights') }}
     group by items.{{ group | join(', items.') }}, weights.category
 )
 

@@ -78,7 +78,8 @@ cases as (
             union all
             select
                 {{ problem_columns(
-                    text_literal(name), 'merged_spelling', column ~ " || ' as ' || " ~ label, 'count(distinct ' ~ name[:-1] ~ '_id)'
+                    text_literal(name), 'merged_spelling', column ~ " || ' as ' || " ~ label,
+                    'count(distinct ' ~ name[:-1] ~ '_id)'
                 ) }}
             from stated_{{ name }}
             where {{ column }} != {{ label }}
@@ -131,7 +132,8 @@ cases as (
     select
         {{ problem_columns(
             "'served_lists'", 'padding', 'served_systems.padding_example',
-            'case when items.item_id is null then served_systems.padding_id_count else served_systems.unscored_padding_count end'
+            'case when items.item_id is null then served_systems.padding_id_count'
+                ~ ' else served_systems.unscored_padding_count end'
         ) }}
     from served_systems
     left join items on items.item_id = {{ padding }}

@@ -8,9 +8,12 @@ slots as (
         served.user_key,
         served.item_key
     from {{ ref('bias_audit', 'int_audit__served') }} as served
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on {{ same(['experiment_key', 'served_key'], 'served', 'systems') }}
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on served.experiment_key = experiments.experiment_key
-    left join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'served', 'members') }}
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
+        on {{ same(['experiment_key', 'served_key'], 'served', 'systems') }}
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on served.experiment_key = experiments.experiment_key
+    left join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'served', 'members') }}
     where served.rank <= experiments.list_length and members.user_key is null
 ),
 
@@ -33,5 +36,6 @@ select
     {{ ratio('sum(weights.weight)', 'totals.slot_count') }} as output_preference_ratio
 from slots
 inner join totals on {{ same(['experiment', 'algorithm'], 'slots', 'totals') }}
-inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights on {{ same(['experiment', 'item_key'], 'slots', 'weights') }}
+inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
+    on {{ same(['experiment', 'item_key'], 'slots', 'weights') }}
 group by totals.experiment, totals.algorithm, weights.category, totals.user_count, totals.slot_count

@@ -27,7 +27,9 @@ shown as (
     from {{ ref('bias_audit', 'int_audit__shown_items') }} as shown_items
     inner join systems on shown_items.system_key = systems.system_key
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as items
-        on systems.experiment_key = items.experiment_key and shown_items.item_key = items.item_key and items.is_first_row
+        on
+            systems.experiment_key = items.experiment_key
+            and shown_items.item_key = items.item_key and items.is_first_row
     left join popularity on {{ same(['experiment_key', 'item_key'], 'items', 'popularity') }}
 ),
 
@@ -104,6 +106,8 @@ select
 from group_slots
 inner join systems on group_slots.system_key = systems.system_key
 inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
-    on systems.experiment = cohorts.experiment and {{ same(['group_attribute', 'user_group'], 'group_slots', 'cohorts') }}
+    on
+        systems.experiment = cohorts.experiment
+        and {{ same(['group_attribute', 'user_group'], 'group_slots', 'cohorts') }}
 left join shown_sums on {{ same_group('group_slots', 'shown_sums') }}
 left join expected on {{ same_group('group_slots', 'expected') }}

@@ -94,7 +94,10 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
     # DuckDB makes this folder if it needs one, and removes it again.
     connection = scratch_connection(Path(tempfile.gettempdir(), f"bias-audit-{uuid.uuid4().hex}"))
     try:
-        with as_call(Call(arguments.frames, frozenset(arguments.shared_columns))), _interruptible():
+        with (
+            as_call(Call(arguments.frames, frozenset(arguments.shared_columns))),
+            _interruptible(connection),
+        ):
             warehouse = Warehouse(connection, arguments.variables)
             for name in (
                 *_BUILT_AT_ONCE,
@@ -115,19 +118,20 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
         connection.unregister(f"frame_{name}")
 
     def build(name: str) -> None:
-        with _interruptible():
+        with _interruptible(connection):
             warehouse.build(name)
 
     return Result(connection, warehouse.project.public_tables(), build), applied
 
 
 @contextmanager
-def _interruptible() -> Iterator[None]:
+def _interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     try:
         yield
     except (duckdb.InterruptException, RuntimeError) as error:
         if "interrupted" not in str(error).lower():  # This is how DuckDB passes Ctrl-C on.
             raise
+        connection.interrupt()  # Its other threads would go on.
         raise KeyboardInterrupt from None
     except duckdb.OutOfMemoryException as error:
         raise AuditError(

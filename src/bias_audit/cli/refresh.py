@@ -39,8 +39,8 @@ def refresh(folder: Path, target: str | None, variables: str | None, is_verbose:
     if is_local and not project.has_model("stg_audit__files"):
         raise AuditError("refresh writes files. Set audit_standalone: true, or run `dbt build`.")
     history = {} if is_local else copy_history()
-    built = _train_on_spark(project) if project.engine == "spark" else []
-    statuses = project.run("build", *(["--exclude", *built] if built else []))
+    rest = _train_on_spark(project) if project.engine == "spark" else []
+    statuses = project.run("build", *(["--select", *rest] if rest else []))
     if statuses.get(POLICY_TEST) not in ("pass", "warn", "fail"):
         raise AuditError("The build did not finish, so nothing was published. Try --verbose.")
     if not is_local:
@@ -83,7 +83,7 @@ def _check_early(folder: Path, target: str | None, variables: str | None) -> Non
 
 
 def _train_on_spark(project: "DbtProject") -> list[str]:
-    """Builds what training reads, trains, and returns the models that need not be built again."""
+    """Builds what training reads, trains, and returns the nodes that are left to build."""
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     from ..training.spark.step import train_on_spark
 
@@ -98,12 +98,8 @@ def _train_on_spark(project: "DbtProject") -> list[str]:
     )
     # The last hook records a run only if every model was built; these were, a moment ago.
     os.environ["BIAS_AUDIT_INTERNAL_BUILT"] = json.dumps(list(built))
-    nodes = (project.manifest.nodes[unique_id] for unique_id in built)
-    return [
-        ".".join(n.fqn)
-        for n in nodes
-        if n.resource_type == "model" and n.package_name == "bias_audit"
-    ]
+    # They are selected by name, since excluding a model would exclude its tests too.
+    return [".".join(node.fqn) for key, node in project.manifest.nodes.items() if key not in built]
 
 
 def _publish_from_warehouse(project: "DbtProject", history: dict[str, str]) -> None:

@@ -51,6 +51,8 @@ class Nights(Build):
         """Starts a refresh, and freezes it once the named file appears."""
         environment = {**os.environ, "BIAS_AUDIT_DIR": "output"}
         command = [BIN / "bias-audit", "refresh", self.folder]
+        if paused_at:
+            (self.output / paused_at).unlink(missing_ok=True)
         process = subprocess.Popen(
             command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )

@@ -186,7 +186,11 @@ class Audit:
             for row in self.rows("algorithm_comparisons", name, verdict="worse")
         ]
         return sorted(
-            rows, key=lambda r: (not r["is_breach"], -r["user_count"] * abs(r["share_difference"]))
+            rows,
+            key=lambda r: (
+                not r["is_breach"],
+                -round(r["user_count"] * abs(r["share_difference"]), 6),
+            ),
         )
 
     def clear_gaps(self, experiment: str) -> list[Row]:

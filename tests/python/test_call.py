@@ -233,7 +233,7 @@ import bias_audit, duckdb
 from bias_audit.inprocess.warehouse import Warehouse
 def endless(self, path, config):
     print(flush=True)
-    self.connection.execute("select sum(hash(range)) from range(1000000000000)")
+    self._execute("select sum(hash(range)) from range(1000000000000)")
 Warehouse._build_sql = endless
 try:
     bias_audit.audit(settings={})
@@ -250,7 +250,7 @@ except KeyboardInterrupt:
             process.wait(0.5)
         process.send_signal(signal.SIGINT)
         try:
-            assert process.communicate(timeout=60)[0] == "stopped\n"
+            assert process.communicate(timeout=20)[0] == "stopped\n"
         finally:
             process.kill()
     assert list(tmp_path.iterdir()) == []

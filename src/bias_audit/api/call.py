@@ -96,7 +96,7 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
     try:
         with (
             as_call(Call(arguments.frames, frozenset(arguments.shared_columns))),
-            _interruptible(connection),
+            _interruptible(),
         ):
             warehouse = Warehouse(connection, arguments.variables)
             for name in (
@@ -118,20 +118,19 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
         connection.unregister(f"frame_{name}")
 
     def build(name: str) -> None:
-        with _interruptible(connection):
+        with _interruptible():
             warehouse.build(name)
 
     return Result(connection, warehouse.project.public_tables(), build), applied
 
 
 @contextmanager
-def _interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+def _interruptible() -> Iterator[None]:
     try:
         yield
     except (duckdb.InterruptException, RuntimeError) as error:
         if "interrupted" not in str(error).lower():  # This is how DuckDB passes Ctrl-C on.
             raise
-        connection.interrupt()  # Its other threads would go on.
         raise KeyboardInterrupt from None
     except duckdb.OutOfMemoryException as error:
         raise AuditError(

@@ -3,6 +3,7 @@
 import runpy
 import uuid
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -98,7 +99,16 @@ class Warehouse:
                 columns = ", ".join(identifier(column["name"]) for column in properties["columns"])
                 sql = f"select {columns} from (\n{sql}\n)"
         kind = "view" if config.get("materialized") == "view" else "table"
-        self.connection.execute(f"create or replace {kind} {path.stem} as\n{sql}")
+        self._execute(f"create or replace {kind} {path.stem} as\n{sql}")
+
+    def _execute(self, sql: str) -> None:
+        """Waits outside DuckDB, which would finish its current scan before it passed Ctrl-C on."""
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                pool.submit(self.connection.execute, sql).result()
+            except KeyboardInterrupt:
+                self.connection.interrupt()
+                raise
 
     def _build_python(self, path: Path, config: dict[str, Any]) -> None:
         dbt = SimpleNamespace(this=Relation(path.stem), ref=lambda _, name: self.table(name))

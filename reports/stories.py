@@ -23,15 +23,7 @@ def leading_stories(audit: Audit) -> list["Story"]:
         is_slight = len(chosen) >= 3 and row["impact"] < largest / 4 and not row["is_breach"]
         if row["state"] == "open" and len(chosen) < MOST_LEADING and not is_slight:
             story = Story(audit, row)
-            # The same gain is news again where it is one group that pays for it.
-            payer = (
-                story.other_side
-                and story.other_side["group_attribute"] != "all"
-                and group_of(story.other_side)
-            )
-            chosen.setdefault(
-                (*_plot(row), payer if payer != group_of(row) and payer else None), story
-            )
+            chosen.setdefault((*_plot(row), story.payer), story)
     return list(chosen.values())
 
 
@@ -73,6 +65,14 @@ class Story:
         return max(
             opposite, key=lambda row: round(abs(_moved(row)) * _prominence(row), 9), default=None
         )
+
+    @property
+    def payer(self) -> tuple[str, str] | None:
+        """Another group that bears much of the cost, which makes the same gain news again."""
+        other = self.other_side
+        if not other or other["group_attribute"] == "all" or group_of(other) == group_of(self.row):
+            return None
+        return group_of(other) if abs(_moved(other)) >= abs(_moved(self.lead)) / 2 else None
 
     def sentences(self) -> str:
         """The headline, and the other side of the trade."""
@@ -150,7 +150,7 @@ class Story:
         category, people = name(cell["category"]), wording.people(cell)
         more = "more" if cell["share_change"] > 0 else "less"
         return {
-            "everyone": f"The system shows {more} {category} to everyone, whatever their group.",
+            "everyone": f"The system shows {more} {category} across all its users, and not only to one group.",
             "taste_mix": f"The system treats a taste, not a group: it shows {more} {category} "
             f"to anyone with the taste for it that {people} tend to have.",
             "group": f"The group is treated differently: {people} get {more} {category} "

@@ -1,6 +1,7 @@
 {% set yardsticks = audit_settings().algorithms.items()
     | selectattr('1.type', '==', 'random') | map('first') | list %}
 {% set by_name = bytewise('group_attribute') ~ ', ' ~ bytewise('user_group') ~ ', ' ~ bytewise('category') %}
+{% set one_category = 'partition by members.experiment, members.algorithm, members.state, members.category' %}
 
 with
 
@@ -12,6 +13,8 @@ members as (
         causes.taste_mix_part,
         causes.group_part,
         causes.is_group_treated_differently,
+        min(members.direction) over ({{ one_category }}) != max(members.direction) over ({{ one_category }})
+            as goes_both_ways,
         -- A group leads only if it fares clearly worse than everyone, and (unknown) only then or alone.
         members.rounded_impact * case
             when members.group_attribute = 'all' then 10
@@ -67,6 +70,7 @@ totals as (
         {{ count_if("status in ('new', 'worsened')") }} as new_count,
         bool_or(is_breach) as is_breach,
         bool_and(is_accepted) as is_accepted,
+        bool_or(is_leading_move and goes_both_ways) as goes_both_ways,
         {% for part in ['everyone_part', 'taste_mix_part', 'group_part'] %}
             sum(case
                 when is_leading_move and group_attribute != 'all' then user_count * {{ part }} * sign(share_change)
@@ -104,7 +108,7 @@ described as (
             when leads.state != 'open' then null
             when totals.is_by_group then 'group'
             when totals.group_part > greatest(totals.everyone_part, totals.taste_mix_part) then 'unclear'
-            when totals.taste_mix_part > totals.everyone_part then 'taste_mix'
+            when totals.taste_mix_part > totals.everyone_part or totals.goes_both_ways then 'taste_mix'
             else 'everyone'
         end as cause,
         totals.finding_count,

@@ -31,6 +31,16 @@ def test_the_planted_taste_is_found_and_repaired(demo):
     assert demo.value("select count(*) from rerank_offsets where shortfall_reason is null") == 12
 
 
+def test_the_first_screen_tells_both_planted_effects_in_five_stories_at_most(demo):
+    headlines = json.loads((demo.output / "findings.json").read_bytes())["headlines"]
+    assert len(headlines) <= 5
+    assert "users with gender M chose 4 in Action" in headlines[0]
+    assert any(
+        "in Action" in text and "Romance loses most: it is 40% of what users with gender F" in text
+        for text in headlines
+    )
+
+
 def test_trained_lists_hold_no_training_item(demo):
     leaks = """select count(*) from recommendations as r join splits as s using (experiment, user_id, item_id)
         where s.fold is distinct from r.fold"""

@@ -1,5 +1,7 @@
 """Whole builds on users' own files."""
 
+import base64
+import gzip
 import re
 import sys
 
@@ -149,7 +151,10 @@ def test_the_report_shows_no_user_and_no_small_group(awkward):
         assert not re.search(
             "secret|rare", re.sub(r"base64,[^\"]*", "", path.read_text(encoding="utf-8"))
         )
-    assert not re.search("secret|rare", re.sub(r"base64,[^\"]*", "", awkward.page))
+    [packed] = re.findall(r'data-packed="(.*?)"', awkward.page)
+    cells = gzip.decompress(base64.b64decode(packed)).decode()
+    text = re.sub(r"base64,[^\"]*", "", awkward.page.replace(packed, cells))
+    assert not re.search("secret|rare", text)
 
 
 def test_a_temporal_split_holds_out_a_fifth_and_ones_own_model_is_tuned(awkward):

@@ -7,6 +7,7 @@ import bias_audit
 import numpy as np
 import pytest
 import yaml
+from bias_audit.reports.summary import _plain
 from playwright.sync_api import expect
 from support.browser import opened
 from support.simulation import World
@@ -69,3 +70,12 @@ def test_the_settings_that_a_story_offers_can_be_pasted(audited):
     assert yaml.safe_load(html.unescape(offered)) == {
         "it's live_fair": {"type": "rerank", "base": "it's live", "attribute": "team"}
     }
+
+
+def test_a_label_cannot_reorder_our_words_or_become_markdown():
+    world = World(np.random.default_rng(0), [300], np.array([0.5, 0.3, 0.2]))
+    inputs = world.inputs(world.lists({(0, 2): 1.5}, algorithm="1. www.example.com @all"))
+    items = inputs["items"].to_pandas().replace({"category": {2: "\u202eevil\u200f"}})
+    result = bias_audit.audit(**{**inputs, "items": items})
+    assert "in \u2068evil\u200f\u2069, and" in result.stories.headline[0]
+    assert _plain("1. www.example.com @all") == "1\\. www\\.example.com @\u2060all"

@@ -8,6 +8,7 @@ from pathlib import Path
 import algorithms
 import call
 import cluster
+import page
 import scale
 import study
 from harness import WORK
@@ -15,6 +16,7 @@ from harness import WORK
 PARTS = {
     "call": call.latency,
     "arrays": call.arrays,
+    "page": page.wide_report,
     "study": study.against_librec,
     "rerun": study.unchanged_rerun,
     "algorithms": algorithms.against_peers,

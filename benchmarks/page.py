@@ -1,0 +1,45 @@
+"""The size and speed of the report for a wide audit. Needs Chromium."""
+
+import shutil
+import time
+from argparse import Namespace
+
+import bias_audit
+import duckdb
+from harness import WORK
+from playwright.sync_api import sync_playwright
+
+
+def wide_report(options: Namespace) -> None:
+    """500 categories, 50 groups of 400 users, and 10 systems that each lean further to the first categories."""
+    sql = duckdb.connect().sql
+    users = sql("select n as user_id, n % 50 as team from range(20000) t(n)")
+    items = sql("select n as item_id, n // 10 as category from range(5000) t(n)")
+    events = sql("select n // 60 as user_id, hash(n) % 5000 as item_id from range(1200000) t(n)")
+    lists = sql(
+        """select 'system ' || s as algorithm, n // 10 as user_id, 1 + n % 10 as rank,
+        floor(5000 * pow(hash(n, s) % 1000003 / 1000003, 1 + s / 20))::int as item_id
+        from range(200000) t(n), range(10) u(s)"""
+    )
+    start, path = time.perf_counter(), WORK / "wide.html"
+    result = bias_audit.audit(events, items, lists, users, groups=["team"])
+    audited = time.perf_counter()
+    result.save_report(path)
+    print(f"  audit {audited - start:.0f} s, report {time.perf_counter() - audited:.0f} s")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        ).new_page()
+        page.goto(path.as_uri())
+        page.wait_for_selector("#cells tbody tr")
+        opened = page.evaluate("performance.now()")
+        print(f"  {path.stat().st_size / 1e6:.1f} MB; {page.inner_text('#match-count')}")
+        filtered = page.evaluate(
+            """() => {
+            const form = document.getElementById("filters"), start = performance.now();
+            form.elements.search.value = "team 17";
+            form.oninput();
+            return performance.now() - start;
+        }"""
+        )
+    print(f"  opens in {opened / 1000:.1f} s, and filters in {filtered:.0f} ms")

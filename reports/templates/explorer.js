@@ -8,22 +8,25 @@
     return element;
   };
 
-  const bytes = Uint8Array.from(atob(byId("cells").dataset.packed), (letter) => letter.charCodeAt(0));
+  const letters = atob(byId("cells").dataset.packed), bytes = new Uint8Array(letters.length);
+  for (let place = 0; place < bytes.length; place++) bytes[place] = letters.charCodeAt(place);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   const { labels, columns } = await new Response(stream).json();
   const count = columns.users.length, form = byId("filters");
   const label = (key, row) => labels[key][columns[key][row]];
-  columns.moved = columns.users.map((users, row) => users * Math.abs(columns.shown[row] - columns.chosen[row]));
+  columns.moved = columns.users.map((users, row) => Math.round(users * Math.abs(columns.shown[row] - columns.chosen[row]) / 100));
 
   const share = (value) => `${(value / 100).toFixed(value > 0 && value < 500 ? 1 : 0)}%`;
   const change = (value) => (value === null ? "–" : `${value > 0 ? "+" : ""}${value.toLocaleString("en")}%`.replace("-", "−"));
   const query = (row) => "select * from bias_disparity\nwhere "
     + KEYS.map((key) => `${key} = '${label(key, row).replaceAll("'", "''")}'`).join("\n  and ");
 
-  let sortKey = "moved", isDescending = true, shownCount = PAGE, order = [];
+  let sortKey = "moved", isDescending = true, shownCount = PAGE, order;
   function sort() {
     const values = columns[sortKey], sign = isDescending ? -1 : 1;
-    order = Uint32Array.from(values.keys()).sort((a, b) => (values[a] === null) - (values[b] === null) || sign * (values[a] - values[b]));
+    // A whole value and its row share one number, as sorting without a comparator is many times faster.
+    const keys = new Float64Array(count).map((_, row) => (2 ** 32 + (values[row] === null ? 2 ** 32 : sign * values[row])) * count + row);
+    order = new Uint32Array(keys.sort().map((key) => key % count));
   }
 
   function matching() {

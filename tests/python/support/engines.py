@@ -80,6 +80,10 @@ def spark_environment(folder, master="local[2]"):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "spark-defaults.conf").write_text(
         "spark.sql.shuffle.partitions 2\nspark.ui.enabled false\nspark.driver.memory 2g\n"
+        # On small data, planning and compiling cost far more than they save.
+        "spark.sql.adaptive.enabled false\nspark.sql.codegen.wholeStage false\n"
+        "spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m\n"
+        "spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n"
     )
     return {
         "SPARK_MASTER": master,

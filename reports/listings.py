@@ -104,11 +104,14 @@ def causes(audit: Audit, experiment: str) -> Iterator[Block]:
         "No algorithm is shown to treat the group differently from others with the same taste."
     )
     if by_group:
-        verdict = f"It is beyond chance and noise under {wording.listed(by_group)}."
+        verdict = (
+            f"Under {wording.listed(by_group)}, the group clearly gets other lists than users with the same taste. "
+            "A re-ranker by group does that on purpose."
+        )
     yield Block(
         f"Why {wording.name(focus[2])} moves for {wording.people(rows[0])}",
-        "The change in its share, in points, split into what happens to everyone, "
-        f"to this group's mix of tastes, and to the group itself. That last part is at most {largest} points. "
+        "The change in its share, in points, split into the average for all users, what is due "
+        f"to this group's mix of tastes, and what to the group itself. That last part is at most {largest} points. "
         f"{verdict} Popularity is a separate view of the same change.",
         table(
             "disparity_causes",

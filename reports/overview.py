@@ -27,12 +27,12 @@ def passing(audit: Audit) -> str:
     policy, open_count = audit.policy, sum(row["state"] == "open" for row in audit.stories)
     found = "No disparity is clearly beyond the tolerance."
     if confirmed := audit.open_findings():
-        told = f", which tell {counted(open_count, 'story', 'stories')}" if audit.stories else ""
+        told = f", gathered into {counted(open_count, 'story', 'stories')}" if audit.stories else ""
         found = f"There {'is' if len(confirmed) == 1 else 'are'} {counted(len(confirmed), 'finding')}{told}."
     if not audit.is_passed:
         return f"No. {wording.failure(audit)}"
     if policy["fail_on"] == "none":
-        return f"No gate is set (fail_on: none). {found}"
+        return f"Not judged: no rule to pass or fail is set (fail_on: none). {found}"
     return f"Yes, under fail_on: {policy['fail_on']}. {found}"
 
 

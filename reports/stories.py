@@ -80,25 +80,31 @@ class Story:
             return self.row["headline"]
         return (
             f"{self.row['headline']} {name(most['category'])} {'loses' if _moved(most) < 0 else 'gains'} most: it is "
-            f"{share(most['expected_preference_ratio'])} of what {wording.people(most)} chose, and "
+            f"{share(most['expected_preference_ratio'])} of what {'all ' * (most['group_attribute'] == 'all')}{wording.people(most)} "
+            "chose, and "
             f"{share(most['output_preference_ratio'])} of what they are shown."
         )
 
     def detail(self) -> str:
         row, parts = self.row, []
         if self.lead["verdict"] not in (None, "too_few_users"):
-            parts.append(wording.finding_size(self.lead))
+            parts.append(
+                f"{name(row['category'])}, against what they chose: {wording.finding_size(self.lead)}"
+            )
         parts.append(
             f"{wording.counted(row['finding_count'], 'finding')} in {name(row['experiment'])}"
         )
-        parts.append(wording.status(self.lead))
+        if (status := wording.status(self.lead)) != "new" or len(
+            self.audit.marts["audit_runs"]
+        ) > 1:
+            parts.append(status)
         others = [
             s["algorithm"]
             for s in self.audit.stories
             if s is not row and s["state"] == "open" and _plot(s) == _plot(row)
         ]
         if others and row["state"] == "open":
-            parts.append(f"also under {wording.listed(others)}")
+            parts.append(f"also seen with {wording.listed(others)}")
         return "; ".join(parts)
 
     def bars(self) -> list[Row]:
@@ -149,8 +155,12 @@ class Story:
             return ""
         category, people = name(cell["category"]), wording.people(cell)
         more = "more" if cell["share_change"] > 0 else "less"
+        if self.row["cause"] == "taste_mix" and abs(cell["everyone_part"]) > abs(
+            cell["taste_mix_part"]
+        ):
+            return f"Groups move in opposite ways: {people} get {more} {category}, but another group does not."
         return {
-            "everyone": f"The system shows {more} {category} across all its users, and not only to one group.",
+            "everyone": f"The system shows {more} {category} across its users as a whole, and not only to one group.",
             "taste_mix": f"The system treats a taste, not a group: it shows {more} {category} "
             f"to anyone with the taste for it that {people} tend to have.",
             "group": f"The group is treated differently: {people} get {more} {category} "
@@ -166,15 +176,13 @@ class Story:
         if cell["group_attribute"] != "all":
             text = (
                 f"Of the {points(cell['share_change'])} points that {wording.people(cell)} move, "
-                f"{points(cell['everyone_part'])} happen to everyone, "
+                f"{points(cell['everyone_part'])} are the average for all users, "
                 f"{points(cell['taste_mix_part'])} come from their mix of tastes, "
                 f"and {points(cell['group_part'])} from the group itself. "
             )
         if self._is_by_popularity:
             moved = points(cell["popularity_part"])
-            return (
-                f"{text}A lean to popular or to niche items would by itself move it {moved} points."
-            )
+            return f"{text}Seen another way, how popular the listed items are would alone move it {moved} points."
         return f"{text}Popularity does not explain it."
 
     @property

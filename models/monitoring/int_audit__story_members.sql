@@ -55,6 +55,16 @@ links as (
         least(move_rank, case when direction = 'up' then strongest_down else strongest_up end) as parent_rank
     from placed
     where place = 1
+),
+
+-- A move that is more than two links from the head of its chain is a fact of its own.
+heads as (
+    select
+        links.move_rank,
+        case when tops.parent_rank = tops.move_rank then tops.move_rank else links.move_rank end as head_rank
+    from links
+    inner join links as parents on links.parent_rank = parents.move_rank
+    inner join links as tops on parents.parent_rank = tops.move_rank
 )
 
 select
@@ -62,6 +72,5 @@ select
     substring(md5(concat_ws('|', leading_move.{{ move | join(', leading_move.') }})), 1, 12) as story_id,
     placed.move_rank = leading_move.move_rank as is_leading_move
 from placed
-inner join links on placed.move_rank = links.move_rank
-inner join links as parents on links.parent_rank = parents.move_rank
-inner join moves as leading_move on parents.parent_rank = leading_move.move_rank
+inner join heads on placed.move_rank = heads.move_rank
+inner join moves as leading_move on heads.head_rank = leading_move.move_rank

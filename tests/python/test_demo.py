@@ -41,6 +41,12 @@ def test_the_first_screen_tells_both_planted_effects_in_five_stories_at_most(dem
     )
 
 
+def test_every_story_holds_the_move_that_it_is_named_after(demo):
+    headless = """select story_id from main_bias_audit.int_audit__story_members
+        group by 1 having not bool_or(is_leading_move)"""
+    assert demo.values(headless, "warehouse.duckdb") == []
+
+
 def test_trained_lists_hold_no_training_item(demo):
     leaks = """select count(*) from recommendations as r join splits as s using (experiment, user_id, item_id)
         where s.fold is distinct from r.fold"""

@@ -78,10 +78,10 @@ class Story:
         """The headline, and the other side of the trade."""
         if not (most := self.other_side):
             return self.row["headline"]
+        people = "all users" if most["group_attribute"] == "all" else wording.people(most)
         return (
             f"{self.row['headline']} {name(most['category'])} {'loses' if _moved(most) < 0 else 'gains'} most: it is "
-            f"{share(most['expected_preference_ratio'])} of what {'all ' * (most['group_attribute'] == 'all')}{wording.people(most)} "
-            "chose, and "
+            f"{share(most['expected_preference_ratio'])} of what {people} chose, and "
             f"{share(most['output_preference_ratio'])} of what they are shown."
         )
 

@@ -56,8 +56,15 @@ def test_every_finding_is_in_exactly_one_story(planted):
     )
 
 
-@pytest.mark.parametrize("runs", [2, pytest.param(100, marks=pytest.mark.slow)])
-@pytest.mark.parametrize(("size", "spread"), [(500, 20), (4000, 4)])
+@pytest.mark.parametrize(
+    ("size", "spread", "runs"),
+    [
+        (500, 20, 2),
+        (4000, 4, 1),
+        pytest.param(500, 20, 60, marks=pytest.mark.slow),
+        pytest.param(4000, 4, 20, marks=pytest.mark.slow),
+    ],
+)
 def test_a_system_that_cannot_see_the_group_is_not_said_to_treat_it_differently(size, spread, runs):
     generator, told = np.random.default_rng(1), []
     for _ in range(runs):

@@ -52,19 +52,32 @@ def test_intervals_of_a_difference_cover_the_truth(design, repeats):
     assert 0.93 <= coverage(cells, prefix="") <= 0.97
 
 
-@pytest.mark.parametrize("audits", [2, pytest.param(200, marks=pytest.mark.slow)])
-def test_the_gate_fails_a_worse_candidate_but_not_chance_or_a_season(audits):
+@pytest.mark.parametrize("worlds", [1, pytest.param(20, marks=pytest.mark.slow)])
+def test_the_gate_fails_a_worse_candidate_but_not_chance_or_a_season(worlds):
     generator, failures = np.random.default_rng(2), {"A/A": 0, "worse": 0, "season": 0}
     # Everyone is shown 30% more of a category that is a fifth of their choices.
     boosts = {(0, 1): 0.3, (1, 1): 0.3}
-    for _ in range(audits):
+    kinds = {"A/A": (None, None), "worse": (None, boosts), "season": (boosts, boosts)}
+    # Each test is an experiment, with its own draw of arms and lists.
+    tests, audits = {f"{kind} {n}": kind for kind in kinds for n in range(10)}, 10 * worlds
+    for _ in range(worlds):
         world = World(generator, [1000, 1000])
-        for name, pair in {
-            "A/A": (None, None),
-            "worse": (None, boosts),
-            "season": (boosts, boosts),
-        }.items():
-            failures[name] += not passes(world, *arms(world, "disjoint", *pair))
+        lists = [
+            world.lists(boost, users, algorithm=arm, experiment=name)
+            for name, kind in tests.items()
+            for arm, boost, users in zip(
+                ("control", "candidate"),
+                kinds[kind],
+                generator.permutation(2000).reshape(2, -1),
+                strict=True,
+            )
+        ]
+        outcomes = world.audit(*lists, names=tests, **GATE).values(
+            "select experiment, is_passed from gate"
+        )
+        assert len(outcomes) == len(tests)
+        for name, is_passed in outcomes:
+            failures[tests[name]] += not is_passed
     print(f"failures of {audits}: {failures}")
     assert max(failures["A/A"], failures["season"]) <= 0.05 * audits
     assert failures["worse"] >= 0.9 * audits

@@ -79,10 +79,10 @@ class World:
             "served_lists": pa.concat_tables(lists),
         }
 
-    def audit(self, *lists, until="bias_disparity", policy=None, **experiment):
+    def audit(self, *lists, until="bias_disparity", policy=None, names=("main",), **experiment):
         return Built(
             {
-                "audit_experiments": {"main": {"groups": ["team"], **experiment}},
+                "audit_experiments": {name: {"groups": ["team"], **experiment} for name in names},
                 "audit_policy": policy,
             },
             until,

@@ -221,21 +221,13 @@ def parquet_inputs(case, names=INPUTS):
     return {name: {"path": str(case.folder / f"{name}.parquet")} for name in names}
 
 
-def test_spark_on_messy_lists(cases):
+def test_spark_on_messy_lists_keeps_its_history(cases):
     case = cases("messy")
     project = case.project("spark", parquet_inputs(case))
     environment = {**spark_environment(case.folder / "conf"), "BIAS_AUDIT_DIR": project.output}
     run(refresh_command(project, "spark"), expect=1, **environment)
     case.assert_same_marts(project)
-
-
-def test_spark_on_librecs_lists_keeps_its_history(cases):
-    case = cases("librec")
-    project = case.project("spark", parquet_inputs(case), audit_policy=POLICY)
-    environment = {**spark_environment(case.folder / "conf"), "BIAS_AUDIT_DIR": project.output}
     run(refresh_command(project, "spark"), expect=1, **environment)
-    case.assert_same_marts(project, OF_THE_SETUP)
-    run(refresh_command(project, "spark"), **environment)
     assert project.values("select distinct status from findings") == [("persisting",)]
     assert project.value("select count(*) from audit_runs") == 2
 

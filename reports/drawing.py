@@ -33,6 +33,8 @@ _STYLE: dict[Any, Any] = {
     "axes.edgecolor": NEUTRAL,
     "legend.frameon": False,
     "text.parse_math": False,  # "$5 to $10" is a label, not a formula.
+    "text.hinting": "no_hinting",  # So that one layout fits both the SVG and the PNG.
+    "figure.constrained_layout.w_pad": 0.08,
     "text.usetex": False,
     "figure.autolayout": False,
     "svg.hashsalt": "bias-audit",

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 _RECBOLE_TYPE = re.compile(r":(token|float)(_seq)?\s*$")
@@ -42,6 +43,7 @@ class Request:
         return sum(bool(self.candidates(column, header)) for column in self.columns)
 
 
+@lru_cache(4096)
 def fold(name: str) -> str:
     """`User ID`, `userId` and RecBole's `user_id:token` all fold to `userid`."""
     plain = unicodedata.normalize("NFKC", _RECBOLE_TYPE.sub("", name)).casefold()

@@ -3,9 +3,13 @@ with
 
 systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }}),
 
-lists as ({{ trained('lists') }}),
+lists as (
+    {{ trained('lists') }}
+),
 
-fits as ({{ trained('fits') }}),
+fits as (
+    {{ trained('fits') }}
+),
 
 slots as (
     select

@@ -51,11 +51,12 @@ days as (
         cast(served_at as date) as served_on,
         {{ ratio('count(*)', 'sum(count(*)) over (partition by system_key)') }} as slot_share
     from {{ ref('bias_audit', 'int_audit__slots') }}
-    where served_at is not null and system_key in (
-        select arms.system_key from arms
-        union all
-        select arms.baseline_key from arms
-    )
+    where
+        served_at is not null and system_key in (
+            select arms.system_key from arms
+            union all
+            select arms.baseline_key from arms
+        )
     group by system_key, cast(served_at as date)
 ),
 

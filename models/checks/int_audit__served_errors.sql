@@ -64,7 +64,8 @@ fillers as (
         repeated.item_key,
         count(*) as repeat_count,
         {{ count_if(
-            'later.user_key is null and coalesce(repeated.rank_span = repeated.row_count - 1, repeated.score = 0)'
+            'later.user_key is null and beyond.user_key is null'
+            ~ ' and coalesce(repeated.rank_span = repeated.row_count - 1, repeated.score = 0)'
         ) }} as filled_count
     from served as repeated
     left join served as later
@@ -73,6 +74,13 @@ fillers as (
             and repeated.rank + 1 = later.rank
             and repeated.fold is not distinct from later.fold
             and repeated.served_at is not distinct from later.served_at
+    -- Where ranks are given, the repeats leave a gap before the next item.
+    left join served as beyond
+        on
+            {{ same(['experiment_key', 'served_key', 'user_key'], 'repeated', 'beyond') }}
+            and repeated.rank + repeated.row_count = beyond.rank
+            and repeated.fold is not distinct from beyond.fold
+            and repeated.served_at is not distinct from beyond.served_at
     where repeated.row_count > 1 and repeated.item_key is not null
     group by repeated.item_key
 ),

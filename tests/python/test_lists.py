@@ -133,3 +133,12 @@ def test_ranks_in_tens_are_an_order_and_a_partial_log_keeps_its_places():
     assert ranked([5, 10, 15], ranks="order") == [1, 2, 3]
     with pytest.raises(AuditError, match="ranks from 1 to 16"):
         slots(flat(dict.fromkeys("uv", NUMBERS[:8])).assign(rank=range(1, 17)))
+
+
+def test_an_item_repeated_in_the_middle_of_lists_is_not_taken_for_padding():
+    lists = {f"u{n}": [1, 0, 0, 2] for n in range(8)}
+    result = bias_audit.audit(**others(lists, NUMBERS), served_lists=flat(lists))
+    slots = result.query(
+        "select item_id, rank from recommendations where user_id = 'u0' order by 2"
+    )
+    assert slots.values.tolist() == [["1", 1], ["0", 2], ["2", 4]]

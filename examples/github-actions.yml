@@ -54,4 +54,5 @@ jobs:
           path: |
             output/audit.duckdb
             output/findings.json
+            output/repairs/
             output/report/

@@ -92,6 +92,10 @@
 {%- endmacro %}
 
 
+{% macro epoch_seconds(time) -%}
+    {{ ('unix_timestamp(%s)' if target.type == 'spark' else 'extract(epoch from %s)') % time }}
+{%- endmacro %}
+
 {% macro from_epoch_seconds(seconds) -%}
     {%- if target.type == 'spark' -%}
         timestamp_seconds({{ seconds }})

@@ -45,8 +45,7 @@
             ) -%}
         {%- endif -%}
     {%- endif -%}
-    {%- set step = ref('bias_audit', 'int_audit__stored_history') if runs_python() else none -%}
-    {%- if step and execute and load_relation(step) and run_query('select 1 from ' ~ step) | length -%}
+    {%- if stored_state().has_history and runs_python() -%}
         select {{ columns | join(', ') }} from {{ step_table(table) }}
         {%- if is_incremental() %}
         where run_id not in (select distinct run_id from {{ this }})
@@ -57,7 +56,7 @@
 {%- endmacro %}
 
 
-{# Whether the inputs behind a cell have shrunk sharply since the previous run. #}
+{# Whether the inputs behind a cell have shrunk sharply in recent runs. #}
 {% macro has_shrunk(cell) -%}
     (
         exists (
@@ -69,4 +68,19 @@
             where {{ same(['experiment', 'algorithm', 'group_attribute', 'user_group'], cell, 'shrunk') }}
         )
     )
+{%- endmacro %}
+
+{# What lies in the project's folder. On DuckDB a Python model reads it, and elsewhere `refresh` passes it. #}
+{% macro stored_state() %}
+    {% if not runs_python() %}
+        {{ return(var('bias_audit_internal', {})) }}
+    {% endif %}
+    {% set step = ref('bias_audit', 'stg_audit__stored') %}
+    {% set rows = run_query('select state_json from ' ~ step.render()) if execute and load_relation(step) else [] %}
+    {{ return(fromjson(rows[0][0] or '{}') if rows | length else {}) }}
+{% endmacro %}
+
+{# The same for two rows of audit_runs that read the same rows. #}
+{% macro data_key(run) -%}
+    concat_ws('|'{% for name in audit_constants().columns %}, {{ run }}.{{ name }}_fingerprint{% endfor %})
 {%- endmacro %}

@@ -1,12 +1,11 @@
 {# A select of the given rows. `kinds` maps each column to text, number, whole, flag or time. #}
 {% macro literal_rows(kinds, rows) -%}
+    select * from (values
     {%- for row in rows or [{}] %}
-    {{ 'union all' if not loop.first }}
-    select
-        {%- for name, kind in kinds.items() %}
-        {{ typed_literal(row.get(name), kind) }} as {{ name }}{{ ',' if not loop.last }}
-        {%- endfor %}
+        ({% for name, kind in kinds.items() %}{{ typed_literal(row.get(name), kind) }}{{ ', ' if not loop.last }}{% endfor %})
+        {{- ',' if not loop.last }}
     {%- endfor %}
+    ) as literal_rows ({{ kinds | join(', ') }})
     {{ 'limit 0' if not rows }}
 {%- endmacro %}
 

@@ -33,8 +33,8 @@
         'user_not_audited': 'times, a user was left out of an algorithm for want of training rows or audited slots',
         'algorithm_not_audited': 'algorithms have no list in the experiment',
         'rating_models_skipped': 'rating models (biased_mf, svdpp) were left out, as there are no ratings',
-        'unused_acceptance': 'entries of audit_policy.accepted match nothing that was measured: check their spelling',
-        'input_shrank': 'inputs shrank sharply since the last run, so the findings that rest on them stay open',
+        'history_restored': 'history was restored from its copy in marts/, as audit.duckdb is missing',
+        'input_shrank': 'inputs shrank sharply in recent runs, so the findings that rest on them stay open',
     }.items() -%}
         {%- do rows.append({'problem': problem, 'description': description}) -%}
     {%- endfor -%}

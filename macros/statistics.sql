@@ -86,20 +86,34 @@
 
 {# Enough users, a share that moved enough, and an interval wholly beyond the tolerance. A category
    that was shown but never chosen has no interval, and needs none. #}
-{% macro is_finding(cell, policy) -%}
+{% macro is_finding(cell, policy, times=1) -%}
     coalesce(
         {{ cell }}.category_user_count >= {{ policy }}.min_group_size
         and abs({{ cell }}.output_preference_ratio - {{ cell }}.expected_preference_ratio)
-            >= {{ policy }}.min_share_change
+            >= {{ times }} * {{ policy }}.min_share_change
         and (
             {{ cell }}.expected_preference_ratio = 0
-            or {{ cell }}.excess_ci_low > {{ policy }}.tolerance
-            or {{ cell }}.excess_ci_high < -{{ policy }}.tolerance
+            or {{ cell }}.excess_ci_low > {{ times }} * {{ policy }}.tolerance
+            or {{ cell }}.excess_ci_high < -{{ times }} * {{ policy }}.tolerance
         ),
         false
     )
 {%- endmacro %}
 
+
+{# Whether a cell has changed sign since it was accepted, or has clearly grown by half. A shortfall ends
+   at -1, so half of the way there is enough. A category that nobody chose goes by its share. #}
+{% macro has_outgrown(cell, excess, output_ratio='null') -%}
+    coalesce(case
+        when {{ excess }} is null then {{ cell }}.output_preference_ratio >= 1.5 * {{ as_float(output_ratio) }}
+        when {{ cell }}.excess_disparity * {{ excess }} < 0 then true
+        when {{ excess }} >= 0
+            then {{ cell }}.excess_disparity >= 1.5 * {{ excess }} and {{ cell }}.excess_ci_low > {{ excess }}
+        else
+            {{ cell }}.excess_disparity <= greatest(1.5 * {{ excess }}, ({{ excess }} - 1) / 2)
+            and {{ cell }}.excess_ci_high < {{ excess }}
+    end, false)
+{%- endmacro %}
 
 {% macro is_calibrated(cell, policy) -%}
     ({{ cell }}.excess_ci_low >= -{{ policy }}.tolerance and {{ cell }}.excess_ci_high <= {{ policy }}.tolerance)

@@ -20,6 +20,7 @@
             'path': 'text', 'group_attribute': 'text', 'user_group': 'text', 'category': 'text', 'score_offset': 'number',
             'tie_break': 'number', 'score_basis': 'text', 'slot_count': 'whole', 'target_ratio': 'number',
             'reached_ratio': 'number', 'lowest_reachable_ratio': 'number', 'highest_reachable_ratio': 'number',
+            'depth': 'whole', 'is_bounded': 'flag', 'has_too_few_users': 'flag', 'breaks_ties_by_user': 'flag',
         },
     }[name] -%}
     {%- set ledger = ref('bias_audit', 'int_audit__training') if runs_python() else none -%}

@@ -113,6 +113,11 @@ class Audit:
         return self.marts.is_passed()
 
     @property
+    def is_baseline(self) -> bool:
+        has_column = "gate" in self.marts and "is_baseline" in self.marts["gate"].columns
+        return has_column and not len(self.marts["gate"].filter("not is_baseline"))
+
+    @property
     def policy(self) -> dict[str, Any]:
         return self.settings["policy"]
 
@@ -176,6 +181,24 @@ class Audit:
             for row in self.findings
             if row["status"] in CONFIRMED and row["verdict"] != "too_few_users"
         ]
+
+    def alerts(self) -> list[Row]:
+        """The findings that fail the policy or are news since an earlier run; those that fail come first."""
+        rows = [
+            row
+            for row in self.findings
+            if (row["is_breach"] and self.policy["fail_on"] == "new")
+            or row.get("has_outgrown_acceptance")
+            or (
+                row["status"] in ("new", "worsened")
+                and row["previous_run_id"]
+                and not row["is_accepted"]
+            )
+        ]
+        return sorted(
+            (row for row in rows if row["verdict"] not in (None, "too_few_users")),
+            key=lambda row: not row["is_breach"],
+        )
 
     def regressions(self) -> list[Row]:
         """The cells that are worse than under the baseline, breaches and then the largest first."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from . import excess_charts, listings, paper_charts, wording
+from . import excess_charts, listings, paper_charts, trends, wording
 from .blocks import Block, Picture
 from .data import Audit, Row, cell_of, distinct, group_of, users_moved
 from .drawing import Canvas
@@ -139,6 +139,7 @@ class Experiment:
                 text = f"Strength {cheapest:g} is the cheapest tried that clears every finding."
             everyone = [row for row in rows if group_of(row) == _EVERYONE]
             text += wording.sweep_effects(sorted(everyone, key=lambda row: row["strength"]))
+            text += listings.unseen_users(self.audit, self.name, algorithm)
             figure = tradeoff(self.canvas, rows, groups)
             title = f"the cost of {self.canvas.label(algorithm)}"
             columns = "strength group mean_absolute_excess_disparity miscalibration ndcg changed_share policy"
@@ -220,27 +221,15 @@ class Experiment:
             )
 
     def _trend(self) -> Iterator[Block]:
-        own = [row for row in self.audit.findings if row["experiment"] == self.name]
-        own.sort(key=lambda row: row["status"] == "persisting")  # What changed comes first.
-        series = []
-        for row in (own or self.cells)[:4]:
-            runs = self.audit.history(row)
-            # Periods and run times are different clocks, so only runs like this one are drawn.
-            has_window = bool(self.audit.settings["experiments"][self.name].get("window"))
-            runs = [run for run in runs if bool(run["period_end"]) == has_window]
-            # Where a period was audited twice, the later run stands.
-            by_time = {
-                r["period_end"] or r["run_at"]: r for r in sorted(runs, key=lambda r: r["run_at"])
-            }
-            if len(by_time) > 1:
-                series.append([{**by_time[time], "time": time} for time in sorted(by_time)][-60:])
+        series, note = trends.series(self.audit, self.name, self.cells)
         if series:
             figure = excess_charts.trend(self.canvas, series, self.tolerance)
             alt = "Lines of excess disparity over the published runs, with intervals."
             rows = [row for line in series for row in reversed(line)]
             yield Block(
                 "Trend",
-                "The excess over past runs, with its interval. The grey band is the tolerance.",
+                "The excess over past runs, with its interval. The grey band is the tolerance."
+                + note,
                 table(
                     "audit_history",
                     rows,

@@ -22,7 +22,10 @@ def findings(audit: Audit, experiment: str) -> Iterator[Block]:
         if row["experiment"] == experiment
     ]
     if rows:
-        columns = EXCESS_COLUMNS.replace("catalog_share", "") + " finding_status"
+        columns = (
+            EXCESS_COLUMNS.replace("catalog_share", "")
+            + " previous_excess_disparity finding_status"
+        )
         text = (
             f"{wording.counted(len(rows), 'finding')}, largest first. A finding's whole interval "
             f"lies beyond ±{wording.setting(audit.policy['tolerance'])}. It stays open until it is "
@@ -149,6 +152,24 @@ def shortfalls(audit: Audit, experiment: str, cells: list[Row]) -> Iterator[Bloc
             table("rerank_offsets", rows, columns),
             is_folded=len(rows) > 8,
         )
+
+
+def unseen_users(audit: Audit, experiment: str, algorithm: str) -> str:
+    """What a re-ranker's offsets leave on users whom they were not fitted on."""
+    rows = [
+        row
+        for row in audit.rows("rerank_offsets", experiment, algorithm=algorithm)
+        if (row.get("unseen_user_count") or 0) >= audit.policy["min_group_size"]
+        and row["unseen_ci_low"] is not None
+    ]
+    if not rows:
+        return ""
+    worst = max(rows, key=lambda row: round(abs(row["unseen_excess_disparity"]), 9))
+    return (
+        " Fitted on half of the users and served to the other half, its offsets leave an excess of at most "
+        f"{wording.change(worst['unseen_excess_disparity'])} ({wording.name(worst['category'])} for "
+        f"{wording.group(worst)}; 95% interval {wording.interval(worst['unseen_ci_low'], worst['unseen_ci_high'])})."
+    )
 
 
 def background(audit: Audit, experiment: str) -> Iterator[Block]:

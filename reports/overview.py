@@ -23,6 +23,24 @@ def headlines(audit: Audit) -> list[tuple[str, str]]:
     ]
 
 
+def alerts(audit: Audit, count: int = 5) -> list[str]:
+    """What is news, one finding for each story, with the value that it had before."""
+    rows = audit.alerts()
+    leads: dict[str, Row] = {}
+    for row in rows:
+        leads.setdefault(row.get("story_id") or str(len(leads)), row)
+    texts = []
+    for row in list(leads.values())[:count]:
+        story = f"; story {row['story_id']}" if row.get("story_id") else ""
+        texts.append(
+            f"{name(row['category'])} under {name(row['algorithm'])}, for {wording.group(row)}: "
+            f"{wording.finding_size(row)}; {wording.status(row)}{story}."
+        )
+    if len(rows) > len(texts):
+        texts.append(f"{counted(len(rows) - len(texts), 'more alert')} in the table findings.")
+    return texts
+
+
 def passing(audit: Audit) -> str:
     policy, open_count = audit.policy, sum(row["state"] == "open" for row in audit.stories)
     found = "No disparity is clearly beyond the tolerance."
@@ -31,6 +49,8 @@ def passing(audit: Audit) -> str:
         found = f"There {'is' if len(confirmed) == 1 else 'are'} {counted(len(confirmed), 'finding')}{told}."
     if not audit.is_passed:
         return f"No. {wording.failure(audit)}"
+    if audit.is_baseline:
+        return f"This first run is the baseline, so its findings do not fail it. {found}"
     if policy["fail_on"] == "none":
         return f"Not judged: no rule to pass or fail is set (fail_on: none). {found}"
     return f"Yes, under fail_on: {policy['fail_on']}. {found}"
@@ -64,10 +84,7 @@ def changes(audit: Audit) -> list[str]:
             )
     if len(audit.marts["audit_runs"]) == 1:
         return texts or ["There is no earlier run to compare with."]
-    counts = Counter(row["status"] for row in audit.findings)
-    moved = ", ".join(
-        f"{counts[s]:,} {s}" for s in ("new", "worsened", "resolved", "unconfirmed") if counts[s]
-    )
+    moved = wording.status_counts(audit, ("new", "worsened", "pending", "resolved", "unconfirmed"))
     settings = (
         " The settings changed too."
         if any(row["has_settings_changed"] for row in audit.findings)

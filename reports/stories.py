@@ -20,7 +20,7 @@ def leading_stories(audit: Audit) -> list["Story"]:
     chosen: dict[tuple, Story] = {}
     largest = max((row["impact"] for row in audit.stories if row["state"] == "open"), default=0)
     for row in audit.stories[:_MOST_CONSIDERED]:
-        is_slight = len(chosen) >= 3 and row["impact"] < largest / 4 and not row["is_breach"]
+        is_slight = len(chosen) >= 3 and row["impact"] < largest / 4
         if row["state"] == "open" and len(chosen) < MOST_LEADING and not is_slight:
             story = Story(audit, row)
             chosen.setdefault((*_plot(row), story.payer), story)

@@ -12,10 +12,12 @@ from .data import Audit
 def plain_text(audit: Audit) -> str:
     lines = [*wording.warnings(audit), wording.verdict(audit) + wording.outcome(audit)]
     lines += [f"- {sentence}" for sentence, _ in overview.headlines(audit)]
+    lines += [f"Alert: {sentence}" for sentence in overview.alerts(audit)]
     lines += [f"Gap: {sentence}" for sentence in overview.gaps(audit)]
     lines += [
         f"Input ({row['experiment'] or row['input_name']}): {row['problem_count']:,} {row['description']}."
         for row in audit.problems
+        if row["problem"] not in wording.WARNED_PROBLEMS
     ]
     return "\n".join(map(printable, lines))
 
@@ -31,6 +33,7 @@ def as_json(audit: Audit) -> str:
         "outcome": wording.outcome(audit),
         "warnings": wording.warnings(audit),
         "headlines": [sentence for sentence, _ in overview.headlines(audit)],
+        "alerts": overview.alerts(audit),
         "findings": audit.findings,
         "input_problems": audit.problems,
         "passed": audit.is_passed,
@@ -49,6 +52,8 @@ def write_summaries(audit: Audit, folder: Path) -> None:
     lines += [
         "- " + _plain(f"{sentence} {detail}.") for sentence, detail in overview.headlines(audit)
     ]
+    if alerts := overview.alerts(audit):
+        lines += ["", "Alerts:", "", *(f"- {_plain(sentence)}" for sentence in alerts)]
     if gaps := overview.gaps(audit):
         lines += ["", "Gaps between groups:", "", *(f"- {_plain(sentence)}" for sentence in gaps)]
     for row in audit.periods():

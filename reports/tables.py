@@ -50,6 +50,7 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "bias_disparity": ("Bias disparity", change),
     "mean_user_bias_disparity": ("Mean over users", change),
     "excess_disparity": ("Excess", change),
+    "previous_excess_disparity": ("Last time", change),
     "other_excess_disparity": ("Others' excess", change),
     "baseline_excess_disparity": ("Baseline's excess", change),
     "excess_difference": ("Difference", change),

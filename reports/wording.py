@@ -7,6 +7,7 @@ from collections import Counter
 from .data import Audit, Row
 
 MISSING = "–"
+WARNED_PROBLEMS = ("unused_acceptance", "history_restored")
 
 
 def share(value: float | None) -> str:
@@ -106,12 +107,16 @@ def period(row: Row) -> str:
 
 
 def status(row: Row) -> str:
-    until = str(row["accepted_until"])[:10]
+    until, is_outgrown = str(row["accepted_until"])[:10], row.get("has_outgrown_acceptance")
     notes = {
         "breaches the policy": row["is_breach"],
         f"accepted until {until}: {name(row['accepted_reason'] or '')}": row["is_accepted"],
-        f"acceptance expired on {until}": row["accepted_until"] and not row["is_accepted"],
-        "settings changed": row["has_settings_changed"],
+        "has outgrown its acceptance": is_outgrown,
+        f"acceptance expired on {until}": row["accepted_until"]
+        and not (row["is_accepted"] or is_outgrown),
+        "by a change of settings" if row.get("is_due_to_settings") else "settings changed": row[
+            "has_settings_changed"
+        ],
         "input shrank": row["has_input_shrunk"],
         f"caveat: {(row.get('caveats') or '').replace('_', ' ')}": row.get("caveats"),
     }
@@ -152,16 +157,32 @@ def verdict(audit: Audit) -> str:
     """With no gate there is nothing to pass."""
     if not audit.is_passed:
         return "Failed. "
+    if audit.is_baseline:
+        return "Baseline: a first run's findings do not fail it. "
     return "" if audit.policy["fail_on"] == "none" else "Passed. "
+
+
+def status_counts(audit: Audit, statuses: tuple[str, ...]) -> str:
+    counts = Counter(row["status"] for row in audit.findings)
+    by_settings = Counter(row["status"] for row in audit.findings if row.get("is_due_to_settings"))
+    return ", ".join(
+        f"{counts[s]:,} {s}"
+        + (
+            f" ({by_settings[s]:,} by a change of settings, not of the data)"
+            if by_settings[s]
+            else ""
+        )
+        for s in statuses
+        if counts[s]
+    )
 
 
 def outcome(audit: Audit) -> str:
     """The run's result in a sentence or two."""
-    counts = Counter(row["status"] for row in audit.findings)
-    order = ("new", "worsened", "persisting", "unconfirmed", "resolved")
-    text = "No findings."
-    if counts:
-        text = "Findings: " + ", ".join(f"{counts[s]:,} {s}" for s in order if counts[s]) + "."
+    counts = status_counts(
+        audit, ("new", "worsened", "persisting", "pending", "unconfirmed", "resolved")
+    )
+    text = f"Findings: {counts}." if counts else "No findings."
     if accepted := sum(row["is_accepted"] for row in audit.findings):
         text += f" Accepted: {accepted:,} of them."
     if any(experiment.get("compare_to") for experiment in audit.settings["experiments"].values()):
@@ -178,6 +199,13 @@ def failure(audit: Audit) -> str:
         "all_clear_withheld": "a caveat withholds the all-clear",
     }
     for row in audit.failures:
+        if row["reason"] == "logs_too_old":
+            age = (
+                "has no usable time"
+                if row["age_days"] is None
+                else f"is {row['age_days']:,.1f} days old"
+            )
+            text += f" {name(row['experiment'])} does not pass, since its newest log {age} (max_age_days)."
         if row["reason"] in reasons:
             text += f" {name(row['experiment'])} does not pass, since {reasons[row['reason']]} (require_evidence)."
     return text.strip()
@@ -190,8 +218,14 @@ def warnings(audit: Audit) -> list[str]:
         texts.append("Synthetic demo data: these are not real people, films or results.")
     if any(row["problem"] == "input_shrank" for row in audit.problems):
         texts.append(
-            "The input shrank sharply since the last run. Check it before trusting this one."
+            "The input shrank sharply against recent runs. Check it before trusting this one."
         )
+    texts += [
+        f"{row['problem_count']:,} {row['description']}."
+        for row in audit.problems
+        if row["problem"] in WARNED_PROBLEMS
+    ]
+    texts += _repair_warnings(audit)
     for row in audit.periods():
         window = audit.settings["experiments"][row["experiment"]]["window"]
         age = audit.run["run_at"] - row["period_end"]
@@ -219,4 +253,32 @@ def warnings(audit: Audit) -> list[str]:
             "Nothing could be judged: there are no lists, or no group reaches min_group_size "
             f"({audit.policy['min_group_size']})."
         )
+    return texts
+
+
+def _repair_warnings(audit: Audit) -> list[str]:
+    if not audit.settings["rerankers"] or "rerank_items" not in audit.marts:
+        return []
+    texts = []
+    summaries = audit.marts["rerank_offsets"].aggregate(
+        """experiment, algorithm, bool_or(score_basis = 'rank'), min(depth),
+        list(distinct category order by category) filter (is_bounded)"""
+    )
+    for experiment, algorithm, is_by_rank, depth, bounded in summaries.order("all").fetchall():
+        repair = f"{name(algorithm)} in {name(experiment)}"
+        if depth <= audit.settings["experiments"][experiment]["list_length"]:
+            texts.append(
+                f"{repair} had no candidates beyond those shown, so it has no repair to serve."
+            )
+            continue
+        if is_by_rank:
+            texts.append(
+                f"The offsets of {repair} were fitted on the logged ranks, so they add to any offsets in use. "
+                "Log the model's own scores to get offsets that replace them."
+            )
+        if bounded:
+            texts.append(
+                f"{repair} cannot safely reach its target for {listed(bounded)}, so those offsets are bounded. "
+                "Give it more candidates."
+            )
     return texts

@@ -51,6 +51,7 @@
         {% set columns = stored_columns(name) | join(', ') %}
         {% call statement('append_' ~ name, auto_begin=true) %}
             insert into {{ relations[name] }} ({{ columns }}) select {{ columns }} from {{ relations[source] }}
+            where run_id not in (select known.run_id from {{ relations.audit_runs }} as known)
         {% endcall %}
     {% endfor %}
     {% do adapter.commit() %}
@@ -67,4 +68,5 @@
     {% for line in closing_lines or ['bias-audit: the results are in ' ~ relations.findings ~ ' and the tables beside it.'] %}
         {% do log(line, info=true) %}
     {% endfor %}
+    {% do adapter.store_relation('plugin', none, [], '', '', {'is_announced': true}) if runs_python() %}
 {% endmacro %}

@@ -139,6 +139,15 @@ where
         else summary.input_name = 'interactions' and experiments.split_method = 'temporal' and summary.timed_count = 0
     end
 
+{% if 'max_age_days' in settings.policy %}
+    union all
+    select
+        {{ error_columns(8, "'audit_policy.max_age_days is set, but audit_inputs.' || input_name || ' has no times. '
+            || 'Map served_at or occurred_at under columns, or remove max_age_days.'") }}
+    from summary
+    where input_name = '{{ 'served_lists' if 'served_lists' in settings.inputs else 'interactions' }}' and timed_count = 0
+{% endif %}
+
 {% if 'weight' in settings.columns.interactions %}
     union all
     select

@@ -10,7 +10,6 @@ anchors:
     enabled: >-
       {{ (var('audit_standalone', project_name == 'bias_audit') is true
       and target.type == 'duckdb') | as_bool }}
-  - &python_step {<<: *with_python, post_hook: "{{ bias_audit.stop_on_step_error(this) }}"}
   - &mart {<<: *enabled, access: public, contract: {enforced: true}}
   - &float "{{ 'double precision' if target.type == 'postgres' else 'double' }}"
   - &experiment
@@ -77,7 +76,7 @@ anchors:
   - &run_id
     name: run_id
     data_type: string
-    description: dbt's invocation id for the run.
+    description: dbt's invocation id for the run, or for the stopped run that it finished.
   - &run_at
     name: run_at
     data_type: timestamp
@@ -100,7 +99,7 @@ models:
       - *verdict
       - name: status
         data_type: string
-        description: One of new, persisting, worsened, resolved and unconfirmed.
+        description: One of new, persisting, worsened, resolved, unconfirmed and pending.
       - *user_count
       - *expected_preference_ratio
       - *output_preference_ratio
@@ -124,7 +123,7 @@ models:
         description: Whether an input shrank by more than max_shrink.
       - name: is_accepted
         data_type: boolean
-        description: Whether an unexpired entry of audit_policy.accepted covers it.
+        description: Whether an acceptance covers it that has neither expired nor been outgrown.
       - name: accepted_reason
         data_type: string
         description: That entry's reason.
@@ -146,6 +145,12 @@ models:
       - name: story_id
         data_type: string
         description: The story that it is part of.
+      - name: is_due_to_settings
+        data_type: boolean
+        description: Whether a change of settings, and not of the data, made it new, worsened or resolved.
+      - name: has_outgrown_acceptance
+        data_type: boolean
+        description: Whether it has grown by half, or changed sign, since it was accepted.
 
   - name: stories
     description: >
@@ -162,7 +167,7 @@ models:
         description: Stays the same between runs while the same move leads the story.
       - name: rank
         data_type: integer
-        description: 1 matters most. Breaches come first, then open stories by impact.
+        description: 1 matters most. Open stories that are not accepted come first, by impact.
       - name: headline
         data_type: string
         description: The leading finding in one sentence.
@@ -182,7 +187,7 @@ models:
         description: Whether the category goes up or down.
       - name: state
         data_type: string
-        description: One of open, unconfirmed and resolved.
+        description: One of open, pending, unconfirmed and resolved.
       - name: cause
         data_type: string
         description: One of everyone, taste_mix, group and unclear; null unless it is open.
@@ -209,10 +214,16 @@ models:
         description: Whether the experiment is within the policy.
       - name: reason
         data_type: string
-        description: Why not; one of breach, nothing_judged and all_clear_withheld.
+        description: Why not; one of breach, logs_too_old, nothing_judged and all_clear_withheld.
       - name: breach_count
         data_type: bigint
         description: How many findings or comparisons breach fail_on.
+      - name: age_days
+        data_type: *float
+        description: How old its newest list is, or else the newest event. Null without max_age_days.
+      - name: is_baseline
+        data_type: boolean
+        description: Whether this is its first run, and first_run is baseline.
 
   - name: audit_runs
     description: Which audits were published, and from what? One row per run; it only grows.
@@ -334,9 +345,15 @@ models:
   - name: int_audit__previous_cells
     description: Internal. The last earlier result of each cell.
     config: *enabled
-  - name: int_audit__stored_history
-    description: Internal. Offers the published audit's history to the warehouse.
-    config: *python_step
+  - name: int_audit__earlier_runs
+    description: Internal. The runs that each experiment is compared with.
+    config: *enabled
+  - name: int_audit__earlier_cells
+    description: Internal. Their rows of audit_history.
+    config: *enabled
+  - name: int_audit__accepted_sizes
+    description: Internal. How large each finding was when it was accepted.
+    config: *enabled
   - name: int_audit__run
     description: Internal. This run's row of audit_runs.
     config: *enabled

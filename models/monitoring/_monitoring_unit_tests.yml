@@ -10,7 +10,7 @@ anchors:
   - &beyond {<<: *measured, verdict: amplified, excess_ci_low: 0.2, excess_ci_high: 0.3}
   - &astride {<<: *measured, verdict: amplified, excess_ci_low: 0.05, excess_ci_high: 0.2}
   - &inside {<<: *measured, verdict: calibrated, excess_ci_low: -0.05, excess_ci_high: 0.09}
-  - &open {<<: *cell, is_open: true, is_same_measure: true, finding_direction: up, excess_ci_low: 0.15, excess_ci_high: 0.25}
+  - &open {<<: *cell, is_open: true, wait_count: 0, is_same_measure: true, finding_direction: up, excess_ci_low: 0.15, excess_ci_high: 0.25}
 
 unit_tests:
   - name: a_finding_opens_beyond_the_tolerance_and_closes_only_inside_it
@@ -19,7 +19,11 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__list_errors')
         rows: []
       - input: ref('bias_audit', 'stg_audit__settings')
-        rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30}]
+        rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30, confirm_runs: 1}]
+      - input: ref('bias_audit', 'int_audit__run')
+        rows: [{run_id: today}]
+      - input: ref('bias_audit', 'int_audit__earlier_runs')
+        rows: []
       - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{experiment: x}]
       - input: ref('bias_audit', 'cohorts')
@@ -66,16 +70,18 @@ unit_tests:
         - {category: novel, finding_status: new}
 
   - name: a_backfill_looks_to_the_period_before_it_and_the_next_night_looks_past_it
-    model: int_audit__previous_cells
+    model: int_audit__earlier_runs
     given:
-      - input: ref('bias_audit', 'bias_disparity')
-        rows: []
+      - input: ref('bias_audit', 'int_audit__run')
+        rows: [{run_id: today}]
+      - input: ref('bias_audit', 'stg_audit__settings')
+        rows: [{require_evidence: false}]
       - input: ref('bias_audit', 'int_audit__experiments')
         rows:
           - {experiment: backfill, period_end: "2026-01-15"}
           - {experiment: nightly, period_end: "2026-03-01"}
       - input: ref('bias_audit', 'audit_runs')
-        rows: [{run_id: february}, {run_id: january}]
+        rows: [{run_id: february, run_at: "2026-02-01"}, {run_id: january, run_at: "2026-02-02"}]
       - input: ref('bias_audit', 'audit_history')
         rows:
           - {experiment: backfill, run_id: february, run_at: "2026-02-01", period_end: "2026-02-01"}
@@ -84,11 +90,18 @@ unit_tests:
           - {experiment: nightly, run_id: january, run_at: "2026-02-02", period_end: "2026-01-01"}
           - {experiment: nightly, run_id: cut_short, run_at: "2026-02-03", period_end: "2026-02-03"}
     expect:
-      rows: [{experiment: backfill, run_id: january}, {experiment: nightly, run_id: february}]
+      rows:
+        - {experiment: backfill, run_id: january, run_age: 1}
+        - {experiment: nightly, run_id: february, run_age: 1}
+        - {experiment: nightly, run_id: january, run_age: 2}
 
   - name: an_accepted_finding_breaches_only_after_it_expires
     model: int_audit__findings
     given:
+      - input: ref('bias_audit', 'int_audit__run')
+        rows: [{run_id: today}]
+      - input: ref('bias_audit', 'int_audit__accepted_sizes')
+        rows: []
       - input: ref('bias_audit', 'int_audit__shrinkage')
         rows: []
       - input: ref('bias_audit', 'stg_audit__settings')
@@ -100,7 +113,7 @@ unit_tests:
           - {category: accepted, reason: known, expires: "2026-07-01"}
           - {category: expired, reason: known, expires: "2026-05-01"}
       - input: ref('bias_audit', 'int_audit__previous_cells')
-        rows: [{<<: *open, category: gone, is_from_previous_run: true, settings_fingerprint: old}]
+        rows: [{<<: *open, category: gone, is_from_previous_run: true, has_same_settings: false}]
       - input: ref('bias_audit', 'int_audit__judged_cells')
         rows:
           - {<<: *cell, category: fresh, finding_status: new}

@@ -26,5 +26,7 @@ select
     run_id,
     previous_run_id,
     caveats,
-    story_id
+    story_id,
+    is_due_to_settings,
+    has_outgrown_acceptance
 from {{ ref('bias_audit', 'int_audit__story_members') }}

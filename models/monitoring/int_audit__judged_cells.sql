@@ -6,22 +6,29 @@ with
 evidence as (
     select
         cells.*,
-        settings.run_id,
+        this_run.run_id,
         settings.run_at,
         settings.min_share_change,
+        settings.tolerance,
+        settings.confirm_runs,
+        settings.first_run = 'baseline' and settings.fail_on = 'new' and previous_runs.experiment is null as is_baseline,
         experiments.period_start,
         experiments.period_end,
         experiments.settings_fingerprint,
         case when cells.verdict = 'dampened' then 'down' else 'up' end as direction,
         cells.verdict in ('amplified', 'dampened', 'introduced') as is_flagged,
         {{ is_finding('cells', 'settings') }} as is_large,
+        {{ is_finding('cells', 'settings', times=2) }} as is_twice_as_large,
         cells.user_count >= settings.min_group_size as has_enough_users,
         abs(cells.output_preference_ratio - cells.expected_preference_ratio) as share_change,
         {{ has_shrunk('cells') }} as has_input_shrunk
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on cells.experiment = experiments.experiment
+    left join {{ ref('bias_audit', 'int_audit__earlier_runs') }} as previous_runs
+        on cells.experiment = previous_runs.experiment and previous_runs.run_age = 1
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    cross join {{ ref('bias_audit', 'int_audit__run') }} as this_run
 ),
 
 compared as (
@@ -34,8 +41,7 @@ compared as (
         evidence.verdict = 'calibrated' or (
             evidence.has_enough_users and not evidence.is_all_clear_withheld
             and evidence.share_change < evidence.min_share_change / case
-                when evidence.is_flagged and previous.settings_fingerprint = evidence.settings_fingerprint
-                    then 2
+                when evidence.is_flagged and previous.has_same_settings then 2
                 else 1
             end
         ) as is_cleared,
@@ -48,7 +54,17 @@ compared as (
             -- A category that nobody chose has no interval.
             when evidence.excess_ci_low is null or previous.alert_ci_high is null
                 then evidence.output_preference_ratio >= 2 * previous.alert_output_ratio
-        end as is_worse
+        end as is_worse,
+        -- A marginal change waits until confirm_runs runs have seen it. A large one does not.
+        evidence.is_baseline or evidence.excess_ci_low is null
+        or case when previous.finding_direction = evidence.direction then previous.wait_count else 0 end
+        >= evidence.confirm_runs - 1
+        or (evidence.is_twice_as_large and coalesce(abs(previous.excess_disparity) <= 2 * evidence.tolerance, true))
+        or evidence.tolerance < case
+            when evidence.direction = 'down'
+                then greatest(previous.excess_ci_low, previous.alert_ci_low) - evidence.excess_ci_high
+            else evidence.excess_ci_low - least(previous.excess_ci_high, previous.alert_ci_high)
+        end as is_sure
     from evidence
     left join {{ ref('bias_audit', 'int_audit__previous_cells') }} as previous
         on {{ same_mart_cell('evidence', 'previous') }}
@@ -59,8 +75,10 @@ judged as (
         *,
         case when is_finding then direction when is_same_measure then open_direction end as finding_direction,
         case
-            when is_finding and direction != coalesce(open_direction, '') then 'new'
-            when is_finding and is_worse then 'worsened'
+            when is_finding and direction != open_direction then 'new'
+            when is_finding and open_direction is null
+                then case when is_sure or is_twice_as_large then 'new' else 'pending' end
+            when is_finding and is_worse and is_sure then 'worsened'
             when is_finding then 'persisting'
             -- Under another measure the system has not changed, so nothing worsens or is resolved.
             when open_direction is null or not is_same_measure then null

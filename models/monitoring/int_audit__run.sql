@@ -1,3 +1,6 @@
+{% set state = stored_state() %}
+{% set unsized = state.get('accepted', []) | rejectattr('excess', 'defined') | list %}
+
 with
 
 training as (
@@ -16,16 +19,40 @@ inputs as (
         max(training.trained_model_count) as trained_model_count
     from {{ ref('bias_audit', 'int_audit__input_summary') }} as summary
     cross join training
+),
+
+this_run as (
+    select
+        settings.run_id,
+        settings.run_at,
+        settings.version,
+        settings.seed,
+        settings.is_synthetic,
+        -- History must show when an acceptance began, unless that states the size it accepts.
+        {{ text_literal('{"accepted": ' ~ tojson(unsized) ~ ', ' if unsized else '{') }}
+        || substring(settings.settings_json, 2) as settings_json,
+        {{ typed_literal(state.get('unannounced_since'), 'time') }} as unannounced_since,
+        inputs.*
+    from {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    cross join inputs
+),
+
+latest_run as (
+    select * from {{ ref('bias_audit', 'audit_runs') }}
+    order by run_at desc
+    limit 1
 )
 
+-- A retry finishes the run that was stopped while it was being published, and takes its id.
 select
-    settings.run_id,
-    settings.run_at,
+    coalesce(stopped.run_id, this_run.run_id) as run_id,
     cast({{ history_format_version() }} as bigint) as format_version,
-    settings.version,
-    settings.seed,
-    settings.is_synthetic,
-    settings.settings_json,
-    inputs.*
-from {{ ref('bias_audit', 'stg_audit__settings') }} as settings
-cross join inputs
+    {% for name in stored_columns('audit_runs') if name not in ['run_id', 'format_version'] %}
+        this_run.{{ name }},
+    {% endfor %}
+    this_run.unannounced_since
+from this_run
+left join latest_run as stopped
+    on
+        this_run.unannounced_since <= stopped.run_at and this_run.settings_json = stopped.settings_json
+        and {{ data_key('this_run') }} = {{ data_key('stopped') }}

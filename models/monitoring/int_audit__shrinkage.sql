@@ -1,5 +1,5 @@
--- What has shrunk by more than max_shrink since the experiment's previous run. A row for everyone
--- covers all of its algorithm's groups.
+-- What has shrunk by more than max_shrink since any of the experiment's recent runs. A row for
+-- everyone covers all of its algorithm's groups.
 {% set group = ['experiment', 'algorithm', 'group_attribute', 'user_group'] %}
 
 with
@@ -12,11 +12,9 @@ previous_groups as (
         previous.interaction_count,
         previous.slot_count,
         -- Other settings are meant to give other sizes, so then only the raw inputs are compared.
-        previous.settings_fingerprint = experiments.settings_fingerprint as is_comparable
-    from {{ ref('bias_audit', 'int_audit__previous_cells') }} as previous
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        on previous.experiment = experiments.experiment
-    where previous.is_from_previous_run
+        previous.has_same_settings as is_comparable
+    from {{ ref('bias_audit', 'int_audit__earlier_cells') }} as previous
+    where previous.is_recent
 ),
 
 current_groups as (
@@ -87,7 +85,8 @@ sizes as (
 
 select
     sizes.{{ group | join(', sizes.') }},
-    sizes.what || ' fell from ' || sizes.previous_count || ' to ' || sizes.current_count as description
+    sizes.what || ' fell from ' || max(sizes.previous_count) || ' to ' || sizes.current_count as description
 from sizes
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 where sizes.current_count < sizes.previous_count * (1 - settings.max_shrink)
+group by sizes.{{ group | join(', sizes.') }}, sizes.what, sizes.current_count

@@ -9,7 +9,7 @@ with
 findings as (
     select
         *,
-        case when status in ('resolved', 'unconfirmed') then status else 'open' end as state,
+        case when status in ('resolved', 'unconfirmed', 'pending') then status else 'open' end as state,
         -- Rounded, so that figures that are equal on paper tie on every engine.
         floor(1e6 * coalesce(impact, 0) + 0.5) as rounded_impact
     from {{ ref('bias_audit', 'int_audit__findings') }}

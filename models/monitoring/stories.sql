@@ -119,8 +119,7 @@ described as (
         reach.rounded_impact,
         -- Random lists are a yardstick: that they miss everyone's taste is no news.
         case
-            when totals.is_breach then 0
-            when leads.state != 'open' then 4
+            when leads.state != 'open' then case when totals.is_breach then 3 else 4 end
             when totals.is_accepted then 3
             {% for name in yardsticks %}
                 when leads.algorithm = {{ text_literal(name) }} then 2

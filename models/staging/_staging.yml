@@ -17,10 +17,13 @@ models:
     description: Internal. The resolved settings and the policy, in one row.
     config: *enabled
   - name: stg_audit__accepted
-    description: Internal. The entries of audit_policy.accepted.
+    description: Internal. The accepted findings.
     config: *enabled
   - name: stg_audit__files
     description: Internal. Unpacks files and frames. One row per input, and one per repair.
+    config: *python_step
+  - name: stg_audit__stored
+    description: Internal. Offers the published history and accepted.yml to the warehouse.
     config: *python_step
   - name: stg_audit__interactions
     description: Internal. The interactions, with our column names and types.

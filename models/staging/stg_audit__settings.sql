@@ -16,6 +16,9 @@
         'max_shrink': 'number',
         'fail_on': 'text',
         'require_evidence': 'flag',
+        'max_age_days': 'number',
+        'confirm_runs': 'whole',
+        'first_run': 'text',
         'min_match_share': 'number',
     },
     [dict(

@@ -1,7 +1,7 @@
 """Shows whether a recommender gives each group of users what that group likes.
 
-The public names are `audit`, `open`, `demo_data`, `Result` and `AuditError`, and those in `training.protocol`.
-Every other name is internal.
+The public names are `audit`, `open`, `demo_data`, `Result`, `Repair` and `AuditError`, and those in
+`training.protocol`. Every other name is internal.
 """
 
 from importlib import import_module
@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from .api.call import open as open
     from .api.demo import demo_data
     from .api.result import Result
+    from .repair import Repair
 
 __version__ = "0.2.0"
 __all__ = [
     "AuditError",
+    "Repair",
     "Result",
     "audit",
     "demo_data",
@@ -31,9 +33,15 @@ if str(PROJECT_FOLDER) not in __path__:
 
 def __getattr__(name: str) -> object:
     """DuckDB and the rest load on first use, so that importing the package is instant."""
-    modules = {"audit": "call", "open": "call", "Result": "result", "demo_data": "demo"}
+    modules = {
+        "audit": "api.call",
+        "open": "api.call",
+        "Result": "api.result",
+        "demo_data": "api.demo",
+        "Repair": "repair",
+    }
     if name in modules:
-        return getattr(import_module(f".api.{modules[name]}", __name__), name)
+        return getattr(import_module(f".{modules[name]}", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -16,3 +16,8 @@ def identifier(name: str) -> str:
 def file_list(paths: Iterable[Path]) -> str:
     """DuckDB reads [, * and ? in a path as a pattern, so they are escaped."""
     return "[" + ", ".join(literal(glob.escape(str(path))) for path in paths) + "]"
+
+
+def parquet_scan(paths: Iterable[Path]) -> str:
+    """A folder's name must not replace a file's own column."""
+    return f"read_parquet({file_list(paths)}, hive_partitioning = false)"

@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from .errors import AuditError
-from .sql_text import file_list, identifier, literal
+from .sql_text import identifier, literal, parquet_scan
 
 
 class Step:
@@ -42,5 +42,5 @@ class Step:
         )
 
     def offer_files(self, name: str, paths: Iterable[Path]) -> None:
-        scan = f"read_parquet({file_list(paths)}, hive_partitioning = false)"
+        scan = parquet_scan(paths)
         self.offer(name, f"select *, filename as path from {scan}")

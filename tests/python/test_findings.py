@@ -1,86 +1,10 @@
-"""Findings over several runs, through the real SQL. Users chose five items of A and five of B."""
+"""Findings over several runs. Users chose five items of A and five of B."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import pytest
-from bias_audit.publishing.history import THIS_RUN
-from bias_audit.reports.data import Audit, Marts
 from bias_audit.reports.wording import warnings
-from support.audits import Built
-
-USERS = range(200)
-START = datetime(2026, 1, 1)
-
-
-def shown(letters, algorithm="served", users=USERS, at=START + timedelta(4)):
-    """`letters` gives a user's ten categories as letters."""
-    return [
-        {
-            "user_id": str(user),
-            "item_id": f"{category}{rank}",
-            "rank": rank,
-            "algorithm": algorithm,
-            "served_at": at,
-        }
-        for user in users
-        for rank, category in enumerate(letters(user), 1)
-    ]
-
-
-def tilted(count):
-    return lambda user: "A" * count + "B" * (10 - count)
-
-
-class Runs:
-    def __init__(self):
-        self.stored, self.count = {}, 0
-
-    def run(
-        self,
-        served,
-        chose=lambda user: "AAAAABBBBB",
-        genders=None,
-        window=None,
-        accepted=(),
-        **experiment,
-    ):
-        """Audits and records one run. Returns the status of each of everyone's findings."""
-        if window:
-            experiment["window"] = {
-                "served_days": 1,
-                "history_days": 99,
-                "as_of": window if window is not True else None,
-            }
-        self.built = Built(
-            {
-                "audit_experiments": {"main": {"groups": ["gender"], **experiment}},
-                "audit_policy": {"fail_on": "any", "accepted": list(accepted)},
-            },
-            "findings",
-            given=self.stored,
-            names={
-                "invocation_id": str(self.count),
-                "run_started_at": datetime(2026, 6, 1 + self.count),
-            },
-            served_lists=served,
-            interactions=[{**row, "occurred_at": START} for row in shown(chose)],
-            items=[{"item_id": f"{c}{n}", "category": c} for c in "ABD" for n in range(1, 11)],
-            users=[{"user_id": str(u), "gender": genders and genders(u)} for u in USERS],
-        )
-        self.count += 1
-        for name, this_run in THIS_RUN.items():
-            columns = ", ".join(self.built.connection.table(name).columns)
-            self.built.connection.execute(f"insert into {name} select {columns} from {this_run}")
-            self.stored[name] = self.built.connection.table(name).to_arrow_table()
-        return dict(self.values("category, status", "findings where user_group = 'all'"))
-
-    def values(self, columns, source):
-        self.built.warehouse.build(source.split()[0])
-        return self.built.values(f"select distinct {columns} from {source} order by all")
-
-    def as_reported(self):
-        warehouse = self.built.warehouse
-        return Audit.read(Marts(warehouse.project.public_tables(), warehouse.table))
+from support.runs import START, Runs, shown, tilted
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 """Nightly use: history, alarms, and never a bad audit. The tests continue one project's story."""
 
+import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -23,7 +25,7 @@ def nights(tmp_path_factory):
 
 
 def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
-    assert "No findings." in nights.first_night
+    assert "Baseline: a first run's findings do not fail it. No findings." in nights.first_night
     assert nights.statuses() == {}
 
     # A notebook has the audit open for writing, the working file is gone, and the package moved.
@@ -39,12 +41,31 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
         notebook.stdout.readline()
         (nights.output / "warehouse.duckdb").unlink()
         (nights.folder / "dbt_packages" / "bias_audit").unlink()
-        summary = nights.serve(0.8).refresh(expect=1)
+        nights.serve(0.8).stop_before("findings.json")
         notebook.kill()
+    # That run replaced audit.duckdb, but told nobody. The retry does.
+    stopped = nights.run_ids()
+    summary = nights.refresh(expect=1)
+    assert nights.run_ids() == stopped
+    assert json.loads((nights.output / "findings.json").read_bytes())["run_id"] == stopped[-1]
+    assert "Alert: A under served, for everyone: +6" in summary
     assert "Of 10 items, users chose 5 in A, and served shows them 8." in summary
     assert nights.statuses() == {"A": "new", "B": "new"}
 
+    until = ("--reason", "Sale: 50% #1", "--expires", "30d")
+    assert 'Did you mean "served"?' in nights.command(
+        "accept", "--algorithm", "servd", *until, expect=2
+    )
+    story = nights.value("select story_id from stories")
+    assert "Accepted 2 findings" in nights.command("accept", "--story", story, *until)
+
+    # Only the copy in marts/ is left of the history.
+    for name in ("audit.duckdb", "warehouse.duckdb"):
+        (nights.output / name).unlink()
     nights.serve(0.5, users=150).dbt("build", "--full-refresh")
+    assert "history was restored" in nights.page
+    assert nights.values("select distinct accepted_reason from findings") == [("Sale: 50% #1",)]
+    (nights.folder / "accepted.yml").unlink()
     assert nights.statuses() == {"A": "unconfirmed", "B": "unconfirmed"}
     assert "The input shrank sharply" in nights.page
 
@@ -68,15 +89,9 @@ def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights
     assert nights.refresh(expect=2) == busy
     nights.kill(process)
     assert nights.published() == before
-
-    # This kill lands while the new files are being written or moved.
-    nights.kill(nights.start(paused_at="work/staged/audit.duckdb"))
-    survived = nights.run_ids()
-    assert runs in (survived, survived[:-1])
-
     (nights.output / "warehouse.duckdb").write_bytes(b"half written")
     nights.refresh()
-    assert nights.run_ids()[:-1] == survived
+    assert nights.run_ids()[:-1] == runs
 
 
 def test_a_newer_or_damaged_history_is_refused(nights, tmp_path):
@@ -92,6 +107,12 @@ def test_a_newer_or_damaged_history_is_refused(nights, tmp_path):
         copy_history()
     (tmp_path / "output" / "audit.duckdb").write_bytes(b"damaged")
     with pytest.raises(AuditError, match="restore it from a backup"):
+        copy_history()
+    (tmp_path / "output" / "marts").mkdir()
+    (tmp_path / "output" / "audit.duckdb").rename(
+        tmp_path / "output" / "marts" / "audit_runs.parquet"
+    )
+    with pytest.raises(AuditError, match="the last copy of its history"):
         copy_history()
 
 
@@ -139,7 +160,49 @@ def test_twenty_kills_at_seeded_moments(tmp_path):
         assert len(survived) - len(runs) in (0, 1)
         project.refresh()
         runs = project.run_ids()
-        assert runs[:-1] == survived
+        assert survived in (runs[:-1], runs)  # The retry of a stopped run finishes that run.
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "step",
+    [".unannounced", "audit.duckdb", "findings.json", "marts/audit_runs.parquet", "summary.md"],
+)
+def test_a_retry_after_a_kill_at_any_step_equals_a_run_that_was_never_stopped(
+    tmp_path, unstopped, step
+):
+    project, first_night = unstopped
+    expected = outcome(project)
+    shutil.move(project.output, tmp_path / "unstopped")
+    shutil.copytree(first_night, project.output)
+    try:
+        project.stop_before(step)
+        project.refresh(expect=1)
+        assert outcome(project) == expected
+    finally:
+        shutil.rmtree(project.output)
+        shutil.move(tmp_path / "unstopped", project.output)
+
+
+@pytest.fixture(scope="module")
+def unstopped(tmp_path_factory):
+    project = Nights(tmp_path_factory.mktemp("unstopped") / "project")
+    project.serve(0.5).refresh()
+    first_night = shutil.copytree(project.output, project.folder.parent / "first night")
+    project.serve(0.8).refresh(expect=1)
+    return project, first_night
+
+
+def outcome(project):
+    """What is published, apart from run ids and times."""
+    files = {path.relative_to(project.output) for path in project.output.rglob("*")}
+    texts = [(project.output / name).read_text() for name in ("findings.json", "summary.md")]
+    assert all(project.run_ids()[-1] in text for text in [*texts, project.page])
+    return (
+        {file for file in files if file.parts[0] != "work"},
+        [re.sub(r"[-0-9a-f]{36}|\d{4}-\d\d-\d\d[ T][\d:.]+", "", text) for text in texts],
+        project.values("select * exclude (run_id, run_at) from audit_history order by all"),
+    )
 
 
 @pytest.mark.slow

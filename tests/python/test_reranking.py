@@ -5,7 +5,8 @@ import pyarrow as pa
 import pytest
 from bias_audit.training.reranking.calibrated import calibrate
 from bias_audit.training.reranking.candidates import served_candidates, trained_candidates
-from bias_audit.training.reranking.group import category_counts, reach_targets, reachable_counts
+from bias_audit.training.reranking.choosing import Reach, apply_offsets
+from bias_audit.training.reranking.group import category_counts, reach_targets
 from bias_audit.training.top_n import Lists
 from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import csr_array
@@ -22,7 +23,14 @@ def case(seed, categories=3, overlap=0.0, is_tied=False):
     order = np.argsort(-scores, axis=1)
     lists = Lists(order, np.take_along_axis(scores, order, axis=1))
     users = pa.array(map(str, range(USERS)))
-    return trained_candidates(lists, users, np.arange(ITEMS), LENGTH, ITEMS), member
+    candidates = trained_candidates(lists, users, np.arange(ITEMS), LENGTH, ITEMS)
+    return candidates.with_draws(pa.array(map(str, range(ITEMS))), seed), member
+
+
+def solve(candidates, member, targets, met_counts=USERS):
+    weights = csr_array(member)
+    reach = Reach.of(candidates, weights, np.broadcast_to(met_counts, len(targets)), 1)
+    return reach_targets(candidates, weights, targets, reach)
 
 
 def best_total(candidates, member, counts):
@@ -44,7 +52,7 @@ def test_group_reaches_its_target_with_the_least_loss(seed, options):
     weights = csr_array(member)
     targets = np.round(member.mean(axis=0) * USERS * LENGTH)
     targets[0] += 0 if options.get("overlap") else USERS * LENGTH - targets.sum()
-    solution = reach_targets(candidates, weights, targets, seed)
+    solution = solve(candidates, member, targets)
     assert (solution.is_chosen.sum(axis=1) == LENGTH).all()
     np.testing.assert_allclose(
         category_counts(candidates, solution.is_chosen, weights), solution.counts
@@ -56,17 +64,36 @@ def test_group_reaches_its_target_with_the_least_loss(seed, options):
 
 def test_the_stored_offsets_give_the_same_lists():
     candidates, member = case(0)
-    solution = reach_targets(candidates, csr_array(member), np.array([40.0, 60, 60]), 0)
-    adjusted = candidates.scores + (member @ solution.offsets)[candidates.items]
-    is_chosen = adjusted >= np.sort(adjusted)[:, [-LENGTH]]
-    assert (is_chosen != solution.is_chosen).sum() <= 4  # Two swaps, from the tie-breaking noise.
+    solution = solve(candidates, member, np.array([40.0, 60, 60]))
+    is_chosen = apply_offsets(candidates, csr_array(member), solution.offsets, solution.tie_break)
+    assert (is_chosen == solution.is_chosen).all()
 
 
-def test_a_target_out_of_reach_is_approached_and_measured():
+def test_a_target_out_of_reach_is_approached_with_a_bounded_offset_and_the_rest_share_the_gap():
     candidates, member = case(0, categories=15)
-    targets = np.r_[120.0, np.full(14, 40 / 14)]
-    assert reachable_counts(candidates, csr_array(member))[1][0] == 2 * USERS
-    assert reach_targets(candidates, csr_array(member), targets, 0).counts[0] == 2 * USERS
+    solution = solve(candidates, member, np.r_[120.0, np.full(14, 40 / 14)])
+    assert list(solution.is_bounded) == [True] + [False] * 14
+    assert solution.counts[0] > 1.9 * USERS  # It has two items.
+    assert (
+        0
+        < solution.offsets[0]
+        <= np.median(candidates.scores[:, LENGTH - 1] - candidates.scores[:, -1]) + 0.001
+    )
+    assert np.ptp(solution.counts[1:]) <= 2
+
+
+def test_an_offset_that_removes_a_category_is_no_larger_than_it_must_be():
+    candidates, member = case(0)
+    solution = solve(candidates, member, np.array([0.0, 80, 80]))
+    assert solution.counts[0] == 0
+    nearly = solution.offsets * [0.99, 1, 1]
+    is_chosen = apply_offsets(candidates, csr_array(member), nearly, solution.tie_break)
+    assert category_counts(candidates, is_chosen, csr_array(member))[0] > 0
+
+
+def test_a_category_that_too_few_users_met_gets_no_offset():
+    candidates, member = case(0)
+    assert solve(candidates, member, np.array([40.0, 60, 60]), [USERS, USERS, 0]).offsets[2] == 0
 
 
 @pytest.mark.parametrize("strength", [0, 0.3, 1])
@@ -94,8 +121,8 @@ def test_served_slots_outside_the_categories_stay_in_place():
     rows = [{"user_id": "u", "item_id": item, "rank": rank} for rank, item in enumerate("axbc", 1)]
     served = pa.Table.from_pylist([{**row, "served_at": None, "score": None} for row in rows])
     items = pa.array(list("abc"))
-    candidates = served_candidates(served, items, length=3, depth=200)
-    solution = reach_targets(candidates, csr_array([[1.0, 0], [1, 0], [0, 1]]), np.ones(2), 0)
+    candidates = served_candidates(served, items, length=3, depth=200).with_draws(items, 0)
+    solution = solve(candidates, np.array([[1.0, 0], [1, 0], [0, 1]]), np.ones(2))
     for is_chosen, expected in ((candidates.unchanged(), "axb"), (solution.is_chosen, "axc")):
         assert candidates.lists_table(is_chosen, items).sort_by("rank")[
             "item_id"

@@ -1,11 +1,13 @@
 """The items that a re-ranker may choose from, for trained and for served lists."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...errors import AuditError
+from ...repair import _codes, _place_keys, _rank_scores, _tie_draws
 from ..top_n import Lists
 
 _LIST_COLUMNS = pa.schema(
@@ -30,9 +32,24 @@ class Candidates:
     ranks: np.ndarray
     slot_counts: np.ndarray
     """How many of each row's candidates the list shows."""
+    depth: int
+    """How far down the base's ranking they reach."""
     has_own_scores: bool = True
     fixed_slots: pa.Table | None = None
     """Slots outside the experiment's categories. They stay where they are."""
+    draws: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    """A number from 0 to 1 for each candidate, which breaks ties."""
+    breaks_ties_by_user: bool = False
+
+    def with_draws(self, item_ids: pa.Array, seed: int) -> "Candidates":
+        """Serving can repeat draws that follow from the candidates alone, so the user counts only if need be."""
+        codes = np.append(_codes(item_ids.to_pylist()), np.uint64(0))[self.items]
+        keys = _place_keys(codes.shape[1], seed)
+        draws = _tie_draws(codes, keys, 0)
+        repeats = np.unique(draws[:, 0], return_counts=True)[1].max(initial=0)
+        if is_by_user := bool(repeats > max(1, 0.005 * len(draws))):
+            draws = _tie_draws(codes, keys, _codes(self.user_ids.to_pylist())[:, None])
+        return replace(self, draws=draws, breaks_ties_by_user=is_by_user)
 
     def subset(self, rows: np.ndarray) -> "Candidates":
         return replace(
@@ -43,6 +60,7 @@ class Candidates:
             scores=self.scores[rows],
             ranks=self.ranks[rows],
             slot_counts=self.slot_counts[rows],
+            draws=self.draws[rows],
         )
 
     def unchanged(self) -> np.ndarray:
@@ -75,21 +93,31 @@ def trained_candidates(
         lists.scores,
         np.broadcast_to(np.arange(1, is_item.shape[1] + 1, dtype=np.int32), is_item.shape),
         np.minimum(is_item.sum(axis=1), length),
+        is_item.shape[1],
     )
 
 
-def served_candidates(served: pa.Table, item_ids: pa.Array, length: int, depth: int) -> Candidates:
+def served_candidates(
+    served: pa.Table, item_ids: pa.Array, length: int, depth: int, score_basis: str | None = None
+) -> Candidates:
     served = served.select(_LIST_COLUMNS.names).cast(_LIST_COLUMNS)
+    served = served.sort_by([(name, "ascending") for name in ("user_id", "served_at", "rank")])
+    lists, ranks = _list_numbers(served), served["rank"].to_numpy()
+    has_own_scores = _has_own_scores(lists, served["score"].to_numpy(), score_basis)
+    if has_own_scores:
+        # The log may hold a repair already. Back in the model's order, new offsets replace the old.
+        served = served.take(np.lexsort((-served["score"].to_numpy(), lists)))
+        served = served.set_column(_LIST_COLUMNS.names.index("rank"), "rank", pa.array(ranks))
+    # A few long lists say little of what offsets would do at their depth.
+    deepest = ranks[np.diff(lists, append=-1) != 0]
+    depth = max(length, min(depth, int(np.quantile(deepest, 0.9, method="higher"))))
+
     served = served.filter(pc.less_equal(served["rank"], depth))
     is_inside = pc.is_in(served["item_id"], value_set=item_ids)
     fixed = served.filter(pc.and_(pc.invert(is_inside), pc.less_equal(served["rank"], length)))
-    order = [(name, "ascending") for name in ("user_id", "served_at", "rank")]
-    served = served.filter(is_inside).sort_by(order)
-
-    users = pc.index_in(served["user_id"], value_set=pc.unique(served["user_id"])).to_numpy()
-    times = served["served_at"].cast(pa.int64()).fill_null(0).to_numpy()
-    is_start = (np.diff(users, prepend=-1) != 0) | (np.diff(times, prepend=0) != 0)
-    starts, lists = np.flatnonzero(is_start), np.cumsum(is_start) - 1
+    served = served.filter(is_inside)
+    lists, ranks = _list_numbers(served), served["rank"].to_numpy()
+    starts = np.flatnonzero(np.diff(lists, prepend=-1))
     positions = np.arange(len(lists)) - starts[lists]
 
     def by_list(values: np.ndarray, padding: float) -> np.ndarray:
@@ -97,16 +125,34 @@ def served_candidates(served: pa.Table, item_ids: pa.Array, length: int, depth: 
         grid[lists, positions] = values
         return grid
 
-    ranks, scores = served["rank"].to_numpy(), served["score"].to_numpy()
-    # Scores that disagree with the served order would change lists even with no offsets.
-    has_own_scores = bool(np.isfinite(scores).all() and (np.diff(scores) <= 0)[~is_start[1:]].all())
     return Candidates(
         served["user_id"].combine_chunks().take(starts),
         served["served_at"].combine_chunks().take(starts),
         by_list(pc.index_in(served["item_id"], value_set=item_ids).to_numpy(), -1),
-        by_list(scores if has_own_scores else 1 / np.log2(ranks + 1), 0),
+        by_list(served["score"].to_numpy() if has_own_scores else _rank_scores(ranks), 0),
         by_list(ranks, 0),
         np.bincount(lists, ranks <= length, len(starts)).astype(np.int64),
+        depth,
         has_own_scores,
         fixed,
     )
+
+
+def _list_numbers(served: pa.Table) -> np.ndarray:
+    users = pc.index_in(served["user_id"], value_set=pc.unique(served["user_id"])).to_numpy()
+    times = served["served_at"].cast(pa.int64()).fill_null(0).to_numpy()
+    return np.cumsum((np.diff(users, prepend=-1) != 0) | (np.diff(times, prepend=0) != 0)) - 1
+
+
+def _has_own_scores(lists: np.ndarray, scores: np.ndarray, score_basis: str | None) -> bool:
+    """A repair leaves most of a list in the order of its scores. A distance or a price does not."""
+    is_complete = bool(np.isfinite(scores).all())
+    if score_basis == "score" and not is_complete:
+        raise AuditError(
+            "A re-ranker has `score_basis: score`, but some rows of its served lists have no finite "
+            "score. Log one for every candidate, or remove score_basis."
+        )
+    if score_basis or not is_complete:
+        return score_basis == "score"
+    steps = np.diff(scores)[np.diff(lists) == 0]
+    return bool((steps < 0).sum() > 1.5 * (steps > 0).sum())

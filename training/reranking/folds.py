@@ -1,6 +1,8 @@
 """Re-ranks the lists of one fold at any strength, knowing only that fold's training rows."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,8 @@ from scipy.sparse import csr_array
 from ..cohort import Cohort, encode
 from .calibrated import calibrate
 from .candidates import Candidates
-from .group import reachable_counts
+from .choosing import Reach, apply_offsets
+from .group import Solution
 from .weighting import Weighting, reach_weighted_targets, weighted_counts
 
 
@@ -44,25 +47,23 @@ class FoldReranker:
         fold: int | None,
         catalog: Catalog,
         weighting: Weighting,
-        seed: int,
+        settings: dict[str, Any],
     ) -> None:
         users = pc.index_in(candidates.user_ids, value_set=cohort.user_ids).to_numpy()
         self.history = cohort.matrix(cohort.is_training(fold), cohort.amounts)[users]
         self.lengths = self.history.sum(axis=1)
         self.amounts, self.is_by_place = weighting.of_slots(candidates), weighting.is_by_place
         self.cohort_items = catalog.positions(cohort.item_ids)
-        self.candidates, self.catalog, self.seed = candidates, catalog, seed
-
-    def _tastes(self, weights: csr_array) -> np.ndarray:
-        counts = (self.history @ weights[self.cohort_items]).toarray()
-        return counts / np.where(self.lengths > 0, self.lengths, 1)[:, None]
+        self.candidates = candidates.with_draws(catalog.item_ids, settings["seed"])
+        self.catalog, self.min_group_size = catalog, settings["policy"]["min_group_size"]
 
     def by_user(self, strength: float) -> np.ndarray:
         splits = self.catalog.splits
+        counts = (self.history @ splits[self.cohort_items]).toarray()
         return calibrate(
             self.candidates,
             splits,
-            self._tastes(splits),
+            counts / np.where(self.lengths > 0, self.lengths, 1)[:, None],
             strength,
             self.amounts if self.is_by_place else None,
         )
@@ -71,36 +72,80 @@ class FoldReranker:
         self, members: pa.Table, strength: float
     ) -> tuple[np.ndarray, list[dict[str, Any]]]:
         """The chosen candidates, and a row for each offset. `members` is user_id and user_group."""
-        user_ids = members["user_id"].combine_chunks()
-        positions = pc.index_in(self.candidates.user_ids, value_set=user_ids)
-        labels, groups = encode(members["user_group"].take(positions))
-        weights, is_chosen, rows = self.catalog.weights, self.candidates.unchanged(), []
-        tastes = self._tastes(weights)
-        is_audited = (self.lengths > 0) & (self.amounts.sum(axis=1) > 0)
-        for group in np.unique(groups[is_audited]):
-            lists = np.flatnonzero((groups == group) & is_audited)
-            own = self.candidates.subset(lists)
-            slot_count = int(own.slot_counts.sum())
-            amounts = self.amounts[lists] * (slot_count / self.amounts[lists].sum())
-            before = weighted_counts(own, own.unchanged(), amounts, weights)
-            expected = (tastes[lists] * amounts.sum(axis=1)[:, None]).sum(axis=0)
-            targets = before + strength * (expected - before)
-            solution = reach_weighted_targets(own, amounts, weights, targets, self.seed)
+        is_chosen, rows = self.candidates.unchanged(), []
+        for label, lists in self._groups(members):
+            solution, targets, reach = self._fit(lists, strength, self.min_group_size)
             is_chosen[lists] = solution.is_chosen
-            fewest, most = reachable_counts(own, weights)
+            slot_count = int(self.candidates.slot_counts[lists].sum())
             rows += [
                 {
-                    "user_group": labels[group].as_py(),
+                    "user_group": label,
                     "category": category,
                     "score_offset": solution.offsets[column],
                     "tie_break": solution.tie_break,
-                    "score_basis": "score" if own.has_own_scores else "rank",
+                    "score_basis": "score" if self.candidates.has_own_scores else "rank",
+                    "depth": self.candidates.depth,
+                    "breaks_ties_by_user": self.candidates.breaks_ties_by_user,
+                    "is_bounded": bool(solution.is_bounded[column]),
+                    "has_too_few_users": bool(reach.has_too_few_users[column]),
                     "slot_count": slot_count,
                     "target_ratio": targets[column] / slot_count,
                     "reached_ratio": solution.counts[column] / slot_count,
-                    "lowest_reachable_ratio": fewest[column] / slot_count,
-                    "highest_reachable_ratio": most[column] / slot_count,
+                    "lowest_reachable_ratio": reach.fewest[column] / slot_count,
+                    "highest_reachable_ratio": reach.most[column] / slot_count,
                 }
                 for column, category in enumerate(self.catalog.categories)
             ]
         return is_chosen, rows
+
+    def unseen_lists(self, members: pa.Table, strength: float) -> pa.Table:
+        """Half of the users' lists, under offsets that were fitted on the other half.
+
+        The halves are not swapped and pooled, since their errors would cancel.
+        """
+        ids = self.candidates.user_ids.to_pylist()
+        is_unseen = np.array(
+            [hashlib.sha256(user.encode()).digest()[0] < 128 for user in ids], bool
+        )
+        is_chosen = self.candidates.unchanged()
+        for _, lists in self._groups(members):
+            fitted, unseen = lists[~is_unseen[lists]], lists[is_unseen[lists]]
+            if len(fitted) and len(unseen):
+                minimum = self.min_group_size * len(fitted) / len(lists)
+                solution = self._fit(fitted, strength, minimum)[0]
+                is_chosen[unseen] = apply_offsets(
+                    self.candidates.subset(unseen),
+                    self.catalog.weights,
+                    solution.offsets,
+                    solution.tie_break,
+                )
+        half = replace(self.candidates.subset(np.flatnonzero(is_unseen)), fixed_slots=None)
+        return half.lists_table(is_chosen[is_unseen], self.catalog.item_ids)
+
+    def _groups(self, members: pa.Table) -> Iterator[tuple[str, np.ndarray]]:
+        """Each group's label, and its audited lists."""
+        user_ids = members["user_id"].combine_chunks()
+        positions = pc.index_in(self.candidates.user_ids, value_set=user_ids)
+        labels, groups = encode(members["user_group"].take(positions))
+        is_audited = (self.lengths > 0) & (self.amounts.sum(axis=1) > 0)
+        for group in np.unique(groups[is_audited]):
+            yield labels[group].as_py(), np.flatnonzero((groups == group) & is_audited)
+
+    def _fit(
+        self, lists: np.ndarray, strength: float, minimum: float
+    ) -> tuple[Solution, np.ndarray, Reach]:
+        own, weights = self.candidates.subset(lists), self.catalog.weights
+        amounts = self.amounts[lists] * (own.slot_counts.sum() / self.amounts[lists].sum())
+        chosen = self.history[lists] @ weights[self.cohort_items]
+        before = weighted_counts(own, own.unchanged(), amounts, weights)
+        expected = (amounts.sum(axis=1) / self.lengths[lists]) @ chosen
+        targets = before + strength * (expected - before)
+
+        rows, places = np.nonzero(own.unchanged())
+        slots = (np.ones(len(rows)), (rows, own.items[rows, places]))
+        met = (chosen + csr_array(slots, shape=(len(lists), weights.shape[0])) @ weights).tocoo()
+        users = pc.dictionary_encode(own.user_ids).indices.to_numpy().astype(np.int64)
+        cells = np.unique(users[met.row] * weights.shape[1] + met.col)
+        met_counts = np.bincount(cells % weights.shape[1], minlength=weights.shape[1])
+        reach = Reach.of(own, weights, met_counts, minimum)
+        return reach_weighted_targets(own, amounts, weights, targets, reach), targets, reach

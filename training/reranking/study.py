@@ -66,15 +66,20 @@ class _Experiment:
                     fold,
                     self.catalog,
                     self.weighting,
-                    self.settings["seed"],
+                    self.settings,
                 )
-                rows += pool.map(
-                    partial(self._at_strength, name, fold, reranker, members), strengths
-                )
-        audited = [
-            {**row, "role": "audited"} for row in rows if row["strength"] == entry["strength"]
+                jobs = [
+                    pool.submit(self._at_strength, name, fold, reranker, members, strength)
+                    for strength in strengths
+                ]
+                if entry["method"] == "group":
+                    lists = reranker.unseen_lists(members, entry["strength"])
+                    rows.append(self._ledger_row(name, "unseen", fold, entry["strength"], lists))
+                rows += [job.result() for job in jobs]
+        own = [
+            row for row in rows if (row["role"], row["strength"]) == ("sweep", entry["strength"])
         ]
-        return rows + audited
+        return rows + [{**row, "role": "audited"} for row in own]
 
     def _candidates(self, entry: dict[str, Any]) -> Iterator[tuple[int | None, Candidates]]:
         length = self.settings["experiments"][self.experiment]["list_length"]
@@ -92,7 +97,12 @@ class _Experiment:
         served = self.read("served", algorithm=entry["base"])
         for fold in pc.unique(served["fold"]).to_pylist():
             own = served if fold is None else served.filter(pc.equal(served["fold"], fold))
-            yield fold, served_candidates(own, self.catalog.item_ids, length, depth)
+            yield (
+                fold,
+                served_candidates(
+                    own, self.catalog.item_ids, length, depth, entry.get("score_basis")
+                ),
+            )
 
     def _at_strength(
         self,
@@ -108,21 +118,25 @@ class _Experiment:
             is_chosen, offsets = reranker.by_group(members, strength)
         else:
             is_chosen = reranker.by_user(strength)
-        identity = (self.experiment, name, fold, strength)
         lists = reranker.candidates.lists_table(is_chosen, self.catalog.item_ids)
-        row = {
-            "experiment": self.experiment,
-            "algorithm": name,
-            "role": "sweep",
-            "variant": str(strength),
-            "fold": fold,
-            "base": entry["base"],
-            "strength": strength,
-            "lists_path": self.store.export(lists, *identity),
-        }
+        row = self._ledger_row(name, "sweep", fold, strength, lists)
         if offsets:
             table = pa.Table.from_pylist(
                 [{**o, "group_attribute": entry["attribute"]} for o in offsets]
             )
-            row["offsets_path"] = self.store.export(table, *identity, "offsets")
+            row["offsets_path"] = self.store.export(table, row["lists_path"], "offsets")
         return row
+
+    def _ledger_row(
+        self, name: str, role: str, fold: int | None, strength: float, lists: pa.Table
+    ) -> dict[str, Any]:
+        row = {
+            "experiment": self.experiment,
+            "algorithm": name,
+            "role": role,
+            "variant": str(float(strength)),
+            "fold": fold,
+            "base": self.settings["rerankers"][name]["base"],
+            "strength": float(strength),
+        }
+        return {**row, "lists_path": self.store.export(lists, row)}

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from .candidates import Candidates
+from .choosing import Reach
 from .group import Solution, reach_targets
 
 _ROUNDS = 12
@@ -41,19 +42,24 @@ def weighted_counts(
 
 
 def reach_weighted_targets(
-    candidates: Candidates, amounts: np.ndarray, weights: csr_array, targets: np.ndarray, seed: int
+    candidates: Candidates,
+    amounts: np.ndarray,
+    weights: csr_array,
+    targets: np.ndarray,
+    reach: Reach,
 ) -> Solution:
     """`amounts` average 1 a slot. The solver counts every slot as 1, so its aim is corrected in turns."""
     if (amounts[candidates.unchanged()] == 1).all():
-        return reach_targets(candidates, weights, targets, seed)
+        return reach_targets(candidates, weights, targets, reach)
     before = weighted_counts(candidates, candidates.unchanged(), amounts, weights)
     aims = weighted_counts(candidates, candidates.unchanged(), np.ones_like(amounts), weights)
     counts, reached = before, []
     for _ in range(_ROUNDS):
         aims = aims + targets - counts
-        solution = reach_targets(candidates, weights, aims, seed)
+        solution = reach_targets(candidates, weights, aims, reach)
         counts = weighted_counts(candidates, solution.is_chosen, amounts, weights)
         reached.append(replace(solution, counts=counts))
-        if np.abs(counts - targets).max() <= max(1, 0.0005 * amounts.sum()):
+        is_free = ~(solution.is_bounded | reach.has_too_few_users)
+        if np.abs(counts - targets)[is_free].max(initial=0) <= max(1, 0.0005 * amounts.sum()):
             break
     return min(reached, key=lambda solution: np.abs(solution.counts - targets).sum())

@@ -182,8 +182,9 @@ accepted as (
         judged.category
     from judged
     inner join {{ ref('bias_audit', 'stg_audit__accepted') }} as entries on {{ accepts('entries', 'judged') }}
+    inner join cells on {{ same_mart_cell('judged', 'cells') }}
     cross join settings
-    where entries.expires >= settings.run_at
+    where entries.expires >= settings.run_at and not {{ has_outgrown('cells', 'entries.excess') }}
 )
 
 select

@@ -165,11 +165,10 @@ cases as (
     from {{ ref('bias_audit', 'int_audit__previous_cells') }}
     where is_open and is_from_previous_run and not is_same_measure
 
-    union all
-    select {{ problem_columns("'policy'", 'unused_acceptance', 'accepted.reason') }}
-    from {{ ref('bias_audit', 'stg_audit__accepted') }} as accepted
-    left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ accepts('accepted', 'cells') }}
-    where cells.experiment is null
+    {% if stored_state().is_restored %}
+        union all
+        select {{ problem_columns("'history'", 'history_restored', 'null') }}
+    {% endif %}
 
     {% if settings.has_default_algorithms %}
         union all
@@ -198,6 +197,20 @@ counted as (
     group by input_name, experiment, problem
 ),
 
+unused_entries as (
+    select
+        accepted.reason,
+        concat_ws(
+            ', '
+            {%- for key in ['experiment', 'algorithm', 'group_attribute', 'user_group', 'category'] %}
+                , '{{ key }} ' || accepted.{{ key }}
+            {%- endfor %}
+        ) || ' (' || accepted.reason || ')' as entry
+    from {{ ref('bias_audit', 'stg_audit__accepted') }} as accepted
+    left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ accepts('accepted', 'cells') }}
+    where cells.experiment is null
+),
+
 descriptions as (
     {{ problem_descriptions() }}
 )
@@ -212,6 +225,19 @@ select
         as examples
 from counted
 inner join descriptions on counted.problem = descriptions.problem
+
+union all
+select
+    'policy' as input_name,
+    null as experiment,
+    'unused_acceptance' as problem,
+    count(*) as problem_count,
+    'acceptances match nothing that was measured, so check their spelling: '
+    || substring({{ joined_names('entry') }}, 1, 600) as description,
+    min({{ bytewise('reason') }}) || coalesce('; ' || nullif(max({{ bytewise('reason') }}), min({{ bytewise('reason') }})), '')
+        as examples
+from unused_entries
+having count(*) > 0
 
 {% if runs_python() %}
     union all

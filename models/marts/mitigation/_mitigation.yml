@@ -53,7 +53,8 @@ models:
       - name: score_basis
         data_type: string
         description: >
-          `score`, or `rank` if the score is 1 / log2(rank + 1).
+          `score`: the model's own, so they replace any offsets in use. `rank`: 1 / log2(rank + 1) of the
+          logged order, so they add to whatever made that order.
       - name: target_ratio
         data_type: *float
         description: The output ratio aimed at, 0 to 1.
@@ -66,6 +67,43 @@ models:
       - name: shortfall_reason
         data_type: string
         description: Why the target was missed; null if it was met.
+      - name: depth
+        data_type: integer
+        description: The offsets were fitted for this many of the best candidates. Apply them to no more.
+      - name: is_bounded
+        data_type: boolean
+        description: Whether the offset was held back, as the target is out of reach or rests on few lists.
+      - name: breaks_ties_by_user
+        data_type: boolean
+        description: Whether many users have the same candidates, so that the noise also follows their id.
+      - name: unseen_user_count
+        data_type: bigint
+        description: How many users met the category, in a half that a second fit did not see.
+      - name: unseen_excess_disparity
+        data_type: *float
+        description: The excess that the second fit leaves on that half, over all folds. 0 is best.
+      - name: unseen_ci_low
+        data_type: *float
+        description: Lower end of its 95% interval.
+      - name: unseen_ci_high
+        data_type: *float
+        description: Upper end of its 95% interval.
+
+  - name: rerank_items
+    description: >
+      Which offsets apply to an item? One row per experiment, item and category; none without a re-ranker.
+    config: *mart
+    columns:
+      - *experiment
+      - name: item_id
+        data_type: string
+        description: The item's id, as text.
+      - name: category
+        data_type: string
+        description: The item category.
+      - name: weight
+        data_type: *float
+        description: How much the item counts in the category, 0 to 1.
 
   - name: mitigation_tradeoffs
     description: What does a repair cost? One row per re-ranker, strength and group.

@@ -13,6 +13,7 @@ import duckdb
 
 from ..database import scratch_connection
 from ..errors import AuditError
+from ..ingest.wholeness import require_inputs_unchanged
 from ..inprocess.warehouse import Warehouse
 from ..publishing.history import THIS_RUN, open_published, require_known_format
 from ..workspace import Call, as_call
@@ -104,6 +105,7 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
                 *(["rerank_offsets"] if warehouse.settings["rerankers"] else []),
             ):
                 warehouse.build(name)
+            require_inputs_unchanged(connection, "stg_audit__files")
             for name, this_run in THIS_RUN.items():
                 columns = ", ".join(warehouse.table(name).columns)
                 connection.execute(f"insert into {name} select {columns} from {this_run}")

@@ -11,6 +11,7 @@ import duckdb
 
 from ..errors import AuditError
 from ..files import replacing
+from ..publishing.repairs import as_text, repair_document
 from ..reports import summary
 from ..reports.data import Audit, Marts
 
@@ -85,13 +86,15 @@ class Result:
 
         with self._lock:
             page = render_page(self._audit(), figure_folder=None)
-        try:
-            with replacing(Path(path).expanduser()) as partial:
-                partial.write_text(page, encoding="utf-8")
-        except OSError as error:
-            raise AuditError(
-                f"Cannot write the report to {path}: {error.strerror}. Check its folder."
-            ) from None
+        _write(path, page, "report")
+
+    def save_repair(
+        self, algorithm: str, path: str | os.PathLike[str], experiment: str | None = None
+    ) -> None:
+        """Write a group re-ranker's offsets as the JSON file that `Repair.load()` reads."""
+        with self._lock:
+            document = repair_document(self._audit(), algorithm, experiment)
+        _write(path, as_text(document), "repair")
 
     def _audit(self) -> Audit:
         return Audit.read(Marts(self._names, self._relation))
@@ -120,3 +123,13 @@ class Result:
 
         with self._lock:
             return render_summary(self._audit())
+
+
+def _write(path: str | os.PathLike[str], text: str, what: str) -> None:
+    try:
+        with replacing(Path(path).expanduser()) as partial:
+            partial.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise AuditError(
+            f"Cannot write the {what} to {path}: {error.strerror}. Check its folder."
+        ) from None

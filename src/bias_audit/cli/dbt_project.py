@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import yaml
 from dbt.cli.main import dbtRunner
 
 from ..errors import AuditError
@@ -19,8 +20,8 @@ class DbtProject:
     ) -> None:
         self._options = ["--project-dir", str(folder)]
         self._options += ["--target", target] if target else []
-        self._options += ["--vars", variables] if variables else []
         self._options += [] if is_verbose else ["--log-level", "none", "--log-level-file", "debug"]
+        self._variables = variables or "{}"
         self.manifest: Any = None
         self.manifest = self._invoke("parse")
         if not self.has_model("findings"):
@@ -39,6 +40,10 @@ class DbtProject:
     def model(self, name: str) -> Any:
         return self.manifest.nodes[f"model.bias_audit.{name}"]
 
+    def add_var(self, name: str, value: Any) -> None:
+        """For models to read as they run. The project is not parsed again."""
+        self._variables = yaml.safe_dump({**(yaml.safe_load(self._variables) or {}), name: value})
+
     def run(self, *arguments: str) -> dict[str, str]:
         """Each node's status. Any failure but the policy test's is an error."""
         results = self._invoke(*arguments).results
@@ -55,7 +60,9 @@ class DbtProject:
         return {result.node.unique_id: str(result.status) for result in results}
 
     def _invoke(self, *arguments: str) -> Any:
-        outcome = dbtRunner(manifest=self.manifest).invoke([*arguments, *self._options])
+        outcome = dbtRunner(manifest=self.manifest).invoke(
+            [*arguments, *self._options, "--vars", self._variables]
+        )
         if outcome.exception is not None:
             raise AuditError(_short(str(outcome.exception)) or "dbt was interrupted.")
         return outcome.result

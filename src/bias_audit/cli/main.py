@@ -46,6 +46,11 @@ def _run(options: argparse.Namespace) -> int:
         with while_read(sys.stdout):
             print_query(options.sql, folder, options.format)
         return 0
+    if options.command == "accept":
+        from .accept import accept
+
+        accept(options, folder)
+        return 0
     from .refresh import refresh
 
     return refresh(folder, options.target, options.vars, options.verbose)
@@ -76,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     query.add_argument("sql", metavar="SQL")
     query.add_argument("--format", choices=["table", "csv", "json"], default="table")
 
-    for command in (refresh, query):
+    for command in (refresh, query, _add_accept(commands)):
         command.add_argument(
             "folder",
             metavar="DIR",
@@ -86,6 +91,19 @@ def _parser() -> argparse.ArgumentParser:
             help="the project (default: here)",
         )
     return parser
+
+
+def _add_accept(commands: Any) -> Any:
+    accept = commands.add_parser("accept", help="record findings of the last run in accepted.yml")
+    accept.add_argument("--all", action="store_true", help="every open finding, as a baseline")
+    accept.add_argument("--story", metavar="ID", help="the findings of this story")
+    for name in ("experiment", "algorithm", "group-attribute", "user-group", "category"):
+        accept.add_argument(f"--{name}", metavar="NAME", help="only the findings that have this")
+    accept.add_argument("--reason", metavar="TEXT", required=True)
+    accept.add_argument(
+        "--expires", metavar="DATE", required=True, help="a last day, or days such as 30d"
+    )
+    return accept
 
 
 def _add_check(commands: Any) -> None:

@@ -14,9 +14,8 @@ from typing import Any
 import duckdb
 
 from ..errors import AuditError
-from ..publishing.history import open_published
+from ..publishing.history import open_published, published_path
 from ..terminal import printable
-from ..workspace import output_folder
 
 _USER_LEVEL_TABLES = ("recommendations", "splits", "user_bias_disparity")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -24,13 +23,8 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 def print_query(sql: str, folder: Path, output_format: str) -> None:
     os.chdir(folder)
-    path = output_folder() / "audit.duckdb"
-    if not path.exists():
-        raise AuditError(
-            f"There is no audit at {path}. Run `bias-audit refresh`, or name the project."
-        )
     try:
-        with open_published(path) as connection:
+        with open_published(published_path()) as connection:
             result = connection.execute(sql)
             if result is None:
                 raise AuditError("The query is empty. Try: show tables")

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,9 @@ from ..database import scratch_connection
 from ..errors import AuditError
 from ..ingest.finding import check_spark_path
 from ..inprocess.preflight import check_columns, check_settings
-from ..publishing.history import copy_history, open_published
+from ..publishing.history import open_published
 from ..publishing.lock import lock_output_folder
+from ..publishing.state import announcing, mark_unannounced, read_state
 from ..reports.data import Audit, Marts
 from ..reports.summary import plain_text
 from ..terminal import say
@@ -31,6 +33,18 @@ def refresh(folder: Path, target: str | None, variables: str | None, is_verbose:
     lock = lock_output_folder()
     link_package(folder)
     _check_early(folder, target, variables)
+    with announcing():
+        is_breached = _build_and_publish(folder, target, variables, is_verbose)
+        with open_published(output_folder() / "audit.duckdb") as published:
+            text = plain_text(Audit.read(Marts.of(published)))
+        say(f"{text}\nReport: {output_folder() / 'report' / 'index.html'}", sys.stdout)
+    lock.release()
+    return int(is_breached)
+
+
+def _build_and_publish(
+    folder: Path, target: str | None, variables: str | None, is_verbose: bool
+) -> bool:
     from .dbt_project import POLICY_TEST, DbtProject  # Slow, so it comes after the checks.
 
     project = DbtProject(folder, target, variables, is_verbose)
@@ -38,19 +52,17 @@ def refresh(folder: Path, target: str | None, variables: str | None, is_verbose:
     is_local = project.engine == "duckdb"
     if is_local and not project.has_model("stg_audit__files"):
         raise AuditError("refresh writes files. Set audit_standalone: true, or run `dbt build`.")
-    history = {} if is_local else copy_history()
+    if not is_local:
+        state, history = read_state()
+        project.add_var("bias_audit_internal", state)
+        mark_unannounced(datetime.now(UTC))
     rest = _train_on_spark(project) if project.engine == "spark" else []
     statuses = project.run("build", *(["--select", *rest] if rest else []))
     if statuses.get(POLICY_TEST) not in ("pass", "warn", "fail"):
         raise AuditError("The build did not finish, so nothing was published. Try --verbose.")
     if not is_local:
         _publish_from_warehouse(project, history)
-
-    with open_published(output_folder() / "audit.duckdb") as published:
-        text = plain_text(Audit.read(Marts.of(published)))
-    say(f"{text}\nReport: {output_folder() / 'report' / 'index.html'}", sys.stdout)
-    lock.release()
-    return int(statuses[POLICY_TEST] == "fail")
+    return statuses[POLICY_TEST] == "fail"
 
 
 def _check_early(folder: Path, target: str | None, variables: str | None) -> None:

@@ -1,6 +1,7 @@
 """Parses a text table into Parquet, as text, and keeps each row's line number for messages."""
 
 import csv
+import os
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -13,10 +14,11 @@ import duckdb
 
 from ..database import first_row
 from ..errors import AuditError
-from ..sql_text import file_list, literal
+from ..sql_text import file_list, literal, parquet_scan
 from .decoding import MAX_LINE_LENGTH
 from .layouts import ANY_SPACE, Layout
 from .request import TOTAL_NOTE, Request, is_total
+from .wholeness import require_whole_last_row
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE_LENGTH))
 
@@ -31,7 +33,7 @@ def parse_table(
     """A select of the columns c0, c1 and so on, and audit_line."""
     parsed, width = copy.with_suffix(".parquet"), len(layout.header)
     values = ", ".join(f"c{position}" for position in range(width))
-    scan = f"read_parquet({file_list([parsed])}, hive_partitioning = false)"
+    scan = parquet_scan([parsed])
     if _parse_regular(connection, copy, layout, parsed):
         line = f"file_row_number + {layout.lines_before_data + 1}"
     else:
@@ -50,7 +52,16 @@ def parse_table(
     if is_total(first_value) and not first_row(connection, others):
         request.note(*TOTAL_NOTE, f"{path.name}, line {last_line}")
         return f"from ({select}) where {is_filled} and audit_line != {last_line}"
+    if last_line and not _ends_with_newline(copy):
+        rows = f"from ({select}) where {is_filled}"
+        require_whole_last_row(connection, rows, f"c{width - 1}", last_line, path)
     return f"from ({select}) where {is_filled}" if blank_count else select
+
+
+def _ends_with_newline(copy: Path) -> bool:
+    with copy.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read() == b"\n"
 
 
 def _copy_to_parquet(

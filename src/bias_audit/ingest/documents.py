@@ -9,7 +9,7 @@ import duckdb
 
 from ..database import first_row
 from ..errors import AuditError
-from ..sql_text import file_list, identifier, literal
+from ..sql_text import file_list, identifier, literal, parquet_scan
 from .request import Request, distinct_names
 
 MAX_DEPTH = 20
@@ -40,7 +40,7 @@ def parse_documents(
         raise AuditError(
             f"{path}{f', near line {line[1]},' if line else ''} {cause}. Write one whole object per line."
         ) from error
-    scan = f"read_parquet({file_list([parsed])}, hive_partitioning = false)"
+    scan = parquet_scan([parsed])
     if "error" in connection.sql(f"from {scan}").columns and request.input_name == "served_lists":
         count, example = first_row(connection, f"select count(error), min(error::text) from {scan}")
         if count:

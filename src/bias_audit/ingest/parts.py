@@ -8,7 +8,7 @@ import duckdb
 
 from ..database import first_row
 from ..errors import AuditError
-from ..sql_text import file_list, identifier, literal
+from ..sql_text import identifier, literal, parquet_scan
 from .decoding import JSON_START, write_plain_copy
 from .delimited import parse_table
 from .documents import parse_documents
@@ -45,9 +45,7 @@ def read_files(
             selects[path] = _read_text(connection, request, path, copy, magic)
     for key, paths in parquet_files.items():
         partitions = "".join(_partition_column(name) for name in key if isinstance(name, str))
-        selects[paths[0]] = (
-            f"select *{partitions} from read_parquet({file_list(paths)}, hive_partitioning = false)"
-        )
+        selects[paths[0]] = f"select *{partitions} from {parquet_scan(paths)}"
     parts = [Part(path, sql, _types(connection, sql)) for path, sql in selects.items()]
     filled = [
         part for part in parts if first_row(connection, f"select 1 from ({part.sql}) limit 1")
@@ -81,9 +79,7 @@ def _unpacked(path: Path, copy: Path) -> Path:
 
 def _parquet_types(connection: duckdb.DuckDBPyConnection, own: Path, path: Path) -> dict[str, str]:
     try:
-        return _types(
-            connection, f"from read_parquet({file_list([own])}, hive_partitioning = false)"
-        )
+        return _types(connection, f"from {parquet_scan([own])}")
     except duckdb.Error as error:
         raise AuditError(f"{path} is a damaged Parquet file. Export it again.") from error
 

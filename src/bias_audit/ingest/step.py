@@ -14,8 +14,9 @@ from ..workspace import current_call, work_folder
 from .finding import find_files
 from .parts import read_files
 from .request import TOTAL_NOTE, Request, fold, is_total
+from .wholeness import require_unchanged, stamps_of
 
-_TEXT = ("input_name", "label", "options", "problem", "description", "examples")
+_TEXT = ("input_name", "label", "options", "stamps", "problem", "description", "examples")
 COLUMNS = {**dict.fromkeys(_TEXT, "string"), "problem_count": "bigint"}
 # Converting more than this takes longer than a first look at the columns.
 _SLOW_BYTES = 10_000_000
@@ -32,6 +33,7 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
         for name, options in _file_inputs(step.settings, folder, row_limit).items()
     ]
     files = {r.input_name: find_files(r) for r in requests if r.input_name not in frames}
+    stamps = {name: stamps_of([] if row_limit else own) for name, own in files.items()}
     converted = (f for name, own in files.items() for f in own if name in step.settings["inputs"])
     if not row_limit and sum(_conversion_cost(file) for file in converted) > _SLOW_BYTES:
         from ..inprocess.preflight import check_columns
@@ -49,6 +51,7 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
                     else read_files(connection, request, files[name], folder)
                 )
             except (AuditError, duckdb.Error) as error:
+                require_unchanged(stamps.get(name, {}))
                 if not row_limit:  # The first rows alone may end in mid-record.
                     cause = (
                         "" if isinstance(error, AuditError) else f"Could not read {request.key}: "
@@ -65,7 +68,9 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
     for request in requests:
         name, path = request.input_name, request.options["path"]
         label = None if name in frames else path if isinstance(path, str) else ", ".join(path[:3])
-        rows.append({"input_name": name, "label": label, "options": json.dumps(request.options)})
+        require_unchanged(own := stamps.get(name, {}))
+        texts = {"options": json.dumps(request.options), "stamps": json.dumps(own)}
+        rows.append({"input_name": name, "label": label, **texts})
         rows += [{"input_name": name, **note} for note in request.notes.values()]
     return rows
 

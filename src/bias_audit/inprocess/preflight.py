@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..database import scratch_connection
+from ..errors import AuditError
 from ..workspace import Call, as_call, current_call
 from .warehouse import Warehouse
 
@@ -13,6 +14,17 @@ _ROWS = 200
 def check_settings(variables: dict[str, Any], engine: str) -> dict[str, Any]:
     with scratch_connection() as connection:
         return Warehouse(connection, variables, engine).settings
+
+
+def check_acceptances(entries: Any, file_name: str) -> list[dict[str, Any]]:
+    errors: list[str] = []
+    with scratch_connection() as connection:
+        macros = Warehouse(connection, {}).templates
+        rule = macros["audit_schema"]()["audit_policy"]["properties"]["accepted"]
+        checked = macros["read_value"](entries, rule, file_name, errors)
+    if errors:
+        raise AuditError("\n".join(errors[:10]))
+    return checked
 
 
 def check_columns(settings: dict[str, Any]) -> None:

@@ -7,8 +7,7 @@ from pathlib import Path
 import duckdb
 
 from ..errors import AuditError
-from ..sql_text import file_list, literal
-from ..steps import Step
+from ..sql_text import literal, parquet_scan
 from ..workspace import output_folder, work_folder
 
 FORMAT_VERSION = 1
@@ -53,10 +52,11 @@ def require_known_format(connection: duckdb.DuckDBPyConnection, path: Path) -> N
 def copy_history() -> dict[str, str]:
     """A select of a copy of each stored table; none before the first audit."""
     path = output_folder() / "audit.duckdb"
-    if not path.exists():
+    exports = {table: output_folder() / "marts" / f"{table}.parquet" for table in THIS_RUN}
+    if not any(file.exists() for file in (path, *exports.values())):
         return {}
     copies = {table: work_folder("history") / f"{table}.parquet" for table in THIS_RUN}
-    with open_published(path) as connection:
+    with open_published(path) if path.exists() else _open_exports(exports) as connection:
         require_known_format(connection, path)
         try:
             for table, copy in copies.items():
@@ -65,14 +65,25 @@ def copy_history() -> dict[str, str]:
             raise AuditError(
                 f"Cannot copy the history in {path}: {error}. It is left as it is."
             ) from error
-    return {
-        t: f"from read_parquet({file_list([c])}, hive_partitioning = false)"
-        for t, c in copies.items()
-    }
+    return {table: f"from {parquet_scan([copy])}" for table, copy in copies.items()}
 
 
-def offer_history(step: Step) -> list[dict[str, str]]:
-    selects = copy_history()
-    for table, select in selects.items():
-        step.offer(table, select)
-    return [{"stored_table": table} for table in selects]
+def _open_exports(exports: dict[str, Path]) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect()
+    try:
+        for table, file in exports.items():
+            connection.execute(f"create table {table} as from {parquet_scan([file])}")
+    except duckdb.Error as error:
+        raise AuditError(
+            f"audit.duckdb is missing from {output_folder()}, and the last copy of its history, {file}, "
+            "cannot be read. Restore audit.duckdb, or move the whole folder away to start afresh."
+        ) from error
+    return connection
+
+
+def published_path() -> Path:
+    if not (path := output_folder() / "audit.duckdb").exists():
+        raise AuditError(
+            f"There is no audit at {path}. Run `bias-audit refresh`, or name the project."
+        )
+    return path

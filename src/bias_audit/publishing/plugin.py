@@ -9,10 +9,12 @@ from dbt_common.exceptions import DbtRuntimeError
 
 from ..database import configure, connection_options
 from ..errors import AuditError
+from ..ingest.wholeness import require_inputs_unchanged
 from ..terminal import show_progress
 from ..workspace import output_folder
 from .history import THIS_RUN
 from .lock import lock_output_folder
+from .state import mark_announced
 
 
 class Plugin(BasePlugin):
@@ -36,11 +38,15 @@ class Plugin(BasePlugin):
         """Called by the last hook, which reads `lines` or `error` from the request afterwards."""
         from .publish import publish  # Plotting is slow to import.
 
-        request, relations = target_config.config, target_config.config["relations"]
+        if (request := target_config.config).get("is_announced"):
+            mark_announced()
+            return
+        relations = request["relations"]
         tables = {name: relations[name] for name in request["published"]}
         this_run = {name: f"from {relations[model]}" for name, model in THIS_RUN.items()}
         try:
             with self._connection.cursor() as cursor:
+                require_inputs_unchanged(cursor, relations["stg_audit__files"])
                 request["lines"] = publish(cursor, tables, this_run)
         except AuditError as error:
             request["error"] = str(error)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import duckdb
@@ -12,6 +13,8 @@ from ..reports.page import render_page
 from ..reports.summary import write_summaries
 from ..sql_text import literal
 from ..workspace import output_folder, work_folder
+from .repairs import write_repairs
+from .state import mark_unannounced
 
 # Examples may be users' ids, so they are never exported.
 _NOT_EXPORTED = {"input_problems"}
@@ -28,12 +31,14 @@ def publish(
     staged = output / "work" / "staged"
     try:
         shutil.rmtree(staged, ignore_errors=True)
-        _stage(connection, tables, more_history, staged)
-        files = [file for file in staged.rglob("*") if file.is_file()]
+        run_at = _stage(connection, tables, more_history, staged)
+        # In this order, the copy of audit_runs never names a run that the copy of its history lacks.
+        files = sorted(file for file in staged.rglob("*") if file.is_file())
         for file in files:
             with file.open("rb+") as opened:
                 os.fsync(opened.fileno())
-            (output / file.relative_to(staged)).parent.mkdir(exist_ok=True)
+            (output / file.relative_to(staged)).parent.mkdir(parents=True, exist_ok=True)
+        mark_unannounced(run_at)
         # A log left by someone who wrote to the old file must not be replayed onto the new one.
         (output / "audit.duckdb.wal").unlink(missing_ok=True)
         (staged / "audit.duckdb").replace(output / "audit.duckdb")  # This is the commit.
@@ -55,7 +60,7 @@ def _stage(
     tables: dict[str, str],
     more_history: dict[str, str],
     staged: Path,
-) -> None:
+) -> datetime:
     figures, exports = work_folder("staged/report"), work_folder("staged/marts")
     # DuckDB 2 files open in 1.x clients only if that is asked for at creation.
     target = literal(staged / "audit.duckdb")
@@ -76,6 +81,7 @@ def _stage(
         audit = Audit.read(marts)
         (figures / "index.html").write_text(render_page(audit, figures), encoding="utf-8")
         write_summaries(audit, staged)
+        write_repairs(audit, staged / "repairs")
         for name in tables.keys() - _NOT_EXPORTED:
             if "user_id" not in (columns := marts[name].columns):
                 kept = "* exclude (examples)" if "examples" in columns else "*"
@@ -85,6 +91,7 @@ def _stage(
                 )
         # Detaching alone would hide a failed write, and leave the rows in a log file.
         connection.execute("checkpoint next_audit")
+        return audit.run["run_at"]
     finally:
         connection.execute("detach database if exists next_audit")
 

@@ -51,6 +51,11 @@ class Reranker(Section):
     candidates: Count | None = setting(
         None, "How far down the base's ranking it may reach.", "200, or twice `list_length` if more"
     )
+    score_basis: Literal["score", "rank"] | None = setting(
+        None,
+        "For served lists: start from the logged scores, as the model's own, or from the logged order.",
+        "`score`, if every row has one and they mostly fall with rank",
+    )
 
 
 def _trained(name: str, kinds: dict[str, Any]) -> type[Section]:

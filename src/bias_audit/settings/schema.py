@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from .inputs import Inputs
-from .kinds import Count, Moment, NotNegative, Section, Share, Text, Texts, setting
+from .kinds import Count, Moment, NotNegative, Positive, Section, Share, Text, Texts, setting
 
 # An entry's keys depend on its type. See algorithms.py.
 Algorithm = Annotated[dict[str, Any], WithJsonSchema({"type": "object", "format": "algorithm"})]
@@ -86,12 +86,16 @@ class Experiment(Section):
     )
 
 
-class Acceptance(Section):
+class Cells(Section):
     experiment: Text | None = None
     algorithm: Text | None = None
     group_attribute: Text | None = None
     user_group: Text | None = None
     category: Text | None = None
+
+
+class Acceptance(Cells):
+    excess: float | None = None
     reason: Text
     expires: Moment
 
@@ -106,7 +110,7 @@ class Policy(Section):
         "With fewer users there is no verdict, and the report shows no figure. The paper preset has 10.",
     )
     max_shrink: Share = setting(
-        0.5, "An input that loses more than this share since the last run is flagged."
+        0.5, "An input that loses more than this share against a recent run is flagged."
     )
     fail_on: Literal["none", "any", "new", "regression"] = setting(
         "none", "Which findings [fail the build](scheduling.md#failing-on-findings)."
@@ -114,7 +118,26 @@ class Policy(Section):
     require_evidence: bool = setting(
         False, "An experiment also fails if it judges nothing, or a caveat withholds its all-clear."
     )
-    accepted: list[Acceptance] = setting([], "Known findings that do not fail it.")
+    max_age_days: Positive | None = setting(
+        None,
+        "An experiment also fails if its newest list is older than this; without served lists, the newest event.",
+        "no limit",
+    )
+    confirm_runs: Count = setting(
+        1,
+        "A [marginal finding](scheduling.md#alerts) opens or worsens once this many runs in a row have seen it.",
+    )
+    first_run: Literal["fails", "baseline"] = setting(
+        "fails", "Under `fail_on: new`, whether the findings of an experiment's first run fail it."
+    )
+    accepted: list[Acceptance] = setting(
+        [],
+        "[Known findings](scheduling.md#accepting-findings) that do not fail it, beside those in `accepted.yml`.",
+    )
+    pinned: list[Cells] = setting(
+        [],
+        "Cells that the report's trend always shows, such as `[{category: Horror, user_group: F}]`.",
+    )
 
 
 class Demo(Section):

@@ -4,13 +4,26 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import numpy as np
+import yaml
 
 from .builds import BIN, Build, run, write_csv
 
 USERS = 400
+_STOPPED = """
+import os, sys
+from bias_audit.cli import main
+
+def stop_at(event, arguments):
+    if event in ("os.rename", "os.remove") and any(str(a).endswith(sys.argv[2]) for a in arguments[:2]):
+        os._exit(9)
+
+sys.addaudithook(stop_at)
+main.main(["refresh", sys.argv[1]])
+"""
 
 
 class Nights(Build):
@@ -27,8 +40,9 @@ class Nights(Build):
         inputs = {
             name: {"path": f"{name}.csv"} for name in ("interactions", "items", "served_lists")
         }
-        with (folder / "dbt_project.yml").open("a") as file:
-            file.write(f"  audit_inputs: {json.dumps(inputs)}\n  audit_policy: {{fail_on: new}}\n")
+        project = yaml.safe_load((folder / "dbt_project.yml").read_bytes())
+        project["vars"]["audit_inputs"] = inputs
+        (folder / "dbt_project.yml").write_text(yaml.safe_dump(project))
 
     def serve(self, share_of_a, users=USERS):
         is_a = np.random.default_rng(0).random((users, 10)) < share_of_a
@@ -43,6 +57,14 @@ class Nights(Build):
     def refresh(self, expect=0, **environment):
         command = [BIN / "bias-audit", "refresh", self.folder]
         return run(command, self.folder.parent, expect, BIAS_AUDIT_DIR="output", **environment)
+
+    def stop_before(self, name):
+        """Runs a refresh that dies as it is about to replace or remove this file."""
+        command = [sys.executable, "-c", _STOPPED, self.folder, f"/output/{name}"]
+        run(command, expect=9, BIAS_AUDIT_DIR="output")
+
+    def command(self, *arguments, expect=0):
+        return run([BIN / "bias-audit", *arguments], self.folder, expect, BIAS_AUDIT_DIR="output")
 
     def dbt(self, *command, expect=0):
         return run([BIN / "dbt", *command], self.folder, expect, BIAS_AUDIT_DIR="output")

@@ -22,6 +22,10 @@ vars:
   #   main:
   #     groups: [gender]    # columns of users
   #     list_length: 10
-  #
-  # audit_policy:
-  #   fail_on: new    # exit 1 when a finding appears or worsens
+
+  audit_policy:
+    fail_on: new    # Exit 1 when a finding appears or worsens,
+    first_run: baseline    # from the second run on.
+    confirm_runs: 4    # A marginal finding must be seen this often in a row. A large jump fails at once.
+    require_evidence: true    # A run that could judge nothing does not pass.
+    # max_age_days: 3    # Nor does one whose newest list is older than this.

@@ -1,0 +1,74 @@
+"""Records findings of the last published run as accepted."""
+
+import os
+import sys
+from argparse import Namespace
+from datetime import UTC, date, datetime, timedelta
+from difflib import get_close_matches
+from pathlib import Path
+
+from ..errors import AuditError
+from ..publishing.acceptances import FILE, add_acceptances
+from ..publishing.history import open_published, published_path
+from ..reports.data import CELL, Audit, Marts, Row, cell_of
+from ..reports.wording import counted
+from ..terminal import printable, say
+
+
+def accept(options: Namespace, folder: Path) -> None:
+    wanted = {key: value for key in CELL if (value := getattr(options, key)) is not None}
+    wanted |= {"story_id": options.story} if options.story else {}
+    if bool(wanted) == options.all:
+        raise AuditError(
+            "Say what to accept: --story ID, or a cell such as --category NAME, or --all."
+        )
+    if not options.reason.strip():
+        raise AuditError("--reason is empty. Say why the findings are acceptable.")
+    expires = _expiry(options.expires)
+    os.chdir(folder)
+    with open_published(published_path()) as published:
+        audit = Audit.read(Marts.of(published))
+        rows = [row for row in audit.findings if row["status"] != "resolved"]
+        rows = list({cell_of(row): row for row in [*audit.regressions(), *rows]}.values())
+    rows = _matching(rows, wanted)
+    if options.all:  # Those that are accepted keep their own reason and expiry.
+        rows = [row for row in rows if not row.get("is_accepted")]
+    if rows:
+        add_acceptances(
+            [{**_entry(row), "reason": options.reason, "expires": expires} for row in rows]
+        )
+    done = f"Accepted {counted(len(rows), 'finding')} until {expires}. Commit {folder / FILE}, and refresh."
+    say(done if rows else "There is no finding to accept.", sys.stdout)
+
+
+def _matching(rows: list[Row], wanted: dict[str, str]) -> list[Row]:
+    for key, value in wanted.items():
+        known = sorted({row[key] for row in rows if row.get(key)})
+        rows = [row for row in rows if (row.get(key) or "").lower() == value.lower()]
+        if not rows:
+            near = "".join(
+                f'Did you mean "{name}"? ' for name in get_close_matches(value, known, 1)
+            )
+            choices = printable(", ".join(known[:25])) or "(nothing)"
+            raise AuditError(
+                f'No open finding has the {key} "{value}". {near}Choose from: {choices}.'
+            )
+    return rows
+
+
+def _entry(row: Row) -> Row:
+    size = {} if row["excess_disparity"] is None else {"excess": round(row["excess_disparity"], 4)}
+    return {**{key: row[key] for key in CELL}, **size}
+
+
+def _expiry(text: str) -> date:
+    today = datetime.now(UTC).date()
+    try:
+        day = today + timedelta(int(text[:-1])) if text.endswith("d") else date.fromisoformat(text)
+    except (ValueError, OverflowError):
+        raise AuditError(
+            f"--expires is {text!r}. Write a date such as {today}, or days such as 30d."
+        ) from None
+    if day < today:
+        raise AuditError(f"--expires is {day}, which has passed. Give a later date.")
+    return day

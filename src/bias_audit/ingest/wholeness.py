@@ -1,0 +1,67 @@
+"""Notices a file that its writer has not finished."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import duckdb
+
+from ..database import first_row
+from ..errors import AuditError
+from ..sql_text import literal
+
+Stamps = dict[str, list[int] | None]
+
+
+def stamps_of(paths: Iterable[Path | str]) -> Stamps:
+    def stamp(path: Path) -> list[int] | None:
+        return [(status := path.stat()).st_size, status.st_mtime_ns] if path.exists() else None
+
+    return {str(path): stamp(Path(path)) for path in paths}
+
+
+def require_unchanged(stamps: Stamps) -> None:
+    for path, stamp in stamps_of(stamps).items():
+        if stamp != stamps[path]:
+            raise AuditError(
+                f"{path} changed while it was being audited, so it may be half written. Run again when "
+                "its writer has finished, or have it write under another name and then rename."
+            )
+
+
+def require_inputs_unchanged(connection: duckdb.DuckDBPyConnection, ledger: str) -> None:
+    """Parquet is read all through a run, and a slow writer shows only with time. So look again at the end."""
+    for (text,) in connection.sql(
+        f"select stamps from {ledger} where stamps is not null"
+    ).fetchall():
+        require_unchanged(json.loads(text))
+
+
+def require_whole_last_row(
+    connection: duckdb.DuckDBPyConnection, rows: str, column: str, last_line: int, path: Path
+) -> None:
+    """For a file with no final newline. A cut leaves a last value that the column's others rule out."""
+    [last] = first_row(
+        connection, f"select coalesce({column}, '') from ({rows}) where audit_line = {last_line}"
+    )
+    count, is_seen, is_start, rarest, shortest, longest = first_row(
+        connection,
+        f"""select coalesce(sum(uses), 0), bool_or(value = {literal(last)}),
+            bool_or(starts_with(value, {literal(last)})), min(uses), min(len(value)), max(len(value))
+        from (
+            select coalesce({column}, '') as value, count(*) as uses from ({rows})
+            where audit_line < {last_line} group by all
+        )""",
+    )
+    if count < (20 if last else 100) or is_seen:
+        return
+    # Labels repeat, and times have one length.
+    if (
+        not last
+        or (is_start and rarest >= 3)
+        or (shortest == longest >= 10 and len(last) < shortest)
+    ):
+        raise AuditError(
+            f"{path}, line {last_line}, seems cut short: the file ends in {last[:40]!r} with no newline. "
+            "Wait for its writer, or export it again. If that row is whole, add a newline after it."
+        )

@@ -1,0 +1,93 @@
+"""The file that `Repair` loads, made from the published tables."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from ..database import rows_where
+from ..errors import AuditError
+from ..reports.data import Audit, distinct, fetch
+
+
+def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dict[str, Any]:
+    if "rerank_items" not in audit.marts:
+        raise AuditError(
+            "An earlier release stored this audit. Refresh it, and then save the repair."
+        )
+    known = _repairs(audit)
+    fitting = [own for own, name in known if name == algorithm and experiment in (None, own)]
+    if len(fitting) != 1:
+        choices = ", ".join(f"{name} in {own}" for own, name in known) or "none"
+        raise AuditError(
+            f"Name one re-ranker with `method: group`, and its experiment if it has several. "
+            f"You named {algorithm!r}; this audit has: {choices}."
+        )
+    [experiment] = fitting
+    rows = fetch(
+        rows_where(audit.marts["rerank_offsets"], experiment=experiment, algorithm=algorithm)
+    )
+    first, options = rows[0], audit.settings["experiments"][experiment]
+    if first["depth"] <= options["list_length"]:
+        raise AuditError(
+            f"{algorithm} had no candidates beyond the {options['list_length']} that were shown, so its "
+            "offsets would undo any repair in use. Log more candidates than you show."
+        )
+    groups: dict[str, Any] = {}
+    for row in rows:
+        if row["fold"] == first["fold"]:
+            group = groups.setdefault(
+                row["user_group"], {"tie_break": row["tie_break"], "offsets": {}}
+            )
+            group["offsets"][row["category"]] = row["score_offset"]
+    items = rows_where(audit.marts["rerank_items"], experiment=experiment)
+    keys = "experiment algorithm fold group_attribute depth score_basis breaks_ties_by_user"
+    return {
+        "format_version": 1,
+        **{key: first[key] for key in keys.split()},
+        "list_length": options["list_length"],
+        "overlap": options["overlap"],
+        "seed": audit.run["seed"],
+        "groups": groups,
+        "items": dict(
+            items.aggregate("category, list(item_id order by item_id)").order("category").fetchall()
+        ),
+    }
+
+
+def as_text(document: dict[str, Any]) -> str:
+    return json.dumps(document, separators=(",", ":")) + "\n"
+
+
+def write_repairs(audit: Audit, folder: Path) -> None:
+    """Each repair under a name that stays, and under past/ by its day and content."""
+    for experiment, algorithm in _repairs(audit):
+        try:
+            text = as_text(repair_document(audit, algorithm, experiment))
+        except AuditError:
+            continue  # The summary says that it had no candidates.
+        name = f"{_file_name(experiment)}.{_file_name(algorithm)}"
+        (folder / "past").mkdir(parents=True, exist_ok=True)
+        for path in (
+            f"{name}.json",
+            f"past/{name}.{audit.run['run_at']:%Y-%m-%d}.{_digest(text)}.json",
+        ):
+            (folder / path).write_text(text, encoding="utf-8")
+
+
+def _repairs(audit: Audit) -> list[tuple[str, str]]:
+    if not audit.settings["rerankers"]:
+        return []
+    return distinct(
+        audit.marts["rerank_offsets"].select("experiment, algorithm").order("all").fetchall()
+    )
+
+
+def _file_name(name: str) -> str:
+    plain = re.sub("[^a-z0-9_-]+", "-", name.lower())[:60]
+    return name if plain == name else f"{plain}-{_digest(name)}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -1,0 +1,86 @@
+"""Several runs with one history, through the real SQL. Users chose five items of A and five of B."""
+
+from datetime import datetime, timedelta
+
+from bias_audit.publishing.history import THIS_RUN
+from bias_audit.reports.data import Audit, Marts
+
+from .audits import Built
+
+USERS = range(200)
+START, TODAY = datetime(2026, 1, 1), datetime(2026, 6, 1)
+
+
+def shown(letters, algorithm="served", users=USERS, at=START + timedelta(4)):
+    """`letters` gives a user's ten categories as letters."""
+    return [
+        {
+            "user_id": str(user),
+            "item_id": f"{category}{rank}",
+            "rank": rank,
+            "algorithm": algorithm,
+            "served_at": at,
+        }
+        for user in users
+        for rank, category in enumerate(letters(user), 1)
+    ]
+
+
+def tilted(count):
+    return lambda user: "A" * count + "B" * (10 - count)
+
+
+class Runs:
+    def __init__(self):
+        self.stored, self.count = {}, 0
+
+    def run(
+        self,
+        served,
+        chose=lambda user: "AAAAABBBBB",
+        genders=None,
+        window=None,
+        accepted=(),
+        policy=None,
+        **experiment,
+    ):
+        """Audits and records one run. Returns the status of each of everyone's findings."""
+        if window:
+            experiment["window"] = {
+                "served_days": 1,
+                "history_days": 99,
+                "as_of": window if window is not True else None,
+            }
+        self.record(
+            {
+                "audit_experiments": {"main": {"groups": ["gender"], **experiment}},
+                "audit_policy": {"fail_on": "any", "accepted": list(accepted), **(policy or {})},
+            },
+            served_lists=served,
+            interactions=[{**row, "occurred_at": START} for row in shown(chose)],
+            items=[{"item_id": f"{c}{n}", "category": c} for c in "ABD" for n in range(1, 11)],
+            users=[{"user_id": str(u), "gender": genders and genders(u)} for u in USERS],
+        )
+        return dict(self.values("category, status", "findings where user_group = 'all'"))
+
+    def record(self, variables, **inputs):
+        names = {"invocation_id": str(self.count), "run_started_at": TODAY + timedelta(self.count)}
+        self.built = Built(variables, "gate", given=self.stored, names=names, **inputs)
+        self.count += 1
+        for name, this_run in THIS_RUN.items():
+            columns = ", ".join(self.built.connection.table(name).columns)
+            self.built.connection.execute(f"insert into {name} select {columns} from {this_run}")
+            self.stored[name] = self.built.connection.table(name).to_arrow_table()
+
+    @property
+    def failure(self):
+        [(reason,)] = self.values("reason", "gate")
+        return reason
+
+    def values(self, columns, source):
+        self.built.warehouse.build(source.split()[0])
+        return self.built.values(f"select distinct {columns} from {source} order by all")
+
+    def as_reported(self):
+        warehouse = self.built.warehouse
+        return Audit.read(Marts(warehouse.project.public_tables(), warehouse.table))

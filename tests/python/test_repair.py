@@ -1,0 +1,168 @@
+"""Offsets in serving code: fitted from logs, saved, loaded and served."""
+
+import json
+import sys
+
+import bias_audit
+import numpy as np
+import pandas as pd
+import pytest
+from bias_audit import AuditError, Repair
+from support.builds import run
+
+FAIR = {
+    "fair": {"type": "rerank", "base": "served", "attribute": "gender", "compare_strengths": []}
+}
+
+
+class Service:
+    """A model that pushes Action, scores a little differently each night, and logs its candidates in the order shown."""
+
+    def __init__(self, folder, is_tied=False):
+        self.data, self.file = bias_audit.demo_data(users=900, items=400), folder / "repair.json"
+        self.generator, self.is_tied = np.random.default_rng(0), is_tied
+        self.genders = self.data["users"].gender.to_numpy()
+        first = self.data["items"].groupby("item_id").category.first()
+        self.quality = self.generator.random(400) + 0.25 * (first == "Action").to_numpy()
+        self.tastes = self.generator.random((900, 400))
+
+    def log(self, repair=None, logged=60, served=60):
+        rows = []
+        for user, gender in enumerate(self.genders, 1):
+            tonight = 0.8 * self.tastes[user - 1] + 0.2 * self.generator.random(400)
+            scores = self.quality + (0 if self.is_tied else tonight)
+            ids = np.argsort(-scores)[:served] + 1
+            if repair:
+                ids = np.array(repair.rerank(ids, scores[ids - 1], gender, n=logged))
+            rows += [
+                (user, item, rank, scores[item - 1]) for rank, item in enumerate(ids[:logged], 1)
+            ]
+        return pd.DataFrame(rows, columns=["user_id", "item_id", "rank", "score"])
+
+    def audit(self, log, **options):
+        result = bias_audit.audit(
+            **self.data, served_lists=log, groups=["gender"], algorithms=FAIR, **options
+        )
+        result.save_repair("fair", self.file)
+        return result, Repair.load(self.file)
+
+
+@pytest.mark.parametrize("case", ["scores", "ranks", "tied", "fractional", "some categories"])
+def test_repair_gives_the_re_rankers_lists(tmp_path, case):
+    service = Service(tmp_path, is_tied=case == "tied")
+    log = service.log()
+    options = {
+        "fractional": {"overlap": "fractional"},
+        "some categories": {"exclude_categories": ["Drama"]},
+    }
+    result, repair = service.audit(
+        log.drop(columns="score") if case == "ranks" else log, **options.get(case, {})
+    )
+    expected = result.query(
+        "select list(item_id::int order by rank) as ids from recommendations where algorithm = 'fair' "
+        "group by user_id order by user_id::int"
+    )
+    found = [
+        repair.rerank(
+            own.item_id,
+            own.score,
+            service.genders[user - 1],
+            user_id=user if case == "tied" else None,
+        )
+        for user, own in log.groupby("user_id")
+    ]
+    assert found == [list(ids) for ids in expected.ids]
+    assert (
+        sum(
+            ids != list(own)
+            for ids, (_, own) in zip(
+                found, log[log["rank"] <= 10].groupby("user_id").item_id, strict=True
+            )
+        )
+        > 400
+    )
+    assert ("so they add to any offsets in use" in repr(result)) == (case == "ranks")
+
+
+def test_seven_nights_at_five_times_the_depth_stay_within_tolerance_with_no_swing(tmp_path):
+    service, repair, excesses = Service(tmp_path), None, []
+    for night in range(8):
+        result, repair = service.audit(service.log(repair, served=300 if night else 60))
+        served = result.bias_disparity.query(
+            "algorithm == 'served' and expected_preference_ratio > 0.1"
+        )
+        excesses.append(served.excess_disparity.to_numpy())
+        assert set(result.rerank_offsets.score_basis) == {"score"}
+        assert result.passed == bool(night)
+    assert np.abs(excesses[0]).max() > 0.5
+    assert np.abs(excesses[1:]).max() < 0.1
+    assert np.abs(np.mean(excesses[1::2], axis=0) - np.mean(excesses[2::2], axis=0)).max() < 0.07
+    unseen = result.rerank_offsets
+    assert 0.001 < unseen.unseen_excess_disparity.abs().median() < 0.1
+    assert (
+        unseen.query("user_group == 'M'").unseen_user_count.max()
+        < 0.6 * (service.genders == "M").sum()
+    )
+
+
+def test_two_films_that_few_chose_get_no_offset_and_a_reason(outside):
+    inputs = {"movielens": {"path": str(outside("data/ml-100k"))}}
+    fair = {**FAIR["fair"], "base": "wrmf", "candidates": 100}
+    result = bias_audit.audit(
+        settings={"audit_inputs": inputs},
+        groups=["gender"],
+        split={"method": "none"},
+        algorithms={"wrmf": {}, "fair": fair},
+    )
+    offsets = result.rerank_offsets.set_index(["user_group", "category"])
+    assert offsets.score_offset["M", "(unknown)"] == 0
+    assert "too few users" in offsets.shortfall_reason["M", "(unknown)"]
+    assert (
+        offsets.score_offset.abs().max()
+        < result.recommendations.groupby("user_id").score.max().median()
+    )
+    assert set(offsets.depth) == {100}
+    assert result.findings.query("algorithm == 'fair'").empty
+
+
+DOCUMENT = {
+    "format_version": 1,
+    "group_attribute": "plan",
+    "list_length": 2,
+    "depth": 4,
+    "score_basis": "score",
+    "overlap": "full",
+    "breaks_ties_by_user": False,
+    "seed": 0,
+    "groups": {"Free": {"tie_break": 0, "offsets": {"A": 0, "B": 10}}},
+    "items": {"A": ["1", "2", "3"], "B": ["4", "5"]},
+}
+
+
+def test_a_version_1_file_serves_with_numpy_alone_and_names_mistakes(tmp_path):
+    (file := tmp_path / "repair.json").write_text(json.dumps(DOCUMENT))
+    repair = Repair.load(file)
+    assert repair.rerank([5, 4, 3, 2, 1], [1, 2, 3, 4, 5], "free") == [1, 4]  # 5 is past the depth.
+    assert repair.rerank(["new", "1", "4"], [3, 2, 1], "Free", n=9) == ["new", "4", "1"]
+    assert repair.rerank([1, 2, 4], [3, 2, 1]) == [1, 2]
+    assert repair.rerank([], [], "Free") == []
+    for arguments, message in [
+        (([1], [1], "paid"), "knows these values of plan: Free"),
+        (([1], [np.nan], "Free"), "Give a score"),
+        ((["x"], [1], "Free"), "Write the ids as"),
+    ]:
+        with pytest.raises(AuditError, match=message):
+            repair.rerank(*arguments)
+    loaded = run(
+        [sys.executable, "-c", "import sys; from bias_audit import Repair; print(*sys.modules)"]
+    )
+    assert not {"duckdb", "scipy", "pandas", "pyarrow", "numba", "yaml"} & set(loaded.split())
+    file.write_text(json.dumps({**DOCUMENT, "format_version": 2}))
+    with pytest.raises(AuditError, match="newer bias-audit"):
+        Repair.load(file)
+
+
+def test_a_log_with_no_spare_candidates_gives_no_repair(tmp_path):
+    service = Service(tmp_path)
+    with pytest.raises(AuditError, match="would undo any repair in use"):
+        service.audit(service.log(logged=10))

@@ -84,6 +84,25 @@
 {%- endmacro %}
 
 
+{# What the luck of training adds to the variance of a mean over seeds. Fits differ by that luck, and by
+   noise in single users' lists, which the variance over users holds already. That noise is the part
+   of one fit's variance that averaging over seeds removes. #}
+{% macro seed_variance(between_seeds, within_seeds, pooled, seed_count) -%}
+    coalesce(greatest(
+        {{ between_seeds }} - ({{ within_seeds }} - {{ pooled }}) * {{ ratio(seed_count, seed_count ~ ' - 1') }}, 0
+    ) / {{ seed_count }}, 0)
+{%- endmacro %}
+
+{# Satterthwaite's (1946) degrees of freedom for the sum of the two variances. #}
+{% macro freedom_with_seeds(user_variance, user_freedom, seed_variance, seed_count) -%}
+    {{ as_float(
+        'case when ' ~ seed_variance ~ ' > 1e-30 and ' ~ user_freedom ~ ' > 0 then least(' ~ user_freedom
+        ~ ', floor(1e-9 + power(%s + %s, 2) / (power(%s, 2) / (%s) + power(%s, 2) / (%s - 1))))' % (
+            user_variance, seed_variance, user_variance, user_freedom, seed_variance, seed_count
+        ) ~ ' else ' ~ user_freedom ~ ' end'
+    ) }}
+{%- endmacro %}
+
 {# Enough users, a share that moved enough, and an interval wholly beyond the tolerance. A category
    that was shown but never chosen has no interval, and needs none. #}
 {% macro is_finding(cell, policy, times=1) -%}
@@ -147,4 +166,9 @@
             - sum(user_count) over (partition by experiment_key order by user_count) as pairs_above
         from {{ relation }} as counted
     ) as ranked
+{%- endmacro %}
+
+{# From the sum of each item's amount times its place, largest first. Items with no row count as zeros. #}
+{% macro gini(place_sum, amount, item_count) -%}
+    1 - (2 * {{ ratio(place_sum, amount) }} - 1) / {{ item_count }}
 {%- endmacro %}

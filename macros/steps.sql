@@ -11,7 +11,7 @@
         'fits': {
             'experiment': 'text', 'algorithm': 'text', 'role': 'text', 'variant': 'text', 'fold': 'whole',
             'is_chosen': 'flag', 'is_eligible': 'flag', 'was_trained': 'flag', 'lists_path': 'text',
-            'offsets_path': 'text', 'base': 'text', 'strength': 'number',
+            'offsets_path': 'text', 'base': 'text', 'strength': 'number', 'seed': 'whole',
         },
         'lists': {
             'path': 'text', 'user_id': 'text', 'item_id': 'text', 'served_at': 'time', 'rank': 'whole', 'score': 'number',

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import textwrap
 import threading
 import warnings
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from ..errors import AuditError
 from . import wording
 
 # Okabe and Ito's palette, which stays distinct under the common colour blindnesses.
@@ -23,6 +25,7 @@ UP, DOWN, NEUTRAL, INK, BAND = "#D55E00", "#0072B2", "#8A8A8A", "#222222", "#E9E
 SERIES = ("#222222", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
 MARKERS = "osD^vP"
 WIDTH = 9.0
+_MOST_PANELS = 150
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9.5,
@@ -69,6 +72,10 @@ class Canvas:
         self.key[mark] = text
         return f"{text[: limit - 5]}… {mark}" if is_drawable else mark
 
+    def title(self, text: str, limit: int = 22) -> str:
+        """A label above a panel, which has room for a second line but not to either side."""
+        return textwrap.fill(self.label(text, 2 * limit), limit)
+
     def group(self, attribute: str, value: str) -> str:
         return self.label(wording.group_name(attribute, value))
 
@@ -86,16 +93,36 @@ class Canvas:
                     break
         return not missing
 
-    def panels(self, rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:
-        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+    def panels(
+        self, rows: int, columns: int, height: float, width: float = WIDTH, **options: Any
+    ) -> tuple[Figure, Any]:
+        if rows * columns > _MOST_PANELS:
+            raise AuditError(
+                f"That figure would have {rows * columns} panels, and the limit is {_MOST_PANELS}. "
+                "Choose fewer groups or categories, or draw the heat_map."
+            )
+        figure = _Figure(figsize=(max(WIDTH, width), height), layout="constrained")
         return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+    def _finish(self, figure: Figure, title: str) -> None:
+        title += " (synthetic data)" if self.is_synthetic else ""
+        figure.suptitle(textwrap.fill(title, 90), x=0.005, ha="left", fontsize=11.5)
+        for text in figure.findobj(matplotlib.text.Text):
+            text.set_fontfamily(list(self._fonts))  # Some were made before their font was found.
+        # Long labels widen the figure. Otherwise the layout would give up, and clip them.
+        lines = (
+            line
+            for axes in figure.axes
+            for text in axes.get_yticklabels()
+            for line in text.get_text().split("\n")
+        )
+        figure.set_figwidth(
+            figure.get_figwidth() + 0.09 * max(0, max(map(len, lines), default=0) - 45)
+        )
 
     def save(self, figure: Figure, name: str, title: str) -> str:
         """Return the SVG as a data address. With a folder, also write it there, and a PNG."""
-        suffix = " (synthetic data)" if self.is_synthetic else ""
-        figure.suptitle(title + suffix, x=0.005, ha="left", fontsize=11.5)
-        for text in figure.findobj(matplotlib.text.Text):
-            text.set_fontfamily(list(self._fonts))  # Some were made before their font was found.
+        self._finish(figure, title)
         drawn, stamp = io.BytesIO(), f"bias-audit run {self.run_id}"
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             # Laid out once here; each save would otherwise draw the figure twice.
@@ -108,6 +135,41 @@ class Canvas:
                 )
                 (self.folder / f"figure-{name}.svg").write_bytes(drawn.getvalue())
         return "data:image/svg+xml;base64," + base64.b64encode(drawn.getvalue()).decode()
+
+
+class PaperCanvas(Canvas):
+    """Keeps its figures for the user, with every label whole."""
+
+    def __init__(self, is_synthetic: bool) -> None:
+        super().__init__(None, "", is_synthetic)
+        self.figures: list[Figure] = []
+
+    def label(self, text: str, limit: int = 28) -> str:
+        self._find_fonts(text)
+        return " ".join(text.split())
+
+    def save(self, figure: Any, name: str, title: str) -> str:
+        self._finish(figure, title)
+        figure.keeps_text = True
+        self.figures.append(figure)
+        return ""
+
+
+class _Figure(Figure):
+    keeps_text = False
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        """matplotlib reads these two only as it saves, when our style is long gone."""
+        text: dict[Any, Any] = (
+            {"svg.fonttype": "none", "pdf.fonttype": 42} if self.keeps_text else {}
+        )
+        with _STYLE_LOCK, matplotlib.rc_context(text):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a figure by itself only once pyplot is imported."""
+        self.savefig(drawn := io.BytesIO(), format="png")
+        return drawn.getvalue()
 
 
 def _characters(path: str) -> set[int]:

@@ -1,6 +1,7 @@
 """Charts of the excess disparity."""
 
 import math
+import textwrap
 
 import numpy as np
 from matplotlib import colormaps
@@ -40,7 +41,13 @@ def heat_map(
     names = [canvas.label(category, 20) for category in categories]
     is_slanted = max(map(len, names)) * len(names) * across > 75
     height = down * (row_height + (0.1 + 0.05 * max(map(len, names)) if is_slanted else 0.2)) + 1.0
-    figure, panels = canvas.panels(down, across, height, sharey=True)
+    figure, panels = canvas.panels(
+        down,
+        across,
+        height,
+        0.08 * max(len(canvas.group(*group)) for group in groups) + 0.38 * across * len(names),
+        sharey=True,
+    )
     colours = colormaps["RdBu_r"]
     by_place = {(c["algorithm"], group_of(c), c["category"]): c for c in cells}
     for axes, algorithm in zip(panels.flat, algorithms, strict=False):
@@ -63,7 +70,7 @@ def heat_map(
         slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
         axes.set_xticks(range(len(names)), names, size=8.5, **slant)
         name_rows(axes, [canvas.group(*group) for group in groups])
-        axes.set_title(canvas.label(algorithm, 80 // across))
+        axes.set_title(canvas.title(algorithm, 64 // across))
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
     for axes in panels.flat[len(algorithms) :]:
@@ -113,9 +120,15 @@ def intervals(canvas: Canvas, cells: list[Row], tolerance: float) -> Figure:
 
 def accuracy_against_disparity(canvas: Canvas, rows: list[Row]) -> Figure:
     """Two aligned panels, since labels on a scatter collide when systems are alike."""
-    figure, [panels] = canvas.panels(1, 2, 1.2 + 0.27 * len(rows), sharey=True)
+    figure, [panels] = canvas.panels(
+        1,
+        2,
+        1.2 + 0.27 * len(rows),
+        6.5 + 0.08 * max(len(canvas.label(row["algorithm"])) for row in rows),
+        sharey=True,
+    )
     measures = (
-        ("ndcg", "Accuracy (nDCG): higher is better", DOWN, wording.number),
+        ("ndcg", "Accuracy (nDCG): higher is better", "#7FB3D5", wording.number),
         (
             "mean_absolute_excess_disparity",
             "Mean absolute excess: lower is closer",
@@ -124,10 +137,21 @@ def accuracy_against_disparity(canvas: Canvas, rows: list[Row]) -> Figure:
         ),
     )
     for axes, (column, title, colour, text) in zip(panels, measures, strict=True):
-        bars = axes.barh(range(len(rows)), [row[column] or 0 for row in rows], 0.65, color=colour)
-        axes.bar_label(bars, [text(row[column]) for row in rows], padding=3, size=8.5)
+        axes.barh(range(len(rows)), [row[column] or 0 for row in rows], 0.65, color=colour)
+        for y, row in enumerate(rows):
+            end = row.get(f"{column}_ci_high") or row[column] or 0
+            axes.annotate(
+                text(row[column]),
+                (end, y),
+                (3, 0),
+                textcoords="offset points",
+                va="center",
+                size=8.5,
+            )
         axes.set_title(title)
-        axes.margins(x=0.15)
+        axes.margins(x=0.2)
+    ends = ([row.get(f"ndcg_ci_{end}") or row["ndcg"] for row in rows] for end in ("low", "high"))
+    panels[0].hlines(range(len(rows)), *ends, INK, lw=1)
     name_rows(panels[0], [canvas.label(row["algorithm"]) for row in rows])
     percent_axis(panels[1].xaxis)
     return figure
@@ -136,7 +160,7 @@ def accuracy_against_disparity(canvas: Canvas, rows: list[Row]) -> Figure:
 def trend(canvas: Canvas, series: list[list[Row]], tolerance: float) -> Figure:
     across = min(2, len(series))
     down = math.ceil(len(series) / across)
-    figure, panels = canvas.panels(down, across, 0.7 + 1.9 * down, sharex=True)
+    figure, panels = canvas.panels(down, across, 0.7 + 2.0 * down, sharex=True)
     for axes, rows in zip(panels.flat, series, strict=False):
         times = [row["time"] for row in rows]
         excess, low, high = (
@@ -146,7 +170,7 @@ def trend(canvas: Canvas, series: list[list[Row]], tolerance: float) -> Figure:
         axes.axhspan(-tolerance, tolerance, color=BAND)
         axes.fill_between(times, low, high, color=DOWN, alpha=0.25, lw=0)
         axes.plot(times, excess, "o-", color=DOWN, ms=3.5)
-        axes.set_title(cell_label(canvas, rows[0]), size=9)
+        axes.set_title(textwrap.fill(cell_label(canvas, rows[0]), 100 // across), size=9)
         locator = AutoDateLocator(minticks=2, maxticks=6)
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))

@@ -1,13 +1,14 @@
 """The blocks of one experiment, in reading order."""
 
-from collections.abc import Callable, Hashable, Iterator
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from matplotlib.figure import Figure
 
 from . import excess_charts, listings, paper_charts, trends, wording
 from .blocks import Block, Picture
-from .data import Audit, Row, cell_of, distinct, group_of, users_moved
+from .data import Audit, Row, distinct, group_of, users_moved
 from .drawing import Canvas
 from .listings import EXCESS_COLUMNS
 from .tables import table
@@ -17,12 +18,53 @@ _EVERYONE = ("all", "all")
 _PAGE_HEIGHT = 9.0
 
 
+@dataclass(frozen=True)
+class Selection:
+    """What a user asked to see, in their order. An empty list leaves the choice to us."""
+
+    algorithms: Sequence[str] = ()
+    groups: Sequence[tuple[str, str]] = ()
+    categories: Sequence[str] = ()
+
+    def keep(self, rows: list[Row]) -> list[Row]:
+        return [
+            row
+            for row in rows
+            if (not self.algorithms or row["algorithm"] in self.algorithms)
+            and (not self.groups or group_of(row) in self.groups)
+            and (not self.categories or row.get("category", self.categories[0]) in self.categories)
+        ]
+
+
 class Experiment:
-    def __init__(self, audit: Audit, name: str, slug: str, canvas: Canvas) -> None:
+    FIGURES: ClassVar[dict[str, Callable[["Experiment"], Iterable[Block]]]] = {
+        "heat_map": lambda self: [self._heat_map()],
+        "intervals": lambda self: self.intervals(120 if any(vars(self.selection).values()) else 24),
+        "accuracy": lambda self: self._accuracy(),
+        "tradeoff": lambda self: self._tradeoffs(),
+        "output_ratios": lambda self: self._output_ratios(),
+        "bias_disparity": lambda self: self._bias_disparities(),
+        "extreme_users": lambda self: self._extremes(),
+        "trend": lambda self: self._trend(),
+    }
+
+    def __init__(
+        self, audit: Audit, name: str, slug: str, canvas: Canvas, selection: Selection | None = None
+    ) -> None:
         self.audit, self.name, self.slug, self.canvas = audit, name, slug, canvas
-        self.cells = sorted(audit.rows("bias_disparity", name), key=users_moved, reverse=True)
-        self.algorithms = sorted({cell["algorithm"] for cell in self.cells})
+        self.selection: Selection = selection or Selection()
+        self.is_on_page = selection is None
+        self.cells = sorted(self._rows("bias_disparity"), key=users_moved, reverse=True)
+        self.algorithms = list(self.selection.algorithms) or sorted(
+            {cell["algorithm"] for cell in self.cells}
+        )
         self.tolerance = audit.policy["tolerance"]
+
+    def _rows(self, table: str, **values: object) -> list[Row]:
+        return self.selection.keep(self.audit.rows(table, self.name, **values))
+
+    def drawn(self, kind: str) -> Iterable[Block]:
+        return self.FIGURES[kind](self) if self.cells else []
 
     def blocks(self) -> Iterator[Block]:
         audit, name = self.audit, self.name
@@ -36,9 +78,11 @@ class Experiment:
             yield from listings.gaps(audit, name)
             yield from listings.causes(audit, name)
             yield from self._accuracy()
+            yield from listings.accuracy_comparisons(audit, name)
             yield from self._tradeoffs()
             yield from listings.shortfalls(audit, name, self.cells)
-            yield from self._paper_charts()
+            yield from self._output_ratios()
+            yield from self._bias_disparities()
             yield from self._extremes()
         yield from listings.claims(audit, name)
         yield from listings.background(audit, name)
@@ -51,6 +95,8 @@ class Experiment:
 
     def _largest(self, key: Callable[[Row], Hashable], limit: int) -> list[Any]:
         """The values of `key` under which most users' slots moved, in alphabetical order."""
+        if stated := self.selection.groups if key is group_of else self.selection.categories:
+            return list(stated)
         first = [_EVERYONE] if key is group_of else []
         chosen = distinct([*first, *map(key, self.cells)])[:limit]
         return sorted(chosen, key=lambda value: (value != _EVERYONE, value))
@@ -69,6 +115,7 @@ class Experiment:
         cells, note = self._within(groups, categories)
         across, height = excess_charts.heat_map_shape(len(groups), len(categories))
         per_figure = across * max(1, int(_PAGE_HEIGHT / (height + 0.6)))
+        per_figure = per_figure if self.is_on_page else len(self.algorithms)
         pictures = []
         for number, start in enumerate(range(0, len(self.algorithms), per_figure), 1):
             algorithms = self.algorithms[start : start + per_figure]
@@ -87,7 +134,9 @@ class Experiment:
         )
 
     def intervals(self, count: int) -> Iterator[Block]:
-        cells = [cell for cell in self.cells if cell["excess_ci_low"] is not None][:count]
+        cells = [cell for cell in self.cells if cell["excess_ci_low"] is not None]
+        title = "largest disparities" if cells[count:] else "disparities"
+        cells = cells[:count]
         if cells:
             cells.sort(key=lambda cell: -round(cell["excess_disparity"], 9))
             figure = excess_charts.intervals(self.canvas, cells, self.tolerance)
@@ -96,18 +145,23 @@ class Experiment:
                 "How sure is each disparity?",
                 f"The {wording.counted(len(cells), 'cell')} in which most users' slots moved.",
                 table("bias_disparity", cells, f"{EXCESS_COLUMNS} q_value verdict"),
-                [self._picture(figure, "intervals", "largest disparities", alt)],
+                [self._picture(figure, "intervals", title, alt)],
             )
 
     def _accuracy(self) -> Iterator[Block]:
         merged: dict[tuple, Row] = {}
         for source in ("scorecard", "accuracy", "calibration", "exposure"):
-            for row in self.audit.rows(source, self.name):
+            for row in self._rows(source):
                 if source == "scorecard":
                     del row["ndcg"]  # Taken from accuracy, where its own user count guards it.
                 merged.setdefault((group_of(row), row["algorithm"]), {}).update(row)
         rows = [merged[key] for key in sorted(merged, key=lambda key: (key[0] != _EVERYONE, key))]
-        scored = [row for row in rows if group_of(row) == _EVERYONE and row.get("ndcg") is not None]
+        groups = self.selection.groups or [_EVERYONE]
+        scored = [row for row in rows if group_of(row) in groups and row.get("ndcg") is not None]
+        if self.selection.groups:
+            scored = [
+                {**row, "algorithm": f"{row['algorithm']} · {wording.group(row)}"} for row in scored
+            ]
         columns = "algorithm group mean_absolute_excess_disparity miscalibration"
         columns += " coverage_share gini long_tail_share popularity_lift"
         pictures, text = [], "Nothing was held out, so accuracy is not measured."
@@ -116,15 +170,13 @@ class Experiment:
             figure = excess_charts.accuracy_against_disparity(self.canvas, scored)
             alt = f"Accuracy and disparity of each algorithm. {scored[0]['algorithm']} is most accurate."
             pictures = [self._picture(figure, "accuracy", "accuracy against disparity", alt)]
-            text = (
-                "For everyone, most accurate first. The table adds each group, and what is exposed."
-            )
-            columns = columns.replace("group", "group ndcg precision recall")
+            text = "For everyone, most accurate first, with 95% intervals. The table adds each group and its exposure."
+            columns = columns.replace("group", "group ndcg ndcg_interval precision recall")
         source = "scorecard, accuracy, calibration and exposure"
         yield Block("Accuracy against disparity", text, table(source, rows, columns), pictures)
 
     def _tradeoffs(self) -> Iterator[Block]:
-        sweeps = self.audit.rows("mitigation_tradeoffs", self.name)
+        sweeps = self._rows("mitigation_tradeoffs")
         for number, algorithm in enumerate(distinct(row["algorithm"] for row in sweeps), 1):
             rows = [row for row in sweeps if row["algorithm"] == algorithm]
             attribute = self.audit.settings["rerankers"][algorithm]["attribute"]
@@ -132,7 +184,9 @@ class Experiment:
                 rows,
                 key=lambda r: (r["group_attribute"] not in ("all", attribute), -r["user_count"]),
             )
-            groups = distinct([_EVERYONE, *map(group_of, by_size)])[:5]
+            groups = (
+                list(self.selection.groups) or distinct([_EVERYONE, *map(group_of, by_size)])[:5]
+            )
             cheapest = next((row["strength"] for row in rows if row["is_cheapest"]), None)
             text = "No strength that was tried clears every finding."
             if cheapest is not None:
@@ -157,9 +211,20 @@ class Experiment:
                 ],
             )
 
-    def _paper_charts(self) -> Iterator[Block]:
-        cells, note = self._within(self._largest(group_of, 4), self._largest(_category, 3))
-        cells.sort(key=lambda cell: (group_of(cell) != _EVERYONE, cell_of(cell)[2:]))
+    def _facets(self) -> tuple[list[Row], str]:
+        groups, categories = self._largest(group_of, 4), self._largest(_category, 3)
+        cells, note = self._within(groups, categories)
+        cells.sort(
+            key=lambda cell: (
+                groups.index(group_of(cell)),
+                categories.index(cell["category"]),
+                self.algorithms.index(cell["algorithm"]),
+            )
+        )
+        return cells, note
+
+    def _output_ratios(self) -> Iterator[Block]:
+        cells, note = self._facets()
         if not cells:
             return
         alt = "Bars of each algorithm's output ratio, with the input ratio as a dashed line."
@@ -180,6 +245,9 @@ class Experiment:
                 )
             ],
         )
+
+    def _bias_disparities(self) -> Iterator[Block]:
+        cells, note = self._facets()
         if any(cell["ci_low"] is not None for cell in cells):
             figure = paper_charts.bias_disparities(self.canvas, cells)
             alt = "Bars of each algorithm's bias disparity, by group and category."
@@ -195,7 +263,13 @@ class Experiment:
             )
 
     def _extremes(self) -> Iterator[Block]:
-        rows = self.audit.rows("extreme_preferences", self.name, group_attribute="all")
+        rows = self._rows(
+            "extreme_preferences", **({} if self.selection.groups else {"group_attribute": "all"})
+        )
+        if self.selection.groups:
+            rows = [
+                {**row, "algorithm": f"{row['algorithm']} · {wording.group(row)}"} for row in rows
+            ]
         categories = distinct(cell["category"] for cell in self.cells)
         place = {category: position for position, category in enumerate(categories)}
         rows = [row for row in rows if row["category"] in place]
@@ -204,7 +278,7 @@ class Experiment:
         kinds = [
             kind
             for extreme in ("only", "never")
-            for kind in [k for k in kinds if k[0] == extreme][:3]
+            for kind in [k for k in kinds if k[0] == extreme][: len(self.selection.categories) or 3]
         ]
         if drawn := [row for row in rows if (row["extreme"], row["category"]) in kinds]:
             figure = paper_charts.extreme_users(self.canvas, drawn)
@@ -221,7 +295,9 @@ class Experiment:
             )
 
     def _trend(self) -> Iterator[Block]:
-        series, note = trends.series(self.audit, self.name, self.cells)
+        series, note = trends.series(
+            self.audit, self.name, self.cells, any(vars(self.selection).values())
+        )
         if series:
             figure = excess_charts.trend(self.canvas, series, self.tolerance)
             alt = "Lines of excess disparity over the published runs, with intervals."

@@ -78,6 +78,21 @@ def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
     )
 
 
+def accuracy_comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
+    if rows := audit.rows("accuracy_comparisons", experiment):
+        rows.sort(key=lambda row: (row["group_attribute"] != "all", row["measure"] != "ndcg"))
+        yield Block(
+            f"Accuracy and calibration against {wording.name(rows[0]['baseline_algorithm'])}",
+            "A paired test over the users who have both lists. q allows for the number of tests.",
+            table(
+                "accuracy_comparisons",
+                rows,
+                "algorithm group measure difference difference_interval q_value verdict",
+            ),
+            is_folded=len(rows) > 12,
+        )
+
+
 def unjudged(audit: Audit, experiment: str) -> Iterator[Block]:
     if rows := audit.rows("unjudged_lists", experiment):
         rows.sort(key=lambda row: (row["algorithm"], -round(row["output_preference_ratio"], 9)))
@@ -213,5 +228,10 @@ def claims(audit: Audit, experiment: str) -> Iterator[Block]:
             "Lin, Sonboli, Mobasher and Burke (2019), checked: "
             + ", ".join(f"{count} {status}" for status, count in counts.most_common())
             + ".",
-            table("paper_claims", rows, "claim printed measured rule status reason"),
+            table(
+                "paper_claims",
+                rows,
+                "claim printed measured rule status reason"
+                + " seeds" * (rows[0].get("seed_count", 0) > 1),
+            ),
         )

@@ -16,18 +16,23 @@ def _facets(
     canvas: Canvas, cells: list[Row]
 ) -> tuple[Figure, Iterator[tuple[Axes, list, list[Row]]]]:
     """A panel per category and group, each with its cells and their algorithms' positions."""
-    algorithms = sorted({cell["algorithm"] for cell in cells})
+    algorithms = distinct(cell["algorithm"] for cell in cells)
     groups = distinct(map(group_of, cells))
     categories = distinct(cell["category"] for cell in cells)
-    height = 0.9 + len(categories) * (0.8 + 0.2 * len(algorithms))
-    figure, panels = canvas.panels(len(categories), len(groups), height, sharex="row", sharey=True)
+    height = 0.9 + len(categories) * (1.0 + 0.2 * len(algorithms))
+    width = 0.08 * max(len(canvas.label(name, 22)) for name in algorithms) + 1.8 * len(groups)
+    figure, panels = canvas.panels(
+        len(categories), len(groups), height, width, sharex="row", sharey=True
+    )
     name_rows(panels[0, 0], [canvas.label(name, 22) for name in algorithms])
 
     def each() -> Iterator[tuple[Axes, list, list[Row]]]:
         for row, category in zip(panels, categories, strict=True):
             for axes, group in zip(row, groups, strict=True):
                 own = [c for c in cells if (c["category"], group_of(c)) == (category, group)]
-                axes.set_title(f"{canvas.label(category, 24)}\n{canvas.group(*group)}", size=9)
+                axes.set_title(
+                    f"{canvas.title(category)}\n{canvas.title(wording.group_name(*group))}", size=9
+                )
                 axes.tick_params(axis="y", length=0)
                 if not own:
                     axes.text(0.5, 0.5, "too few users", ha="center", transform=axes.transAxes)
@@ -67,10 +72,16 @@ def bias_disparities(canvas: Canvas, cells: list[Row]) -> Figure:
 def extreme_users(canvas: Canvas, rows: list[Row]) -> Figure:
     algorithms = sorted({row["algorithm"] for row in rows})
     kinds = distinct((row["extreme"], row["category"]) for row in rows)
-    across = len(kinds) if len(kinds) <= 3 else math.ceil(len(kinds) / 2)
+    across = len(kinds) if len(kinds) <= 3 else min(4, math.ceil(len(kinds) / 2))
     down = math.ceil(len(kinds) / across)
-    height = 0.8 + down * (0.8 + 0.2 * len(algorithms))
-    figure, panels = canvas.panels(down, across, height, sharey=True)
+    height = 0.8 + down * (1.0 + 0.2 * len(algorithms))
+    figure, panels = canvas.panels(
+        down,
+        across,
+        height,
+        0.08 * max(len(canvas.label(name, 22)) for name in algorithms) + 2.2 * across,
+        sharey=True,
+    )
     for axes, (extreme, category) in zip(panels.flat, kinds, strict=False):
         own = [row for row in rows if (row["extreme"], row["category"]) == (extreme, category)]
         values = [row["output_preference_ratio"] for row in own]
@@ -78,7 +89,7 @@ def extreme_users(canvas: Canvas, rows: list[Row]) -> Figure:
             [algorithms.index(row["algorithm"]) for row in own], values, 0.68, color="#7FB3D5"
         )
         axes.bar_label(bars, list(map(wording.share, values)), padding=3, size=8.5)
-        axes.set_title(f"Users who {extreme} chose\n{canvas.label(category, 24)}", size=9)
+        axes.set_title(f"Users who {extreme} chose\n{canvas.title(category)}", size=9)
         axes.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
         axes.set_xlim(0, 1.2)
         name_rows(axes, [canvas.label(name, 22) for name in algorithms])

@@ -14,6 +14,7 @@ def plain_text(audit: Audit) -> str:
     lines += [f"- {sentence}" for sentence, _ in overview.headlines(audit)]
     lines += [f"Alert: {sentence}" for sentence in overview.alerts(audit)]
     lines += [f"Gap: {sentence}" for sentence in overview.gaps(audit)]
+    lines += filter(None, [wording.seeds(audit)])
     lines += [
         f"Input ({row['experiment'] or row['input_name']}): {row['problem_count']:,} {row['description']}."
         for row in audit.problems
@@ -47,25 +48,35 @@ def as_json(audit: Audit) -> str:
 def write_summaries(audit: Audit, folder: Path) -> None:
     (folder / "findings.json").write_text(as_json(audit) + "\n", encoding="utf-8")
     lines = ["# Bias audit", ""]
-    lines += [line for text in wording.warnings(audit) for line in (f"**{_plain(text)}**", "")]
-    lines += [_plain(wording.verdict(audit) + wording.outcome(audit)), ""]
     lines += [
-        "- " + _plain(f"{sentence} {detail}.") for sentence, detail in overview.headlines(audit)
+        line for text in wording.warnings(audit) for line in (f"**{markdown_text(text)}**", "")
+    ]
+    lines += [markdown_text(wording.verdict(audit) + wording.outcome(audit)), ""]
+    lines += [
+        "- " + markdown_text(f"{sentence} {detail}.")
+        for sentence, detail in overview.headlines(audit)
     ]
     if alerts := overview.alerts(audit):
-        lines += ["", "Alerts:", "", *(f"- {_plain(sentence)}" for sentence in alerts)]
+        lines += ["", "Alerts:", "", *(f"- {markdown_text(sentence)}" for sentence in alerts)]
     if gaps := overview.gaps(audit):
-        lines += ["", "Gaps between groups:", "", *(f"- {_plain(sentence)}" for sentence in gaps)]
+        lines += [
+            "",
+            "Gaps between groups:",
+            "",
+            *(f"- {markdown_text(sentence)}" for sentence in gaps),
+        ]
     for row in audit.periods():
         lines += [
             "",
-            _plain(f"The lists of {wording.name(row['experiment'])} were {wording.period(row)}."),
+            markdown_text(
+                f"The lists of {wording.name(row['experiment'])} were {wording.period(row)}."
+            ),
         ]
     lines += ["", f"Run {audit.run['run_id']} at {audit.run['run_at']:%Y-%m-%d %H:%M} UTC."]
     (folder / "summary.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def _plain(text: str) -> str:
+def markdown_text(text: str) -> str:
     """Escape what Markdown would act on. An underscore inside a word is harmless."""
     special = r"[\\`*\[\]<>#|~$&]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=[wW]{3})\.|:(?=//|\w+:)"
     text = re.sub(special, r"\\\g<0>", " ".join(text.split()))

@@ -20,6 +20,21 @@ _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
         lambda r: interval(r["excess_ci_low"], r["excess_ci_high"]),
     ),
     "interval": ("95% interval", True, lambda row: interval(row["ci_low"], row["ci_high"])),
+    "ndcg_interval": (
+        "95% interval",
+        True,
+        lambda r: wording.span(r.get("ndcg_ci_low"), r.get("ndcg_ci_high")),
+    ),
+    "difference_interval": (
+        "95% interval",
+        True,
+        lambda r: wording.span(r["ci_low"], r["ci_high"]),
+    ),
+    "seeds": (
+        "Seeds",
+        True,
+        lambda r: f"{r.get('reproduced_seed_count')} of {r.get('seed_count')}",
+    ),
     "q_value": ("q", True, lambda row: wording.q_value(row["q_value"])),
     "where": ("Where", False, lambda row: row["experiment"] or row["input_name"]),
     "choice": (
@@ -60,6 +75,7 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "taste_mix_part": ("Taste mix", points),
     "group_part": ("Group", points),
     "popularity_part": ("Popularity", points),
+    "difference": ("Difference", number),
     "gap": ("Gap", change),
     "mean_absolute_excess_disparity": ("Mean absolute excess", share),
     "ndcg": ("nDCG", number),

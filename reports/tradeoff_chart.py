@@ -2,6 +2,7 @@
 
 from matplotlib.figure import Figure
 
+from . import wording
 from .data import Row, group_of
 from .drawing import INK, MARKERS, SERIES, Canvas, percent_axis
 
@@ -19,7 +20,7 @@ def tradeoff(canvas: Canvas, rows: list[Row], groups: list[tuple]) -> Figure:
             marker=marker,
             color=colour,
             ms=5,
-            label=canvas.group(*group),
+            label=canvas.title(wording.group_name(*group), 24),
         )
         for row, point in zip(own, points, strict=True):
             if group == groups[0]:
@@ -35,5 +36,5 @@ def tradeoff(canvas: Canvas, rows: list[Row], groups: list[tuple]) -> Figure:
     percent_axis(axes.xaxis, ticks=7)
     if not has_accuracy:
         percent_axis(axes.yaxis)
-    figure.legend(loc="outside lower center", ncols=4)
+    figure.legend(loc="outside lower center", ncols=3)
     return figure

@@ -7,7 +7,9 @@ from .data import CELL, Audit, Row, cell_of, distinct, fetch
 _MOST_PINNED, _MOST_OTHERS, _RECENT_RUNS, _MOST_POINTS = 12, 6, 7, 60
 
 
-def series(audit: Audit, experiment: str, cells: list[Row]) -> tuple[list[list[Row]], str]:
+def series(
+    audit: Audit, experiment: str, cells: list[Row], are_chosen: bool = False
+) -> tuple[list[list[Row]], str]:
     """The points of each line, and a sentence on pins that match nothing. `cells` are largest first."""
     runs = fetch(audit.marts["audit_runs"].select("run_id, columns('.*_fingerprint')"))
     if len(runs) == 1:
@@ -23,6 +25,7 @@ def series(audit: Audit, experiment: str, cells: list[Row]) -> tuple[list[list[R
     others = _watched(audit, experiment) or [cell_of(cell) for cell in cells[:4]]
     data = {run.pop("run_id"): tuple(run.values()) for run in runs}
     chosen = distinct([*distinct(pinned)[:_MOST_PINNED], *others])
+    chosen = [cell_of(cell) for cell in cells] if are_chosen else chosen
     lines = [_points(audit, dict(zip(CELL, cell, strict=True)), data) for cell in chosen]
     return [line for line in lines if len(line) > 1], note
 

@@ -40,6 +40,10 @@ def number(value: float | None) -> str:
     return f"{value:,.0f}" if value == int(value) else f"{value:,.3f}".replace("-", "−")
 
 
+def span(low: float | None, high: float | None) -> str:
+    return MISSING if low is None else f"{number(low)} to {number(high)}"
+
+
 def q_value(value: float | None) -> str:
     return "< 0.001" if value is not None and value < 0.001 else number(value)
 
@@ -100,6 +104,29 @@ def finding_size(row: Row) -> str:
         else f", from {change(row['previous_excess_disparity'])} last time"
     )
     return f"{change(row['excess_disparity'])} for {users} (95% interval {ends}){before}"
+
+
+def seeds(audit: Audit) -> str:
+    """What the intervals of trained algorithms are about."""
+    cells = audit.marts["bias_disparity"]
+    if "seed_count" not in cells.columns:
+        return ""
+    rows = (
+        cells.filter("seed_count > 0")
+        .select("algorithm, seed_count")
+        .distinct()
+        .order("all")
+        .fetchall()
+    )
+    if not rows:
+        return ""
+    algorithms, count = listed([algorithm for algorithm, _ in rows]), rows[0][1]
+    if count > 1:
+        return f"Figures for {algorithms} are means over {count} seeds, and intervals cover both users and seeds."
+    return (
+        f"Intervals for {algorithms} are about the one fit that was trained, and not about the algorithm. "
+        "Give a list of seeds to cover the luck of training."
+    )
 
 
 def period(row: Row) -> str:

@@ -26,6 +26,8 @@ def code_fingerprint(type_name: str) -> str:
 def _source_files(module_name: str) -> set[Path]:
     """The module's whole package, and whatever it imports from the folder that holds it."""
     top = sys.modules[module_name.partition(".")[0]]
+    if not Path(getattr(top, "__file__", None) or "").is_file() and not hasattr(top, "__path__"):
+        return set()  # A class from a notebook. Only a call can name it, and a call keeps no cache.
     tops = [Path(place) for place in getattr(top, "__path__", None) or [str(top.__file__)]]
     files = {
         file for place in tops for file in ([place] if place.is_file() else place.rglob("*.py"))

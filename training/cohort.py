@@ -2,12 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
+from .context import Context
 from .protocol import TrainingData
 
 TUNING_FOLD = -1
@@ -27,9 +29,13 @@ class Cohort:
     is_validation: np.ndarray
     amounts: np.ndarray | None = None
     """How much each pair counts in the audit. Re-rankers follow it; recommenders do not."""
+    times: np.ndarray | None = None
+    context: Context | None = None
 
     @classmethod
-    def from_table(cls, splits: pa.Table, item_ids: pa.Array | None = None) -> "Cohort":
+    def from_table(
+        cls, splits: pa.Table, item_ids: pa.Array | None = None, context: Context | None = None
+    ) -> "Cohort":
         """From user_id, item_id, rating, fold and is_validation, in any row order."""
         user_ids, users = encode(splits["user_id"])
         item_ids, items = encode(splits["item_id"], item_ids)
@@ -43,6 +49,8 @@ class Cohort:
             splits["fold"].cast(pa.int32()).fill_null(_NEVER_HELD_OUT).to_numpy()[order],
             splits["is_validation"].to_numpy()[order],
             splits["amount"].to_numpy()[order] if "amount" in splits.column_names else None,
+            _seconds(splits["occurred_at"])[order] if context else None,
+            context,
         )
 
     @property
@@ -66,7 +74,9 @@ class Cohort:
         entries = np.ones(starts[-1], np.float32) if values is None else values[is_kept]
         return csr_array((entries, self.items[is_kept], starts), shape=self.shape)
 
-    def training_data(self, fold: int | None, seed: int, threads: int = 1) -> TrainingData:
+    def training_data(
+        self, fold: int | None, seed: int, threads: int = 1, is_plug_in: bool = False
+    ) -> TrainingData:
         is_training = self.is_training(fold)
         is_rated = is_training & ~np.isnan(self.ratings)
         fold_seed = np.random.SeedSequence([seed, (fold or 0) - TUNING_FOLD])
@@ -77,15 +87,32 @@ class Cohort:
             user_ids=tuple(self.user_ids.to_pylist()),
             item_ids=tuple(self.item_ids.to_pylist()),
             threads=threads,
+            **(self._side_data(is_training) if is_plug_in else {}),
         )
 
-    def fingerprint(self, fold: int | None) -> str:
+    def _side_data(self, is_training: np.ndarray) -> dict[str, Any]:
+        fields = self.context.fields(self.user_ids, self.item_ids) if self.context else {}
+        if self.times is not None and not np.isnan(self.times[is_training]).all():
+            fields["times"] = self.matrix(is_training, self.times)
+        return fields
+
+    def fingerprint(self, fold: int | None, is_plug_in: bool = False) -> str:
         """Changes when anything that a model of this fold can see changes."""
         digest = hashlib.sha256(repr((self.user_ids.tolist(), self.item_ids.tolist())).encode())
         is_training = self.is_training(fold)
         for column in (self.users, self.items, self.ratings):
             digest.update(column[is_training].data)
+        for name, value in self._side_data(is_training).items() if is_plug_in else ():
+            if issparse(value):
+                value = value.indptr.tobytes(), value.indices.tobytes(), value.data.tobytes()
+            elif isinstance(value, dict):
+                value = {key: labels.tolist() for key, labels in value.items()}
+            digest.update(repr((name, value)).encode())
         return digest.hexdigest()
+
+
+def _seconds(times: pa.ChunkedArray) -> np.ndarray:
+    return times.cast(pa.timestamp("us")).cast(pa.int64()).to_numpy() / 1e6
 
 
 def encode(labels: pa.ChunkedArray, known: pa.Array | None = None) -> tuple[pa.Array, np.ndarray]:

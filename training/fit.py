@@ -1,7 +1,6 @@
 """One fit: an algorithm with one setting, on one fold."""
 
 import json
-import traceback
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ import pyarrow as pa
 from ..errors import AuditError
 from .cohort import Cohort
 from .protocol import Recommender
-from .recommenders import recommender_class
+from .recommenders import BUILT_IN, own_place, recommender_class
 from .top_n import Lists, recommend
 
 
@@ -28,12 +27,16 @@ class Fit:
     """How many candidates to keep per user; re-ranking needs more than the list."""
 
     @property
+    def is_plug_in(self) -> bool:
+        return self.type not in BUILT_IN
+
+    @property
     def setting_text(self) -> str:
         return json.dumps(self.setting, sort_keys=True)
 
 
 def run_fit(fit: Fit, cohort: Cohort, threads: int = 1) -> Lists:
-    data = cohort.training_data(fit.fold, fit.seed, threads)
+    data = cohort.training_data(fit.fold, fit.seed, threads, fit.is_plug_in)
     what = f"{fit.algorithm} with {fit.setting_text} in experiment {fit.experiment}"
     if data.interactions.nnz == 0:
         raise AuditError(
@@ -46,19 +49,19 @@ def run_fit(fit: Fit, cohort: Cohort, threads: int = 1) -> Lists:
             model: Recommender = recommender_class(fit.type)(**fit.setting)
             model.fit(data)
             return recommend(model, history, min(fit.depth, history.shape[1]))
-    except (FloatingPointError, np.linalg.LinAlgError) as error:
-        raise AuditError(
-            f"{what} diverged: its scores are not finite. "
-            "Lower learning_rate, or raise regularization."
-        ) from error
     except AuditError as error:
         raise AuditError(f"{what} cannot run: {error}") from error
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        raise AuditError(
-            f"{what} failed at {place.filename}, line {place.lineno}: "
-            f"{type(error).__name__}: {error}"
-        ) from error
+        place = own_place(error, fit.type)
+        if isinstance(error, FloatingPointError | np.linalg.LinAlgError) and not place:
+            fix = "Lower learning_rate, or raise regularization."
+            fix = (
+                "Have score() return numbers, or -inf for an item never to list."
+                if fit.is_plug_in
+                else fix
+            )
+            raise AuditError(f"{what} diverged: its scores are not finite. {fix}") from error
+        raise AuditError(f"{what} failed{place}: {type(error).__name__}: {error}") from error
 
 
 def lists_table(lists: Lists, cohort: Cohort) -> pa.Table:

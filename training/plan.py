@@ -5,7 +5,7 @@ from typing import Any
 
 from .cohort import TUNING_FOLD
 from .fit import Fit
-from .recommenders import NEEDS_RATINGS
+from .recommenders import NEEDS_RATINGS, is_deterministic
 from .tuning import expand_grid
 
 DEFAULT_CANDIDATES = 200
@@ -22,6 +22,8 @@ class Plan:
     extra_trials: list[dict[str, Any]]
     """Settings that are tried and reported, but never chosen."""
     folds: list[int | None]
+    seeds: list[int]
+    """Settings are tuned under the first."""
 
     def trials(self) -> list[Fit]:
         settings = self.grid + self.extra_trials
@@ -29,7 +31,11 @@ class Plan:
         return [replace(trial, setting=setting) for setting in settings if len(settings) > 1]
 
     def final_fits(self, setting: dict[str, Any]) -> list[Fit]:
-        return [replace(self.template, setting=setting, fold=fold) for fold in self.folds]
+        return [
+            replace(self.template, setting=setting, fold=fold, seed=seed)
+            for seed in self.seeds
+            for fold in self.folds
+        ]
 
 
 def candidate_count(reranker: dict[str, Any], list_length: int) -> int:
@@ -57,6 +63,7 @@ def plan_experiment(
                 grid,
                 [setting for setting in extras if setting not in grid],
                 list(range(fold_count)) or [None],
+                settings["seeds"][: 1 if is_deterministic(kind) else None],
             )
         )
     return plans

@@ -1,6 +1,6 @@
 """What a recommender receives and must offer. This module is public."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -24,10 +24,17 @@ class TrainingData:
 
     threads: int = 1
     """How many cores this fit may use. Its scores should not depend on that."""
+    item_categories: csr_array | None = None
+    """Items by `categories`: how much each counts in each. None under `category_by: popularity`."""
+    categories: tuple[str, ...] = ()
+    user_attributes: dict[str, np.ndarray] = field(default_factory=dict)
+    """Each user's label, for each column of `users` that an experiment groups by."""
+    times: csr_array | None = None
+    """Each training pair's first time, in seconds since 1970 UTC or NaN; None when none has one."""
 
 
 class Recommender(Protocol):
-    """Takes its settings as keyword arguments."""
+    """Takes its settings as keyword arguments. With `is_deterministic = True`, it trains for one seed only."""
 
     def fit(self, data: TrainingData) -> object: ...
 

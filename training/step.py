@@ -1,6 +1,7 @@
 """Trains and re-ranks from the warehouse's tables, and offers the lists back as tables."""
 
 import threading
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import duckdb
 
 from ..database import rows_where
 from ..steps import Step
-from .ledger import SPLIT_COLUMNS
+from .ledger import SPLIT_COLUMNS, seed_rows
 
 # Limits on BLAS threads hold for a whole process, so two audits in it take turns.
 _ONE_AT_A_TIME = threading.Lock()
@@ -17,28 +18,34 @@ _ONE_AT_A_TIME = threading.Lock()
 def make_lists(step: Step, tables: dict[str, duckdb.DuckDBPyRelation]) -> list[dict[str, Any]]:
     """One row for each set of lists. Training is slow to import, so that waits until it is needed."""
     settings, rows = step.settings, []
-    if settings["algorithms"]:
-        from .study import train
+    if not (settings["algorithms"] or settings["rerankers"]):
+        return []
+    from .cohort import Cohort
+    from .context import Context
 
-        def read_splits(experiment: str) -> Any:
-            return (
-                rows_where(tables["splits"], experiment=experiment)
-                .select(*SPLIT_COLUMNS)
-                .to_arrow_table()
-            )
+    named = _with_ids(tables)
 
-        with _ONE_AT_A_TIME:
-            rows = train(settings, read_splits)
-    if settings["rerankers"]:
-        from .reranking.study import rerank
+    def read(name: str, **values: object) -> Any:
+        return rows_where(named[name], **values).to_arrow_table()
 
-        named = _with_ids(tables)
-        with _ONE_AT_A_TIME:
-            rows += rerank(
-                settings,
-                rows,
-                lambda name, **values: rows_where(named[name], **values).to_arrow_table(),
-            )
+    @lru_cache(1)
+    def read_cohort(experiment: str) -> Cohort:
+        context = None
+        if settings["has_plug_ins"]:
+            catalog = read("categories", experiment=experiment)
+            context = Context.of(settings, experiment, read("users"), catalog)
+        return Cohort.from_table(read("splits", experiment=experiment), context=context)
+
+    with _ONE_AT_A_TIME:
+        if settings["algorithms"]:
+            from .study import train
+
+            rows = train(settings, read_cohort)
+        if settings["rerankers"]:
+            from .reranking.study import rerank
+
+            rows += rerank(settings, rows, read, read_cohort)
+    rows += seed_rows(rows)
     for name in ("lists", "offsets"):
         if paths := {Path(row[f"{name}_path"]) for row in rows if f"{name}_path" in row}:
             step.offer_files(name, sorted(paths))
@@ -58,6 +65,7 @@ def _with_ids(tables: dict[str, duckdb.DuckDBPyRelation]) -> dict[str, duckdb.Du
     )
     return {
         "experiments": tables["experiments"],
+        "users": tables["users"],
         "splits": tables["splits"].select("experiment", "amount", *SPLIT_COLUMNS),
         "categories": tables["catalog"].join(items, "item_key"),
         "members": members.join(tables["groups"], "experiment_key, segment_key"),

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
-import pyarrow as pa
-
 from ..errors import AuditError
 from ..terminal import show_progress
 from ..workspace import work_folder
@@ -13,6 +11,7 @@ from .cache import ListCache
 from .cohort import TUNING_FOLD, Cohort
 from .fit import Fit, lists_table
 from .plan import Plan, plan_experiment
+from .recommenders import is_deterministic
 from .trainer import Trainer
 from .tuning import validation_ndcgs
 
@@ -23,11 +22,11 @@ class Runner(Protocol):
         ...
 
 
-def train(settings: dict[str, Any], read_splits: Callable[[str], pa.Table]) -> list[dict[str, Any]]:
+def train(settings: dict[str, Any], read_cohort: Callable[[str], Cohort]) -> list[dict[str, Any]]:
     """One ledger row per fit, naming the Parquet file of its lists."""
     store, rows = ListCache(work_folder("training")), []
     for experiment in settings["experiments"]:
-        cohort = Cohort.from_table(read_splits(experiment))
+        cohort = read_cohort(experiment)
         trainer = Trainer(cohort, store)
         plans = plan_experiment(settings, experiment, cohort.shape[0], cohort.has_ratings)
         trainer.peak_bytes([fit for plan in plans for fit in [*plan.trials(), plan.template]])
@@ -73,6 +72,7 @@ def _ledger_row(fit: Fit, role: str) -> dict[str, Any]:
         "role": role,
         "variant": fit.setting_text,
         "fold": fit.fold,
+        "seed": None if is_deterministic(fit.type) else fit.seed,
     }
 
 

@@ -27,7 +27,10 @@ class Trainer:
         self._code_fingerprint = cache(code_fingerprint)
 
     def key(self, fit: Fit) -> str:
-        rows, code = self._rows_fingerprint(fit.fold), self._code_fingerprint(fit.type)
+        rows, code = (
+            self._rows_fingerprint(fit.fold, fit.is_plug_in),
+            self._code_fingerprint(fit.type),
+        )
         return cache_key(rows, code, fit.type, fit.setting, fit.seed, fit.fold)
 
     def peak_bytes(self, fits: list[Fit]) -> int:

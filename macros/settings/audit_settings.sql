@@ -25,6 +25,12 @@
     {% set experiments = chosen.audit_experiments
         or read_value({'main': {}}, audit_schema().audit_experiments, '', []) %}
     {% set attributes, taxonomies = [], [] %}
+    {% set seeds = [chosen.audit_seed] if chosen.audit_seed is number else chosen.audit_seed %}
+    {% set bands = inputs.get('users', {}).get('bands') or inputs.get('movielens', {}).get('bands') %}
+    {# Beside MovieLens, an entry for users that names no data only cuts its bands. #}
+    {% if bands and 'movielens' in inputs and not inputs.get('users', {}) | select('in', ['path', 'ref', 'source']) | list %}
+        {% do inputs.pop('users', none) %}
+    {% endif %}
     {% for experiment in experiments.values() %}
         {% set groups, split = [], experiment.split %}
         {% for group in experiment.groups if as_list(group) not in groups + [['all']] %}
@@ -55,15 +61,18 @@
         'is_standalone': is_standalone,
         'preset': preset,
         'demo': none if inputs else chosen.audit_demo,
-        'seed': chosen.audit_seed,
+        'seed': seeds[0],
+        'seeds': seeds,
+        'bands': bands or {},
         'publishes_user_level': chosen.audit_publish_user_level,
         'inputs': inputs,
         'experiments': experiments,
         'attributes': attributes,
         'taxonomies': taxonomies,
         'has_comparisons': experiments.values() | selectattr('compare_to') | list | length > 0,
-        'columns': input_columns(experiments, attributes, taxonomies, inputs.get('users', {}).get('bands', {})),
+        'columns': input_columns(experiments, attributes, taxonomies, bands or {}),
         'has_default_algorithms': has_default_algorithms,
+        'has_plug_ins': ':' in algorithms.values() | map(attribute='type') | join,
         'algorithms': algorithms,
         'rerankers': rerankers,
         'policy': chosen.audit_policy,

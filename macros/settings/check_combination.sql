@@ -53,6 +53,9 @@
         {% endfor %}
     {% endfor %}
 
+    {% if settings.seeds | unique | list != settings.seeds %}
+        {% do errors.append('audit_seed is ' ~ settings.seeds ~ '. Name each seed once.') %}
+    {% endif %}
     {% if settings.policy.fail_on == 'regression' and not settings.has_comparisons %}
         {% do errors.append('audit_policy.fail_on is regression, so give an experiment a `compare_to`.') %}
     {% endif %}
@@ -119,11 +122,12 @@
         {% for column in entry.columns if name == 'items' and column not in known %}
             {% do errors.append(key ~ '.columns.' ~ column ~ ' is not a setting. ' ~ suggest(column, known)) %}
         {% endfor %}
-        {% for attribute, edges in entry.get('bands', {}).items()
-            if edges != edges | unique | sort | list %}
-            {% do errors.append(
-                key ~ '.bands.' ~ attribute ~ ' is ' ~ edges ~ '. List the edges in rising order.'
-            ) %}
-        {% endfor %}
+    {% endfor %}
+
+    {% for attribute, edges in settings.bands.items() if edges != edges | unique | sort | list %}
+        {% do errors.append(
+            'audit_inputs.' ~ ('users' if 'users' in inputs else 'movielens') ~ '.bands.' ~ attribute ~ ' is ' ~ edges
+            ~ '. List the edges in rising order.'
+        ) %}
     {% endfor %}
 {% endmacro %}

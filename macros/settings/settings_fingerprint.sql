@@ -20,10 +20,10 @@
     {% endfor %}
     {{ return(local_md5(tojson({
         'experiment': compared,
-        'seed': settings.seed,
+        'seed': settings.seeds if settings.seeds[1:] else settings.seed,
         'algorithms': [settings.algorithms, settings.rerankers],
         'policy': policy,
-        'bands': settings.inputs.get('users', {}).get('bands'),
+        'bands': settings.inputs.get('users', {}).get('bands', settings.bands or none),
     }, sort_keys=true)) ~ ('-' ~ local_md5(tojson(measure))[:8] if measure)) }}
 {% endmacro %}
 

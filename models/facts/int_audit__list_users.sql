@@ -39,9 +39,11 @@ audited as (
         case
             when experiments.user_weight = 'equal'
                 then 1 / sum(shown.slot_amount) over (partition by shown.system_key, shown.user_key)
-            else 1
-        end as slot_scale
+            else {{ ratio(1, 'coalesce(systems.seed_count, 1)') }}  -- b and m are means over the seeds.
+        end as slot_scale,
+        coalesce(systems.seed_count, 1) as seed_count
     from shown
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on shown.system_key = systems.system_key
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on shown.experiment_key = experiments.experiment_key
     inner join {{ ref('bias_audit', 'int_audit__members') }} as members
@@ -63,8 +65,8 @@ select
     row_number() over ({{ one_user }} order by fold) = 1 as is_first_fold,
     sum(chosen_total) over ({{ one_user }}) as user_chosen_total,
     sum(slot_scale * slot_amount) over ({{ one_user }}) as user_shown_total,
-    sum(slot_count) over ({{ one_user }}) as user_slot_count,
+    sum({{ ratio('slot_count', 'seed_count') }}) over ({{ one_user }}) as user_slot_count,
     sum(list_count) over ({{ one_user }}) as user_list_count,
     -- What one slot of each of the user's lists counts, added up.
-    sum(list_count * slot_scale * slot_squares / slot_amount) over ({{ one_user }}) as user_list_amount
+    sum(list_count * seed_count * slot_scale * slot_squares / slot_amount) over ({{ one_user }}) as user_list_amount
 from audited

@@ -24,8 +24,8 @@ select
     {% else %}
         {{ as_float('null') }} as rating,
     {% endif %}
-    {% set is_temporal = 'temporal' in experiments | map(attribute='split.method') %}
-    {{ 'min(events.occurred_at)' if is_temporal else 'cast(null as timestamp)' }} as occurred_at,
+    {% set needs_times = settings.has_plug_ins or 'temporal' in experiments | map(attribute='split.method') %}
+    {{ 'min(events.occurred_at)' if needs_times else 'cast(null as timestamp)' }} as occurred_at,
     {{ 'sum(events.weight)' if 'weight' in settings.columns.interactions else as_float('null') }} as weight,
     count(*) as event_count
 from {{ ref('bias_audit', 'stg_audit__interactions') }} as events

@@ -20,7 +20,8 @@ slots as (
         users.user_key,
         items.item_key,
         cast(lists.rank as integer) as rank,
-        lists.score
+        lists.score,
+        fits.seed
     from lists
     inner join fits on lists.path = fits.lists_path
     inner join systems on {{ same(['experiment', 'algorithm', 'role', 'variant'], 'fits', 'systems') }}
@@ -37,7 +38,8 @@ slots as (
         served.user_key,
         served.item_key,
         served.rank,
-        served.score
+        served.score,
+        cast(null as bigint) as seed
     from {{ ref('bias_audit', 'int_audit__served') }} as served
     inner join systems on {{ same(['experiment_key', 'served_key'], 'served', 'systems') }}
 )

@@ -1,7 +1,7 @@
 anchors:
   - &one_system
     input: ref('bias_audit', 'int_audit__systems')
-    rows: [{system_key: 1, experiment: x, experiment_key: 1, algorithm: s, role: audited}]
+    rows: [{system_key: 1, experiment: x, experiment_key: 1, algorithm: s, role: audited, is_one_fit: true}]
   - &one_segment
     input: ref('bias_audit', 'int_audit__groups')
     rows: [{experiment: x, experiment_key: 1, segment_key: 1, group_attribute: all, user_group: all}]
@@ -87,13 +87,13 @@ unit_tests:
       - *one_segment
       - input: ref('bias_audit', 'int_audit__estimates')
         rows: [{<<: *everyone, category_key: 1, basis: group, user_count: 4, chose_count: 2, shown_total: 8}]
-      - input: ref('bias_audit', 'int_audit__user_counts')
+      - input: ref('bias_audit', 'int_audit__tastes')
         format: csv
         rows: |
-          system_key,segment_key,category_key,a,n,m,b,e
-          1,1,1,0,4,2,1,0
-          1,1,1,1,4,2,1,0.5
-          1,1,1,4,4,2,2,2
+          system_key,segment_key,category_key,taste,user_count,m,b,e
+          1,1,1,0,1,2,1,0
+          1,1,1,250000000,1,2,1,0.5
+          1,1,1,1000000000,1,2,2,2
     expect:
       rows:
         - {band: never, user_count: 2, output_preference_ratio: 0.25, excess_disparity: null}
@@ -120,10 +120,10 @@ unit_tests:
     model: accuracy_gaps
     given:
       - *one_system
-      - input: ref('bias_audit', 'int_audit__group_accuracy')
+      - input: ref('bias_audit', 'int_audit__score_estimates')
         rows:
-          - {<<: *everyone, user_count: 4, ndcg: 0.5}
-          - {system_key: 1, group_attribute: gender, user_group: F, user_count: 2, ndcg: 0.25}
+          - {<<: *everyone, basis: own, measure: ndcg, user_count: 4, score: 0.5}
+          - {system_key: 1, group_attribute: gender, user_group: F, basis: own, measure: ndcg, user_count: 2, score: 0.25}
     expect:
       rows: [{user_group: F, other_ndcg: 0.75, gap: -0.5}]
 
@@ -203,12 +203,10 @@ unit_tests:
     model: mitigation_tradeoffs
     given:
       - *policy
-      - input: ref('bias_audit', 'int_audit__group_calibration')
-        rows: []
       - *one_segment
       - input: ref('bias_audit', 'int_audit__systems')
         rows:
-          - {system_key: 0, experiment: x, algorithm: base, role: audited}
+          - {system_key: 0, experiment: x, algorithm: base, is_first_fit: true}
           - {system_key: 1, experiment: x, algorithm: s, role: sweep, base: base, strength: 0}
           - {system_key: 2, experiment: x, algorithm: s, role: sweep, base: base, strength: 0.5}
           - {system_key: 3, experiment: x, algorithm: s, role: sweep, base: base, strength: 1}
@@ -221,12 +219,12 @@ unit_tests:
           2,1,1,1,1
           2,1,1,1,2
           3,1,1,1,2
-      - input: ref('bias_audit', 'int_audit__group_accuracy')
+      - input: ref('bias_audit', 'int_audit__score_estimates')
         rows:
-          - {<<: *everyone, system_key: 0, ndcg: 0.5}
-          - {<<: *everyone, system_key: 1, ndcg: 0.5}
-          - {<<: *everyone, system_key: 2, ndcg: 0.375}
-          - {<<: *everyone, system_key: 3, ndcg: 0.25}
+          - {<<: *everyone, system_key: 0, basis: own, measure: ndcg, score: 0.5}
+          - {<<: *everyone, system_key: 1, basis: own, measure: ndcg, score: 0.5}
+          - {<<: *everyone, system_key: 2, basis: own, measure: ndcg, score: 0.375}
+          - {<<: *everyone, system_key: 3, basis: own, measure: ndcg, score: 0.25}
       - input: ref('bias_audit', 'int_audit__estimates')
         format: csv
         rows: |

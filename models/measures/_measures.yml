@@ -26,11 +26,11 @@ models:
   - name: int_audit__cell_caveats
     description: Internal. The caveats that bear on each cell.
     config: *enabled
-  - name: int_audit__group_accuracy
-    description: Internal. Accuracy per system and group.
+  - name: int_audit__user_accuracy
+    description: Internal. Accuracy per system, fold and user.
     config: *enabled
-  - name: int_audit__group_calibration
-    description: Internal. Miscalibration per system and group.
+  - name: int_audit__user_calibration
+    description: Internal. Miscalibration per system, fold and user.
     config: *enabled
   - name: int_audit__group_items
     description: Internal. Choices per group and item.
@@ -43,4 +43,13 @@ models:
     config: *enabled
   - name: int_audit__popularity_effects
     description: Internal. How far popularity alone would move each cell.
+    config: *enabled
+  - name: int_audit__user_scores
+    description: Internal. Each user's scores, and their differences from the baseline's.
+    config: *enabled
+  - name: int_audit__score_estimates
+    description: Internal. Each group's mean scores, with intervals.
+    config: *enabled
+  - name: int_audit__tastes
+    description: Internal. Sums per system, segment, category and taste.
     config: *enabled

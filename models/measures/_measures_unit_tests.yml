@@ -31,6 +31,7 @@ unit_tests:
   - name: disparity_is_pooled_and_the_excess_is_over_calibrated_lists
     model: int_audit__estimates
     given:
+      - *one_system
       - input: ref('bias_audit', 'int_audit__cell_sums')
         rows:
           - {category: up, a: 2, n: 8, e: 2, b: 3, m: 4, chose_count: 2, shown_count: 2, sum_disparity: 3}
@@ -48,6 +49,7 @@ unit_tests:
       (1/4 + 1/4) * 2 / 1. If both get 1, nothing varies, and the floor of 1.5 / 2 applies.
     model: int_audit__estimates
     given:
+      - *one_system
       - input: ref('bias_audit', 'int_audit__cell_sums')
         format: csv
         rows: |
@@ -63,6 +65,7 @@ unit_tests:
     description: Two users expect one slot each in one list, which makes 2 / (1 + 1) chances.
     model: int_audit__estimates
     given:
+      - *one_system
       - input: ref('bias_audit', 'int_audit__cell_sums')
         rows: [{user_count: 2, list_amount: 2, chose_count: 2, shown_count: 0, e: 2, sum_ee: 2, m: 20}]
     expect:
@@ -87,10 +90,9 @@ unit_tests:
       rows: [{bias_disparity_fold_sd: 1, excess_disparity_fold_sd: 1}]
 
   - name: a_hit_at_rank_three_earns_half_the_ideal_and_an_empty_list_nothing
-    model: int_audit__group_accuracy
+    model: int_audit__user_accuracy
     given:
       - *one_system
-      - *two_groups
       - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{experiment_key: 1, list_length: 4}]
       - input: ref('bias_audit', 'int_audit__members')
@@ -111,14 +113,12 @@ unit_tests:
           - {system_key: 1, experiment_key: 1, fold: 0, user_key: 2, item_key: 7, rank: 1}
     expect:
       rows:
-        - {user_group: one, user_count: 1, ndcg: 0.5, precision_at_k: 0.25, recall_at_k: 1}
-        - {user_group: two, user_count: 1, ndcg: 0, precision_at_k: 0, recall_at_k: 0}
+        - {user_key: 1, ndcg: 0.5, precision_at_k: 0.25, recall_at_k: 1}
+        - {user_key: 3, ndcg: 0, precision_at_k: 0, recall_at_k: 0}
 
   - name: miscalibration_is_zero_for_a_mirror_and_ln_100_for_a_total_miss
-    model: int_audit__group_calibration
+    model: int_audit__user_calibration
     given:
-      - *one_system
-      - *two_groups
       - input: ref('bias_audit', 'int_audit__counts')
         format: csv
         rows: |
@@ -127,5 +127,5 @@ unit_tests:
           1,2,2,4,4,4,0,2
     expect:
       rows:
-        - {user_group: one, miscalibration: 0}
-        - {user_group: two, miscalibration: 4.605170185988092}
+        - {user_key: 1, miscalibration: 0}
+        - {user_key: 2, miscalibration: 4.605170185988092}

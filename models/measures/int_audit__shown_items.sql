@@ -20,5 +20,5 @@ select
     sum(by_segment.amount) as amount
 from by_segment
 {{ join_groups('by_segment') }}
-where systems.role = 'audited'
+where systems.role in ('audited', 'seed')
 group by {{ group_key() }}, by_segment.item_key

@@ -1,35 +1,14 @@
 -- Sums over each group's users in each band of a / n: 0 for those who never chose the category, then
--- tenths of the algorithm's other users, ties together. x is a user's b - e, and t their a / n.
-{% set terms = {
-    'm': 'counts.m', 'mm': 'counts.m * counts.m',
-    'x': 'counts.b - counts.e', 'xx': 'power(counts.b - counts.e, 2)',
-    'xm': '(counts.b - counts.e) * counts.m',
-    'mt': 'counts.m * counts.a / counts.n', 'mtt': 'counts.m * power(counts.a / counts.n, 2)',
-    'bt': 'counts.b * counts.a / counts.n',
-    'noise': 'counts.m * counts.a / counts.n * (1 - counts.a / counts.n)'
-        ~ ' / greatest(members.effective_pair_count - 1, 1)',
-} %}
--- Tastes are rounded, so that those that are equal on paper tie on every engine.
-{% set taste = 'ceil(1e9 * counts.a / counts.n - 0.001 * sign(counts.a))' %}
+-- tenths of the algorithm's other users, ties together.
+{% set terms = ['m', 'mm', 'x', 'xx', 'xm', 'mt', 'mtt', 'bt', 'noise'] %}
 
 with
 
 by_taste as (
-    select
-        counts.system_key,
-        counts.segment_key,
-        counts.category_key,
-        {{ taste }} as taste,
-        {% for name, term in terms.items() %}
-            sum({{ term }}) as {{ name }},
-        {% endfor %}
-        count(*) as user_count
-    from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on counts.system_key = systems.system_key
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
-        on systems.experiment_key = members.experiment_key and counts.user_key = members.user_key
+    select tastes.*
+    from {{ ref('bias_audit', 'int_audit__tastes') }} as tastes
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on tastes.system_key = systems.system_key
     where systems.role = 'audited'
-    group by counts.system_key, counts.segment_key, counts.category_key, {{ taste }}
 ),
 
 tenths as (

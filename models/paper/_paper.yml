@@ -45,6 +45,12 @@ models:
       - name: position
         data_type: integer
         description: Sorts the claims.
+      - name: seed_count
+        data_type: bigint
+        description: How many seeds were trained. `measured` and `status` are of their mean.
+      - name: reproduced_seed_count
+        data_type: bigint
+        description: Under how many of them, taken alone, it is reproduced.
 
   - name: int_audit__paper_measures
     description: Internal. The figures that claims are checked against.

@@ -1,44 +1,90 @@
 {{ config(materialized='view') }}
 
 -- Every figure that a claim can name, under a key such as action_romance/output/bpr/F/Action.
+-- Those of algorithms are given for each seed, and as the mean over seeds under the seed -1.
 with
 
 cohorts as (select * from {{ ref('bias_audit', 'cohorts') }}),
 
 inputs as (select * from {{ ref('bias_audit', 'input_preference_ratios') }}),
 
-cells as (select * from {{ ref('bias_audit', 'bias_disparity') }}),
+systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }}),
 
-extremes as (select * from {{ ref('bias_audit', 'extreme_preferences') }}),
+seeds as (
+    select -1 as seed
+    union distinct
+    select seed from systems
+    where seed is not null
+),
+
+fits as (
+    select
+        seeds.seed,
+        systems.system_key,
+        systems.experiment,
+        systems.algorithm
+    from seeds
+    cross join systems
+    where
+        case
+            when seeds.seed = -1 then systems.role = 'audited'
+            else systems.is_one_fit and coalesce(systems.seed, seeds.seed) = seeds.seed
+        end
+),
+
+cells as (
+    select
+        estimates.*,
+        fits.seed,
+        fits.experiment,
+        fits.algorithm
+    from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
+    inner join fits on estimates.system_key = fits.system_key
+    where estimates.basis = 'group'
+),
+
+extremes as (
+    select
+        {{ group_key() }},
+        tastes.category_key,
+        {{ ratio('sum(tastes.b)', 'sum(tastes.m)') }} as output_preference_ratio
+    from {{ ref('bias_audit', 'int_audit__tastes') }} as tastes
+    {{ join_groups('tastes') }}
+    where tastes.taste >= 1e9
+    group by {{ group_key() }}, tastes.category_key
+),
 
 group_gaps as (
     select
+        seed,
         experiment,
         max(bias_disparity) - min(bias_disparity) as gap
     from cells
     where group_attribute != 'all'
-    group by experiment, algorithm, group_attribute, category
+    group by seed, experiment, algorithm, group_attribute, category
 ),
 
 moves as (
     select
+        seed,
         experiment,
         user_group,
         category,
         abs(output_preference_ratio - input_preference_ratio) as move,
         cume_dist() over (
-            partition by experiment, user_group, category
+            partition by seed, experiment, user_group, category
             order by abs(output_preference_ratio - input_preference_ratio) desc
         ) as algorithm_share
     from cells
 )
 
-select 'rated_items' as measure, {{ as_float('count(*)') }} as measured
+select null as seed, 'rated_items' as measure, {{ as_float('count(*)') }} as measured
 from {{ ref('bias_audit', 'int_audit__items') }}
 where has_interactions
 
 union all
 select
+    null as seed,
     concat_ws('/', experiments.experiment, 'fewest_interactions') as measure,
     min(members.pair_count) as measured
 from {{ ref('bias_audit', 'int_audit__members') }} as members
@@ -56,51 +102,60 @@ group by experiments.experiment
     ('disparity', 'cells', 'algorithm, user_group, category', 'bias_disparity'),
 ] %}
     union all
-    select concat_ws('/', experiment, '{{ name }}', {{ keys }}) as measure, {{ column }} as measured
+    select
+        {{ 'seed' if relation == 'cells' else 'null as seed' }},
+        concat_ws('/', experiment, '{{ name }}', {{ keys }}) as measure,
+        {{ column }} as measured
     from {{ relation }}
 {% endfor %}
 
 union all
 select
+    null as seed,
     concat_ws('/', experiment, 'never', user_group, category) as measure,
     max(user_count) as measured
-from extremes
+from {{ ref('bias_audit', 'extreme_preferences') }}
 where extreme = 'never'
 group by experiment, user_group, category
 
 union all
 select
-    concat_ws('/', experiment, 'only', algorithm, user_group, category) as measure,
-    output_preference_ratio as measured
+    cells.seed,
+    concat_ws('/', cells.experiment, 'only', cells.algorithm, cells.user_group, cells.category) as measure,
+    extremes.output_preference_ratio as measured
 from extremes
-where extreme = 'only'
+inner join cells on {{ same_group('extremes', 'cells') }} and extremes.category_key = cells.category_key
 
 union all
 select
+    seed,
     concat_ws('/', experiment, 'mean_absolute', algorithm, user_group) as measure,
     avg(abs(bias_disparity)) as measured
 from cells
-group by experiment, algorithm, user_group
+group by seed, experiment, algorithm, user_group
 
 union all
 select
+    seed,
     concat_ws('/', experiment, 'category_absolute', user_group, category) as measure,
     avg(abs(bias_disparity)) as measured
 from cells
-group by experiment, user_group, category
+group by seed, experiment, user_group, category
 
 union all
 select
+    seed,
     concat_ws('/', experiment, 'group_gap') as measure,
     avg(gap) as measured
 from group_gaps
-group by experiment
+group by seed, experiment
 
 -- The largest move that more than half of the algorithms make.
 union all
 select
+    seed,
     concat_ws('/', experiment, 'majority_move', user_group, category) as measure,
     max(move) as measured
 from moves
 where algorithm_share > 0.5
-group by experiment, user_group, category
+group by seed, experiment, user_group, category

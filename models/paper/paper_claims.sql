@@ -2,14 +2,24 @@ with
 
 measures as (select * from {{ ref('bias_audit', 'int_audit__paper_measures') }}),
 
+seeds as (
+    select -1 as seed
+    union distinct
+    select seed from measures
+    where seed is not null
+),
+
 compared as (
     select
         claims.*,
+        seeds.seed,
         measures.measured - case when claims.less_measure is null then 0 else others.measured end
             as measured
     from {{ ref('bias_audit', 'audit_paper_claims') }} as claims
-    left join measures on claims.measure = measures.measure
-    left join measures as others on claims.less_measure = others.measure
+    cross join seeds
+    left join measures on claims.measure = measures.measure and coalesce(measures.seed, seeds.seed) = seeds.seed
+    left join measures as others
+        on claims.less_measure = others.measure and coalesce(others.seed, seeds.seed) = seeds.seed
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where settings.preset = 'paper'
 ),
@@ -37,5 +47,8 @@ select
     rule,
     status,
     case when status = 'paper_slip' then slip_reason end as reason,
-    position
+    position,
+    {{ count_if('seed >= 0') }} over (partition by position) as seed_count,
+    {{ count_if("seed >= 0 and status = 'reproduced'") }} over (partition by position) as reproduced_seed_count
 from judged
+qualify seed = -1

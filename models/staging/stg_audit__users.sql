@@ -1,6 +1,6 @@
 -- Each attribute as it was given, and as the label of a group: its band, or its commonest spelling.
 {% set settings = audit_settings() %}
-{% set bands = settings.inputs.get('users', {}).get('bands', {}) %}
+{% set bands = settings.bands %}
 
 with
 

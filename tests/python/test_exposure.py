@@ -1,16 +1,14 @@
 """Exposure against plain counting, and against LensKit (`make test-peers`)."""
 
 import json
-import os
-import sys
 from collections import Counter
-from pathlib import Path
 
 import bias_audit
 import numpy as np
 import pytest
 from support import naive
 from support.builds import run
+from support.peers import lenskit_python
 
 ITEMS = 300
 RULES = {"flat": "flat", "geometric": {"geometric": 0.85}, "log": "log"}
@@ -70,12 +68,7 @@ def test_exposure_follows_the_position_weight(audited, name):
 
 @pytest.mark.peers
 def test_gini_equals_lenskits(audited, tmp_path):
-    """LensKit gets an environment of its own, since it needs other versions than we pin."""
     _, lists, exposure = audited
-    folder = Path(os.environ.get("BIAS_AUDIT_LENSKIT_VENV", tmp_path))
-    if not (folder / "bin").exists():
-        run([sys.executable, "-m", "venv", folder])
-        run([folder / "bin" / "pip", "install", "--quiet", "lenskit==2025.8.1", "torch==2.13.0"])
-    log = run([folder / "bin" / "python", "-c", LENSKIT, json.dumps(list(lists.values())), ITEMS])
+    log = run([lenskit_python(tmp_path), "-c", LENSKIT, json.dumps(list(lists.values())), ITEMS])
     # LensKit adds exposure up as 4-byte floats.
     assert exposure.gini.to_dict() == pytest.approx(json.loads(log.splitlines()[-1]), abs=1e-6)

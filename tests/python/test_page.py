@@ -7,7 +7,7 @@ import bias_audit
 import numpy as np
 import pytest
 import yaml
-from bias_audit.reports.summary import _plain
+from bias_audit.reports.summary import markdown_text
 from playwright.sync_api import expect
 from support.browser import opened
 from support.simulation import World
@@ -78,4 +78,4 @@ def test_a_label_cannot_reorder_our_words_or_become_markdown():
     items = inputs["items"].to_pandas().replace({"category": {2: "\u202eevil\u200f"}})
     result = bias_audit.audit(**{**inputs, "items": items})
     assert "in \u2068evil\u200f\u2069, and" in result.stories.headline[0]
-    assert _plain("1. www.example.com @all") == "1\\. www\\.example.com @\u2060all"
+    assert markdown_text("1. www.example.com @all") == "1\\. www\\.example.com @\u2060all"

@@ -16,7 +16,7 @@ FAIR = {
 
 
 class Service:
-    """A model that pushes Action, scores a little differently each night, and logs its candidates in the order shown."""
+    """A model that pushes Action, and scores a little differently each night."""
 
     def __init__(self, folder, is_tied=False):
         self.data, self.file = bias_audit.demo_data(users=900, items=400), folder / "repair.json"
@@ -88,15 +88,20 @@ def test_seven_nights_at_five_times_the_depth_stay_within_tolerance_with_no_swin
     service, repair, excesses = Service(tmp_path), None, []
     for night in range(8):
         result, repair = service.audit(service.log(repair, served=300 if night else 60))
-        served = result.bias_disparity.query(
-            "algorithm == 'served' and expected_preference_ratio > 0.1"
-        )
+        served = result.bias_disparity.query("algorithm == 'served'")
         excesses.append(served.excess_disparity.to_numpy())
         assert set(result.rerank_offsets.score_basis) == {"score"}
         assert result.passed == bool(night)
     assert np.abs(excesses[0]).max() > 0.5
-    assert np.abs(excesses[1:]).max() < 0.1
-    assert np.abs(np.mean(excesses[1::2], axis=0) - np.mean(excesses[2::2], axis=0)).max() < 0.07
+    # A night's new scores move a cell by chance, by up to one over the root of its slots. A swing would be more.
+    chance = served.expected_sum.to_numpy() ** -0.5
+    print(
+        np.abs(excesses[1:]).max(axis=0).round(3),
+        np.mean(excesses[1:], axis=0).round(3),
+        chance.round(3),
+    )
+    assert (np.abs(excesses[1:]) < 3 * chance).all()
+    assert np.abs(np.mean(excesses[1:], axis=0)).max() < 0.05
     unseen = result.rerank_offsets
     assert 0.001 < unseen.unseen_excess_disparity.abs().median() < 0.1
     assert (

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from bias_audit import AuditError
+from bias_audit.training.cohort import Cohort
 from bias_audit.training.study import train
 from support.builds import ROOT
 from support.cohorts import clustered_splits
@@ -27,6 +28,7 @@ class Model:
 def study(algorithms, splits=None, seed=0, **others):
     settings = {
         "seed": seed,
+        "seeds": [seed],
         "experiments": {"x": {"list_length": 5, "split": {"fold_count": 2}}},
         "algorithms": {
             name: {
@@ -40,7 +42,9 @@ def study(algorithms, splits=None, seed=0, **others):
         "has_default_algorithms": False,
         **others,
     }
-    return train(settings, lambda _: clustered_splits() if splits is None else splits)
+    return train(
+        settings, lambda _: Cohort.from_table(clustered_splits() if splits is None else splits)
+    )
 
 
 def trained(ledger):

@@ -57,7 +57,17 @@ class FoldReranker:
         self.candidates = candidates.with_draws(catalog.item_ids, settings["seed"])
         self.catalog, self.min_group_size = catalog, settings["policy"]["min_group_size"]
 
-    def by_user(self, strength: float) -> np.ndarray:
+    def choose(
+        self, method: str, members: pa.Table, strength: float
+    ) -> tuple[np.ndarray, list[dict[str, Any]]]:
+        """The chosen candidates, and a row for each offset. `members` is user_id and user_group."""
+        return (
+            self._by_group(members, strength)
+            if method == "group"
+            else (self._by_user(strength), [])
+        )
+
+    def _by_user(self, strength: float) -> np.ndarray:
         splits = self.catalog.splits
         counts = (self.history @ splits[self.cohort_items]).toarray()
         return calibrate(
@@ -68,10 +78,9 @@ class FoldReranker:
             self.amounts if self.is_by_place else None,
         )
 
-    def by_group(
+    def _by_group(
         self, members: pa.Table, strength: float
     ) -> tuple[np.ndarray, list[dict[str, Any]]]:
-        """The chosen candidates, and a row for each offset. `members` is user_id and user_group."""
         is_chosen, rows = self.candidates.unchanged(), []
         for label, lists in self._groups(members):
             solution, targets, reach = self._fit(lists, strength, self.min_group_size)

@@ -25,13 +25,16 @@ Reader = Callable[..., pa.Table]
 
 
 def rerank(
-    settings: dict[str, Any], fits: list[dict[str, Any]], read: Reader
+    settings: dict[str, Any],
+    fits: list[dict[str, Any]],
+    read: Reader,
+    read_cohort: Callable[[str], Cohort],
 ) -> list[dict[str, Any]]:
     """One ledger row per set of lists. `fits` are training's rows."""
     rows: list[dict[str, Any]] = []
     with threadpool_limits(1):
         for experiment in settings["experiments"]:
-            job = _Experiment(settings, experiment, fits, read)
+            job = _Experiment(settings, experiment, fits, read, read_cohort(experiment))
             for name in settings["rerankers"]:
                 show_progress(f"{experiment}: re-ranking {name}")
                 rows += job.run(name)
@@ -40,7 +43,12 @@ def rerank(
 
 class _Experiment:
     def __init__(
-        self, settings: dict[str, Any], experiment: str, fits: list[dict[str, Any]], read: Reader
+        self,
+        settings: dict[str, Any],
+        experiment: str,
+        fits: list[dict[str, Any]],
+        read: Reader,
+        cohort: Cohort,
     ) -> None:
         self.settings, self.experiment = settings, experiment
         self.fits = [
@@ -48,7 +56,7 @@ class _Experiment:
         ]
         self.read = partial(read, experiment=experiment)
         self.store = ListCache(work_folder("training"))
-        self.cohort = Cohort.from_table(self.read("splits"))
+        self.cohort = cohort
         self.catalog = Catalog.from_table(self.read("categories"))
         [row] = self.read("experiments").to_pylist()
         self.weighting = Weighting(np.array(row["place_weights"]), row["user_weight"] == "equal")
@@ -56,32 +64,36 @@ class _Experiment:
     def run(self, name: str) -> list[dict[str, Any]]:
         entry = self.settings["rerankers"][name]
         members = self.read("members", group_attribute=entry["attribute"])
-        strengths = sorted({float(s) for s in (entry["strength"], *entry["compare_strengths"])})
-        rows: list[dict[str, Any]] = []
+        strength, rows = float(entry["strength"]), []
         with ThreadPoolExecutor(thread_count()) as pool:
-            for fold, candidates in self._candidates(entry):
+            for fold, seed, candidates in self._candidates(entry):
                 reranker = FoldReranker(
-                    candidates,
-                    self.cohort,
-                    fold,
-                    self.catalog,
-                    self.weighting,
-                    self.settings,
+                    candidates, self.cohort, fold, self.catalog, self.weighting, self.settings
                 )
-                jobs = [
-                    pool.submit(self._at_strength, name, fold, reranker, members, strength)
-                    for strength in strengths
-                ]
-                if entry["method"] == "group":
-                    lists = reranker.unseen_lists(members, entry["strength"])
-                    rows.append(self._ledger_row(name, "unseen", fold, entry["strength"], lists))
-                rows += [job.result() for job in jobs]
-        own = [
-            row for row in rows if (row["role"], row["strength"]) == ("sweep", entry["strength"])
-        ]
-        return rows + [{**row, "role": "audited"} for row in own]
+                row = {
+                    "experiment": self.experiment,
+                    "algorithm": name,
+                    "base": entry["base"],
+                    "fold": fold,
+                    "seed": seed,
+                }
+                # Other strengths are compared, and offsets published, for the first seed alone.
+                is_first = seed in (None, self.settings["seed"])
+                strengths = {strength, *map(float, entry["compare_strengths"] if is_first else [])}
+                jobs = {
+                    own: pool.submit(self._at_strength, row, reranker, members, own, is_first)
+                    for own in sorted(strengths)
+                }
+                if entry["method"] == "group" and is_first:
+                    lists = reranker.unseen_lists(members, strength)
+                    rows.append(self._with_lists({**row, "role": "unseen"}, strength, lists))
+                rows += [job.result() for job in jobs.values() if is_first]
+                rows.append({**jobs[strength].result(), "role": "audited"})
+        return rows
 
-    def _candidates(self, entry: dict[str, Any]) -> Iterator[tuple[int | None, Candidates]]:
+    def _candidates(
+        self, entry: dict[str, Any]
+    ) -> Iterator[tuple[int | None, int | None, Candidates]]:
         length = self.settings["experiments"][self.experiment]["list_length"]
         depth = candidate_count(entry, length)
         if entry["base"] in self.settings["algorithms"]:
@@ -91,6 +103,7 @@ class _Experiment:
                     raise AuditError(f"The lists of {entry['base']} are gone. Run a whole build.")
                 yield (
                     fit["fold"],
+                    fit["seed"],
                     trained_candidates(lists, self.cohort.user_ids, positions, length, depth),
                 )
             return
@@ -99,6 +112,7 @@ class _Experiment:
             own = served if fold is None else served.filter(pc.equal(served["fold"], fold))
             yield (
                 fold,
+                None,
                 served_candidates(
                     own, self.catalog.item_ids, length, depth, entry.get("score_basis")
                 ),
@@ -106,37 +120,23 @@ class _Experiment:
 
     def _at_strength(
         self,
-        name: str,
-        fold: int | None,
+        row: dict[str, Any],
         reranker: FoldReranker,
         members: pa.Table,
         strength: float,
+        keeps_offsets: bool,
     ) -> dict[str, Any]:
-        entry = self.settings["rerankers"][name]
-        offsets: list[dict[str, Any]] = []
-        if entry["method"] == "group":
-            is_chosen, offsets = reranker.by_group(members, strength)
-        else:
-            is_chosen = reranker.by_user(strength)
+        entry = self.settings["rerankers"][row["algorithm"]]
+        is_chosen, offsets = reranker.choose(entry["method"], members, strength)
         lists = reranker.candidates.lists_table(is_chosen, self.catalog.item_ids)
-        row = self._ledger_row(name, "sweep", fold, strength, lists)
-        if offsets:
+        row = self._with_lists({**row, "role": "sweep"}, strength, lists)
+        if offsets and keeps_offsets:
             table = pa.Table.from_pylist(
                 [{**o, "group_attribute": entry["attribute"]} for o in offsets]
             )
             row["offsets_path"] = self.store.export(table, row["lists_path"], "offsets")
         return row
 
-    def _ledger_row(
-        self, name: str, role: str, fold: int | None, strength: float, lists: pa.Table
-    ) -> dict[str, Any]:
-        row = {
-            "experiment": self.experiment,
-            "algorithm": name,
-            "role": role,
-            "variant": str(float(strength)),
-            "fold": fold,
-            "base": self.settings["rerankers"][name]["base"],
-            "strength": float(strength),
-        }
+    def _with_lists(self, row: dict[str, Any], strength: float, lists: pa.Table) -> dict[str, Any]:
+        row = {**row, "variant": str(strength), "strength": strength}
         return {**row, "lists_path": self.store.export(lists, row)}

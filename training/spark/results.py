@@ -26,7 +26,7 @@ _SCHEMA = pa.schema(
 
 
 def lists_name(fit: Fit) -> str:
-    return repr((fit.experiment, fit.algorithm, fit.setting_text, fit.fold))
+    return repr((fit.experiment, fit.algorithm, fit.setting_text, fit.fold, fit.seed))
 
 
 def result_rows(fit: Fit, lists: Lists, cohort: Cohort) -> pa.Table:

@@ -13,8 +13,9 @@ from ...errors import AuditError
 from ...terminal import show_progress
 from ...workspace import memory_limit
 from ..capacity import estimate_bytes, require_room
+from ..context import Context
 from ..fit import Fit
-from ..ledger import LEDGER_COLUMNS, SPLIT_COLUMNS
+from ..ledger import LEDGER_COLUMNS, SPLIT_COLUMNS, seed_rows
 from ..plan import plan_experiment
 from ..study import tune_and_fit
 from .distributed import DISTRIBUTED_TYPES, checkpoint_folder, fit_distributed
@@ -34,7 +35,7 @@ def train_on_spark(settings_table: str, splits_table: str, schema: str) -> None:
     for experiment in settings["experiments"]:
         splits = spark.table(splits_table).where(sql.col("experiment") == experiment)
         splits = splits.select("user_key", "item_key", *SPLIT_COLUMNS).persist()
-        runner = _SparkRunner(splits, lists_table)
+        runner = _SparkRunner(splits, lists_table, _context(spark, schema, settings, experiment))
         plans = plan_experiment(settings, experiment, runner.shape[0], runner.has_ratings)
         # Nothing is re-ranked here, so no candidates are kept beyond the list.
         plans = [
@@ -45,7 +46,7 @@ def train_on_spark(settings_table: str, splits_table: str, schema: str) -> None:
         rows += tune_and_fit(plans, runner)
         splits.unpersist()
     ledger = spark.createDataFrame(
-        [[row.get(name) for name in LEDGER_COLUMNS] for row in rows],
+        [[row.get(name) for name in LEDGER_COLUMNS] for row in rows + seed_rows(rows)],
         ", ".join(f"{name} {kind}" for name, kind in LEDGER_COLUMNS.items()),
     )
     ledger.withColumn("run_id", sql.lit(run.run_id)).write.saveAsTable(
@@ -53,9 +54,21 @@ def train_on_spark(settings_table: str, splits_table: str, schema: str) -> None:
     )
 
 
+def _context(
+    spark: SparkSession, schema: str, settings: dict[str, Any], experiment: str
+) -> Context | None:
+    if not settings["has_plug_ins"]:
+        return None
+    users, items, catalog = (
+        spark.table(f"{schema}.int_audit__{name}") for name in ("users", "items", "catalog")
+    )
+    catalog = catalog.where(sql.col("experiment") == experiment).join(items, "item_key")
+    return Context.of(settings, experiment, users.toArrow(), catalog.toArrow())
+
+
 class _SparkRunner:
-    def __init__(self, splits: DataFrame, lists_table: str) -> None:
-        self.splits, self.lists_table = splits, lists_table
+    def __init__(self, splits: DataFrame, lists_table: str, context: Context | None = None) -> None:
+        self.splits, self.lists_table, self.context = splits, lists_table, context
         distinct = sql.count_distinct("user_key"), sql.count_distinct("item_key")
         [(users, items, self.row_count, rated)] = splits.agg(
             *distinct, sql.count("*"), sql.count("rating")
@@ -77,7 +90,7 @@ class _SparkRunner:
         whole = [f for f in fits if estimate_bytes(f, *self.shape, self.row_count) <= self.budget]
         if whole:
             show_progress(f"{whole[0].experiment}: {len(whole)} fits on executors")
-            fit_on_executors(whole, self.splits).write.insertInto(self.lists_table)
+            fit_on_executors(whole, self.splits, self.context).write.insertInto(self.lists_table)
         for fit in fits:
             if fit not in whole:
                 show_progress(f"{fit.experiment}: {fit.algorithm}, distributed over executors")

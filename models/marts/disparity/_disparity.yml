@@ -168,6 +168,11 @@ models:
       - name: is_all_clear_withheld
         data_type: boolean
         description: Whether one of them could hide a disparity, which rules out calibrated.
+      - name: seed_count
+        data_type: bigint
+        description: >
+          How many seeds the figures are the mean of. With 1, the interval is about that fit and not about
+          the algorithm. Null for served lists and deterministic algorithms.
 
   - name: output_preference_ratios
     description: What is each group shown? One row per algorithm, group and category.
@@ -414,3 +419,31 @@ models:
         description: >
           A separate view; the change that the lists' mix of popular and niche items alone would
           make.
+
+  - name: seed_disparities
+    description: >
+      What does each seed give by itself? One row per seed of an algorithm that has luck in it, group
+      and category.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - name: seed
+        data_type: bigint
+        description: The seed of the fit.
+      - *group_attribute
+      - *user_group
+      - *category
+      - *user_count
+      - name: category_user_count
+        data_type: bigint
+        description: How many of the users chose or were shown the category.
+      - *output_preference_ratio
+      - *bias_disparity
+      - *excess_disparity
+      - name: excess_ci_low
+        data_type: *float
+        description: Lower end of the 95% interval of the excess, for this fit.
+      - name: excess_ci_high
+        data_type: *float
+        description: Upper end of the 95% interval of the excess, for this fit.

@@ -13,13 +13,11 @@ arms as (
         own.experiment,
         own.algorithm,
         baseline.system_key as baseline_key,
-        baseline.algorithm as baseline_algorithm
+        baseline.algorithm as baseline_algorithm,
+        greatest(own.seed_count, baseline.seed_count) as seed_count
     from {{ ref('bias_audit', 'int_audit__systems') }} as own
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        on own.experiment = experiments.experiment
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as baseline
-        on own.experiment = baseline.experiment and lower(experiments.compare_to) = lower(baseline.algorithm)
-    where own.role = 'audited' and baseline.role = 'audited' and own.system_key != baseline.system_key
+    inner join {{ ref('bias_audit', 'int_audit__systems') }} as baseline on own.baseline_key = baseline.system_key
+    where own.role = 'audited'
 ),
 
 counts as (
@@ -71,6 +69,20 @@ overlaps_in_time as (
     group by arms.system_key
 ),
 
+-- The luck of the two arms' seeds is taken as independent.
+luck as (
+    select
+        arms.system_key,
+        fits.group_attribute,
+        fits.user_group,
+        fits.category,
+        sum(power(1 + fits.excess_disparity, 2) * fits.excess_seed_variance) as seed_variance
+    from {{ ref('bias_audit', 'int_audit__estimates') }} as fits
+    inner join arms on fits.system_key in (arms.system_key, arms.baseline_key)
+    where fits.basis = 'group' and fits.excess_seed_variance > 0
+    group by arms.system_key, fits.group_attribute, fits.user_group, fits.category
+),
+
 -- With q = R / E and x = b / sum(e) - q e / sum(e), d is x - x'.
 variances as (
     select
@@ -78,6 +90,7 @@ variances as (
         own.group_attribute,
         own.user_group,
         own.category,
+        coalesce(luck.seed_variance, 0) as seed_variance,
         {{ ratio('own.b', 'own.e') }} as q,
         {{ ratio('other.b', 'other.e') }} as baseline_q,
         {% for side in ['own', 'other'] %}
@@ -104,18 +117,21 @@ variances as (
             arms.baseline_key = other.system_key and other.basis = 'group'
             and {{ same(['group_attribute', 'user_group', 'category_key'], 'own', 'other') }}
     left join shared on {{ same_group('own', 'shared') }} and own.category_key = shared.category_key
+    left join luck on {{ same_cell('own', 'luck') }}
 ),
 
 errors as (
     select
         *,
         q - baseline_q as excess_difference,
-        {{ as_float('effective_count - 1') }} as degrees_of_freedom,
-        {{ t_quantile('effective_count - 1') }} as t_quantile,
-        sqrt(greatest(own_squares + other_squares - 2 * products, power({{ ratio(1.5, 'effective_count') }}, 2)))
-            as standard_error,
+        {{ freedom_with_seeds(
+            '(own_squares + other_squares - 2 * products)', 'effective_count - 1', 'seed_variance', 'seed_count'
+        ) }} as degrees_of_freedom,
+        sqrt(seed_variance + greatest(
+            own_squares + other_squares - 2 * products, power({{ ratio(1.5, 'effective_count') }}, 2)
+        )) as standard_error,
         -- On opposite sides of 0, the difference says nothing of which is further from it. Their sum does.
-        sqrt(greatest(
+        sqrt(seed_variance + greatest(
             own_squares + other_squares - 2 * products * case when (q > 1) = (baseline_q > 1) then 1 else -1 end, 0
         )) as distance_error,
         abs(q - 1) - abs(baseline_q - 1) as further
@@ -125,6 +141,7 @@ errors as (
 scored as (
     select
         *,
+        {{ t_quantile('degrees_of_freedom') }} as t_quantile,
         abs(excess_difference) / standard_error as t_statistic
     from errors
 ),

@@ -23,7 +23,8 @@ cells as (
     select
         estimates.*,
         systems.experiment,
-        systems.algorithm
+        systems.algorithm,
+        systems.seed_count
     from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
     inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on estimates.system_key = systems.system_key
     where systems.role = 'audited' and estimates.basis = 'group'
@@ -75,7 +76,8 @@ select
     adjusted.excess_standard_error,
     adjusted.degrees_of_freedom,
     caveats.caveats,
-    coalesce(caveats.can_hide, false) as is_all_clear_withheld
+    coalesce(caveats.can_hide, false) as is_all_clear_withheld,
+    adjusted.seed_count
 from adjusted
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     on adjusted.experiment = experiments.experiment

@@ -1,15 +1,11 @@
 with
 
--- 0 is never, 11 is only, and 1 to 10 are tenths. The 1e-9 absorbs rounding at the edges.
+-- 0 is never, 11 is only, and 1 to 10 are tenths.
 banded as (
     select
         *,
-        case
-            when a = 0 then 0
-            when a / n > 1 - 1e-9 then 11
-            else greatest(cast(ceil(10 * (a / n) - 1e-9) as integer), 1)
-        end as taste_band
-    from {{ ref('bias_audit', 'int_audit__user_counts') }}
+        case when taste >= 1e9 then 11 else cast(ceil(taste / 1e8) as integer) end as taste_band
+    from {{ ref('bias_audit', 'int_audit__tastes') }}
 ),
 
 by_segment as (
@@ -18,11 +14,11 @@ by_segment as (
         segment_key,
         category_key,
         taste_band,
-        count(*) as user_count,
+        sum(user_count) as user_count,
         sum(m) as m,
         sum(b) as b,
         sum(e) as e,
-        sum(bias_disparity) as disparity_sum
+        sum(disparity_sum) as disparity_sum
     from banded
     group by system_key, segment_key, category_key, taste_band
 ),

@@ -122,6 +122,9 @@ models:
       - name: is_audited
         data_type: boolean
         description: False for an item outside the experiment's categories.
+      - name: seed
+        data_type: bigint
+        description: The seed of the fit; null where training has no luck in it.
 
   - name: input_problems
     description: >
@@ -195,3 +198,15 @@ models:
       - name: output_preference_ratio
         data_type: *float
         description: Share of those slots that is in the category, 0 to 1.
+
+  - name: user_groups
+    description: >
+      Who is in each group? One row per experiment, user and attribute.
+    config: *mart
+    columns:
+      - *experiment
+      - name: user_id
+        data_type: string
+        description: The user's id, as text.
+      - *group_attribute
+      - *user_group

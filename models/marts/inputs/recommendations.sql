@@ -9,7 +9,8 @@ select
     slots.rank,
     items.item_id,
     slots.score,
-    slots.is_audited
+    slots.is_audited,
+    slots.seed
 from {{ ref('bias_audit', 'int_audit__slots') }} as slots
 inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
     on slots.system_key = systems.system_key

@@ -1,3 +1,4 @@
+-- With several seeds, the strengths are compared on the first.
 with
 
 systems as (select * from {{ ref('bias_audit', 'int_audit__systems') }}),
@@ -8,7 +9,10 @@ slots as (
     where {{ 'true' if audit_settings().rerankers else 'false' }}
 ),
 
-accuracy as (select * from {{ ref('bias_audit', 'int_audit__group_accuracy') }}),
+scores as (
+    select * from {{ ref('bias_audit', 'int_audit__score_estimates') }}
+    where basis = 'own'
+),
 
 sweeps as (
     select
@@ -20,7 +24,7 @@ sweeps as (
         base.system_key as base_key
     from systems as sweep
     inner join systems as base on sweep.experiment = base.experiment and sweep.base = base.algorithm
-    where sweep.role = 'sweep' and base.role = 'audited'
+    where sweep.role = 'sweep' and base.is_first_fit
 ),
 
 changes as (
@@ -64,20 +68,20 @@ measured as (
         sweeps.base,
         sweeps.strength,
         disparities.*,
-        calibration.miscalibration,
-        accuracy.ndcg,
-        1 - {{ ratio('accuracy.ndcg', 'base_accuracy.ndcg') }} as ndcg_loss_share,
+        calibration.score as miscalibration,
+        accuracy.score as ndcg,
+        1 - {{ ratio('accuracy.score', 'base_accuracy.score') }} as ndcg_loss_share,
         changes.changed_share,
         sum(disparities.finding_count) over (partition by sweeps.system_key) = 0 as is_within_policy
     from sweeps
     inner join disparities on sweeps.system_key = disparities.system_key
     inner join changes on {{ same_group('disparities', 'changes') }}
-    left join {{ ref('bias_audit', 'int_audit__group_calibration') }} as calibration
-        on {{ same_group('disparities', 'calibration') }}
-    left join accuracy on {{ same_group('disparities', 'accuracy') }}
-    left join accuracy as base_accuracy
+    left join scores as calibration
+        on {{ same_group('disparities', 'calibration') }} and calibration.measure = 'miscalibration'
+    left join scores as accuracy on {{ same_group('disparities', 'accuracy') }} and accuracy.measure = 'ndcg'
+    left join scores as base_accuracy
         on
-            sweeps.base_key = base_accuracy.system_key
+            sweeps.base_key = base_accuracy.system_key and base_accuracy.measure = 'ndcg'
             and {{ same(['group_attribute', 'user_group'], 'disparities', 'base_accuracy') }}
 ),
 

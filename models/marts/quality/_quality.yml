@@ -70,6 +70,24 @@ models:
       - name: recall
         data_type: *float
         description: Share of the held-out items that are listed, 0 to 1. Higher is better.
+      - name: ndcg_ci_low
+        data_type: *float
+        description: Lower end of the 95% interval of ndcg.
+      - name: ndcg_ci_high
+        data_type: *float
+        description: Upper end of the 95% interval of ndcg.
+      - name: precision_ci_low
+        data_type: *float
+        description: Lower end of the 95% interval of precision.
+      - name: precision_ci_high
+        data_type: *float
+        description: Upper end of the 95% interval of precision.
+      - name: recall_ci_low
+        data_type: *float
+        description: Lower end of the 95% interval of recall.
+      - name: recall_ci_high
+        data_type: *float
+        description: Upper end of the 95% interval of recall.
 
   - name: accuracy_gaps
     description: >
@@ -121,6 +139,12 @@ models:
         description: >
           Mean KL divergence of a user's list from their history (Steck, 2018), 0 to 4.6. Lower is
           better.
+      - name: ci_low
+        data_type: *float
+        description: Lower end of the 95% interval.
+      - name: ci_high
+        data_type: *float
+        description: Upper end of the 95% interval.
 
   - name: exposure
     description: >
@@ -234,3 +258,97 @@ models:
         data_type: *float
         description: >
           Output ratio / expected ratio - 1. From -1 up; 0 is calibrated. Null when the input is 0.
+
+  - name: accuracy_comparisons
+    description: >
+      Is an algorithm more accurate or better calibrated than compare_to? One row per algorithm, group
+      and measure.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - name: measure
+        data_type: string
+        description: One of ndcg, precision, recall and miscalibration.
+      - name: baseline_algorithm
+        data_type: string
+        description: The algorithm that compare_to names.
+      - name: user_count
+        data_type: bigint
+        description: Users who have a score under both.
+      - name: difference
+        data_type: *float
+        description: The mean of their score less their score under the baseline.
+      - name: ci_low
+        data_type: *float
+        description: Lower end of the 95% interval.
+      - name: ci_high
+        data_type: *float
+        description: Upper end of the 95% interval.
+      - name: standard_error
+        data_type: *float
+        description: Of the difference, over users and seeds.
+      - name: degrees_of_freedom
+        data_type: *float
+        description: Of the t test.
+      - name: p_value
+        data_type: *float
+        description: Two-sided, against no difference, 0 to 1.
+      - name: q_value
+        data_type: *float
+        description: The p-value after Benjamini and Hochberg's adjustment over the experiment's rows.
+      - name: verdict
+        data_type: string
+        description: One of better, worse, inconclusive and too_few_users.
+
+  - name: accuracy_by_fold
+    description: >
+      How do the scores vary? One row per algorithm, seed, fold and group.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - name: seed
+        data_type: bigint
+        description: The seed of the fit; null where training has no luck in it.
+      - name: fold
+        data_type: integer
+        description: The fold that was held out.
+      - *group_attribute
+      - *user_group
+      - *user_count
+      - *ndcg
+      - name: precision
+        data_type: *float
+        description: As in accuracy.
+        quote: true
+      - name: recall
+        data_type: *float
+        description: As in accuracy.
+      - name: miscalibration
+        data_type: *float
+        description: As in calibration.
+
+  - name: user_accuracy
+    description: >
+      How good is each user's list? One row per algorithm and user, as a mean over folds and seeds.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - name: user_id
+        data_type: string
+        description: The user's id, as text.
+      - *ndcg
+      - name: precision
+        data_type: *float
+        description: As in accuracy.
+        quote: true
+      - name: recall
+        data_type: *float
+        description: As in accuracy.
+      - name: miscalibration
+        data_type: *float
+        description: As in calibration.

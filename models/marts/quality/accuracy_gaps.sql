@@ -1,6 +1,12 @@
 with
 
-measured as (select * from {{ ref('bias_audit', 'int_audit__group_accuracy') }}),
+measured as (
+    select
+        *,
+        score as ndcg
+    from {{ ref('bias_audit', 'int_audit__score_estimates') }}
+    where basis = 'own' and measure = 'ndcg'
+),
 
 sides as (
     select
@@ -10,7 +16,9 @@ sides as (
             'everyone.ndcg * everyone.user_count - own.ndcg * own.user_count',
             'everyone.user_count - own.user_count'
         ) }} as other_ndcg,
-        everyone.ndcg_squares - own.ndcg_squares as other_squares
+        everyone.squares - own.squares as other_squares,
+        coalesce(power({{ t_quantile('own.seed_count - 1') }}, 2) * (own.seed_variance + everyone.seed_variance), 0)
+            as seeds_squared_margin
     from measured as own
     inner join measured as everyone on own.system_key = everyone.system_key
     where everyone.group_attribute = 'all' and everyone.user_count > own.user_count
@@ -24,12 +32,13 @@ squared_margins as (
         sides.*,
         sides.ndcg - sides.other_ndcg as gap,
         power({{ t_quantile('sides.user_count - 1') }}, 2) * {{ ratio(
-            'sides.ndcg_squares / sides.user_count - sides.ndcg * sides.ndcg', 'sides.user_count - 1'
+            'sides.squares / sides.user_count - sides.ndcg * sides.ndcg', 'sides.user_count - 1'
         ) }}
         + power({{ t_quantile('sides.other_user_count - 1') }}, 2) * {{ ratio(
             'sides.other_squares / sides.other_user_count - sides.other_ndcg * sides.other_ndcg',
             'sides.other_user_count - 1'
-        ) }} as squared_margin
+        ) }}
+        + sides.seeds_squared_margin as squared_margin
     from sides
     inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
         on sides.system_key = systems.system_key

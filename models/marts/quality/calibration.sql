@@ -1,11 +1,12 @@
 select
     systems.experiment,
     systems.algorithm,
-    measured.group_attribute,
-    measured.user_group,
-    measured.user_count,
-    measured.miscalibration
-from {{ ref('bias_audit', 'int_audit__group_calibration') }} as measured
-inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
-    on measured.system_key = systems.system_key
-where systems.role = 'audited'
+    means.group_attribute,
+    means.user_group,
+    means.user_count,
+    means.score as miscalibration,
+    means.score - means.margin as ci_low,
+    means.score + means.margin as ci_high
+from {{ ref('bias_audit', 'int_audit__score_estimates') }} as means
+inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on means.system_key = systems.system_key
+where systems.role = 'audited' and means.basis = 'own' and means.measure = 'miscalibration'

@@ -1,8 +1,9 @@
+-- With several seeds, each figure is the mean of the seeds' own.
 with
 
 systems as (
     select * from {{ ref('bias_audit', 'int_audit__systems') }}
-    where role = 'audited'
+    where is_one_fit
 ),
 
 everyones_items as (
@@ -95,14 +96,13 @@ select
     systems.algorithm,
     group_slots.group_attribute,
     group_slots.user_group,
-    coalesce(expected.user_count, 0) as user_count,
-    {{ ratio('coalesce(shown_sums.item_count, 0)', 'cohorts.catalog_item_count') }} as coverage_share,
-    -- Over the whole catalogue, so items that were never shown count as zeros.
-    1 - (2 * {{ ratio('shown_sums.place_sum', 'shown_sums.amount') }} - 1) / cohorts.catalog_item_count as gini,
-    {{ ratio('shown_sums.popularity_sum', 'expected.popularity_sum') }} - 1 as popularity_lift,
-    {{ ratio('shown_sums.category_sum', 'shown_sums.amount') }} as categories_per_item,
-    group_slots.audited_slot_share,
-    {{ ratio('shown_sums.tail_sum', 'shown_sums.amount') }} as long_tail_share
+    max(coalesce(expected.user_count, 0)) as user_count,
+    avg({{ ratio('coalesce(shown_sums.item_count, 0)', 'cohorts.catalog_item_count') }}) as coverage_share,
+    avg({{ gini('shown_sums.place_sum', 'shown_sums.amount', 'cohorts.catalog_item_count') }}) as gini,
+    avg({{ ratio('shown_sums.popularity_sum', 'expected.popularity_sum') }} - 1) as popularity_lift,
+    avg({{ ratio('shown_sums.category_sum', 'shown_sums.amount') }}) as categories_per_item,
+    avg(group_slots.audited_slot_share) as audited_slot_share,
+    avg({{ ratio('shown_sums.tail_sum', 'shown_sums.amount') }}) as long_tail_share
 from group_slots
 inner join systems on group_slots.system_key = systems.system_key
 inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
@@ -111,3 +111,4 @@ inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
         and {{ same(['group_attribute', 'user_group'], 'group_slots', 'cohorts') }}
 left join shown_sums on {{ same_group('group_slots', 'shown_sums') }}
 left join expected on {{ same_group('group_slots', 'expected') }}
+group by systems.experiment, systems.algorithm, group_slots.group_attribute, group_slots.user_group

@@ -29,13 +29,13 @@ select
     trials.experiment,
     trials.algorithm,
     trials.setting,
-    measured.ndcg as validation_ndcg,
+    measured.score as validation_ndcg,
     everyone.category as top_category,
     everyone.bias_disparity,
     everyone.mean_absolute_excess_disparity,
     trials.is_eligible,
     trials.is_chosen
 from trials
-left join {{ ref('bias_audit', 'int_audit__group_accuracy') }} as measured
-    on trials.system_key = measured.system_key and measured.group_attribute = 'all'
+left join {{ ref('bias_audit', 'int_audit__score_estimates') }} as measured
+    on trials.system_key = measured.system_key and measured.group_attribute = 'all' and measured.measure = 'ndcg'
 left join everyone on {{ same(trial, 'trials', 'everyone') }} and everyone.place = 1

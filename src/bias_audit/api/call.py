@@ -34,7 +34,7 @@ def audit(
     groups: Sequence[str | Sequence[str]] | None = None,
     policy: Mapping[str, Any] | None = None,
     algorithms: Mapping[str, Any] | None = None,
-    seed: int | None = None,
+    seed: int | Sequence[int] | None = None,
     options: Mapping[str, Mapping[str, Any]] | None = None,
     settings: Mapping[str, Any] | None = None,
     **experiment: Any,
@@ -55,7 +55,7 @@ def audit(
         policy: What counts as a finding, and what fails, such as `{"tolerance": 0.2}`. Without
             `settings`, any finding fails, and so does an audit that could judge nothing.
         algorithms: What to train or re-rank, as in `audit_algorithms`.
-        seed: Seeds training.
+        seed: Seeds training. With several, figures are their mean, and intervals cover their luck.
         options: How to read single inputs, such as `{"interactions": {"date_format": "day_first"}}`.
         settings: The vars of a dbt project, whole. The other arguments are laid over them.
         **experiment: Any experiment key, such as `list_length` or `compare_to`; and

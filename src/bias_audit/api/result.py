@@ -16,6 +16,7 @@ from ..reports import summary
 from ..reports.data import Audit, Marts
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 
@@ -87,6 +88,30 @@ class Result:
         with self._lock:
             page = render_page(self._audit(), figure_folder=None)
         _write(path, page, "report")
+
+    def figure(
+        self,
+        kind: str = "heat_map",
+        *,
+        experiment: str | None = None,
+        algorithms: Any = None,
+        groups: Any = None,
+        categories: Any = None,
+    ) -> "Figure":
+        """One of the report's figures, to restyle or save. PDF and SVG keep its text as text.
+
+        Args:
+            kind: heat_map, intervals, accuracy, tradeoff, output_ratios, bias_disparity,
+                extreme_users, trend, drift or group_size.
+            experiment: Needed if the audit has several.
+            algorithms: Which to draw, in this order. By default, all.
+            groups: Attributes, values such as "F", or `{attribute: values}`; "all" is everyone.
+            categories: Which to draw. By default, groups and categories are those that moved most.
+        """
+        from ..reports.figures import draw  # Slow to import.
+
+        with self._lock:
+            return draw(self._audit(), kind, experiment, algorithms, groups, categories)
 
     def save_repair(
         self, algorithm: str, path: str | os.PathLike[str], experiment: str | None = None

@@ -79,7 +79,9 @@ def _parser() -> argparse.ArgumentParser:
 
     query = commands.add_parser("query", help="run SQL on the published audit")
     query.add_argument("sql", metavar="SQL")
-    query.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    query.add_argument(
+        "--format", choices=["table", "csv", "json", "latex", "markdown"], default="table"
+    )
 
     for command in (refresh, query, _add_accept(commands)):
         command.add_argument(

@@ -6,7 +6,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,29 @@ import duckdb
 
 from ..errors import AuditError
 from ..publishing.history import open_published, published_path
+from ..reports.summary import markdown_text
 from ..terminal import printable
 
-_USER_LEVEL_TABLES = ("recommendations", "splits", "user_bias_disparity")
+_USER_LEVEL_TABLES = (
+    "recommendations",
+    "splits",
+    "user_bias_disparity",
+    "user_accuracy",
+    "user_groups",
+)
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_LATEX = str.maketrans(
+    {
+        **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+        **{mark: f"{{{mark}}}" for mark in "[]*"},  # After \\, these would start an option.
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
 
 
 def print_query(sql: str, folder: Path, output_format: str) -> None:
@@ -30,7 +49,14 @@ def print_query(sql: str, folder: Path, output_format: str) -> None:
                 raise AuditError("The query is empty. Try: show tables")
             names = [column[0] for column in result.description]
             rows = (row for batch in iter(lambda: result.fetchmany(10_000), []) for row in batch)
-            {"table": _table, "csv": _csv, "json": _json}[output_format](names, rows)
+            printers = {
+                "table": _table,
+                "csv": _csv,
+                "json": _json,
+                "latex": _latex,
+                "markdown": _markdown,
+            }
+            printers[output_format](names, rows)
     except duckdb.Error as error:
         missing = re.search(r"Table with name (\w+) does not exist", str(error))
         if missing and missing[1].lower() in _USER_LEVEL_TABLES:
@@ -41,13 +67,54 @@ def print_query(sql: str, folder: Path, output_format: str) -> None:
         raise AuditError(str(error)) from error
 
 
-def _table(names: list[str], rows: Iterator[tuple]) -> None:
-    def text(value: Any) -> str:
-        if isinstance(value, float):
-            return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
-        return "" if value is None else printable(str(value))
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
+    return "" if value is None else printable(str(value))
 
-    lines = [names, *([text(value) for value in row] for row in rows)]
+
+def _cells(
+    names: list[str], rows: Iterator[tuple], escaped: Callable[[str], str], number: str
+) -> tuple[list[list[str]], list[bool]]:
+    """The heading and the rows as text, and which columns hold numbers."""
+    values, kinds = list(rows), int | float | Decimal
+    is_number = [any(isinstance(row[n], kinds) for row in values) for n in range(len(names))]
+    lines = [
+        [
+            number.format(_text(v))
+            if isinstance(v, kinds) and _NUMBER.fullmatch(_text(v))
+            else escaped(_text(v))
+            for v in row
+        ]
+        for row in [names, *values]
+    ]
+    return lines, is_number
+
+
+def _markdown(names: list[str], rows: Iterator[tuple]) -> None:
+    lines, is_number = _cells(names, rows, markdown_text, "{}")
+    for line in [lines[0], ["---:" if flag else "---" for flag in is_number], *lines[1:]]:
+        print(f"| {' | '.join(line)} |")
+
+
+def _latex(names: list[str], rows: Iterator[tuple]) -> None:
+    lines, is_number = _cells(names, rows, lambda text: text.translate(_LATEX), "${}$")
+    head, *body = (" & ".join(line) + r" \\" for line in lines)
+    alignment = "".join("r" if flag else "l" for flag in is_number)
+    print(
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\hline",
+        head,
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}",
+        sep="\n",
+    )
+
+
+def _table(names: list[str], rows: Iterator[tuple]) -> None:
+    lines = [names, *([_text(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in [names, ["-" * width for width in widths], *lines[1:]]:
         print("  ".join(map(str.ljust, line, widths)).rstrip())

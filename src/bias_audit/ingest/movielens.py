@@ -5,7 +5,7 @@ import shutil
 import zipfile
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -33,7 +33,11 @@ _USER_NAMES = ("user_id", "gender", "age", "occupation")
 _ITEM_NAMES = ("item_id", "title", "category")
 
 
-def movielens_inputs(options: dict[str, Any], scratch: Path) -> dict[str, dict[str, Any]]:
+def movielens_inputs(
+    options: dict[str, Any], scratch: Path, age_edges: list[float] | None = None
+) -> dict[str, dict[str, Any]]:
+    """With `age_edges`, ages stay numbers, for staging to cut."""
+    age = int if age_edges else _age
     if "download" in options:
         path = download_movielens(options["download"], options.get("url"))
     else:
@@ -41,9 +45,14 @@ def movielens_inputs(options: dict[str, Any], scratch: Path) -> dict[str, dict[s
     files = _locate(path, scratch)
     try:
         if files.keys() >= {"ratings.dat", "movies.dat"}:
-            return _dat_layout(files, scratch)
+            if not set(age_edges or ()) <= set(_AGE_STARTS):
+                raise AuditError(
+                    f"The bands of age are {age_edges}, but MovieLens 1M has no exact ages. "
+                    f"Choose edges from {list(_AGE_STARTS)}."
+                )
+            return _dat_layout(files, scratch, age)
         if files.keys() >= {"u.data", "u.item", "u.user", "u.genre"}:
-            return _100k_layout(files, scratch)
+            return _100k_layout(files, scratch, age)
         if files.keys() >= {"ratings.csv", "movies.csv"}:
             return _csv_layout(files, scratch)
     except (ValueError, IndexError) as error:
@@ -81,21 +90,25 @@ def _locate(path: Path, scratch: Path) -> dict[str, Path]:
     return files
 
 
-def _dat_layout(files: dict[str, Path], scratch: Path) -> dict[str, dict[str, Any]]:
+def _dat_layout(
+    files: dict[str, Path], scratch: Path, age_of: Callable[[str], Any]
+) -> dict[str, dict[str, Any]]:
     inputs = {
         "interactions": {"path": str(files["ratings.dat"]), "names": _RATING_NAMES},
         "items": _items(scratch, _rows(files["movies.dat"], "::")),
     }
     if "users.dat" in files:
         users = [
-            (user, gender, _age(age), _OCCUPATIONS[int(occupation)])
+            (user, gender, age_of(age), _OCCUPATIONS[int(occupation)])
             for user, gender, age, occupation, *_ in _rows(files["users.dat"], "::")
         ]
         inputs["users"] = _write(scratch / "movielens_users.csv", _USER_NAMES, users)
     return inputs
 
 
-def _100k_layout(files: dict[str, Path], scratch: Path) -> dict[str, dict[str, Any]]:
+def _100k_layout(
+    files: dict[str, Path], scratch: Path, age_of: Callable[[str], Any]
+) -> dict[str, dict[str, Any]]:
     genres = [row[0] for row in _rows(files["u.genre"], "|")]
     films = [
         (
@@ -106,7 +119,7 @@ def _100k_layout(files: dict[str, Path], scratch: Path) -> dict[str, dict[str, A
         for row in _rows(files["u.item"], "|")
     ]
     users = [
-        (user, gender, _age(age), occupation)
+        (user, gender, age_of(age), occupation)
         for user, age, gender, occupation, *_ in _rows(files["u.user"], "|")
     ]
     return {

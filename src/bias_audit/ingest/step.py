@@ -91,7 +91,12 @@ def _file_inputs(settings: dict[str, Any], folder: Path, row_limit: int | None) 
     elif movielens and not row_limit:
         from .movielens import movielens_inputs
 
-        inputs = {**movielens_inputs(movielens, folder), **inputs}
+        inputs = {
+            **movielens_inputs(
+                movielens, folder, None if "users" in inputs else settings["bands"].get("age")
+            ),
+            **inputs,
+        }
         if "users" not in inputs and (
             stated := [a for a in settings["attributes"] if a != "activity"]
         ):

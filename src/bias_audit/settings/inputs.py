@@ -83,6 +83,7 @@ class Input(Section):
 
 
 FILE_OPTIONS = ["names", "delimiter", "encoding", "sheet"]
+_Bands = dict[str, Annotated[list[float], Field(min_length=1)]]
 _LIST_SEPARATOR = 'What joins several items in one text value, such as `","` or `" "`.'
 _InteractionColumns: Any = _columns_of("interactions")
 _ServedColumns: Any = _columns_of("served_lists")
@@ -94,7 +95,7 @@ class Interactions(Input):
 
 
 class Users(Input):
-    bands: dict[str, Annotated[list[float], Field(min_length=1)]] | None = setting(
+    bands: _Bands | None = setting(
         None,
         "Edges that cut a number into groups. `{age: [18, 35]}` gives `under 18`, "
         "`18 to under 35` and `35 and over`.",
@@ -132,6 +133,11 @@ class MovieLens(Section):
     path: Text | None = setting(None, "A folder or zip in the 1M, 100K or CSV layout.")
     download: Literal["ml-1m", "ml-100k"] | None = setting(None, "A set to fetch, once.")
     url: Text | None = setting(None, "A mirror to fetch it from.", "GroupLens")
+    bands: _Bands | None = setting(
+        None,
+        "As `users.bands`, for `age`. 1M has no exact ages, so its bands can only be merged.",
+        "those of 1M",
+    )
 
 
 class Inputs(Section):

@@ -11,6 +11,9 @@ from .kinds import Count, Moment, NotNegative, Positive, Section, Share, Text, T
 Algorithm = Annotated[dict[str, Any], WithJsonSchema({"type": "object", "format": "algorithm"})]
 
 
+Seed = Annotated[int, Field(ge=0)]
+
+
 class Split(Section):
     method: Literal["holdout", "kfold", "temporal", "none"] = setting(
         "holdout", "`holdout` is fold 0 of `kfold` alone. `none` measures no accuracy."
@@ -157,8 +160,9 @@ class Settings(Section):
     audit_publish_user_level: bool = setting(
         False, "Also publish the tables that have a `user_id`. Both presets do."
     )
-    audit_seed: int = setting(
-        0, "Seeds the demo and all training. Folds do not depend on it.", ge=0
+    audit_seed: Seed | Annotated[list[Seed], Field(min_length=1)] = setting(
+        0,
+        "Seeds the demo and all training. A list trains [once for each](study.md#seeds). Folds do not depend on it.",
     )
     audit_demo: Demo = setting({}, "The size of the demo.")
     audit_inputs: Inputs = setting({}, "Where the data is. See [inputs](inputs.md).")

@@ -28,6 +28,8 @@ cohort = Cohort.from_table(pq.read_table("splits.parquet"))
 def on_spark(kind, **setting):
     settings = {
         "seed": 0,
+        "seeds": [0],
+        "has_plug_ins": False,
         "experiments": {"x": {"list_length": 10, "split": {"fold_count": 1}}},
         "algorithms": {kind: {"type": kind, "settings": setting, "also_try": {}}},
         "rerankers": {},

@@ -35,7 +35,7 @@ lists as (
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
     left join relevant on {{ same(one_fold + ['item_key'], 'slots', 'relevant') }}
     where slots.fold is not null
-    group by slots.system_key, slots.{{ one_fold | join(', slots.') }}, slots.served_at
+    group by slots.system_key, slots.{{ one_fold | join(', slots.') }}, slots.served_at, slots.seed
 
     union all
 
@@ -48,31 +48,21 @@ lists as (
     inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
         on {{ same(['experiment_key', 'served_key'], 'served', 'systems') }}
     where served.item_key is null
-),
-
-by_user as (
-    select
-        lists.system_key,
-        members.segment_key,
-        avg({{ ratio('lists.gain', 'ideals.gain') }}) as ndcg,
-        avg({{ ratio('lists.hit_count', 'ideals.list_length') }}) as precision_at_k,
-        avg({{ ratio('lists.hit_count', 'ideals.relevant_count') }}) as recall_at_k
-    from lists
-    inner join ideals on {{ same(one_fold, 'lists', 'ideals') }}
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
-        on {{ same(['experiment_key', 'user_key'], 'lists', 'members') }}
-    -- A user with no training rows has no history, and is left out here as everywhere.
-    where members.pair_count > ideals.relevant_count
-    group by lists.system_key, lists.user_key, members.segment_key
 )
 
 select
-    {{ group_key() }},
-    count(*) as user_count,
-    avg(by_user.ndcg) as ndcg,
-    sum(by_user.ndcg * by_user.ndcg) as ndcg_squares,
-    avg(by_user.precision_at_k) as precision_at_k,
-    avg(by_user.recall_at_k) as recall_at_k
-from by_user
-{{ join_groups('by_user') }}
-group by {{ group_key() }}
+    lists.system_key,
+    lists.fold,
+    lists.user_key,
+    members.segment_key,
+    count(*) as list_count,
+    avg({{ ratio('lists.gain', 'ideals.gain') }}) as ndcg,
+    avg({{ ratio('lists.hit_count', 'ideals.list_length') }}) as precision_at_k,
+    avg({{ ratio('lists.hit_count', 'ideals.relevant_count') }}) as recall_at_k
+from lists
+inner join ideals on {{ same(one_fold, 'lists', 'ideals') }}
+inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+    on {{ same(['experiment_key', 'user_key'], 'lists', 'members') }}
+-- A user with no training rows has no history, and is left out here as everywhere.
+where members.pair_count > ideals.relevant_count
+group by lists.system_key, lists.fold, lists.user_key, members.segment_key

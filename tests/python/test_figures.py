@@ -1,0 +1,107 @@
+"""Figures and tables for a paper."""
+
+import os
+
+import bias_audit
+import pytest
+from bias_audit.cli import query
+from bias_audit.reports import drawing
+from bias_audit.reports.page import render_page
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+KINDS = [
+    "heat_map",
+    "intervals",
+    "accuracy",
+    "tradeoff",
+    "output_ratios",
+    "bias_disparity",
+    "extreme_users",
+]
+
+
+def long(name):
+    return f"{name} & $5 to $10, With Many More Wide Words"[:39].ljust(39, "W") + "W"
+
+
+@pytest.fixture(scope="module")
+def result():
+    data = bias_audit.demo_data(600, 120)
+    data["items"]["category"] = data["items"].category.map(long)
+    data["users"][long("age")] = data["users"].age.map(long)
+    algorithms = {long(name): {"type": name} for name in ("item_knn", "bpr", "most_popular")}
+    algorithms[long("fair")] = {
+        "type": "rerank",
+        "base": long("bpr"),
+        "attribute": long("age"),
+        "compare_strengths": [0],
+    }
+    experiment = {"groups": [long("age"), "gender"]}
+    return bias_audit.audit(
+        **data, settings={"audit_experiments": {long("main"): experiment}}, algorithms=algorithms
+    )
+
+
+def assert_nothing_is_clipped(figure, name):
+    FigureCanvasAgg(figure).draw()
+    if folder := os.environ.get("BIAS_AUDIT_KEEP_FIGURES"):
+        figure.savefig(f"{folder}/{name}.png", dpi=60)
+    drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
+    assert min(drawn.x0, drawn.y0, width - drawn.x1, height - drawn.y1) > -0.01, name
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_labels_of_forty_characters_are_whole_and_stay_text(result, kind, tmp_path):
+    figure = result.figure(
+        kind, groups=[long("age")], categories=[long("Romance"), long("Action").upper()]
+    )
+    assert_nothing_is_clipped(figure, kind)
+    figure.savefig(tmp_path / "figure.svg")
+    text = (tmp_path / "figure.svg").read_text(encoding="utf-8")
+    assert "&amp; $5 to $10" in text
+    assert "…" not in text
+
+
+def test_no_figure_of_the_page_is_clipped(result, monkeypatch):
+    def check(canvas, figure, name, title):
+        canvas._finish(figure, title)
+        assert_nothing_is_clipped(figure, f"page-{name[-14:]}")
+        return names.append(name) or ""
+
+    names = []
+    monkeypatch.setattr(drawing.Canvas, "save", check)
+    render_page(result._audit(), None)
+    assert len(names) >= len(KINDS)
+
+
+def test_a_figure_shows_what_was_chosen_and_names_a_mistake(result):
+    figure = result.figure(
+        "bias_disparity",
+        algorithms=long("bpr"),
+        groups={"gender": ["M", "F"]},
+        categories=long("Drama"),
+    )
+    assert [axes.get_title("left")[-8:] for axes in figure.axes] == ["gender M", "gender F"]
+    cells = result.bias_disparity.set_index(["algorithm", "user_group", "category"]).bias_disparity
+    assert [bar.get_width() for bar in figure.axes[1].patches] == [
+        cells[long("bpr"), "F", long("Drama")]
+    ]
+    with pytest.raises(bias_audit.AuditError, match='Did you mean "gender"'):
+        result.figure(groups=["gendr"])
+    with pytest.raises(bias_audit.AuditError, match="no such rows"):
+        result.figure("trend")
+
+
+def test_latex_and_markdown_keep_text_as_text(capsys):
+    rows = [("[a]_b & 5% \\x|<y>", -0.25), ("two\nlines", None)]
+    query._latex(["user_group", "n"], iter(rows))
+    assert capsys.readouterr().out.splitlines()[2:5:2] == [
+        r"user\_group & n \\",
+        r"{[}a{]}\_b \& 5\% \textbackslash{}x\textbar{}\textless{}y\textgreater{} & $-0.25$ \\",
+    ]
+    query._markdown(["user_group", "n"], iter(rows))
+    assert capsys.readouterr().out.splitlines()[1:] == [
+        "| --- | ---: |",
+        r"| \[a\]\_b \& 5% \\x\|\<y\> | -0.25 |",
+        r"| two\\nlines |  |",
+    ]

@@ -93,14 +93,22 @@
     ) / {{ seed_count }}, 0)
 {%- endmacro %}
 
-{# Satterthwaite's (1946) degrees of freedom for the sum of the two variances. #}
-{% macro freedom_with_seeds(user_variance, user_freedom, seed_variance, seed_count) -%}
-    {{ as_float(
-        'case when ' ~ seed_variance ~ ' > 1e-30 and ' ~ user_freedom ~ ' > 0 then least(' ~ user_freedom
-        ~ ', floor(1e-9 + power(%s + %s, 2) / (power(%s, 2) / (%s) + power(%s, 2) / (%s - 1))))' % (
-            user_variance, seed_variance, user_variance, user_freedom, seed_variance, seed_count
-        ) ~ ' else ' ~ user_freedom ~ ' end'
-    ) }}
+{# Satterthwaite's (1946) degrees of freedom for the sum of the two variances. The seeds' part is as
+   uncertain as the variance between seeds that it was taken from. #}
+{% macro freedom_with_seeds(user_variance, user_freedom, seed_variance, between_seeds, seed_count) -%}
+    {%- set freedom -%}
+        case
+            when {{ seed_variance }} > 1e-30 and {{ user_freedom }} > 0
+                then least({{ user_freedom }}, greatest({{ seed_count }} - 1, floor(
+                    1e-9 + power({{ user_variance }} + {{ seed_variance }}, 2) / (
+                        power({{ user_variance }}, 2) / ({{ user_freedom }})
+                        + power({{ between_seeds }} / {{ seed_count }}, 2) / ({{ seed_count }} - 1)
+                    )
+                )))
+            else {{ user_freedom }}
+        end
+    {%- endset -%}
+    {{ as_float(freedom) }}
 {%- endmacro %}
 
 {# Enough users, a share that moved enough, and an interval wholly beyond the tolerance. A category
@@ -171,4 +179,9 @@
 {# From the sum of each item's amount times its place, largest first. Items with no row count as zeros. #}
 {% macro gini(place_sum, amount, item_count) -%}
     1 - (2 * {{ ratio(place_sum, amount) }} - 1) / {{ item_count }}
+{%- endmacro %}
+
+{# What the slot at a rank counts, under an experiment's position_weight. #}
+{% macro slot_amount(experiment, rank) -%}
+    coalesce({{ element_at(experiment ~ '.place_weights', rank) }}, 1)
 {%- endmacro %}

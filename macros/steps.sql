@@ -4,15 +4,17 @@
 {% endmacro %}
 
 
-{# What training made: its `fits`, their `lists`, or the re-rankers' `offsets`. On DuckDB a Python
-   model trains. On Spark `bias-audit refresh` does, between two dbt runs. Elsewhere there are no rows. #}
+{# What training made: its `fits`, their `lists`, the re-rankers' `offsets`, or the slots of the `feedback` loop.
+   On DuckDB a Python model trains. On Spark `bias-audit refresh` does, between two dbt runs. Elsewhere there are no rows. #}
 {% macro trained(name) %}
     {%- set columns = {
         'fits': {
             'experiment': 'text', 'algorithm': 'text', 'role': 'text', 'variant': 'text', 'fold': 'whole',
             'is_chosen': 'flag', 'is_eligible': 'flag', 'was_trained': 'flag', 'lists_path': 'text',
             'offsets_path': 'text', 'base': 'text', 'strength': 'number', 'seed': 'whole',
+            'feedback_path': 'text', 'repeat_number': 'whole', 'round': 'whole',
         },
+        'feedback': {'path': 'text', 'user_id': 'text', 'item_id': 'text', 'rank': 'whole', 'is_accepted': 'flag'},
         'lists': {
             'path': 'text', 'user_id': 'text', 'item_id': 'text', 'served_at': 'time', 'rank': 'whole', 'score': 'number',
         },
@@ -27,7 +29,7 @@
     {%- if ledger and (name == 'fits' or execute and load_relation(ledger)
         and run_query('select 1 from ' ~ ledger ~ ' where ' ~ name ~ '_path is not null limit 1') | length) -%}
         select {{ columns | join(', ') }} from {{ ledger if name == 'fits' else step_table(name) }}
-    {%- elif target.type == 'spark' and name != 'offsets' and has_trained_on_spark() -%}
+    {%- elif target.type == 'spark' and name in ['fits', 'lists'] and has_trained_on_spark() -%}
         select {{ columns | join(', ') | replace('served_at', 'cast(null as timestamp) as served_at') }}
         from {{ step_table(name) }}
     {%- else -%}
@@ -48,3 +50,11 @@
     {% endif %}
     {{ return(true) }}
 {% endmacro %}
+
+{# Each round of each repeat of each algorithm's loop, from round 0. #}
+{% macro feedback_steps() -%}
+    select distinct fits.experiment, fits.algorithm, fits.repeat_number, fits.round * multiples.multiple as round
+    from ({{ trained('fits') }}) as fits
+    cross join (values (0), (1)) as multiples (multiple)
+    where fits.role = 'feedback'
+{%- endmacro %}

@@ -10,6 +10,7 @@ class Picture:
     address: str
     alt: str
     key: dict[str, str]
+    caption: str = ""
 
 
 @dataclass(frozen=True)

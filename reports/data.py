@@ -160,6 +160,23 @@ class Audit:
             relation = relation.filter(f"{size} >= {self.policy['min_group_size']}")
         return fetch(relation)
 
+    def swept_experiments(self) -> list[str]:
+        """Where more than three draw samples, the page gives them one figure, and not a section each."""
+        names = [
+            name
+            for name, own in self.settings["experiments"].items()
+            if own.get("sample", {}).get("shares")
+        ]
+        is_sweep = (
+            len(names) > 3
+            and len(self.marts["group_size_effects"].select("experiment").distinct()) == 1
+        )
+        return [
+            name
+            for name in names
+            if is_sweep and "feedback" not in self.settings["experiments"][name]
+        ]
+
     def periods(self) -> list[Row]:
         """The window of each experiment that has one."""
         windowed = self._this_history().filter("period_end is not null")

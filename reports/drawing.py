@@ -54,6 +54,7 @@ class Canvas:
         self._fonts = {"DejaVu Sans": _characters(font_manager.findfont("DejaVu Sans"))}
         self._unread_fonts: list[str] | None = None
         self._stand_ins: dict[str, str] = {}
+        self._longest = 0
         self.key: dict[str, str] = {}
         """The stand-ins of the current figure, for its caption."""
 
@@ -80,6 +81,7 @@ class Canvas:
         return self.label(wording.group_name(attribute, value))
 
     def _find_fonts(self, text: str) -> bool:
+        self._longest = max(self._longest, len(text))
         missing = set(map(ord, text)).difference(*self._fonts.values())
         if missing and self._unread_fonts is None:
             found = sorted(font_manager.findSystemFonts())
@@ -109,16 +111,19 @@ class Canvas:
         figure.suptitle(textwrap.fill(title, 90), x=0.005, ha="left", fontsize=11.5)
         for text in figure.findobj(matplotlib.text.Text):
             text.set_fontfamily(list(self._fonts))  # Some were made before their font was found.
-        # Long labels widen the figure. Otherwise the layout would give up, and clip them.
-        lines = (
-            line
-            for axes in figure.axes
-            for text in axes.get_yticklabels()
-            for line in text.get_text().split("\n")
-        )
-        figure.set_figwidth(
-            figure.get_figwidth() + 0.09 * max(0, max(map(len, lines), default=0) - 45)
-        )
+        self._longest, longest = 0, self._longest
+        for _ in range(
+            4 if longest > 16 else 0
+        ):  # Long labels widen the figure until it holds them.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                figure.draw_without_rendering()
+            drawn, width = figure.get_tightbbox(), figure.get_figwidth()
+            narrowest = min(
+                axes.get_position().width * width for axes in figure.axes if axes.get_visible()
+            )
+            if (lacking := max(-drawn.x0, drawn.x1 - width, 1 - narrowest)) <= 0:
+                break
+            figure.set_figwidth(width + 1 + lacking)
 
     def save(self, figure: Figure, name: str, title: str) -> str:
         """Return the SVG as a data address. With a folder, also write it there, and a PNG."""

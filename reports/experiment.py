@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from matplotlib.figure import Figure
 
-from . import excess_charts, listings, paper_charts, trends, wording
+from . import excess_charts, listings, paper_charts, simulation, trends, wording
 from .blocks import Block, Picture
 from .data import Audit, Row, distinct, group_of, users_moved
 from .drawing import Canvas
@@ -46,6 +46,8 @@ class Experiment:
         "bias_disparity": lambda self: self._bias_disparities(),
         "extreme_users": lambda self: self._extremes(),
         "trend": lambda self: self._trend(),
+        "drift": simulation.drift,
+        "group_size": simulation.group_size,
     }
 
     def __init__(
@@ -68,6 +70,10 @@ class Experiment:
 
     def blocks(self) -> Iterator[Block]:
         audit, name = self.audit, self.name
+        yield from simulation.group_size(self)
+        if name in audit.swept_experiments():
+            return
+        yield from simulation.drift(self)
         yield from listings.comparisons(audit, name)
         yield from listings.findings(audit, name)
         yield from listings.unjudged(audit, name)
@@ -87,11 +93,17 @@ class Experiment:
         yield from listings.claims(audit, name)
         yield from listings.background(audit, name)
 
-    def _picture(self, figure: Figure, name: str, title: str, alt: str) -> Picture:
-        title = f"{self.canvas.label(self.name)}: {title}"
+    def picture(
+        self, figure: Figure, name: str, title: str, alt: str, caption: str = ""
+    ) -> Picture:
+        title = (
+            title.capitalize()
+            if name == "group-size"
+            else f"{self.canvas.label(self.name)}: {title}"
+        )
         address = self.canvas.save(figure, f"{self.slug}-{name}", title)
         key, self.canvas.key = self.canvas.key, {}
-        return Picture(address, f"{alt} The table below has the figures.", key)
+        return Picture(address, f"{alt} The table below has the figures.", key, caption)
 
     def _largest(self, key: Callable[[Row], Hashable], limit: int) -> list[Any]:
         """The values of `key` under which most users' slots moved, in alphabetical order."""
@@ -122,7 +134,7 @@ class Experiment:
             figure = excess_charts.heat_map(self.canvas, cells, algorithms, groups, categories)
             alt = f"Heat map of excess disparity by group and category for {', '.join(algorithms)}."
             pictures.append(
-                self._picture(figure, f"heat-map-{number}", "excess by group and category", alt)
+                self.picture(figure, f"heat-map-{number}", "excess by group and category", alt)
             )
         return Block(
             "Where lists depart from tastes",
@@ -145,7 +157,7 @@ class Experiment:
                 "How sure is each disparity?",
                 f"The {wording.counted(len(cells), 'cell')} in which most users' slots moved.",
                 table("bias_disparity", cells, f"{EXCESS_COLUMNS} q_value verdict"),
-                [self._picture(figure, "intervals", title, alt)],
+                [self.picture(figure, "intervals", title, alt)],
             )
 
     def _accuracy(self) -> Iterator[Block]:
@@ -169,7 +181,7 @@ class Experiment:
             scored.sort(key=lambda row: -row["ndcg"])
             figure = excess_charts.accuracy_against_disparity(self.canvas, scored)
             alt = f"Accuracy and disparity of each algorithm. {scored[0]['algorithm']} is most accurate."
-            pictures = [self._picture(figure, "accuracy", "accuracy against disparity", alt)]
+            pictures = [self.picture(figure, "accuracy", "accuracy against disparity", alt)]
             text = "For everyone, most accurate first, with 95% intervals. The table adds each group and its exposure."
             columns = columns.replace("group", "group ndcg ndcg_interval precision recall")
         source = "scorecard, accuracy, calibration and exposure"
@@ -202,7 +214,7 @@ class Experiment:
                 text,
                 table("mitigation_tradeoffs", rows, columns),
                 [
-                    self._picture(
+                    self.picture(
                         figure,
                         f"tradeoff-{number}",
                         title,
@@ -237,7 +249,7 @@ class Experiment:
                 "algorithm group category input_preference_ratio output_preference_ratio",
             ),
             [
-                self._picture(
+                self.picture(
                     paper_charts.output_ratios(self.canvas, cells),
                     "output-ratios",
                     "output ratio",
@@ -259,7 +271,7 @@ class Experiment:
                     cells,
                     "algorithm group category bias_disparity interval mean_user_bias_disparity",
                 ),
-                [self._picture(figure, "bias-disparity", "bias disparity", alt)],
+                [self.picture(figure, "bias-disparity", "bias disparity", alt)],
             )
 
     def _extremes(self) -> Iterator[Block]:
@@ -291,7 +303,7 @@ class Experiment:
                     rows,
                     "algorithm extreme category user_count output_preference_ratio",
                 ),
-                [self._picture(figure, "extreme-users", "users with extreme tastes", alt)],
+                [self.picture(figure, "extreme-users", "users with extreme tastes", alt)],
             )
 
     def _trend(self) -> Iterator[Block]:
@@ -311,7 +323,7 @@ class Experiment:
                     rows,
                     "algorithm group category time excess_disparity excess_interval verdict",
                 ),
-                [self._picture(figure, "trend", "excess over time", alt)],
+                [self.picture(figure, "trend", "excess over time", alt)],
             )
 
 

@@ -17,7 +17,10 @@ def draw(
 ) -> Figure:
     [kind] = _known("figure", [kind], list(Experiment.FIGURES))
     experiments = list(audit.settings["experiments"])
-    if experiment is None and len(experiments) > 1 and kind != "group_size":
+    if kind == "group_size" and "group_size_effects" in audit.marts:
+        sweeps = audit.marts["group_size_effects"].select("experiment").distinct().fetchall()
+        experiments = sorted(name for (name,) in sweeps) or experiments
+    if experiment is None and len(experiments) > 1:
         raise AuditError(f"Name an experiment: {', '.join(experiments)}.")
     [experiment] = _known("experiment", [experiment or experiments[0]], experiments)
     cells = audit.rows("bias_disparity", experiment)

@@ -33,6 +33,7 @@ def render_page(audit: Audit, figure_folder: Path | None) -> str:
         sections = [
             _section(Experiment(audit, name, _slug(number, name), canvas))
             for number, name in enumerate(audit.settings["experiments"], 1)
+            if name not in sorted(audit.swept_experiments())[1:]
         ]
     leading = leading_stories(audit)
     further = [row for row in audit.stories if all(row is not story.row for story in leading)]
@@ -93,6 +94,11 @@ def _section(experiment: Experiment) -> dict[str, Any]:
     for row in audit.periods():
         if row["experiment"] == name:
             scope += f", {wording.period(row)}"
+    if name in (swept := audit.swept_experiments()):
+        name, scope = (
+            "Group size",
+            f"{len(swept)} samples that differ in their mix, each with {scope}",
+        )
     return {
         "name": name,
         "slug": experiment.slug,

@@ -19,7 +19,12 @@ def _facets(
     algorithms = distinct(cell["algorithm"] for cell in cells)
     groups = distinct(map(group_of, cells))
     categories = distinct(cell["category"] for cell in cells)
-    height = 0.9 + len(categories) * (1.0 + 0.2 * len(algorithms))
+    names = [
+        map(canvas.title, categories),
+        (canvas.title(wording.group_name(*group)) for group in groups),
+    ]
+    extra_lines = sum(max(name.count("\n") for name in own) for own in names)
+    height = 0.9 + len(categories) * (0.8 + 0.15 * extra_lines + 0.2 * len(algorithms))
     width = 0.08 * max(len(canvas.label(name, 22)) for name in algorithms) + 1.8 * len(groups)
     figure, panels = canvas.panels(
         len(categories), len(groups), height, width, sharex="row", sharey=True
@@ -64,7 +69,7 @@ def bias_disparities(canvas: Canvas, cells: list[Row]) -> Figure:
         axes.hlines(places, [c["ci_low"] for c in own], [c["ci_high"] for c in own], INK, lw=1)
         axes.axvline(0, color=NEUTRAL, lw=0.8)
         axes.use_sticky_edges = False
-        percent_axis(axes.xaxis, is_signed=True, ticks=3)
+        percent_axis(axes.xaxis, is_signed=True, ticks=3 if len(figure.axes) <= 6 else 2)
     figure.supxlabel("Output ratio against input ratio, with its 95% interval", size=9.5)
     return figure
 

@@ -30,6 +30,7 @@ _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
         True,
         lambda r: wording.span(r["ci_low"], r["ci_high"]),
     ),
+    "drift_range": ("Range", True, lambda row: interval(row["drift_low"], row["drift_high"])),
     "seeds": (
         "Seeds",
         True,
@@ -91,6 +92,12 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "target_ratio": ("Target", number),
     "reached_ratio": ("Reached", number),
     "measured": ("Measured", number),
+    "round": ("Round", number),
+    "drift": ("Drift", change),
+    "control_drift": ("Control", change),
+    "stopped_user_count": ("Users stopped", number),
+    "history_gini": ("Gini of histories", number),
+    "user_share": ("Share of users", share),
     "fold": ("Fold", number),
 }
 

@@ -39,9 +39,12 @@ class ListCache:
         with replacing(self.folder / f"{key}.npz") as partial, partial.open("wb") as file:
             np.savez(file, items=lists.items, scores=lists.scores)
 
+    def path(self, *name: object) -> Path:
+        return self.folder / f"{cache_key(*name)}.parquet"
+
     def export(self, table: pa.Table, *name: object) -> str:
         """Write rows for the SQL to read, and return the path."""
-        path = self.folder / f"{cache_key(*name)}.parquet"
+        path = self.path(*name)
         with replacing(path) as partial:
             pq.write_table(table, partial)
         return str(path)

@@ -1,7 +1,7 @@
 """One experiment's interactions as sorted arrays, and the training rows of each fold."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,31 @@ class Cohort:
     @property
     def has_ratings(self) -> bool:
         return not np.isnan(self.ratings).all()
+
+    def with_pairs(self, users: np.ndarray, items: np.ndarray) -> "Cohort":
+        """With new pairs, a day after the last. Each has its user's mean rating and amount."""
+        order = np.lexsort((items, users))
+        users, items, width = users[order], items[order], np.int64(len(self.item_ids))
+        places = np.searchsorted(self.users * width + self.items, users * width + items)
+
+        def means(values: np.ndarray) -> np.ndarray:
+            is_known = ~np.isnan(values)
+            sums, counts = (
+                np.bincount(self.users[is_known], own, self.shape[0])
+                for own in (values[is_known], None)
+            )
+            return (sums / np.where(counts > 0, counts, np.nan))[users]
+
+        added = {"users": users, "items": items, "ratings": means(self.ratings)}
+        added |= {"folds": np.array(_NEVER_HELD_OUT), "is_validation": np.array(False)}
+        if self.amounts is not None:
+            added["amounts"] = means(self.amounts)
+        if self.times is not None:
+            added["times"] = np.fmax.reduce(self.times) + 86400
+        grown: dict[str, Any] = {
+            name: np.insert(getattr(self, name), places, new) for name, new in added.items()
+        }
+        return replace(self, **grown)
 
     def is_training(self, fold: int | None) -> np.ndarray:
         if fold is None:

@@ -45,8 +45,12 @@ def make_lists(step: Step, tables: dict[str, duckdb.DuckDBPyRelation]) -> list[d
             from .reranking.study import rerank
 
             rows += rerank(settings, rows, read, read_cohort)
+        if any("feedback" in options for options in settings["experiments"].values()):
+            from .feedback.study import simulate
+
+            rows += simulate(settings, rows, read, read_cohort)
     rows += seed_rows(rows)
-    for name in ("lists", "offsets"):
+    for name in ("lists", "offsets", "feedback"):
         if paths := {Path(row[f"{name}_path"]) for row in rows if f"{name}_path" in row}:
             step.offer_files(name, sorted(paths))
     return rows

@@ -31,6 +31,8 @@
         {% if experiment.history == 'before_lists' and not has_served %}
             {% do errors.append(key ~ '.history is before_lists, which needs audit_inputs.served_lists.') %}
         {% endif %}
+        {% do check_sample(experiment.sample, experiment.groups, key ~ '.sample', errors) if experiment.sample %}
+        {% do check_feedback(settings, key ~ '.feedback', errors) if experiment.feedback %}
         {% set places = experiment.position_weight %}
         {% if places is not string and places is not mapping
             and (places | length < experiment.list_length or not places[:experiment.list_length] | sum) %}

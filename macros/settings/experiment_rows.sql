@@ -1,6 +1,7 @@
 {# The experiments' settings as rows, which keeps the models that join them free of Jinja. #}
 {% macro experiment_rows(settings) %}
     {%- for name, experiment in settings.experiments.items() %}
+    {%- set sample = experiment.get('sample', {}) %}
     {{ 'union all' if not loop.first }}
     select *, {{ place_weights(experiment) }} as place_weights
     from ({{ literal_rows(
@@ -10,6 +11,7 @@
             'history': 'text', 'history_weight': 'text', 'user_weight': 'text', 'compare_to': 'text',
             'split_method': 'text', 'folds': 'whole', 'fold_count': 'whole', 'test_share': 'number',
             'served_days': 'whole', 'history_days': 'whole', 'as_of': 'time', 'settings_fingerprint': 'text',
+            'sample_users': 'whole', 'sample_draw': 'whole', 'sample_attribute': 'text', 'sample_design': 'text',
         },
         [dict(
             dict(experiment, **experiment.get('window', {})),
@@ -18,6 +20,12 @@
             overlap_rule=experiment.overlap,
             split_method=experiment.split.method,
             settings_fingerprint=settings_fingerprint(settings, experiment),
+            sample_users=sample.get('users'),
+            sample_draw=sample.get('draw'),
+            sample_attribute=sample.get('shares', {}) | first | default(none),
+            sample_design=local_md5(tojson(
+                dict(experiment, feedback=none, sample=[sample.users, sample.shares | list]), sort_keys=true
+            )) if sample else none,
             **experiment.split
         )]
     ) }}) as stated

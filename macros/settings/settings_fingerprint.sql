@@ -6,6 +6,7 @@
     {% for key in ['categories', 'exclude_categories', 'overlap', 'min_rating', 'min_interactions', 'groups', 'list_length', 'split'] %}
         {% do compared.update({key: experiment.get(key)}) %}
     {% endfor %}
+    {% do compared.update(sample=experiment.sample) if experiment.sample %}
     {# as_of moves on every backfill without changing what is measured. #}
     {% do compared.update(window=dict(experiment.window, as_of=none) if experiment.window else none) %}
 

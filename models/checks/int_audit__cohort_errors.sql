@@ -23,6 +23,26 @@ group_counts as (
     group by user_groups.experiment
 ),
 
+{% if settings.experiments.values() | selectattr('sample') | list %}
+    quotas as (
+        {{ sample_quotas(settings) }}
+    ),
+
+    strata as (
+        select
+            quotas.*,
+            experiments.sample_users,
+            coalesce(max(members.stratum_size), 0) as stratum_size,
+            cast(floor(coalesce(max(members.stratum_size), 0) / quotas.share + 1e-9) as bigint) as largest_size
+        from quotas
+        inner join experiments on quotas.experiment = experiments.experiment
+        left join {{ ref('bias_audit', 'int_audit__members') }} as members
+            on experiments.experiment_key = members.experiment_key and lower(quotas.label) = members.stratum
+        where quotas.quota > 0
+        group by quotas.experiment, quotas.label, quotas.share, quotas.quota, experiments.sample_users
+    ),
+{% endif %}
+
 category_counts as (
     select
         experiment,
@@ -57,6 +77,18 @@ select
 from group_counts
 inner join category_counts on group_counts.experiment = category_counts.experiment
 where group_counts.group_count * category_counts.category_count > {{ max_cells }}
+
+{% if settings.experiments.values() | selectattr('sample') | list %}
+    union all
+    select
+        {{ error_columns('-1.0 / (1 + largest_size)', "'audit_experiments.' || experiment || '.sample asks for '
+            || sample_users || ' users, but the cohort has only ' || stratum_size
+            || case when label = '' then '' else ' in the group ' || label end
+            || case when stratum_size = 0 then '. Check its spelling and the filters.'
+                else '. The largest size that fits is ' || largest_size || '.' end") }}
+    from strata
+    where largest_size < sample_users
+{% endif %}
 
 -- (a+b, c) and (a, b+c) would be counted as one group.
 {% for group in settings.experiments.values() | sum('groups', []) if group | length > 1 %}

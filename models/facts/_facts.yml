@@ -64,3 +64,6 @@ models:
   - name: int_audit__counts
     description: Internal. The table of counts. One row per system, fold, user and category met.
     config: *enabled
+  - name: int_audit__simulated
+    description: Internal. What the feedback loop showed and added, by round, segment and item.
+    config: *enabled

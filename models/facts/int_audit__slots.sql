@@ -48,7 +48,7 @@ slots as (
 select
     slots.*,
     members.segment_key,
-    coalesce({{ element_at('experiments.place_weights', 'slots.rank') }}, 1) as amount,
+    {{ slot_amount('experiments', 'slots.rank') }} as amount,
     items.item_key is not null as is_audited
 from slots
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments

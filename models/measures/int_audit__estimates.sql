@@ -84,6 +84,7 @@ with_seeds as (
                 ratio('seeds.%s_within' % name, 'power(errors.%s_quotient, 2)' % name),
                 'errors.%s_squares' % name, 'seeds.seed_count'
             ) }} as {{ name }}_seed_variance,
+            {{ ratio('seeds.%s_between' % name, 'power(errors.%s_quotient, 2)' % name) }} as {{ name }}_between,
         {% endfor %}
         seeds.seed_count
     from errors
@@ -94,8 +95,9 @@ combined as (
     select
         {% for name in ['excess', 'paper'] %}
             sqrt({{ name }}_user_variance + {{ name }}_seed_variance) as {{ name }}_error,
-            {{ freedom_with_seeds(name ~ '_user_variance', 'effective_count - 1', name ~ '_seed_variance', 'seed_count') }}
-                as {{ name }}_freedom,
+            {{ freedom_with_seeds(
+                name ~ '_user_variance', 'effective_count - 1', name ~ '_seed_variance', name ~ '_between', 'seed_count'
+            ) }} as {{ name }}_freedom,
         {% endfor %}
         *
     from with_seeds

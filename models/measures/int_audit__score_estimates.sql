@@ -56,6 +56,7 @@ variances as (
     select
         means.*,
         seeds.seed_count,
+        seeds.between_seeds,
         {{ seed_variance('seeds.between_seeds', 'seeds.within_seeds', 'means.user_variance', 'seeds.seed_count') }}
             as seed_variance
     from means
@@ -67,7 +68,8 @@ errors as (
     select
         *,
         sqrt(user_variance + seed_variance) as standard_error,
-        {{ freedom_with_seeds('user_variance', 'user_count - 1', 'seed_variance', 'seed_count') }} as degrees_of_freedom
+        {{ freedom_with_seeds('user_variance', 'user_count - 1', 'seed_variance', 'between_seeds', 'seed_count') }}
+            as degrees_of_freedom
     from variances
 )
 

@@ -1,13 +1,11 @@
 """Figures and tables for a paper."""
 
-import os
-
 import bias_audit
 import pytest
 from bias_audit.cli import query
 from bias_audit.reports import drawing
 from bias_audit.reports.page import render_page
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from support.figures import assert_nothing_is_clipped
 
 KINDS = [
     "heat_map",
@@ -40,14 +38,6 @@ def result():
     return bias_audit.audit(
         **data, settings={"audit_experiments": {long("main"): experiment}}, algorithms=algorithms
     )
-
-
-def assert_nothing_is_clipped(figure, name):
-    FigureCanvasAgg(figure).draw()
-    if folder := os.environ.get("BIAS_AUDIT_KEEP_FIGURES"):
-        figure.savefig(f"{folder}/{name}.png", dpi=60)
-    drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
-    assert min(drawn.x0, drawn.y0, width - drawn.x1, height - drawn.y1) > -0.01, name
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -95,11 +95,6 @@ def test_seven_nights_at_five_times_the_depth_stay_within_tolerance_with_no_swin
     assert np.abs(excesses[0]).max() > 0.5
     # A night's new scores move a cell by chance, by up to one over the root of its slots. A swing would be more.
     chance = served.expected_sum.to_numpy() ** -0.5
-    print(
-        np.abs(excesses[1:]).max(axis=0).round(3),
-        np.mean(excesses[1:], axis=0).round(3),
-        chance.round(3),
-    )
     assert (np.abs(excesses[1:]) < 3 * chance).all()
     assert np.abs(np.mean(excesses[1:], axis=0)).max() < 0.05
     unseen = result.rerank_offsets

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
@@ -58,8 +57,7 @@ class _Experiment:
         self.store = ListCache(work_folder("training"))
         self.cohort = cohort
         self.catalog = Catalog.from_table(self.read("categories"))
-        [row] = self.read("experiments").to_pylist()
-        self.weighting = Weighting(np.array(row["place_weights"]), row["user_weight"] == "equal")
+        self.weighting = Weighting.from_table(self.read("experiments"))
 
     def run(self, name: str) -> list[dict[str, Any]]:
         entry = self.settings["rerankers"][name]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
@@ -18,6 +19,11 @@ class Weighting:
     place_weights: np.ndarray
     """Past its end, a slot counts 1."""
     has_equal_users: bool
+
+    @classmethod
+    def from_table(cls, experiment: pa.Table) -> "Weighting":
+        [row] = experiment.to_pylist()
+        return cls(np.array(row["place_weights"]), row["user_weight"] == "equal")
 
     @property
     def is_by_place(self) -> bool:

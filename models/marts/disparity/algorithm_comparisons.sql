@@ -125,7 +125,8 @@ errors as (
         *,
         q - baseline_q as excess_difference,
         {{ freedom_with_seeds(
-            '(own_squares + other_squares - 2 * products)', 'effective_count - 1', 'seed_variance', 'seed_count'
+            '(own_squares + other_squares - 2 * products)', 'effective_count - 1',
+            'seed_variance', 'seed_count * seed_variance', 'seed_count'
         ) }} as degrees_of_freedom,
         sqrt(seed_variance + greatest(
             own_squares + other_squares - 2 * products, power({{ ratio(1.5, 'effective_count') }}, 2)

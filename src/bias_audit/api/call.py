@@ -103,6 +103,7 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
             for name in (
                 *_BUILT_AT_ONCE,
                 *(["rerank_offsets"] if warehouse.settings["rerankers"] else []),
+                *(["int_audit__simulated"] if warehouse.settings["algorithms"] else []),
             ):
                 warehouse.build(name)
             require_inputs_unchanged(connection, "stg_audit__files")

@@ -46,6 +46,24 @@ class Geometric(Section):
     geometric: float = Field(gt=0, le=1)
 
 
+class Feedback(Section):
+    rounds: int = setting(20, "Rounds of train, serve and accept.", ge=1, le=1000)
+    repeats: int = setting(5, "How often the whole loop is run, with other luck.", ge=1, le=100)
+    decay: float = setting(0.1, "A slot is accepted with odds exp(-decay × rank).", ge=0, le=100)
+    accepted: Count = setting(
+        1, "Items that each user accepts in a round, or the whole list if it is shorter."
+    )
+
+
+class Sample(Section):
+    users: Count = Field(description="How many of the cohort's users to keep.")
+    shares: dict[str, dict[str, Share]] = setting(
+        {},
+        "The mix of one attribute in `groups`: `{gender: {F: 0.5, M: 0.5}}`. Without it, users are drawn alike.",
+    )
+    draw: int = setting(0, "Another number, like another `audit_seed`, draws other users.", ge=0)
+
+
 class Experiment(Section):
     category_by: Text = setting(
         "category",
@@ -86,6 +104,10 @@ class Experiment(Section):
     )
     compare_to: Text | None = setting(
         None, "The algorithm that the others are [compared with](releases.md)."
+    )
+    feedback: Feedback | None = setting(None, "Simulates the [feedback loop](feedback.md).")
+    sample: Sample | None = setting(
+        None, "Draws a [cohort of a given size and mix](feedback.md#group-size).", "everyone"
     )
 
 
@@ -149,7 +171,7 @@ class Demo(Section):
 
 
 class Settings(Section):
-    audit_preset: Literal["demo", "paper"] | None = setting(
+    audit_preset: Literal["demo", "paper", "dynamics"] | None = setting(
         None, "A ready set of the other vars.", "`demo`, unless `audit_inputs` is set"
     )
     audit_standalone: bool | None = setting(
@@ -158,7 +180,7 @@ class Settings(Section):
         "`true` here and after `init`; `false` in [another project](scheduling.md#inside-your-own-dbt-project)",
     )
     audit_publish_user_level: bool = setting(
-        False, "Also publish the tables that have a `user_id`. Both presets do."
+        False, "Also publish the tables that have a `user_id`. The presets `demo` and `paper` do."
     )
     audit_seed: Seed | Annotated[list[Seed], Field(min_length=1)] = setting(
         0,

@@ -1,0 +1,47 @@
+{# A row for each part of each sample. Quotas round the running total, so that they add up. #}
+{% macro sample_quotas(settings) %}
+    {%- set rows = [] -%}
+    {%- for name, experiment in settings.experiments.items() if experiment.sample -%}
+        {%- set size, shares = experiment.sample.users, experiment.sample.shares.values() | first | default({'': 1}) -%}
+        {%- set taken = [] -%}
+        {%- for label, share in shares | dictsort if share > 0 -%}
+            {%- set before = taken | sum -%}
+            {%- do taken.append(share) -%}
+            {%- do rows.append({
+                'experiment': name, 'label': label, 'share': share,
+                'quota': ((before + share) * size + 0.500001) | int - (before * size + 0.500001) | int,
+            }) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {{ literal_rows({'experiment': 'text', 'label': 'text', 'share': 'number', 'quota': 'whole'}, rows) }}
+{%- endmacro %}
+
+{% macro check_sample(sample, groups, key, errors) %}
+    {% if sample.shares | length > 1 %}
+        {% do errors.append(key ~ '.shares names ' ~ sample.shares | join(' and ') ~ '. Give the shares of one attribute.') %}
+    {% endif %}
+    {% for attribute, shares in sample.shares.items() %}
+        {% if [attribute] not in groups or attribute == 'activity' %}
+            {% do errors.append(
+                key ~ '.shares names "' ~ attribute ~ '". Use a column of users that is in this experiment\'s groups.'
+            ) %}
+        {% elif (shares.values() | sum - 1) | abs > 1e-6 or shares | unique | list | length < shares | length %}
+            {% do errors.append(
+                key ~ '.shares.' ~ attribute ~ ' is ' ~ shares ~ '. Name each group once, with shares that add up to 1.'
+            ) %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+{% macro check_feedback(settings, key, errors) %}
+    {% if not settings.algorithms %}
+        {% do errors.append(
+            key ~ ' retrains a model each round, and served lists cannot be retrained. Add your model to audit_algorithms '
+            ~ 'as a plug-in: a class with fit() and score(), as in bias_audit.training.protocol and docs/algorithms.md.'
+        ) %}
+    {% elif target.type != 'duckdb' %}
+        {% do errors.append(key ~ ' runs on DuckDB only. Remove it.') %}
+    {% elif 'organic' in settings.algorithms or 'organic' in settings.rerankers %}
+        {% do errors.append(key ~ ' has a control named organic. Rename that entry of audit_algorithms.') %}
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,1 @@
+"""Simulates rounds of train, serve and accept. Nothing here reaches the real audit."""

@@ -57,3 +57,18 @@
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
+
+{# Whether a row of `pairs` passes the min_rating of a row of `experiments`. #}
+{% macro is_rated_enough(settings) -%}
+    {%- set is_set = settings.experiments.values() | selectattr('min_rating', 'defined') | list -%}
+    {{ '(experiments.min_rating is null or pairs.rating >= experiments.min_rating)' if is_set else 'true' }}
+{%- endmacro %}
+
+{# Where every experiment has a window, the earliest bound as a constant, by which a scan skips whole files. #}
+{% macro after_earliest(time, bound) -%}
+    {%- set experiments = ref('bias_audit', 'int_audit__experiments') -%}
+    {%- set is_windowed = not audit_settings().experiments.values() | rejectattr('window') | list -%}
+    {%- set earliest = is_windowed and is_building()
+        and run_query('select ' ~ as_text('min(' ~ bound ~ ')') ~ ' from ' ~ experiments)[0][0] -%}
+    {{ time ~ ' > ' ~ typed_literal(earliest | string, 'time') if earliest else 'true' }}
+{%- endmacro %}

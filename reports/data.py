@@ -19,6 +19,7 @@ Row = dict[str, Any]
 
 CELL = ("experiment", "algorithm", "group_attribute", "user_group", "category")
 CONFIRMED = ("new", "worsened", "persisting")
+_MOST_GAPS = 5000
 FLAGGED = ("amplified", "dampened", "introduced")
 
 
@@ -53,6 +54,15 @@ def fetch(relation: DuckDBPyRelation) -> list[Row]:
     return [dict(zip(names, values, strict=True)) for values in relation.order("all").fetchall()]
 
 
+def first(relation: DuckDBPyRelation, order: str, count: int) -> list[Row]:
+    """Ties go by the names of the cell."""
+    names = relation.columns
+    ordered = relation.order(", ".join([order, *(name for name in CELL if name in names)])).limit(
+        count
+    )
+    return [dict(zip(names, values, strict=True)) for values in ordered.fetchall()]
+
+
 def cell_of(row: Row) -> tuple[str, ...]:
     return tuple(row[name] for name in CELL)
 
@@ -63,6 +73,9 @@ def group_of(row: Row) -> tuple[str, str]:
 
 def distinct(values: Iterable[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
+
+
+USERS_MOVED = "round(user_count * abs(output_preference_ratio - expected_preference_ratio), 6) desc"
 
 
 def users_moved(cell: Row) -> float:
@@ -126,6 +139,10 @@ class Audit:
             return []
         return self._large_enough(rows_where(self.marts[table], experiment=experiment, **values))
 
+    def relation(self, table: str, experiment: str, **values: object) -> DuckDBPyRelation:
+        """The same rows unfetched, for tables that can be very large."""
+        return self._shown(rows_where(self.marts[table], experiment=experiment, **values))
+
     def history(self, cell: Row) -> list[Row]:
         """The cell in each run, this one included, whichever way that run spelt its labels."""
         runs = self.marts["audit_history"]
@@ -151,14 +168,14 @@ class Audit:
         return rows_where(self.marts["audit_history"], run_id=self.run["run_id"], **values)
 
     def _large_enough(self, relation: DuckDBPyRelation) -> list[Row]:
-        for size in {
-            "user_count",
-            "other_user_count",
-            "baseline_user_count",
-            "category_user_count",
-        } & {*relation.columns}:
-            relation = relation.filter(f"{size} >= {self.policy['min_group_size']}")
-        return fetch(relation)
+        return fetch(self._shown(relation))
+
+    def _shown(self, relation: DuckDBPyRelation) -> DuckDBPyRelation:
+        sizes = {"user_count", "other_user_count", "baseline_user_count", "category_user_count"}
+        tests = [
+            f"{size} >= {self.policy['min_group_size']}" for size in sizes & {*relation.columns}
+        ]
+        return relation.filter(" and ".join(tests)) if tests else relation
 
     def swept_experiments(self) -> list[str]:
         """Where more than three draw samples, the page gives them one figure, and not a section each."""
@@ -238,21 +255,14 @@ class Audit:
         tested = rows_where(
             self.marts["disparity_gaps"], experiment=experiment, has_enough_users=True
         )
-        rows = self._large_enough(
+        clear = self._shown(
             tested.filter(f"q_value < 0.05 and abs(gap) > {self.policy['tolerance']}")
         )
         shares = rows_where(
             self.marts["input_preference_ratios"], experiment=experiment, group_attribute="all"
         )
-        sizes = dict(shares.select("category, preference_ratio").fetchall())
-        return sorted(
-            rows,
-            key=lambda row: (
-                -round(
-                    min(row["user_count"], row["other_user_count"])
-                    * abs(row["gap"])
-                    * sizes[row["category"]],
-                    6,
-                )
-            ),
+        return first(
+            clear.join(shares.select("category, preference_ratio"), "category"),
+            "round(least(user_count, other_user_count) * abs(gap) * preference_ratio, 6) desc",
+            _MOST_GAPS,
         )

@@ -5,7 +5,7 @@ import io
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from ..errors import AuditError
 from . import wording
+from .figure_cache import STAMP, Drawing, FigureCache
 
 # Okabe and Ito's palette, which stays distinct under the common colour blindnesses.
 UP, DOWN, NEUTRAL, INK, BAND = "#D55E00", "#0072B2", "#8A8A8A", "#222222", "#E9E9E9"
@@ -46,10 +47,17 @@ _STYLE: dict[Any, Any] = {
 _STYLE_LOCK = threading.RLock()
 
 
+Chart = Callable[..., Figure]
+"""Takes a canvas, and then only plain data."""
+
+
 class Canvas:
     """Makes figures for one report."""
 
-    def __init__(self, folder: Path | None, run_id: str, is_synthetic: bool) -> None:
+    def __init__(
+        self, folder: Path | None, run_id: str, is_synthetic: bool, cache: FigureCache | None = None
+    ) -> None:
+        self.cache = cache
         self.folder, self.run_id, self.is_synthetic = folder, run_id, is_synthetic
         self._fonts = {"DejaVu Sans": _characters(font_manager.findfont("DejaVu Sans"))}
         self._unread_fonts: list[str] | None = None
@@ -113,7 +121,7 @@ class Canvas:
             text.set_fontfamily(list(self._fonts))  # Some were made before their font was found.
         self._longest, longest = 0, self._longest
         for _ in range(
-            4 if longest > 16 else 0
+            6 if longest > 24 else 0
         ):  # Long labels widen the figure until it holds them.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 figure.draw_without_rendering()
@@ -125,21 +133,34 @@ class Canvas:
                 break
             figure.set_figwidth(width + 1 + lacking)
 
-    def save(self, figure: Figure, name: str, title: str) -> str:
-        """Return the SVG as a data address. With a folder, also write it there, and a PNG."""
+    def draw(
+        self, name: str, title: str, chart: Chart, *arguments: Any
+    ) -> tuple[str, dict[str, str]]:
+        """The SVG as a data address, and its stand-ins. With a folder, also write it there, and a PNG."""
+
+        def drawn() -> Drawing:
+            return self._rendered(chart(self, *arguments), title)
+
+        data = [chart.__name__, title, self.key, self.is_synthetic, arguments]
+        drawing = self.cache.drawing(data, drawn) if self.cache else drawn()
+        drawing = drawing.stamped(f"bias-audit run {self.run_id}")
+        self.key, self._stand_ins = {}, {}
+        if self.folder:
+            (self.folder / f"figure-{name}.png").write_bytes(drawing.png)
+            (self.folder / f"figure-{name}.svg").write_bytes(drawing.svg)
+        return "data:image/svg+xml;base64," + base64.b64encode(drawing.svg).decode(), drawing.key
+
+    def _rendered(self, figure: Figure, title: str) -> Drawing:
         self._finish(figure, title)
-        drawn, stamp = io.BytesIO(), f"bias-audit run {self.run_id}"
+        svg, png = io.BytesIO(), io.BytesIO()
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             # Laid out once here; each save would otherwise draw the figure twice.
             ConstrainedLayoutEngine().execute(figure)
             figure.set_layout_engine(None)
-            figure.savefig(drawn, format="svg", metadata={"Description": stamp, "Date": None})
+            figure.savefig(svg, format="svg", metadata={"Description": STAMP, "Date": None})
             if self.folder:
-                figure.savefig(
-                    self.folder / f"figure-{name}.png", dpi=150, metadata={"Description": stamp}
-                )
-                (self.folder / f"figure-{name}.svg").write_bytes(drawn.getvalue())
-        return "data:image/svg+xml;base64," + base64.b64encode(drawn.getvalue()).decode()
+                figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 3})
+        return Drawing(svg.getvalue(), png.getvalue(), self.key)
 
 
 class PaperCanvas(Canvas):
@@ -153,11 +174,14 @@ class PaperCanvas(Canvas):
         self._find_fonts(text)
         return " ".join(text.split())
 
-    def save(self, figure: Any, name: str, title: str) -> str:
+    def draw(
+        self, name: str, title: str, chart: Chart, *arguments: Any
+    ) -> tuple[str, dict[str, str]]:
+        figure: Any = chart(self, *arguments)
         self._finish(figure, title)
         figure.keeps_text = True
         self.figures.append(figure)
-        return ""
+        return "", {}
 
 
 class _Figure(Figure):

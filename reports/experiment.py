@@ -4,11 +4,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from matplotlib.figure import Figure
+from duckdb import DuckDBPyRelation
 
+from ..sql_text import literal
 from . import excess_charts, listings, paper_charts, simulation, trends, wording
 from .blocks import Block, Picture
-from .data import Audit, Row, distinct, group_of, users_moved
+from .data import USERS_MOVED, Audit, Row, cell_of, distinct, fetch, first, group_of, users_moved
 from .drawing import Canvas
 from .listings import EXCESS_COLUMNS
 from .tables import table
@@ -16,6 +17,7 @@ from .tradeoff_chart import tradeoff
 
 _EVERYONE = ("all", "all")
 _PAGE_HEIGHT = 9.0
+_MOST_CELLS, _MAP_GROUPS, _MAP_CATEGORIES = 5000, 12, 18
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,34 @@ class Experiment:
         self.audit, self.name, self.slug, self.canvas = audit, name, slug, canvas
         self.selection: Selection = selection or Selection()
         self.is_on_page = selection is None
-        self.cells = sorted(self._rows("bias_disparity"), key=users_moved, reverse=True)
+        cells = audit.relation("bias_disparity", name)
+        self.cell_count = len(cells)
+        if self.is_on_page and self.cell_count > _MOST_CELLS:
+            self.cells = self._cells_to_draw(cells)
+        else:
+            self.cells = self._rows("bias_disparity")
+        self.cells.sort(key=users_moved, reverse=True)
         self.algorithms = list(self.selection.algorithms) or sorted(
             {cell["algorithm"] for cell in self.cells}
         )
         self.tolerance = audit.policy["tolerance"]
+
+    def _cells_to_draw(self, cells: DuckDBPyRelation) -> list[Row]:
+        """The largest, the pinned, and all that lie in the groups and categories of the heat map."""
+        self.cells = first(cells, USERS_MOVED, _MOST_CELLS)
+        categories = ", ".join(map(literal, self._largest(_category, _MAP_CATEGORIES)))
+        groups = ", ".join(
+            f"({literal(a)}, {literal(g)})" for a, g in self._largest(group_of, _MAP_GROUPS)
+        )
+        tests = [f"category in ({categories}) and (group_attribute, user_group) in ({groups})"]
+        for pin in self.audit.policy.get("pinned", []):
+            tests.append(
+                " and ".join(
+                    ["true", *(f"lower({key}) = lower({literal(v)})" for key, v in pin.items())]
+                )
+            )
+        further = fetch(cells.filter(" or ".join(tests)))
+        return list({cell_of(cell): cell for cell in [*self.cells, *further]}.values())
 
     def _rows(self, table: str, **values: object) -> list[Row]:
         return self.selection.keep(self.audit.rows(table, self.name, **values))
@@ -94,23 +119,23 @@ class Experiment:
         yield from listings.background(audit, name)
 
     def picture(
-        self, figure: Figure, name: str, title: str, alt: str, caption: str = ""
+        self, figure: tuple[Any, ...], name: str, title: str, alt: str, caption: str = ""
     ) -> Picture:
+        """`figure` is a chart and its arguments."""
         title = (
             title.capitalize()
             if name == "group-size"
             else f"{self.canvas.label(self.name)}: {title}"
         )
-        address = self.canvas.save(figure, f"{self.slug}-{name}", title)
-        key, self.canvas.key = self.canvas.key, {}
+        address, key = self.canvas.draw(f"{self.slug}-{name}", title, *figure)
         return Picture(address, f"{alt} The table below has the figures.", key, caption)
 
     def _largest(self, key: Callable[[Row], Hashable], limit: int) -> list[Any]:
         """The values of `key` under which most users' slots moved, in alphabetical order."""
         if stated := self.selection.groups if key is group_of else self.selection.categories:
             return list(stated)
-        first = [_EVERYONE] if key is group_of else []
-        chosen = distinct([*first, *map(key, self.cells)])[:limit]
+        leading = [_EVERYONE] if key is group_of else []
+        chosen = distinct([*leading, *map(key, self.cells)])[:limit]
         return sorted(chosen, key=lambda value: (value != _EVERYONE, value))
 
     def _within(self, groups: list[tuple], categories: list[str]) -> tuple[list[Row], str]:
@@ -123,7 +148,10 @@ class Experiment:
         return cells, note
 
     def _heat_map(self) -> Block:
-        groups, categories = self._largest(group_of, 12), self._largest(_category, 18)
+        groups, categories = (
+            self._largest(group_of, _MAP_GROUPS),
+            self._largest(_category, _MAP_CATEGORIES),
+        )
         cells, note = self._within(groups, categories)
         across, height = excess_charts.heat_map_shape(len(groups), len(categories))
         per_figure = across * max(1, int(_PAGE_HEIGHT / (height + 0.6)))
@@ -131,7 +159,7 @@ class Experiment:
         pictures = []
         for number, start in enumerate(range(0, len(self.algorithms), per_figure), 1):
             algorithms = self.algorithms[start : start + per_figure]
-            figure = excess_charts.heat_map(self.canvas, cells, algorithms, groups, categories)
+            figure = (excess_charts.heat_map, cells, algorithms, groups, categories)
             alt = f"Heat map of excess disparity by group and category for {', '.join(algorithms)}."
             pictures.append(
                 self.picture(figure, f"heat-map-{number}", "excess by group and category", alt)
@@ -141,7 +169,9 @@ class Experiment:
             "A number marks a cell that is beyond the tolerance by more than chance: +20 is 20% "
             "more, and ×20 is twenty times as much. "
             "A hatched cell has too few users." + note,
-            table("bias_disparity", self.cells, f"{EXCESS_COLUMNS} q_value verdict"),
+            table(
+                "bias_disparity", self.cells, f"{EXCESS_COLUMNS} q_value verdict", self.cell_count
+            ),
             pictures,
         )
 
@@ -151,7 +181,7 @@ class Experiment:
         cells = cells[:count]
         if cells:
             cells.sort(key=lambda cell: -round(cell["excess_disparity"], 9))
-            figure = excess_charts.intervals(self.canvas, cells, self.tolerance)
+            figure = (excess_charts.intervals, cells, self.tolerance)
             alt = f"Excess disparities with intervals. {wording.finding_sentence(self.cells[0])}"
             yield Block(
                 "How sure is each disparity?",
@@ -179,7 +209,7 @@ class Experiment:
         pictures, text = [], "Nothing was held out, so accuracy is not measured."
         if scored:
             scored.sort(key=lambda row: -row["ndcg"])
-            figure = excess_charts.accuracy_against_disparity(self.canvas, scored)
+            figure = (excess_charts.accuracy_against_disparity, scored)
             alt = f"Accuracy and disparity of each algorithm. {scored[0]['algorithm']} is most accurate."
             pictures = [self.picture(figure, "accuracy", "accuracy against disparity", alt)]
             text = "For everyone, most accurate first, with 95% intervals. The table adds each group and its exposure."
@@ -206,7 +236,7 @@ class Experiment:
             everyone = [row for row in rows if group_of(row) == _EVERYONE]
             text += wording.sweep_effects(sorted(everyone, key=lambda row: row["strength"]))
             text += listings.unseen_users(self.audit, self.name, algorithm)
-            figure = tradeoff(self.canvas, rows, groups)
+            figure = (tradeoff, rows, groups)
             title = f"the cost of {self.canvas.label(algorithm)}"
             columns = "strength group mean_absolute_excess_disparity miscalibration ndcg changed_share policy"
             yield Block(
@@ -250,7 +280,7 @@ class Experiment:
             ),
             [
                 self.picture(
-                    paper_charts.output_ratios(self.canvas, cells),
+                    (paper_charts.output_ratios, cells),
                     "output-ratios",
                     "output ratio",
                     alt,
@@ -261,7 +291,7 @@ class Experiment:
     def _bias_disparities(self) -> Iterator[Block]:
         cells, note = self._facets()
         if any(cell["ci_low"] is not None for cell in cells):
-            figure = paper_charts.bias_disparities(self.canvas, cells)
+            figure = (paper_charts.bias_disparities, cells)
             alt = "Bars of each algorithm's bias disparity, by group and category."
             yield Block(
                 "The paper's view: bias disparity",
@@ -293,7 +323,7 @@ class Experiment:
             for kind in [k for k in kinds if k[0] == extreme][: len(self.selection.categories) or 3]
         ]
         if drawn := [row for row in rows if (row["extreme"], row["category"]) in kinds]:
-            figure = paper_charts.extreme_users(self.canvas, drawn)
+            figure = (paper_charts.extreme_users, drawn)
             alt = "Bars of a category's share of the lists of users who never or only chose it."
             yield Block(
                 "The paper's view: users with extreme tastes",
@@ -311,7 +341,7 @@ class Experiment:
             self.audit, self.name, self.cells, any(vars(self.selection).values())
         )
         if series:
-            figure = excess_charts.trend(self.canvas, series, self.tolerance)
+            figure = (excess_charts.trend, series, self.tolerance)
             alt = "Lines of excess disparity over the published runs, with intervals."
             rows = [row for line in series for row in reversed(line)]
             yield Block(

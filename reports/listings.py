@@ -1,12 +1,12 @@
 """The blocks of an experiment that are tables alone."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
 from . import wording
 from .blocks import Block
-from .data import CELL, Audit, Row, cell_of
-from .tables import table
+from .data import CELL, Audit, Row, cell_of, first
+from .tables import MAX_ROWS, table
 
 EXCESS_COLUMNS = (
     "algorithm group category user_count catalog_share expected_preference_ratio "
@@ -106,16 +106,13 @@ def unjudged(audit: Audit, experiment: str) -> Iterator[Block]:
 
 def causes(audit: Audit, experiment: str) -> Iterator[Block]:
     """For the group and category that the algorithms move most, taken together."""
-    rows = [
-        row for row in audit.rows("disparity_causes", experiment) if row["group_attribute"] != "all"
-    ]
-    sizes: dict[tuple, float] = defaultdict(float)
-    for row in rows:
-        sizes[cell_of(row)[2:]] += abs(row["share_change"])
-    if not sizes:
+    if "disparity_causes" not in audit.marts:
         return
-    focus = max(sorted(sizes), key=lambda key: round(sizes[key], 9))
-    rows = [row for row in rows if cell_of(row)[2:] == focus]
+    cells = audit.relation("disparity_causes", experiment).filter("group_attribute != 'all'")
+    sizes = cells.aggregate("group_attribute, user_group, category, sum(abs(share_change)) as size")
+    if not (most := first(sizes, "round(size, 9) desc", 1)):
+        return
+    rows = audit.rows("disparity_causes", experiment, **{key: most[0][key] for key in CELL[2:]})
     by_group = [row["algorithm"] for row in rows if row["is_group_treated_differently"]]
     largest = wording.points(max(abs(row["group_part"]) for row in rows)).lstrip("+")
     verdict = (
@@ -127,7 +124,7 @@ def causes(audit: Audit, experiment: str) -> Iterator[Block]:
             "A re-ranker by group does that on purpose."
         )
     yield Block(
-        f"Why {wording.name(focus[2])} moves for {wording.people(rows[0])}",
+        f"Why {wording.name(rows[0]['category'])} moves for {wording.people(rows[0])}",
         "The change in its share, in points, split into the average for all users, what is due "
         f"to this group's mix of tastes, and what to the group itself. That last part is at most {largest} points. "
         f"{verdict} Popularity is a separate view of the same change.",
@@ -141,18 +138,18 @@ def causes(audit: Audit, experiment: str) -> Iterator[Block]:
 
 
 def gaps(audit: Audit, experiment: str) -> Iterator[Block]:
-    tested = audit.rows("disparity_gaps", experiment, has_enough_users=True)
-    rows = [row for row in tested if row["q_value"] is not None and row["q_value"] < 0.05]
-    if tested:
-        rows.sort(key=lambda row: -round(abs(row["gap"]), 9))
+    tested = audit.relation("disparity_gaps", experiment, has_enough_users=True)
+    clear = tested.filter("q_value < 0.05")
+    if test_count := len(tested):
+        rows, clear_count = first(clear, "round(abs(gap), 9) desc", MAX_ROWS), len(clear)
         columns = (
             "algorithm group category excess_disparity other_excess_disparity gap interval q_value"
         )
         yield Block(
             "Is a group treated differently from everyone else?",
-            f"In {len(rows):,} of {wording.counted(len(tested), 'comparison')}, a group's excess "
+            f"In {clear_count:,} of {wording.counted(test_count, 'comparison')}, a group's excess "
             "differs from all other users' by more than chance.",
-            table("disparity_gaps", rows, columns) if rows else None,
+            table("disparity_gaps", rows, columns, clear_count) if rows else None,
         )
 
 
@@ -201,12 +198,18 @@ def background(audit: Audit, experiment: str) -> Iterator[Block]:
     )
     if not cohorts:
         return
-    ratios = audit.rows("input_preference_ratios", experiment)
+    inputs = audit.relation("input_preference_ratios", experiment)
+    ratios = first(inputs, "experiment", MAX_ROWS)
     yield Block(
         "What each group chose",
         "The input ratio is the share of a group's interactions that lies in the category. "
         "Here it covers the whole cohort, with or without a list.",
-        table("input_preference_ratios", ratios, "group category preference_ratio catalog_share"),
+        table(
+            "input_preference_ratios",
+            ratios,
+            "group category preference_ratio catalog_share",
+            len(inputs),
+        ),
         is_folded=len(ratios) > 8,
     )
     if trials := audit.rows("tuning_trials", experiment):

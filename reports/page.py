@@ -13,6 +13,7 @@ from .data import Audit, distinct
 from .drawing import Canvas
 from .experiment import Experiment
 from .explorer import packed_cells
+from .figure_cache import FigureCache
 from .stories import Story, leading_stories
 from .tables import table
 
@@ -27,8 +28,8 @@ _TEMPLATES = Environment(
 )
 
 
-def render_page(audit: Audit, figure_folder: Path | None) -> str:
-    canvas = Canvas(figure_folder, audit.run["run_id"], audit.run["is_synthetic"])
+def render_page(audit: Audit, figure_folder: Path | None, cache: FigureCache | None = None) -> str:
+    canvas = Canvas(figure_folder, audit.run["run_id"], audit.run["is_synthetic"], cache)
     with canvas.style():
         sections = [
             _section(Experiment(audit, name, _slug(number, name), canvas))
@@ -78,7 +79,7 @@ def _section(experiment: Experiment) -> dict[str, Any]:
         attributes = distinct("+".join(group) for group in options["groups"])
         algorithms = audit.algorithms(name)
         # Served systems may each reach a part of the cohort.
-        sizes = [c["user_count"] for c in experiment.cells if c["group_attribute"] == "all"]
+        sizes = [row["user_count"] for row in audit.rows("scorecard", name, group_attribute="all")]
         fewest, most = min(sizes, default=0), max(sizes, default=0)
         users = wording.counted(everyone[0]["user_count"], "user")
         if 0 < fewest < everyone[0]["user_count"]:

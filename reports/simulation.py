@@ -40,7 +40,7 @@ def drift(experiment: "Experiment") -> Iterator[Block]:
         distinct(row["category"] for row in parts)[:2]
     )
     bases = {own: entry["base"] for own, entry in audit.settings["rerankers"].items()}
-    figure = simulation_charts.drift(experiment.canvas, rows, control, groups, categories, bases)
+    figure = (simulation_charts.drift, rows, control, groups, categories, bases)
 
     worst = next((row for row in parts if row["algorithm"] not in bases), parts[0])
     ends = {
@@ -107,7 +107,7 @@ def group_size(experiment: "Experiment") -> Iterator[Block]:
         distinct(line[0]["category"] for line in ranked)[:2]
     )
     bases = {own: entry["base"] for own, entry in experiment.audit.settings["rerankers"].items()}
-    figure = simulation_charts.group_size(experiment.canvas, rows, groups, categories, bases)
+    figure = (simulation_charts.group_size, rows, groups, categories, bases)
 
     first, last = ranked[0][0], ranked[0][-1]
     middle = min(ranked[0], key=lambda row: abs(row["user_share"] - 0.5))

@@ -7,7 +7,7 @@ from . import wording
 from .data import Row
 from .wording import change, interval, number, points, share
 
-_MAX_ROWS = 300
+MAX_ROWS = 300
 
 # Each column's heading, whether it is a figure, and its text.
 _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
@@ -111,13 +111,14 @@ class Table:
     omitted_count: int
 
 
-def table(source: str, rows: list[Row], columns: str) -> Table:
+def table(source: str, rows: list[Row], columns: str, total: int | None = None) -> Table:
+    """`total` counts the rows of the source, where only the first were fetched."""
     chosen = [_column(name) for name in columns.split()]
     return Table(
         source,
         [(heading, is_figure) for heading, is_figure, _ in chosen],
-        [[text(row) for _, _, text in chosen] for row in rows[:_MAX_ROWS]],
-        max(0, len(rows) - _MAX_ROWS),
+        [[text(row) for _, _, text in chosen] for row in rows[:MAX_ROWS]],
+        max(0, (total or len(rows)) - MAX_ROWS),
     )
 
 

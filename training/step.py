@@ -9,6 +9,7 @@ import duckdb
 
 from ..database import rows_where
 from ..steps import Step
+from . import warm_up
 from .ledger import SPLIT_COLUMNS, seed_rows
 
 # Limits on BLAS threads hold for a whole process, so two audits in it take turns.
@@ -40,6 +41,7 @@ def make_lists(step: Step, tables: dict[str, duckdb.DuckDBPyRelation]) -> list[d
         if settings["algorithms"]:
             from .study import train
 
+            warm_up.finish()
             rows = train(settings, read_cohort)
         if settings["rerankers"]:
             from .reranking.study import rerank

@@ -56,6 +56,13 @@
         {% endif %}
     {% endfor %}
 
+    {% set has_plug_ins = ':' in algorithms.values() | map(attribute='type') | join %}
+    {% set needs = {
+        'rating': algorithms or experiments.values() | selectattr('min_rating', 'defined') | list,
+        'occurred_at': has_plug_ins or 'temporal' in experiments.values() | map(attribute='split.method'),
+        'weight': 'weight' in experiments.values() | map(attribute='history_weight'),
+    } %}
+
     {{ return({
         'is_enabled': is_standalone or inputs | length > 0,
         'is_standalone': is_standalone,
@@ -72,7 +79,8 @@
         'has_comparisons': experiments.values() | selectattr('compare_to') | list | length > 0,
         'columns': input_columns(experiments, attributes, taxonomies, bands or {}),
         'has_default_algorithms': has_default_algorithms,
-        'has_plug_ins': ':' in algorithms.values() | map(attribute='type') | join,
+        'has_plug_ins': has_plug_ins,
+        'pair_columns': needs.items() | selectattr(1) | map('first') | list,
         'algorithms': algorithms,
         'rerankers': rerankers,
         'policy': chosen.audit_policy,

@@ -1,13 +1,16 @@
 {# The one way in: a select of an input with our column names, one value per row, in our types.
-   Files, frames, `ref` and `source` all pass through here, so they cannot be read differently. #}
+   Files, frames, `ref` and `source` all pass through here, so they cannot be read differently.
+   A log's ids also come as `user_ref` and `item_ref`, which stay whole numbers where they were given
+   so, since those join several times faster. As text, a ref is always its id. #}
 {% macro read_input(name, settings) %}
     {%- set wanted, input = settings.columns[name], locate_input(name, settings) -%}
     {%- set kinds = {} -%}
     {%- for column, about in wanted.items() -%}
         {%- do kinds.update({column: about.kind}) -%}
     {%- endfor -%}
+    {%- set refs = {'user_ref': 'user_id', 'item_ref': 'item_id'} if name in ['interactions', 'served_lists'] else {} -%}
     {%- if not input -%}
-        {{ return(literal_rows(kinds, [])) }}
+        {{ return(literal_rows(dict(kinds, **refs), [])) }}
     {%- endif -%}
 
     {%- set found = match_columns(input, wanted) -%}
@@ -15,6 +18,10 @@
     {%- set cleaned -%}
         (
         select {% for column in input.place_columns %}{{ column }}, {% endfor %}
+        {%- for ref, id in refs.items() if rows.types[id] == 'whole' and not input.entry.missing_values %}
+            {{ id }} as {{ ref }},
+            {%- do refs.update({ref: ref}) %}
+        {%- endfor %}
         {%- for column, type in rows.types.items() %}
             {{ cleaned_value(column, type, kinds[column], input.entry) }} as {{ column }}{{ ',' if not loop.last }}
         {%- endfor %}
@@ -26,7 +33,10 @@
     select
         {%- for column, kind in kinds.items() %}
         {{ typed_value(input, column, kind, rows.types[column]) if column in rows.types
-            else typed_literal(none, kind) }} as {{ column }}{{ ',' if not loop.last }}
+            else typed_literal(none, kind) }} as {{ column }}{{ ',' if refs or not loop.last }}
+        {%- endfor %}
+        {%- for ref, column in refs.items() %}
+        {{ column }} as {{ ref }}{{ ',' if not loop.last }}
         {%- endfor %}
     from {{ cleaned }}
 {% endmacro %}

@@ -5,15 +5,15 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{history_key: 1}]
       - input: ref('bias_audit', 'int_audit__users')
-        rows: [{user_id: u, user_key: 1}]
+        rows: [{chosen_ref: 5, user_key: 1}]
       - input: ref('bias_audit', 'int_audit__items')
-        rows: [{item_id: "007", item_key: 1}, {item_id: "7", item_key: 2}]
+        rows: [{chosen_ref: 7, item_key: 1}, {chosen_ref: 8, item_key: 2}]
       - input: ref('bias_audit', 'stg_audit__interactions')
         rows:
-          - {user_id: u, item_id: "007", rating: 5, occurred_at: "2026-01-01"}
-          - {user_id: u, item_id: "007", rating: 2, occurred_at: "2026-02-01"}
-          - {user_id: u, item_id: "7", rating: 4}
-          - {user_id: u, item_id: "7", rating: 3}
+          - {user_ref: 5, item_ref: 7, rating: 5, occurred_at: "2026-01-01"}
+          - {user_ref: 5, item_ref: 7, rating: 2, occurred_at: "2026-02-01"}
+          - {user_ref: 5, item_ref: 8, rating: 4}
+          - {user_ref: 5, item_ref: 8, rating: 3}
     expect:
       rows: [{item_key: 1, rating: 2, event_count: 2}, {item_key: 2, rating: 4, event_count: 2}]
 
@@ -25,15 +25,15 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__served_systems')
         rows: [{served_key: 1, spelling: served, named_experiment: "", lowest_rank: 0, is_order_only: false}]
       - input: ref('bias_audit', 'int_audit__users')
-        rows: [{user_id: u, user_key: 1}]
+        rows: [{served_ref: u, user_key: 1}]
       - input: ref('bias_audit', 'int_audit__items')
-        rows: [{item_id: a, item_key: 1}, {item_id: b, item_key: 2}, {item_id: c, item_key: 3}]
+        rows: [{served_ref: a, item_key: 1}, {served_ref: b, item_key: 2}, {served_ref: c, item_key: 3}]
       - input: ref('bias_audit', 'stg_audit__served_lists')
         rows:
-          - {user_id: u, item_id: a, rank: 0}
-          - {user_id: u, item_id: a, rank: 1}
-          - {user_id: u, item_id: c, rank: 4, score: 1}
-          - {user_id: u, item_id: b, rank: 4, score: 2}
+          - {user_ref: u, item_ref: a, rank: 0}
+          - {user_ref: u, item_ref: a, rank: 1}
+          - {user_ref: u, item_ref: c, rank: 4, score: 1}
+          - {user_ref: u, item_ref: b, rank: 4, score: 2}
     expect:
       rows: [{item_key: 1, rank: 1}, {item_key: 2, rank: 5}, {item_key: 3, rank: 6}]
 

@@ -17,9 +17,7 @@ items as (select * from {{ ref('bias_audit', 'int_audit__items') }}),
                 as is_by_member
         from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
         inner join experiments on pairs.history_key = experiments.history_key
-        where
-            experiments.category_by = 'popularity'
-            and (experiments.min_rating is null or pairs.rating >= experiments.min_rating)
+        where experiments.category_by = 'popularity' and {{ is_rated_enough(settings) }}
     ),
 
     popularity as (

@@ -3,32 +3,31 @@
 
 with
 
-mentions as (
+chosen as (select distinct item_ref from {{ ref('bias_audit', 'stg_audit__interactions') }}),
+
+served as (select distinct item_ref from {{ ref('bias_audit', 'stg_audit__served_lists') }}),
+
+stated as (
     select
         item_id,
-        title,
-        'items' as input_name
+        min({{ bytewise('title') }}) as title
     from {{ ref('bias_audit', 'stg_audit__items') }}
-    {% for name in ['interactions', 'served_lists'] %}
-        union all
-        select distinct
-            item_id,
-            {{ as_text('null') }} as title,
-            '{{ name }}' as input_name
-        from {{ ref('bias_audit', 'stg_audit__' ~ name) }}
-    {% endfor %}
+    group by item_id
 ),
 
 items as (
     select
-        item_id,
-        min({{ bytewise('title') }}) as title,
-        bool_or(input_name = 'items') as is_in_catalog,
-        bool_or(input_name = 'interactions') as has_interactions,
-        bool_or(input_name = 'served_lists') as is_served
-    from mentions
-    where item_id is not null
-    group by item_id
+        coalesce(stated.item_id, {{ as_text('chosen.item_ref') }}, {{ as_text('served.item_ref') }}) as item_id,
+        chosen.item_ref as chosen_ref,
+        served.item_ref as served_ref,
+        stated.title,
+        stated.item_id is not null as is_in_catalog,
+        chosen.item_ref is not null as has_interactions,
+        served.item_ref is not null as is_served
+    from stated
+    full outer join chosen on stated.item_id = {{ as_text('chosen.item_ref') }}
+    full outer join served
+        on coalesce(stated.item_id, {{ as_text('chosen.item_ref') }}) = {{ as_text('served.item_ref') }}
 )
 
 select

@@ -1,6 +1,7 @@
 -- A pair is a distinct user and item, with its first time and its latest rating.
 {% set settings = audit_settings() %}
 {% set experiments = settings.experiments.values() %}
+{% set columns = settings.pair_columns %}
 {% set ends_at_lists = 'before_lists' in experiments | map(attribute='history') %}
 
 with
@@ -18,19 +19,20 @@ select
     histories.history_key,
     users.user_key,
     items.item_key,
-    -- This is the largest table, so a column that no setting reads is left empty.
-    {% if settings.algorithms or experiments | selectattr('min_rating', 'defined') | list %}
+    -- This is the largest table, so a column that no setting reads is left out.
+    {% if 'rating' in columns %}
         {{ latest_rating('events.rating', 'events.occurred_at') }} as rating,
-    {% else %}
-        {{ as_float('null') }} as rating,
     {% endif %}
-    {% set needs_times = settings.has_plug_ins or 'temporal' in experiments | map(attribute='split.method') %}
-    {{ 'min(events.occurred_at)' if needs_times else 'cast(null as timestamp)' }} as occurred_at,
-    {{ 'sum(events.weight)' if 'weight' in settings.columns.interactions else as_float('null') }} as weight,
+    {% if 'occurred_at' in columns %}
+        min(events.occurred_at) as occurred_at,
+    {% endif %}
+    {% if 'weight' in columns %}
+        sum(events.weight) as weight,
+    {% endif %}
     count(*) as event_count
 from {{ ref('bias_audit', 'stg_audit__interactions') }} as events
-inner join {{ ref('bias_audit', 'int_audit__users') }} as users on events.user_id = users.user_id
-inner join {{ ref('bias_audit', 'int_audit__items') }} as items on events.item_id = items.item_id
+inner join {{ ref('bias_audit', 'int_audit__users') }} as users on events.user_ref = users.chosen_ref
+inner join {{ ref('bias_audit', 'int_audit__items') }} as items on events.item_ref = items.chosen_ref
 cross join histories
 {% if ends_at_lists %}
     left join (
@@ -48,6 +50,7 @@ where
         {{ 'histories.period_start is null' if experiments | selectattr('window') | list else 'true' }}
         or (events.occurred_at > histories.history_start and events.occurred_at <= histories.period_start)
     )
+    and {{ after_earliest('events.occurred_at', 'history_start') }}
     and ({{ 'first_lists.user_id is null or events.occurred_at < first_lists.served_at' if ends_at_lists else 'true' }})
 group by histories.history_key, users.user_key, items.item_key
 {{ stored_in_order_of('users.user_key') }}

@@ -38,11 +38,14 @@ distinct_items as (
         on
             coalesce(served.algorithm, 'served') = systems.spelling
             and coalesce(served.experiment, '') = systems.named_experiment
-    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on served.user_id = users.user_id
-    left join {{ ref('bias_audit', 'int_audit__items') }} as items on served.item_id = items.item_id
+    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on served.user_ref = users.served_ref
+    left join {{ ref('bias_audit', 'int_audit__items') }} as items on served.item_ref = items.served_ref
     where
-        systems.period_end is null
-        or (served.served_at > systems.period_start and served.served_at <= systems.period_end)
+        (
+            systems.period_end is null
+            or (served.served_at > systems.period_start and served.served_at <= systems.period_end)
+        )
+        and {{ after_earliest('served.served_at', 'period_start') }}
     group by systems.experiment_key, systems.served_key, users.user_key, served.fold, served.served_at, items.item_key
 ),
 

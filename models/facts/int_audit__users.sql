@@ -3,37 +3,47 @@
 
 with
 
+chosen as (select distinct user_ref from {{ ref('bias_audit', 'stg_audit__interactions') }}),
+
+served as (select distinct user_ref from {{ ref('bias_audit', 'stg_audit__served_lists') }}),
+
 mentions as (
-    select distinct
-        user_id,
-        true as has_interactions
-    from {{ ref('bias_audit', 'stg_audit__interactions') }}
-    union all
-    select distinct
-        user_id,
-        false as has_interactions
-    from {{ ref('bias_audit', 'stg_audit__served_lists') }}
+    select
+        coalesce({{ as_text('chosen.user_ref') }}, {{ as_text('served.user_ref') }}) as user_id,
+        chosen.user_ref as chosen_ref,
+        served.user_ref as served_ref
+    from chosen
+    full outer join served on {{ as_text('chosen.user_ref') }} = {{ as_text('served.user_ref') }}
+),
+
+stated as (
+    select
+        {% for number in numbers %}
+            max(label_{{ number }}) as label_{{ number }},
+        {% endfor %}
+        user_id
+    from {{ ref('bias_audit', 'stg_audit__users') }}
+    group by user_id
 ),
 
 described as (
     select
-        mentions.user_id,
+        mentions.*,
         {% for number in numbers %}
-            coalesce(max(stated.label_{{ number }}), '(unknown)') as label_{{ number }},
+            coalesce(stated.label_{{ number }}, '(unknown)') as label_{{ number }},
         {% endfor %}
-        bool_or(mentions.has_interactions) as has_interactions,
-        bool_or(not mentions.has_interactions) as is_served,
-        count(stated.user_id) > 0 as is_described
+        mentions.chosen_ref is not null as has_interactions,
+        mentions.served_ref is not null as is_served,
+        stated.user_id is not null as is_described
     from mentions
-    left join {{ ref('bias_audit', 'stg_audit__users') }} as stated on mentions.user_id = stated.user_id
+    left join stated on mentions.user_id = stated.user_id
     where mentions.user_id is not null
-    group by mentions.user_id
 )
 
 select
     *,
     -- Integer keys keep the large tables small. They change between builds and are never published.
-    cast(row_number() over (order by user_id) as integer) as user_key,
+    cast(row_number() over (order by chosen_ref, served_ref) as integer) as user_key,
     -- A segment is the users who share every attribute. Each group is a set of segments.
     {% if numbers %}
         cast(dense_rank() over (order by label_{{ numbers | join(', label_') }}) as integer) as segment_key,

@@ -145,8 +145,8 @@ unit_tests:
           - {experiment_key: 1, item_key: 2, category_count: 1, is_first_row: true}
       - input: ref('bias_audit', 'int_audit__group_items')
         rows: [{<<: *cohort, experiment_key: 1, item_key: 1, user_count: 4}]
-      - input: ref('bias_audit', 'int_audit__choices')
-        rows: [{experiment_key: 1, user_key: 1, item_key: 1, amount: 1}]
+      - input: ref('bias_audit', 'int_audit__history_bands')
+        rows: [{system_key: 1, segment_key: 1, popularity_sum: 8}]
       - input: ref('bias_audit', 'int_audit__list_users')
         rows: [{system_key: 1, experiment_key: 1, segment_key: 1, user_key: 1, user_shown_total: 2, is_first_fold: true}]
       - input: ref('bias_audit', 'int_audit__slots')

@@ -53,3 +53,6 @@ models:
   - name: int_audit__tastes
     description: Internal. Sums per system, segment, category and taste.
     config: *enabled
+  - name: int_audit__history_bands
+    description: Internal. Choices per system, segment, popularity band and category.
+    config: *enabled

@@ -32,15 +32,15 @@ first_shown as (
     select
         served.experiment_key,
         served.user_key,
-        users.user_id,
-        items.item_id,
+        users.chosen_ref as user_ref,
+        items.chosen_ref as item_ref,
         min(served.served_at) as served_at
     from {{ ref('bias_audit', 'int_audit__served') }} as served
     inner join experiments on served.experiment_key = experiments.experiment_key
     inner join users on served.user_key = users.user_key
     inner join items on served.item_key = items.item_key
     where served.served_at is not null and experiments.history = 'all' and experiments.served_days is null
-    group by served.experiment_key, served.user_key, users.user_id, items.item_id
+    group by served.experiment_key, served.user_key, users.chosen_ref, items.chosen_ref
 ),
 
 followed as (
@@ -53,11 +53,11 @@ followed as (
             else sum(case when events.occurred_at >= first_shown.served_at then {{ event_weight }} else 0 end)
         end as amount
     from {{ ref('bias_audit', 'stg_audit__interactions') }} as events
-    inner join first_shown on {{ same(['user_id', 'item_id'], 'events', 'first_shown') }}
+    inner join first_shown on {{ same(['user_ref', 'item_ref'], 'events', 'first_shown') }}
     inner join experiments on first_shown.experiment_key = experiments.experiment_key
     where experiments.min_rating is null or events.rating >= experiments.min_rating
     group by
-        first_shown.experiment_key, first_shown.user_key, first_shown.item_id, first_shown.served_at,
+        first_shown.experiment_key, first_shown.user_key, first_shown.item_ref, first_shown.served_at,
         experiments.history_weight
 ),
 

@@ -5,13 +5,6 @@
 
 with
 
-list_users as (
-    select list_users.*
-    from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on list_users.system_key = systems.system_key
-    where systems.role = 'audited'
-),
-
 everyones_items as (
     select * from {{ ref('bias_audit', 'int_audit__group_items') }}
     where group_attribute = 'all'
@@ -21,52 +14,16 @@ bands as (
     {{ popularity_bands('everyones_items') }}
 ),
 
--- A user's choices count m / n each, in every fold that does not hold them out.
-scales as (
-    select
-        system_key,
-        experiment_key,
-        user_key,
-        segment_key,
-        sum(shown_total / chosen_total) as scale
-    from list_users
-    group by system_key, experiment_key, user_key, segment_key
-),
-
-by_segment as (
-    select
-        scales.system_key,
-        scales.segment_key,
-        choices.item_key,
-        sum(choices.amount * scales.scale) as amount
-    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
-    inner join scales on {{ same(['experiment_key', 'user_key'], 'choices', 'scales') }}
-    group by scales.system_key, scales.segment_key, choices.item_key
-    union all
-    select
-        list_users.system_key,
-        list_users.segment_key,
-        held_out.item_key,
-        -sum(held_out.amount * list_users.shown_total / list_users.chosen_total) as amount
-    from {{ ref('bias_audit', 'int_audit__held_out') }} as held_out
-    inner join list_users on {{ same(['experiment_key', 'fold', 'user_key'], 'held_out', 'list_users') }}
-    group by list_users.system_key, list_users.segment_key, held_out.item_key
-),
-
 chosen as (
     select
         {{ group_key() }},
-        bands.tenth,
-        weights.category_key,
-        sum(by_segment.amount * weights.weight) as amount,
-        sum(sum(case when weights.is_first_row then by_segment.amount else 0 end))
-            over (partition by {{ group_key() }}, bands.tenth) as band_amount
-    from by_segment
-    {{ join_groups('by_segment') }}
-    inner join bands on systems.experiment_key = bands.experiment_key and by_segment.item_key = bands.item_key
-    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
-        on {{ same(['experiment_key', 'item_key'], 'bands', 'weights') }}
-    group by {{ group_key() }}, bands.tenth, weights.category_key
+        histories.tenth,
+        histories.category_key,
+        sum(histories.amount) as amount,
+        sum(sum(histories.item_amount)) over (partition by {{ group_key() }}, histories.tenth) as band_amount
+    from {{ ref('bias_audit', 'int_audit__history_bands') }} as histories
+    {{ join_groups('histories') }}
+    group by {{ group_key() }}, histories.tenth, histories.category_key
 ),
 
 shown as (

@@ -1,5 +1,7 @@
 """DuckDB connections that honour the user's limits."""
 
+from functools import reduce
+from operator import and_
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +39,8 @@ def first_row(connection: duckdb.DuckDBPyConnection, sql: str) -> tuple[Any, ...
 
 
 def rows_where(relation: duckdb.DuckDBPyRelation, **values: object) -> duckdb.DuckDBPyRelation:
-    for column, value in values.items():
-        relation = relation.filter(
-            duckdb.ColumnExpression(column) == duckdb.ConstantExpression(value)
-        )
-    return relation
+    tests = [
+        duckdb.ColumnExpression(name) == duckdb.ConstantExpression(value)
+        for name, value in values.items()
+    ]
+    return relation.filter(reduce(and_, tests)) if tests else relation

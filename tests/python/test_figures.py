@@ -4,7 +4,9 @@ import bias_audit
 import pytest
 from bias_audit.cli import query
 from bias_audit.reports import drawing
+from bias_audit.reports.figure_cache import Drawing, FigureCache
 from bias_audit.reports.page import render_page
+from PIL import Image
 from support.figures import assert_nothing_is_clipped
 
 KINDS = [
@@ -53,13 +55,14 @@ def test_labels_of_forty_characters_are_whole_and_stay_text(result, kind, tmp_pa
 
 
 def test_no_figure_of_the_page_is_clipped(result, monkeypatch):
-    def check(canvas, figure, name, title):
+    def check(canvas, figure, title):
         canvas._finish(figure, title)
-        assert_nothing_is_clipped(figure, f"page-{name[-14:]}")
-        return names.append(name) or ""
+        names.append(title)
+        assert_nothing_is_clipped(figure, f"page-{len(names)}")
+        return Drawing(b"", b"", {})
 
     names = []
-    monkeypatch.setattr(drawing.Canvas, "save", check)
+    monkeypatch.setattr(drawing.Canvas, "_rendered", check)
     render_page(result._audit(), None)
     assert len(names) >= len(KINDS)
 
@@ -80,6 +83,23 @@ def test_a_figure_shows_what_was_chosen_and_names_a_mistake(result):
         result.figure(groups=["gendr"])
     with pytest.raises(bias_audit.AuditError, match="no such rows"):
         result.figure("trend")
+
+
+def test_a_figure_is_drawn_again_only_when_its_data_changed(tmp_path):
+    def chart(canvas, value):
+        drawn.append(value)
+        return canvas.panels(1, 1, 1)[0]
+
+    drawn = []
+    (tmp_path / "cache").mkdir()
+    for run_id, value in {"first": 0.3, "second": 0.1 + 0.2, "third": 0.4}.items():
+        drawing.Canvas(tmp_path, run_id, False, FigureCache(tmp_path / "cache")).draw(
+            "x", "Title", chart, value
+        )
+        assert f"bias-audit run {run_id}" in (tmp_path / "figure-x.svg").read_text(encoding="utf-8")
+        with Image.open(tmp_path / "figure-x.png") as image:
+            assert image.text["Description"] == f"bias-audit run {run_id}"
+    assert drawn == [0.3, 0.4]
 
 
 def test_latex_and_markdown_keep_text_as_text(capsys):

@@ -3,14 +3,20 @@
 import bz2
 import gzip
 import json
+import os
 import zipfile
 from datetime import datetime
 
+import duckdb
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from bias_audit import AuditError
+from bias_audit.ingest.conversions import Conversions
+from bias_audit.ingest.finding import find_files
+from bias_audit.ingest.parts import read_files
+from bias_audit.ingest.request import Request
 from support.audits import Built, staged
 
 SHOWN = {
@@ -328,3 +334,30 @@ def test_a_large_files_columns_are_checked_before_it_is_converted(load):
     assert 'no column "item_id"' in load(
         "user_id,film\n" + "12345,67890\n" * 1_000_000 + 'broken,"row,'
     )
+
+
+def test_only_new_or_changed_files_are_converted_and_none_is_served_stale(tmp_path):
+    def read():
+        request, conversions = (
+            Request("interactions", {"path": str(tmp_path / "*.csv")}, []),
+            Conversions(),
+        )
+        with duckdb.connect() as connection:
+            select = read_files(connection, request, find_files(request), conversions)
+            conversions.prune()
+            items = connection.sql(f"select item_id from ({select}) order by 1").fetchall()
+        return "".join(item for (item,) in items), conversions.new_count, list(request.notes)
+
+    (tmp_path / "1.csv").write_text("user_id,item_id\nu,a\nTotal,1\n")
+    assert read() == ("a", 1, ["total_row"])
+    (second := tmp_path / "2.csv").write_text("user_id,item_id\nu,b\n")
+    assert read() == ("ab", 1, ["total_row"])
+    before = second.stat()
+    second.write_text("user_id,item_id\nu,c\n")
+    os.utime(second, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert read() == ("ac", 1, ["total_row"])
+    (tmp_path / "1.csv").unlink()
+    assert read() == ("c", 0, [])
+    [copy] = tmp_path.rglob("*.parquet")
+    copy.write_bytes(b"damaged")
+    assert read() == ("c", 1, [])

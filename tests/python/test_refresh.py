@@ -84,7 +84,7 @@ def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights
     assert len(message.splitlines()) == 1
     assert "unchanged" in nights.dbt("build", "--select", "findings+")
 
-    process = nights.serve(0.5).start(paused_at="work/inputs/served_lists_0.parquet")
+    process = nights.serve(0.5).start(paused_at="work/history/audit_runs.parquet")
     busy = f"bias-audit: Another refresh is using {nights.output}. Try again when it ends.\n"
     assert nights.refresh(expect=2) == busy
     nights.kill(process)

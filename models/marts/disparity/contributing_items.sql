@@ -10,7 +10,9 @@ systems as (
 flagged as (
     select
         cells.*,
-        systems.system_key
+        systems.system_key,
+        row_number() over (order by systems.system_key, cells.group_attribute, cells.user_group, cells.category)
+            as cell_key
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
     inner join systems on cells.experiment = systems.experiment and cells.algorithm = systems.algorithm
     where cells.verdict in ('amplified', 'dampened', 'introduced')
@@ -54,11 +56,7 @@ listed_totals as (
 
 shares as (
     select
-        flagged.experiment,
-        flagged.algorithm,
-        flagged.group_attribute,
-        flagged.user_group,
-        flagged.category,
+        flagged.cell_key,
         case when flagged.verdict = 'dampened' then -1 else 1 end as direction,
         weights.item_key,
         weights.weight
@@ -80,7 +78,7 @@ ranked as (
     select
         *,
         row_number() over (
-            partition by experiment, algorithm, group_attribute, user_group, category
+            partition by cell_key
             order by direction * (output_share - input_share) desc, item_key asc
         ) as rank
     from shares
@@ -88,11 +86,11 @@ ranked as (
 )
 
 select
-    ranked.experiment,
-    ranked.algorithm,
-    ranked.group_attribute,
-    ranked.user_group,
-    ranked.category,
+    flagged.experiment,
+    flagged.algorithm,
+    flagged.group_attribute,
+    flagged.user_group,
+    flagged.category,
     cast(ranked.rank as integer) as rank,
     items.item_id,
     items.title,
@@ -100,5 +98,6 @@ select
     ranked.output_share,
     ranked.output_share - ranked.input_share as share_change
 from ranked
+inner join flagged on ranked.cell_key = flagged.cell_key
 inner join {{ ref('bias_audit', 'int_audit__items') }} as items on ranked.item_key = items.item_key
 where ranked.rank <= 10

@@ -49,26 +49,33 @@ shown_sums as (
     group by system_key, group_attribute, user_group
 ),
 
-tastes as (
+-- How popular the listed items would be, in total, if each were as popular as the user's average item.
+by_segment as (
     select
-        choices.experiment_key,
-        choices.user_key,
-        {{ ratio('sum(choices.amount * everyones_items.user_count)', 'sum(choices.amount)') }} as mean_popularity
-    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
-    inner join everyones_items on {{ same(['experiment_key', 'item_key'], 'choices', 'everyones_items') }}
-    group by choices.experiment_key, choices.user_key
+        system_key,
+        segment_key,
+        0 as user_count,
+        sum(popularity_sum) as popularity_sum
+    from {{ ref('bias_audit', 'int_audit__history_bands') }}
+    group by system_key, segment_key
+    union all
+    select
+        system_key,
+        segment_key,
+        count(*) as user_count,
+        0 as popularity_sum
+    from {{ ref('bias_audit', 'int_audit__list_users') }}
+    where is_first_fold
+    group by system_key, segment_key
 ),
 
--- How popular the listed items would be, in total, if each were as popular as the user's average item.
 expected as (
     select
         {{ group_key() }},
-        count(*) as user_count,
-        sum(list_users.user_shown_total * tastes.mean_popularity) as popularity_sum
-    from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
-    inner join tastes on {{ same(['experiment_key', 'user_key'], 'list_users', 'tastes') }}
-    {{ join_groups('list_users') }}
-    where list_users.is_first_fold
+        cast(sum(by_segment.user_count) as bigint) as user_count,
+        sum(by_segment.popularity_sum) as popularity_sum
+    from by_segment
+    {{ join_groups('by_segment') }}
     group by {{ group_key() }}
 ),
 

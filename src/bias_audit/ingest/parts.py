@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -9,6 +10,7 @@ import duckdb
 from ..database import first_row
 from ..errors import AuditError
 from ..sql_text import identifier, literal, parquet_scan
+from .conversions import Conversions
 from .decoding import JSON_START, write_plain_copy
 from .delimited import parse_table
 from .documents import parse_documents
@@ -26,23 +28,29 @@ class Part:
 
 
 def read_files(
-    connection: duckdb.DuckDBPyConnection, request: Request, files: list[Path], folder: Path
+    connection: duckdb.DuckDBPyConnection,
+    request: Request,
+    files: list[Path],
+    conversions: Conversions,
 ) -> str:
     """A select of all the files' rows. Parquet is read where it lies, and the rest is copied."""
     selects: dict[Path, str] = {}
     parquet_files: dict[tuple, list[Path]] = {}
-    for number, path in enumerate(files):
-        copy = folder / f"{request.input_name}_{number}.txt"
+    for path in files:
         with open_unpacked(path) as file:
             magic = file.read(4)
         if magic == b"PAR1":
-            own = _unpacked(path, copy.with_suffix(".parquet"))
+            own = path
+            if _is_packed(path):
+                own = Path(conversions.select(request, path, partial(_unpack_parquet, path)))
             schema = _parquet_types(connection, own, path)
             parquet_files.setdefault(
                 (*schema.items(), *partitions_of(own, list(schema))), []
             ).append(own)
         else:
-            selects[path] = _read_text(connection, request, path, copy, magic)
+            selects[path] = conversions.select(
+                request, path, partial(_read_text, connection, path, magic)
+            )
     for key, paths in parquet_files.items():
         partitions = "".join(_partition_column(name) for name in key if isinstance(name, str))
         selects[paths[0]] = f"select *{partitions} from {parquet_scan(paths)}"
@@ -65,15 +73,22 @@ def _types(connection: duckdb.DuckDBPyConnection, sql: str) -> dict[str, str]:
     return dict(zip(relation.columns, map(str, relation.types), strict=True))
 
 
-def _unpacked(path: Path, copy: Path) -> Path:
+def _is_packed(path: Path) -> bool:
     with path.open("rb") as packed, open_unpacked(path) as file:
-        if packed.read(4) == file.read(4):
-            return path
-        file.seek(0)
-        with copy.open("wb") as target:
-            while piece := file.read(shutil.COPY_BUFSIZE):  # type: ignore[attr-defined]
-                check_unpacked_size(path, target.tell())
-                target.write(piece)
+        return packed.read(4) != file.read(4)
+
+
+def _unpack_parquet(path: Path, request: Request, copy: Path) -> str:
+    return str(_unpacked(path, copy.with_suffix(".parquet")))
+
+
+def _unpacked(path: Path, copy: Path) -> Path:
+    if not _is_packed(path):
+        return path
+    with open_unpacked(path) as file, copy.open("wb") as target:
+        while piece := file.read(shutil.COPY_BUFSIZE):  # type: ignore[attr-defined]
+            check_unpacked_size(path, target.tell())
+            target.write(piece)
     return copy
 
 
@@ -90,7 +105,7 @@ def _partition_column(name: str) -> str:
 
 
 def _read_text(
-    connection: duckdb.DuckDBPyConnection, request: Request, path: Path, copy: Path, magic: bytes
+    connection: duckdb.DuckDBPyConnection, path: Path, magic: bytes, request: Request, copy: Path
 ) -> str:
     if magic == b"\xd0\xcf\x11\xe0":
         raise AuditError(f"{path} is an old or locked Excel file. Save it as xlsx or CSV.")

@@ -10,7 +10,9 @@ import duckdb
 
 from ..errors import AuditError
 from ..steps import Step
+from ..terminal import show_progress
 from ..workspace import current_call, work_folder
+from .conversions import Conversions
 from .finding import find_files
 from .parts import read_files
 from .request import TOTAL_NOTE, Request, fold, is_total
@@ -40,7 +42,7 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
 
         check_columns(step.settings)
 
-    selects = {}
+    selects, conversions = {}, Conversions()
     with step.connection.cursor() as connection:
         for request in requests:
             name = request.input_name
@@ -48,7 +50,7 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
                 selects[name] = (
                     _read_frame(step, request, frames[name])
                     if name in frames
-                    else read_files(connection, request, files[name], folder)
+                    else read_files(connection, request, files[name], conversions)
                 )
             except (AuditError, duckdb.Error) as error:
                 require_unchanged(stamps.get(name, {}))
@@ -57,6 +59,12 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
                         "" if isinstance(error, AuditError) else f"Could not read {request.key}: "
                     )
                     raise AuditError(f"{cause}{error}") from error
+    conversions.prune()
+    if conversions.used and not call:
+        reused = len(conversions.used) - conversions.new_count
+        show_progress(
+            f"Converted {conversions.new_count} files; {reused} were unchanged and reused."
+        )
     for name, select in selects.items():
         step.offer(name, f"from ({select}) limit {row_limit}" if row_limit else select)
     is_complete = len(selects) == len(requests)

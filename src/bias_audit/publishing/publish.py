@@ -9,6 +9,7 @@ import duckdb
 
 from ..errors import AuditError
 from ..reports.data import Audit, Marts
+from ..reports.figure_cache import FigureCache
 from ..reports.page import render_page
 from ..reports.summary import write_summaries
 from ..sql_text import literal
@@ -79,7 +80,9 @@ def _stage(
             )
 
         audit = Audit.read(marts)
-        (figures / "index.html").write_text(render_page(audit, figures), encoding="utf-8")
+        cache = FigureCache(work_folder("figures"))
+        (figures / "index.html").write_text(render_page(audit, figures, cache), encoding="utf-8")
+        cache.prune()
         write_summaries(audit, staged)
         write_repairs(audit, staged / "repairs")
         for name in tables.keys() - _NOT_EXPORTED:

@@ -16,10 +16,10 @@ from bias_audit.training.top_n import Lists
 from harness import WORK, build, measure, query
 from study import movielens_input
 
-# Cornac's and Surprise's KNNs predict ratings, so one stands for them all. None has RankALS.
+# Cornac's and Surprise's KNNs predict ratings, which is another algorithm. None has RankALS.
 _PEERS = {
     "most_popular": ["cornac"],
-    "user_knn": ["cornac"],
+    "user_knn": [],
     "item_knn": ["implicit"],
     "bpr": ["cornac", "implicit"],
     "rank_als": [],
@@ -73,7 +73,7 @@ def against_peers(options: Namespace) -> None:
             f"{name:22} {figures['best']:7.2f} {figures['first']:8.2f} {figures['gigabytes']:5.2f} "
             f"{ndcgs[name]:6.3f} {ratios[name]:7.3f}"
         )
-    print("Our first run compiles into an empty numba cache. Both SVD++ ran 10 epochs.")
+    print("Our first run compiles into an empty numba cache. Both SVD++ ran 2 epochs.")
 
 
 def _split(inputs: dict) -> Cohort:

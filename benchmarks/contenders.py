@@ -17,7 +17,7 @@ from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 # A hundred epochs of Surprise's SVD++ would take over twenty minutes.
-_SETTINGS = {**REFERENCE_SETTINGS, "svdpp": {**REFERENCE_SETTINGS["svdpp"], "epochs": 10}}
+_SETTINGS = {**REFERENCE_SETTINGS, "svdpp": {**REFERENCE_SETTINGS["svdpp"], "epochs": 2}}
 
 Job = Callable[[], np.ndarray]
 """Fits and returns the lists. Converting the data to the library's format is not timed."""
@@ -64,8 +64,6 @@ def cornac(name: str, data: TrainingData) -> Job:
     def job() -> np.ndarray:
         model = {
             "most_popular": lambda: models.MostPop(),
-            "user_knn": lambda: models.UserKNN(k=50, seed=0, verbose=False),
-            "item_knn": lambda: models.ItemKNN(k=50, seed=0, verbose=False),
             "bpr": lambda: models.BPR(
                 k=20, max_iter=50, learning_rate=0.01, lambda_reg=0.01, seed=0
             ),
@@ -131,7 +129,7 @@ if __name__ == "__main__":
     run = globals()[library](algorithm, cohort.training_data(0, 0))
     times: list[float] = []
     with threadpool_limits(1):
-        while len(times) < 6 and sum(times) < 35:
+        while len(times) < 3 and sum(times) < 15:
             start = time.perf_counter()
             listed = run()
             times.append(time.perf_counter() - start)

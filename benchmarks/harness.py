@@ -2,9 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,14 +62,43 @@ def build(name: str, variables: dict[str, Any], *options: str, **environment: ob
     return measure([*dbt, *paths, *options], BIAS_AUDIT_DIR=folder, **environment)
 
 
+def call(variables: dict[str, Any], **environment: object) -> Measured:
+    """`audit()` in a fresh process, with every table computed."""
+    script = (
+        f"import bias_audit; result = bias_audit.audit(settings={variables!r})\n"
+        "for name in result.tables: result.query(f'from {name} limit 0')"
+    )
+    return measure([sys.executable, "-c", script], **environment)
+
+
+def fresh_build(name: str, variables: dict[str, Any], **environment: object) -> Measured:
+    shutil.rmtree(WORK / name, ignore_errors=True)
+    return build(name, variables, **environment)
+
+
+def median(options: Namespace, label: str, run: Callable[[], Measured]) -> Measured:
+    middle = sorted((run() for _ in range(options.runs)), key=lambda own: own.seconds)[
+        options.runs // 2
+    ]
+    print(f"  {label}: {middle}", flush=True)
+    return middle
+
+
+def seconds_of(name: str, model: str) -> float:
+    return next(r["execution_time"] for r in _results(name) if r["unique_id"].endswith(f".{model}"))
+
+
+def _results(name: str) -> list[dict[str, Any]]:
+    return json.loads((WORK / name / "target" / "run_results.json").read_text())["results"]
+
+
 def query(name: str, sql: str) -> list[tuple]:
     with duckdb.connect(WORK / name / "audit.duckdb", read_only=True) as connection:
         return connection.execute(sql).fetchall()
 
 
 def slowest_models(name: str, count: int = 8) -> str:
-    results = json.loads((WORK / name / "target" / "run_results.json").read_text())["results"]
-    results.sort(key=lambda result: -result["execution_time"])
+    results = sorted(_results(name), key=lambda result: -result["execution_time"])
     return ", ".join(
         f"{r['unique_id'].split('.')[2]} {r['execution_time']:.1f} s" for r in results[:count]
     )

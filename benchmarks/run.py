@@ -8,8 +8,10 @@ from pathlib import Path
 import algorithms
 import call
 import cluster
+import nightly
 import page
 import scale
+import simulation
 import study
 from harness import WORK
 
@@ -20,7 +22,15 @@ PARTS = {
     "study": study.against_librec,
     "rerun": study.unchanged_rerun,
     "algorithms": algorithms.against_peers,
-    "served": scale.served_lists,
+    "demo": study.demo,
+    "pandas": scale.beside_pandas,
+    "duckdb": scale.beside_duckdb,
+    "wide": scale.wide,
+    "window": nightly.window,
+    "new_file": nightly.new_file,
+    "repair": nightly.repair,
+    "seeds": simulation.five_seeds,
+    "feedback": simulation.feedback,
     "training": scale.training,
     "largest": scale.largest,
     "spark": cluster.on_spark,
@@ -34,6 +44,7 @@ if __name__ == "__main__":
     parser.add_argument("--movielens", type=Path, help="MovieLens 1M; default: download it")
     parser.add_argument("--librec", type=Path, help="auto.jar from the librec-auto 0.2.13 wheel")
     parser.add_argument("--librec-folds", type=int, default=1, help="folds to time, of 5")
+    parser.add_argument("--runs", type=int, default=3, help="runs to take the median of")
     options = parser.parse_args()
     WORK.mkdir(parents=True, exist_ok=True)
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")

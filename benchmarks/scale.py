@@ -10,23 +10,58 @@ from typing import Any
 
 import duckdb
 from bias_audit.ingest.demo import Demo
-from harness import WORK, Measured, build, measure, query, slowest_models
+from harness import WORK, Measured, build, call, fresh_build, measure, median, query, slowest_models
 
 _BASELINES = Path(__file__).with_name("baselines.py")
 TEN_MILLION = Demo(100_000, 50_000, seed=0, categories=20, median_history=93)
 
 
-def served_lists(options: Namespace) -> None:
-    seconds = []
-    for users, baseline in ((100_000, "pandas_ratios"), (1_000_000, "duckdb_counts")):
-        folder = generate(replace(TEN_MILLION, users=users))
-        ours = _audit(folder, "5GB")
-        theirs = measure([sys.executable, _BASELINES, baseline, folder])
-        print(
-            f"  {baseline}: {theirs}; ours takes {ours.seconds / theirs.seconds:.1f} times as long"
+def beside_pandas(options: Namespace) -> None:
+    folder = generate(TEN_MILLION)
+    theirs = median(
+        options, "pandas", lambda: measure([sys.executable, _BASELINES, "pandas_ratios", folder])
+    )
+    ours = median(options, "audit(), every table", lambda: call(audit_variables(folder)))
+    print(f"Ours takes {ours.seconds / theirs.seconds:.2f} times as long.")
+
+
+def beside_duckdb(options: Namespace) -> None:
+    folder = generate(replace(TEN_MILLION, users=1_000_000))
+    theirs = median(
+        options, "DuckDB", lambda: measure([sys.executable, _BASELINES, "duckdb_counts", folder])
+    )
+    built = median(options, "dbt build", lambda: _audit(folder, "5GB"))
+    called = median(
+        options,
+        "audit(), every table",
+        lambda: call(audit_variables(folder), BIAS_AUDIT_MEMORY="5GB"),
+    )
+    print(
+        f"Ours take {built.seconds / theirs.seconds:.1f} and {called.seconds / theirs.seconds:.1f} times as long."
+    )
+
+
+def wide(options: Namespace) -> None:
+    """A million users in 200 groups, with short histories. Only the items' categories differ."""
+    folder = generate(Demo(1_000_000, 20_000, seed=0, categories=20, median_history=4))
+    variables = {**audit_variables(folder), "audit_experiments": {"wide": {"groups": ["team"]}}}
+    sql, seconds = duckdb.connect().sql, []
+    sql("select n as user_id, n % 200 as team from range(1, 1000001) t(n)").write_parquet(
+        str(WORK / "teams.parquet")
+    )
+    variables["audit_inputs"] |= {
+        name: {"path": str(WORK / f"{file}.parquet")}
+        for name, file in (("users", "teams"), ("items", "shelves"))
+    }
+    for count in (20, 2000):
+        sql(
+            f"select n as item_id, n % {count} as category from range(1, 20001) t(n)"
+        ).write_parquet(str(WORK / "shelves.parquet"))
+        seconds.append(
+            median(options, f"{count} categories", lambda: fresh_build("wide", variables)).seconds
         )
-        seconds.append(ours.seconds)
-    print(f"Ten times the data takes {seconds[1] / seconds[0]:.1f} times as long.")
+        print(f"  {slowest_models('wide')}")
+    print(f"2,000 categories take {seconds[1] / seconds[0]:.1f} times as long.")
 
 
 def largest(options: Namespace) -> None:
@@ -85,8 +120,7 @@ def audit_variables(folder: Path) -> dict[str, Any]:
 
 
 def _audit(folder: Path, memory: str) -> Measured:
-    shutil.rmtree(WORK / "served", ignore_errors=True)
-    run = build("served", audit_variables(folder), BIAS_AUDIT_MEMORY=memory)
+    run = fresh_build("served", audit_variables(folder), BIAS_AUDIT_MEMORY=memory)
     [counts] = query(
         "served",
         "select interactions_row_count, users_row_count, served_lists_row_count from audit_runs",

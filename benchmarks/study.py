@@ -5,7 +5,16 @@ from argparse import Namespace
 from typing import Any
 
 import duckdb
-from harness import REFERENCE_SETTINGS, WORK, build, measure, query, slowest_models
+from harness import (
+    REFERENCE_SETTINGS,
+    WORK,
+    build,
+    fresh_build,
+    measure,
+    median,
+    query,
+    slowest_models,
+)
 
 _PENALTY = "user.regularization=0.01 item.regularization=0.01"
 _SGD = (
@@ -30,6 +39,11 @@ def movielens_input(options: Namespace) -> dict[str, Any]:
         {"path": str(options.movielens.resolve())} if options.movielens else {"download": "ml-1m"}
     )
     return {"movielens": entry}
+
+
+def demo(options: Namespace) -> None:
+    median(options, "the demo by dbt build", lambda: fresh_build("demo", {}))
+    print(f"  {slowest_models('demo')}")
 
 
 def unchanged_rerun(options: Namespace) -> None:

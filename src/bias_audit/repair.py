@@ -71,8 +71,8 @@ class Repair:
 
     def rerank(
         self,
-        item_ids: Sequence[Any],
-        scores: Sequence[float] | None = None,
+        item_ids: Iterable[Any],
+        scores: Sequence[float] | np.ndarray | None = None,
         user_group: Any = None,
         n: int | None = None,
         user_id: Any = None,

@@ -76,6 +76,12 @@ def messy_case(folder):
         "audit_policy": {"min_group_size": 2, "fail_on": "regression", "require_evidence": True},
     }
     variables["audit_inputs"]["served_lists"]["padding"] = "h"
+    variables["audit_experiments"] = {
+        **variables["audit_experiments"],
+        "sampled": {"sample": {"users": 5}},
+    }
+    accepted = [{"algorithm": "tied", "reason": "it's known", "expires": "2999-01-01"}]
+    variables["audit_policy"] |= {"max_age_days": 36500, "accepted": accepted}
     return Case(folder, variables, **{name: table(rows) for name, rows in inputs.items()})
 
 
@@ -192,6 +198,9 @@ def test_postgres(cases, postgres, name):
         project, [] if name == "messy" else ["tuning_trials", "tuning_disparities", *OF_THE_SETUP]
     )
     if name == "demo":
+        (project.folder / "accepted.yml").write_text(
+            "- {category: Action, reason: known, expires: 2999-01-01}"
+        )
         run(
             [
                 BIN / "dbt",
@@ -208,6 +217,9 @@ def test_postgres(cases, postgres, name):
         run(refresh_command(project, "postgres"), **environment)
         assert project.values("select distinct status from findings") == [("persisting",)]
         assert project.value("select count(distinct run_id) from audit_history") == 3
+        assert project.values("select distinct category from findings where is_accepted") == [
+            ("Action",)
+        ]
     written = [
         path
         for folder in ("logs", "target", "output")
@@ -277,7 +289,7 @@ def test_spark_trains_the_same_lists_though_an_executor_is_killed(cases):
 
     on_spark = (
         f"'{project.folder}/spark-warehouse/*/audit_step_lists/*.parquet' where user_id is not "
-        "null and path not like '%-1)'"
+        "null and path not like '%, -1, 0)'"
     )
     assert lists(on_spark) == lists(f"'{case.folder}/trained.parquet'")
 

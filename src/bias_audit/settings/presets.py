@@ -1,5 +1,7 @@
 """Ready sets of vars. A var that the user sets replaces the preset's whole var."""
 
+from typing import Any
+
 from .algorithms import PAPERS_EIGHT
 
 _PAPER_DESIGN = {
@@ -38,7 +40,7 @@ _CONVERGED = {
     "also_try": {"epochs": [5, 20]},
 }
 
-PRESETS = {
+PRESETS: dict[str, Any] = {
     "demo": {
         "audit_publish_user_level": True,
         "audit_experiments": {"synthetic_demo": {"groups": ["gender"]}},

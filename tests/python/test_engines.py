@@ -78,7 +78,7 @@ def messy_case(folder):
     variables["audit_inputs"]["served_lists"]["padding"] = "h"
     variables["audit_experiments"] = {
         **variables["audit_experiments"],
-        "sampled": {"sample": {"users": 5}},
+        "sampled": {"sample": {"users": 5}, "split": {"method": "kfold", "folds": 2}},
     }
     accepted = [{"algorithm": "tied", "reason": "it's known", "expires": "2999-01-01"}]
     variables["audit_policy"] |= {"max_age_days": 36500, "accepted": accepted}

@@ -7,11 +7,16 @@ from pathlib import Path
 from ..terminal import printable
 from . import overview, wording
 from .data import Audit
+from .stories import leading_stories
 
 
 def plain_text(audit: Audit) -> str:
     lines = [*wording.warnings(audit), wording.verdict(audit) + wording.outcome(audit)]
     lines += [f"- {sentence}" for sentence, _ in overview.headlines(audit)]
+    if audit.policy["fail_on"] == "new" and (leading := leading_stories(audit)):
+        lines.append(
+            f"Their ids, for `accept --story`: {', '.join(story.row['story_id'] for story in leading)}."
+        )
     lines += [f"Alert: {sentence}" for sentence in overview.alerts(audit)]
     lines += [f"Gap: {sentence}" for sentence in overview.gaps(audit)]
     lines += filter(None, [wording.seeds(audit)])

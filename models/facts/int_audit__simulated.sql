@@ -27,7 +27,8 @@ weighted as (
         case when slots.is_accepted then members.chosen_total / members.pair_count else 0 end as accepted_amount
     from slots
     inner join fits on slots.path = fits.feedback_path
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on fits.experiment = experiments.experiment
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on fits.experiment = experiments.experiment
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on slots.user_id = users.user_id
     inner join {{ ref('bias_audit', 'int_audit__items') }} as items on slots.item_id = items.item_id
     inner join {{ ref('bias_audit', 'int_audit__members') }} as members

@@ -52,8 +52,9 @@ systems as (
 
 keyed as (
     select
-        cast(row_number() over (order by systems.experiment, systems.algorithm, systems.role, systems.variant) as integer)
-            as system_key,
+        cast(row_number() over (
+            order by systems.experiment, systems.algorithm, systems.role, systems.variant
+        ) as integer) as system_key,
         experiments.experiment_key,
         systems.*,
         systems.role = 'audited' and lower(systems.algorithm) = lower(experiments.compare_to) as is_baseline,

@@ -34,7 +34,12 @@ by_group as (
 ),
 
 group_names as (
-    select distinct group_key, experiment, experiment_key, group_attribute, user_group
+    select distinct
+        group_key,
+        experiment,
+        experiment_key,
+        group_attribute,
+        user_group
     from user_groups
 )
 

@@ -23,7 +23,8 @@ items as (
         cast(bands.tenth as integer) as tenth,
         bands.user_count as popularity
     from ({{ popularity_bands('everyones_items') }}) as bands
-    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights on {{ same(['experiment_key', 'item_key'], 'bands', 'weights') }}
+    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
+        on {{ same(['experiment_key', 'item_key'], 'bands', 'weights') }}
 ),
 
 -- A choice counts m / n in every fold that does not hold it out. Popularity is that of the whole history.
@@ -36,7 +37,8 @@ scales as (
         sum(list_users.shown_total / list_users.chosen_total) as scale,
         sum(list_users.shown_total / members.chosen_total) as whole_scale
     from list_users
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members on {{ same(['experiment_key', 'user_key'], 'list_users', 'members') }}
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'list_users', 'members') }}
     group by list_users.system_key, list_users.experiment_key, list_users.user_key, list_users.segment_key
 ),
 

@@ -7,10 +7,22 @@ scores as (select * from {{ ref('bias_audit', 'int_audit__user_scores') }}),
 
 -- A row with no seed holds a user's mean over the seeds.
 users as (
-    select basis, measure, seed, system_key, segment_key, score
+    select
+        basis,
+        measure,
+        seed,
+        system_key,
+        segment_key,
+        score
     from scores
     union all
-    select basis, measure, null as seed, system_key, segment_key, avg(score) as score
+    select
+        basis,
+        measure,
+        null as seed,
+        system_key,
+        segment_key,
+        avg(score) as score
     from scores
     where seed is not null
     group by basis, measure, system_key, segment_key, user_key
@@ -43,7 +55,11 @@ means as (
 
 seeds as (
     select
-        system_key, group_attribute, user_group, basis, measure,
+        system_key,
+        group_attribute,
+        user_group,
+        basis,
+        measure,
         count(*) as seed_count,
         var_samp(score) as between_seeds,
         avg(user_variance) as within_seeds

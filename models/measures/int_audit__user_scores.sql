@@ -41,12 +41,26 @@ by_seed as (
     where coalesce(systems.seed_count, 1) = 1
 )
 
-select 'own' as basis, system_key, seed, user_key, segment_key, measure, score
+select
+    'own' as basis,
+    system_key,
+    seed,
+    user_key,
+    segment_key,
+    measure,
+    score
 from by_seed
 
 -- A re-ranker's cost is measured against the one fit that it started from.
 union all
-select 'own' as basis, first_fit_key as system_key, null as seed, user_key, segment_key, measure, score
+select
+    'own' as basis,
+    first_fit_key as system_key,
+    null as seed,
+    user_key,
+    segment_key,
+    measure,
+    score
 from by_seed
 where first_fit_key is not null
 

@@ -16,7 +16,9 @@ first_runs as (
         min(runs.run_at) as run_at
     from entries
     left join {{ ref('bias_audit', 'audit_runs') }} as runs
-        on position(entries.reason_json in runs.settings_json) * position(entries.expires_text in runs.settings_json) > 0
+        on
+            position(entries.reason_json in runs.settings_json) > 0
+            and position(entries.expires_text in runs.settings_json) > 0
     group by entries.entry_key
 ),
 

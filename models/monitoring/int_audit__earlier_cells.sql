@@ -32,7 +32,8 @@ select
     runs.has_same_settings,
     runs.is_same_measure
 from {{ ref('bias_audit', 'audit_history') }} as history
-inner join {{ ref('bias_audit', 'int_audit__earlier_runs') }} as runs on {{ same(['experiment', 'run_id'], 'history', 'runs') }}
+inner join {{ ref('bias_audit', 'int_audit__earlier_runs') }} as runs
+    on {{ same(['experiment', 'run_id'], 'history', 'runs') }}
 left join spellings
     on
         {{ same(['experiment', 'group_attribute'], 'history', 'spellings') }}

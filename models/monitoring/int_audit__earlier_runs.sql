@@ -24,7 +24,8 @@ runs as (
         settings.require_evidence
     from stored
     inner join {{ ref('bias_audit', 'audit_runs') }} as runs on stored.run_id = runs.run_id
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on stored.experiment = experiments.experiment
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on stored.experiment = experiments.experiment
     cross join {{ ref('bias_audit', 'int_audit__run') }} as this_run
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     -- A backfill looks to the period before its own. What nobody was told is still news.

@@ -11,7 +11,8 @@ evidence as (
         settings.min_share_change,
         settings.tolerance,
         settings.confirm_runs,
-        settings.first_run = 'baseline' and settings.fail_on = 'new' and previous_runs.experiment is null as is_baseline,
+        settings.first_run = 'baseline' and settings.fail_on = 'new' and previous_runs.experiment is null
+            as is_baseline,
         experiments.period_start,
         experiments.period_end,
         experiments.settings_fingerprint,

@@ -94,6 +94,16 @@ def test_the_paired_test_and_the_intervals_agree_with_scipy(three):
     assert (row.ndcg_ci_low, row.ndcg_ci_high) == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_gap_in_accuracy_adds_the_margins_of_both_sides(three):
+    scores = three.user_accuracy.merge(three.user_groups).query("algorithm == 'item_knn'").dropna()
+    sides = [scores.ndcg[scores.user_group == group] for group in "FM"]
+    margin = np.hypot(*(stats.sem(side) * stats.t.ppf(0.975, len(side) - 1) for side in sides))
+    [row] = three.accuracy_gaps.query("algorithm == 'item_knn' and user_group == 'F'").itertuples()
+    assert (row.gap - row.ci_low, row.ci_high - row.gap) == pytest.approx(
+        (margin, margin), abs=1e-6
+    )
+
+
 def seeded_cells(generator, luck, group_count):
     """Each seed moves each group's second category by its own luck. Users have lasting quirks as well."""
     world = World(generator, [100] * group_count, np.array([0.5, 0.3, 0.2]))

@@ -201,10 +201,12 @@ unused_entries as (
     select
         accepted.reason,
         concat_ws(
-            ', '
-            {%- for key in ['experiment', 'algorithm', 'group_attribute', 'user_group', 'category'] %}
-                , '{{ key }} ' || accepted.{{ key }}
-            {%- endfor %}
+            ', ',
+            'experiment ' || accepted.experiment,
+            'algorithm ' || accepted.algorithm,
+            'group_attribute ' || accepted.group_attribute,
+            'user_group ' || accepted.user_group,
+            'category ' || accepted.category
         ) || ' (' || accepted.reason || ')' as entry
     from {{ ref('bias_audit', 'stg_audit__accepted') }} as accepted
     left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ accepts('accepted', 'cells') }}
@@ -234,8 +236,8 @@ select
     count(*) as problem_count,
     'acceptances match nothing that was measured, so check their spelling: '
     || substring({{ joined_names('entry') }}, 1, 600) as description,
-    min({{ bytewise('reason') }}) || coalesce('; ' || nullif(max({{ bytewise('reason') }}), min({{ bytewise('reason') }})), '')
-        as examples
+    min({{ bytewise('reason') }})
+    || coalesce('; ' || nullif(max({{ bytewise('reason') }}), min({{ bytewise('reason') }})), '') as examples
 from unused_entries
 having count(*) > 0
 

@@ -2,8 +2,14 @@ with
 
 measured as (
     select
-        *,
-        score as ndcg
+        system_key,
+        group_attribute,
+        user_group,
+        user_count,
+        score as ndcg,
+        squares,
+        seed_count,
+        seed_variance
     from {{ ref('bias_audit', 'int_audit__score_estimates') }}
     where basis = 'own' and measure = 'ndcg'
 ),

@@ -18,7 +18,7 @@ history_totals as (
         sum(members.chosen_total) as n
     from {{ ref('bias_audit', 'int_audit__members') }} as members
     inner join user_groups on {{ same(['experiment_key', 'segment_key'], 'members', 'user_groups') }}
-    where members.experiment_key in (select simulated.experiment_key from {{ ref('bias_audit', 'int_audit__simulated') }} as simulated)
+    where user_groups.experiment in (select steps.experiment from steps)
     group by user_groups.{{ group | join(', user_groups.') }}
 ),
 

@@ -1,6 +1,5 @@
 """The dbt-duckdb plugin: prepares the output folder, and lets the last hook publish."""
 
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,6 @@ from .state import mark_announced
 
 class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
-        gc.freeze()  # Each later collection would otherwise walk dbt's whole manifest.
         try:
             self._lock = lock_output_folder()
             self._options = connection_options()

@@ -91,7 +91,7 @@ class Experiment:
         return self.selection.keep(self.audit.rows(table, self.name, **values))
 
     def drawn(self, kind: str) -> Iterable[Block]:
-        return self.FIGURES[kind](self) if self.cells else []
+        return self.FIGURES[kind](self) if self.cells or kind == "group_size" else []
 
     def blocks(self) -> Iterator[Block]:
         audit, name = self.audit, self.name

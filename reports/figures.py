@@ -11,19 +11,30 @@ from .data import Audit, distinct, group_of
 from .drawing import PaperCanvas
 from .experiment import Experiment, Selection
 
+_NEEDS = {
+    "accuracy": "a split that holds rows out",
+    "tradeoff": "a re-ranker with compare_strengths",
+    "extreme_users": "enough users who always or never chose a category",
+    "trend": "an earlier run, and a finding or a pinned cell",
+    "drift": "`feedback` in the experiment",
+    "group_size": "experiments that differ only in the shares of their `sample`",
+}
+_OWN_TABLES = {"drift": "feedback_rounds", "group_size": "group_size_effects"}
+
 
 def draw(
     audit: Audit, kind: str, experiment: str | None, algorithms: Any, groups: Any, categories: Any
 ) -> Figure:
     [kind] = _known("figure", [kind], list(Experiment.FIGURES))
     experiments = list(audit.settings["experiments"])
-    if kind == "group_size" and "group_size_effects" in audit.marts:
-        sweeps = audit.marts["group_size_effects"].select("experiment").distinct().fetchall()
-        experiments = sorted(name for (name,) in sweeps) or experiments
+    if table := _OWN_TABLES.get(kind):
+        rows = audit.marts[table].select("experiment").distinct() if table in audit.marts else None
+        if rows is None or not (experiments := sorted(name for (name,) in rows.fetchall())):
+            raise AuditError(f"Cannot draw {kind}: it needs {_NEEDS[kind]}.")
     if experiment is None and len(experiments) > 1:
         raise AuditError(f"Name an experiment: {', '.join(experiments)}.")
     [experiment] = _known("experiment", [experiment or experiments[0]], experiments)
-    cells = audit.rows("bias_disparity", experiment)
+    cells = audit.rows(table or "bias_disparity", experiment)
     known = {key: sorted({cell[key] for cell in cells}) for key in ("algorithm", "category")}
     selection = Selection(
         _known("algorithm", _listed(algorithms), known["algorithm"]),
@@ -38,7 +49,7 @@ def draw(
         why = (
             "name one re-ranker in `algorithms`"
             if canvas.figures
-            else "it has no such rows to draw"
+            else f"it has no such rows to draw. It needs {_NEEDS.get(kind, 'lists')}, and min_group_size users"
         )
         raise AuditError(f"Cannot draw {kind} for {experiment}: {why}.")
     return canvas.figures[0]

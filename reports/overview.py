@@ -33,7 +33,7 @@ def alerts(audit: Audit, count: int = 5) -> list[str]:
     for row in list(leads.values())[:count]:
         story = f"; story {row['story_id']}" if row.get("story_id") else ""
         texts.append(
-            f"{name(row['category'])} under {name(row['algorithm'])}, for {wording.group(row)}: "
+            f"{name(row['category'])} under {_system(audit, row)}, for {wording.group(row)}: "
             f"{wording.finding_size(row)}; {wording.status(row)}{story}."
         )
     if len(rows) > len(texts):
@@ -108,8 +108,13 @@ def gaps(audit: Audit, count: int = 3) -> list[str]:
     for row in sorted(rows, key=lambda r: kinds.get(r["algorithm"], {}).get("type") == "random"):
         chosen.setdefault((row["experiment"], row["category"]), row)
     return [
-        f"Under {name(row['algorithm'])}, {wording.people(row)} get {change(row['excess_disparity'])} "
+        f"Under {_system(audit, row)}, {wording.people(row)} get {change(row['excess_disparity'])} "
         f"{name(row['category'])} against what they chose, "
         f"and everyone else gets {change(row['other_excess_disparity'])}."
         for row in list(chosen.values())[:count]
     ]
+
+
+def _system(audit: Audit, row: Row) -> str:
+    has_several = len(audit.settings["experiments"]) > 1
+    return name(row["algorithm"]) + f" in {name(row['experiment'])}" * has_several

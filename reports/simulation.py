@@ -124,7 +124,8 @@ def group_size(experiment: "Experiment") -> Iterator[Block]:
     yield Block(
         "Does a group's size decide its disparity?",
         "This is a simulation and not a forecast. Cohorts of one size are drawn from the real users with other shares "
-        "of each group, and audited afresh. Lines are means over the draws, and bands their range.",
+        "of each group, and audited afresh. Lines are means over the draws, and bands their range. "
+        "A group with under min_group_size users has no point.",
         table(
             "group_size_effects",
             rows,

@@ -12,6 +12,7 @@ from .data import Row, distinct, group_of
 from .drawing import MARKERS, NEUTRAL, SERIES, Canvas, percent_axis
 
 _COLOURS = (*SERIES, "#56B4E9", "#7B3294")
+_DASHES = ("--", "-.", (0, (1, 1)), (0, (7, 1)))
 
 
 def drift(
@@ -95,8 +96,10 @@ def _lines(
             "color": _COLOURS[place % len(_COLOURS)],
             "marker": MARKERS[place % len(MARKERS)],
             "label": canvas.title(algorithm, 24),
-            **({"ls": "--", "mfc": "white"} if algorithm in bases else {}),
         }
+        if algorithm in bases:
+            siblings = [own for own in algorithms if bases.get(own) == bases[algorithm]]
+            style |= {"ls": _DASHES[siblings.index(algorithm) % len(_DASHES)], "mfc": "white"}
         own = [
             r for r in rows if r["algorithm"] == algorithm and (group_of(r), r["category"]) == cell
         ]

@@ -12,7 +12,11 @@ from .stories import leading_stories
 
 def plain_text(audit: Audit) -> str:
     lines = [*wording.warnings(audit), wording.verdict(audit) + wording.outcome(audit)]
-    lines += [f"- {sentence}" for sentence, _ in overview.headlines(audit)]
+    has_several = len(audit.settings["experiments"]) > 1  # The details name the experiment.
+    lines += [
+        f"- {sentence}" + f" ({detail})" * has_several
+        for sentence, detail in overview.headlines(audit)
+    ]
     if audit.policy["fail_on"] == "new" and (leading := leading_stories(audit)):
         lines.append(
             f"Their ids, for `accept --story`: {', '.join(story.row['story_id'] for story in leading)}."

@@ -57,9 +57,11 @@
     {% endfor %}
 
     {% set has_plug_ins = ':' in algorithms.values() | map(attribute='type') | join %}
+    {% set is_temporal = 'temporal' in experiments.values() | map(attribute='split.method') %}
     {% set needs = {
         'rating': algorithms or experiments.values() | selectattr('min_rating', 'defined') | list,
-        'occurred_at': has_plug_ins or 'temporal' in experiments.values() | map(attribute='split.method'),
+        'occurred_at': has_plug_ins or is_temporal,
+        'last_occurred_at': algorithms and is_temporal,
         'weight': 'weight' in experiments.values() | map(attribute='history_weight'),
     } %}
 

@@ -11,6 +11,9 @@ select
     pairs.item_key,
     {{ 'pairs.rating' if 'rating' in columns else as_float('null') }} as rating,
     {{ 'pairs.occurred_at' if 'occurred_at' in columns else 'cast(null as timestamp)' }} as occurred_at,
+    {% if 'last_occurred_at' in columns %}
+        pairs.last_occurred_at,
+    {% endif %}
     {% if experiments | rejectattr('history_weight', '==', 'pairs') | list %}
         case experiments.history_weight
             when 'pairs' then {{ as_float(1) }}

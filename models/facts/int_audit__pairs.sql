@@ -26,6 +26,9 @@ select
     {% if 'occurred_at' in columns %}
         min(events.occurred_at) as occurred_at,
     {% endif %}
+    {% if 'last_occurred_at' in columns %}
+        max(events.occurred_at) as last_occurred_at,
+    {% endif %}
     {% if 'weight' in columns %}
         sum(events.weight) as weight,
     {% endif %}

@@ -1,6 +1,9 @@
-{{ config(materialized='view') }}
+{% set trains_on_the_past = 'last_occurred_at' in audit_settings().pair_columns %}
+{# A view must not read the inputs, which may be gone or changed when it is queried. #}
+{{ config(materialized='table' if trains_on_the_past else 'view') }}
 
 -- Each pair of a cohort, with the fold that holds it out.
+-- depends_on: {{ ref('bias_audit', 'stg_audit__interactions') }}
 {% set pair = "users.user_id || ':' || items.item_id" %}
 
 with
@@ -39,10 +42,41 @@ cutoffs as (
     group by experiment_key
 ),
 
+{% if trains_on_the_past %}
+    -- A training pair that was met again after the cut keeps the rating that it had by then.
+    earlier_ratings as (
+        select
+            choices.experiment_key,
+            choices.user_key,
+            choices.item_key,
+            {{ latest_rating('events.rating', 'events.occurred_at') }} as rating
+        from {{ ref('bias_audit', 'int_audit__choices') }} as choices
+        inner join cutoffs on choices.experiment_key = cutoffs.experiment_key
+        inner join {{ ref('bias_audit', 'int_audit__users') }} as users on choices.user_key = users.user_key
+        inner join {{ ref('bias_audit', 'int_audit__items') }} as items on choices.item_key = items.item_key
+        inner join {{ ref('bias_audit', 'stg_audit__interactions') }} as events
+            on users.chosen_ref = events.user_ref and items.chosen_ref = events.item_ref
+        where
+            choices.last_occurred_at > cutoffs.last_training_at
+            and coalesce(events.occurred_at, choices.occurred_at)
+            between choices.occurred_at and cutoffs.last_training_at
+        group by choices.experiment_key, choices.user_key, choices.item_key
+    ),
+{% endif %}
+
 -- A hash of the ids does not depend on row order or engine, and holds still when data is added.
 folded as (
     select
-        choices.*,
+        choices.experiment_key,
+        choices.user_key,
+        choices.item_key,
+        {% if trains_on_the_past %}
+            case when earlier_ratings.user_key is null then choices.rating else earlier_ratings.rating end as rating,
+        {% else %}
+            choices.rating,
+        {% endif %}
+        choices.occurred_at,
+        choices.amount,
         experiments.experiment,
         users.user_id,
         items.item_id,
@@ -58,6 +92,10 @@ folded as (
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on choices.user_key = users.user_key
     inner join {{ ref('bias_audit', 'int_audit__items') }} as items on choices.item_key = items.item_key
     left join cutoffs on choices.experiment_key = cutoffs.experiment_key
+    {% if trains_on_the_past %}
+        left join earlier_ratings
+            on {{ same(['experiment_key', 'user_key', 'item_key'], 'choices', 'earlier_ratings') }}
+    {% endif %}
 )
 
 select

@@ -90,6 +90,34 @@ def test_one_category_drifts_by_the_closed_form_and_the_control_by_chance_alone(
     assert rows.loc["organic", "drift_low"].iloc[-1] < rows.loc["organic", "drift_high"].iloc[-1]
 
 
+@pytest.mark.parametrize(("overlap", "share"), [("full", 3 / 10), ("fractional", 2 / 10)])
+def test_the_control_keeps_a_taste_whose_mix_of_categories_has_run_out(overlap, share):
+    """Everyone has seen both items that are in A and B, beside one of A and seven of B."""
+    generator = np.random.default_rng(0)
+    mixed = pd.DataFrame({"item_id": ["x", "x", "y", "y"], "category": list("ABAB")})
+    histories = {
+        str(user): [
+            "x",
+            "y",
+            f"A{user % 60 + 1}",
+            *(f"B{n + 1}" for n in generator.choice(60, 7, False)),
+        ]
+        for user in range(1000)
+    }
+    others = pd.DataFrame([(f"z{n}", c) for n in range(20) for c in "AB"], columns=mixed.columns)
+    histories["rare"] = list(others.item_id.unique())
+    rows = bias_audit.audit(
+        histories,
+        pd.concat([catalogue(60), mixed, others]),
+        algorithms={"most_popular": {}},
+        overlap=overlap,
+        feedback={"rounds": 3, "repeats": 2},
+    ).feedback_rounds.query("algorithm == 'organic' and category == 'A' and round > 0")
+    assert rows.output_preference_ratio.mean() == pytest.approx(
+        share, abs=3 * np.sqrt(share * (1 - share) / 6000)
+    )
+
+
 @pytest.mark.parametrize("decay", [0, 0.1, 0.7])
 def test_accepted_ranks_follow_the_stated_odds(decay):
     items = np.tile([*range(8), -1, -1], (40_000, 1))
@@ -198,6 +226,16 @@ def test_samples_have_their_mix_share_their_users_and_make_one_sweep():
         effects.excess_disparity, [draws.iloc[:2].mean(), draws.iloc[2:].mean()]
     )
     assert_nothing_is_clipped(result.figure("group_size"), "group_size")
+
+
+def test_a_sweep_draws_a_group_that_is_too_small_in_its_first_experiment():
+    experiments = {str(women): mix(women) for women in (0.1, 0.5, 0.7)}
+    settings = {"audit_experiments": experiments, "audit_policy": {"min_group_size": 10}}
+    result = bias_audit.audit(**DATA, settings=settings, algorithms={"most_popular": {}})
+    figure = result.figure("group_size", groups="F", categories="Action")
+    assert list(figure.axes[0].lines[-1].get_xdata()) == [0.5, 0.7]
+    with pytest.raises(AuditError, match="needs `feedback`"):
+        result.figure("drift")
 
 
 def test_a_share_that_cannot_be_filled_is_refused_with_the_largest_size():

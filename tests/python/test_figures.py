@@ -115,3 +115,9 @@ def test_latex_and_markdown_keep_text_as_text(capsys):
         r"| \[a\]\_b \& 5% \\x\|\<y\> | -0.25 |",
         r"| two\\nlines |  |",
     ]
+
+
+def test_a_small_p_value_is_a_number_in_latex_and_markdown(capsys):
+    query._latex(["p"], iter([(2.39e-64,)]))
+    query._markdown(["p"], iter([(-3e-05,)]))
+    assert {r"$2.39\times10^{-64}$ \\", "| -3e-05 |"} <= set(capsys.readouterr().out.splitlines())

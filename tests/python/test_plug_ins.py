@@ -63,6 +63,17 @@ def test_a_plug_in_gets_categories_attributes_and_the_times_of_training_rows_alo
         assert pairs == set(zip(data["items"].item_id, data["items"].category, strict=True))
 
 
+def test_a_rating_given_after_a_temporal_cut_does_not_reach_training():
+    data = bias_audit.demo_data(100, 40)
+    events = data["interactions"].assign(rating=3)
+    early = events.nsmallest(20, "occurred_at")
+    revised = early[:10].assign(rating=2, occurred_at=early.occurred_at.max() + pd.Timedelta("1s"))
+    late = early.assign(rating=5, occurred_at=events.occurred_at.max())
+    data["interactions"] = pd.concat([events, revised, late])
+    [own] = spy_on(data, split={"method": "temporal"})[1]
+    assert (set(own.ratings.data), (own.ratings.data == 2).sum()) == ({2, 3}, 10)
+
+
 def test_popularity_bands_count_held_out_rows_so_they_are_not_given():
     [own] = spy_on(bias_audit.demo_data(100, 40), category_by="popularity")[1]
     assert (own.item_categories, own.categories) == (None, ())

@@ -74,15 +74,18 @@ def _text(value: Any) -> str:
 
 
 def _cells(
-    names: list[str], rows: Iterator[tuple], escaped: Callable[[str], str], number: str
+    names: list[str],
+    rows: Iterator[tuple],
+    escaped: Callable[[str], str],
+    number: Callable[[str], str],
 ) -> tuple[list[list[str]], list[bool]]:
     """The heading and the rows as text, and which columns hold numbers."""
     values, kinds = list(rows), int | float | Decimal
     is_number = [any(isinstance(row[n], kinds) for row in values) for n in range(len(names))]
     lines = [
         [
-            number.format(_text(v))
-            if isinstance(v, kinds) and _NUMBER.fullmatch(_text(v))
+            number(_text(v))
+            if isinstance(v, kinds) and _NUMBER.match(_text(v))
             else escaped(_text(v))
             for v in row
         ]
@@ -92,13 +95,18 @@ def _cells(
 
 
 def _markdown(names: list[str], rows: Iterator[tuple]) -> None:
-    lines, is_number = _cells(names, rows, markdown_text, "{}")
+    lines, is_number = _cells(names, rows, markdown_text, str)
     for line in [lines[0], ["---:" if flag else "---" for flag in is_number], *lines[1:]]:
         print(f"| {' | '.join(line)} |")
 
 
+def _latex_number(text: str) -> str:
+    digits, _, power = text.lower().partition("e")
+    return rf"${digits}\times10^{{{int(power)}}}$" if power else f"${text}$"
+
+
 def _latex(names: list[str], rows: Iterator[tuple]) -> None:
-    lines, is_number = _cells(names, rows, lambda text: text.translate(_LATEX), "${}$")
+    lines, is_number = _cells(names, rows, lambda text: text.translate(_LATEX), _latex_number)
     head, *body = (" & ".join(line) + r" \\" for line in lines)
     alignment = "".join("r" if flag else "l" for flag in is_number)
     print(

@@ -92,7 +92,7 @@ def _lines(
     families = distinct(bases.get(algorithm, algorithm) for algorithm in algorithms)
     for algorithm in algorithms:
         place = families.index(bases.get(algorithm, algorithm))
-        style = {
+        style: dict[str, Any] = {
             "color": _COLOURS[place % len(_COLOURS)],
             "marker": MARKERS[place % len(MARKERS)],
             "label": canvas.title(algorithm, 24),

@@ -125,7 +125,10 @@ def seeds(audit: Audit) -> str:
         first = " Sweeps of a re-ranker's strength use the first seed alone." * bool(
             audit.settings["rerankers"]
         )
-        return f"Figures for {algorithms} are means over {count} seeds, and intervals cover both users and seeds.{first}"
+        return (
+            f"Figures for {algorithms} are means over {count} seeds, "
+            f"and intervals cover both users and seeds.{first}"
+        )
     return (
         f"Intervals for {algorithms} are about the one fit that was trained, and not about the algorithm. "
         "Give a list of seeds to cover the luck of training."

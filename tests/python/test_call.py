@@ -80,12 +80,8 @@ def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_p
         shutil.copytree(ROOT / name, project / name)
     for name in ("dbt_project.yml", "profiles.yml"):
         shutil.copy(ROOT / name, project)
-    model = project / "models" / "measures" / "int_audit__group_calibration.sql"
-    model.write_text(
-        model.read_text().replace(
-            "avg(by_user.miscalibration)", "avg(by_user.miscalibration) + 100"
-        )
-    )
+    model = project / "models" / "measures" / "int_audit__user_scores.sql"
+    model.write_text(model.read_text().replace("avg(miscalibration)", "avg(miscalibration) + 100"))
 
     inputs = {}
     for name, rows in timed_inputs(1).items():

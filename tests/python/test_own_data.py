@@ -173,7 +173,15 @@ def test_served_lists_are_re_ranked_or_the_shortfall_is_explained(awkward):
         )
 
     assert of("served", "max(abs(excess_disparity))", "bias_disparity") > 2
-    assert of("fair", "max(abs(excess_disparity))", "bias_disparity") < 0.05
+    repaired = "algorithm = 'fair' and user_group in ('<b>&', '小')"
+    assert (
+        awkward.value(f"select max(abs(excess_disparity)) from bias_disparity where {repaired}")
+        < 0.05
+    )
+    # Three users are too few to fit an offset on.
+    assert awkward.values(
+        "select distinct score_offset from rerank_offsets where algorithm = 'fair' and user_group = 'rare'"
+    ) == [(0,)]
     assert (
         of("steck", "miscalibration", "calibration")
         < of("served", "miscalibration", "calibration") / 2

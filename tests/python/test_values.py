@@ -147,6 +147,7 @@ def test_csv_parquet_and_a_ref_give_the_audit_of_tidy_frames(seed, tmp_path):
             "audit_inputs": inputs,
             "audit_experiments": EXPERIMENTS,
             "audit_publish_user_level": True,
+            "audit_policy": {"require_evidence": False},  # No group here is large enough to judge.
         }
         project.run(variables, cwd=project.folder)
         assert_same_audit(expected, bias_audit.open(project.output), NOT_OF_THE_DATA)

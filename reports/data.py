@@ -234,6 +234,16 @@ class Audit:
             key=lambda row: not row["is_breach"],
         )
 
+    def is_too_old(self, gate: Row) -> bool:
+        limit = self.policy.get("max_age_days")
+        return limit is not None and (gate["age_days"] is None or gate["age_days"] > limit)
+
+    def has_doubtful_input(self, experiment: str) -> bool:
+        """Whether its logs are too old, or an input shrank."""
+        return any(row["problem"] == "input_shrank" for row in self.problems) or any(
+            row["experiment"] == experiment and self.is_too_old(row) for row in self.failures
+        )
+
     def regressions(self) -> list[Row]:
         """The cells that are worse than under the baseline, breaches and then the largest first."""
         rows = [

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from . import wording
-from .data import Audit, Row
+from .data import Audit, Row, cell_of
 from .stories import leading_stories
 from .wording import change, counted, name
 
@@ -27,8 +27,11 @@ def alerts(audit: Audit, count: int = 5) -> list[str]:
     """What is news, one finding for each story, with the value that it had before."""
     rows = audit.alerts()
     leads: dict[str, Row] = {}
+    leading = set(map(cell_of, audit.stories))
     for row in rows:
-        leads.setdefault(row.get("story_id") or str(len(leads)), row)
+        key = row.get("story_id") or str(len(leads))
+        if key not in leads or cell_of(row) in leading:
+            leads[key] = row
     texts = []
     for row in list(leads.values())[:count]:
         story = f"; story {row['story_id']}" if row.get("story_id") else ""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
+from ..database import rows_where
 from .data import Audit, Row
 
 MISSING = "–"
@@ -230,9 +231,10 @@ def failure(audit: Audit) -> str:
     reasons = {
         "nothing_judged": "nothing could be judged",
         "all_clear_withheld": "a caveat withholds the all-clear",
+        "input_shrank": "its input shrank; if that is right, run once with max_shrink: 1",
     }
     for row in audit.failures:
-        if row["reason"] == "logs_too_old":
+        if audit.is_too_old(row):
             age = (
                 "has no usable time"
                 if row["age_days"] is None
@@ -307,7 +309,21 @@ def _repair_warnings(audit: Audit) -> list[str]:
         if is_by_rank:
             texts.append(
                 f"The offsets of {repair} were fitted on the logged ranks, so they add to any offsets in use. "
-                "Log the model's own scores to get offsets that replace them."
+                "A refresh writes them to repairs/past/ alone. Log the model's own scores to get offsets that "
+                "replace those in use."
+            )
+        elif audit.has_doubtful_input(experiment):
+            texts.append(
+                f"{repair} rests on shrunken or old input, so its earlier file in repairs/ is kept."
+            )
+        groups = rows_where(
+            audit.marts["rerank_offsets"], experiment=experiment, algorithm=algorithm
+        ).aggregate(
+            "user_group, bool_and(score_offset = 0) and bool_or(shortfall_reason like 'too few users%') as is_small"
+        )
+        if count := len(groups.filter("is_small")):
+            texts.append(
+                f"{repair} leaves {counted(count, 'group')} unrepaired, for want of min_group_size users."
             )
         if bounded:
             texts.append(

@@ -214,7 +214,7 @@ models:
         description: Whether the experiment is within the policy.
       - name: reason
         data_type: string
-        description: Why not; one of breach, logs_too_old, nothing_judged and all_clear_withheld.
+        description: Why not; one of breach, logs_too_old, nothing_judged, all_clear_withheld and input_shrank.
       - name: breach_count
         data_type: bigint
         description: How many findings or comparisons breach fail_on.
@@ -356,6 +356,9 @@ models:
     config: *enabled
   - name: int_audit__run
     description: Internal. This run's row of audit_runs.
+    config: *enabled
+  - name: int_audit__log_ages
+    description: Internal. How old each experiment's newest log is.
     config: *enabled
   - name: int_audit__shrinkage
     description: Internal. Inputs that shrank sharply.

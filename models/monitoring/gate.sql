@@ -10,6 +10,7 @@ evidence as (
         {{ count_if('is_breach') }} as breach_count,
         0 as judged_count,
         0 as withheld_count,
+        0 as shrunken_count,
         0 as baseline_count
     from {{ ref('bias_audit', 'int_audit__findings') }}
     group by experiment
@@ -22,6 +23,7 @@ evidence as (
             "cells.verdict != 'too_few_users' and (settings.fail_on != 'regression' or experiments.compare_to is null)"
         ) }} as judged_count,
         {{ count_if("cells.verdict != 'too_few_users' and cells.is_all_clear_withheld") }} as withheld_count,
+        {{ count_if('cells.has_input_shrunk') }} as shrunken_count,
         {{ count_if('cells.is_baseline') }} as baseline_count
     from {{ ref('bias_audit', 'int_audit__judged_cells') }} as cells
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
@@ -37,39 +39,11 @@ evidence as (
         {{ count_if('comparisons.is_breach') }} as breach_count,
         {{ count_if("comparisons.verdict != 'too_few_users'") }} as judged_count,
         {{ count_if('comparisons.shared_day_share < 0.8') }} as withheld_count,
+        0 as shrunken_count,
         0 as baseline_count
     from {{ ref('bias_audit', 'algorithm_comparisons') }} as comparisons
     group by comparisons.experiment
     {% endif %}
-),
-
-logs as (
-    {% if 'served_lists' in stated.inputs %}
-        select
-            experiment_key,
-            served_at as logged_at
-        from {{ ref('bias_audit', 'int_audit__served') }}
-    {% else %}
-        select
-            cast(null as integer) as experiment_key,
-            occurred_at as logged_at
-        from {{ ref('bias_audit', 'stg_audit__interactions') }}
-    {% endif %}
-    where {{ 'true' if 'max_age_days' in stated.policy else 'false' }}
-),
-
--- A backfill is as old as it was at its as_of. A stray time in the future makes no log fresh.
-ages as (
-    select
-        experiments.experiment,
-        {{ ratio(
-            epoch_seconds('least(experiments.as_of, settings.run_at)') ~ ' - ' ~ epoch_seconds('max(logs.logged_at)'), 86400
-        ) }} as age_days
-    from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-    cross join settings
-    inner join logs on coalesce(experiments.experiment_key = logs.experiment_key, true)
-    where logs.logged_at <= settings.run_at + interval '1 day' and settings.max_age_days is not null
-    group by experiments.experiment, experiments.as_of, settings.run_at
 ),
 
 judged as (
@@ -78,17 +52,18 @@ judged as (
         cast(coalesce(sum(evidence.breach_count), 0) as bigint) as breach_count,
         case
             when sum(evidence.breach_count) > 0 then 'breach'
-            when coalesce(ages.age_days > settings.max_age_days, settings.max_age_days is not null) then 'logs_too_old'
+            when ages.is_too_old then 'logs_too_old'
             when settings.require_evidence and coalesce(sum(evidence.judged_count), 0) = 0 then 'nothing_judged'
             when settings.require_evidence and sum(evidence.withheld_count) > 0 then 'all_clear_withheld'
+            when settings.require_evidence and sum(evidence.shrunken_count) > 0 then 'input_shrank'
         end as reason,
         ages.age_days,
         sum(evidence.baseline_count) > 0 as is_baseline
     from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     left join evidence on experiments.experiment = evidence.experiment
-    left join ages on experiments.experiment = ages.experiment
+    inner join {{ ref('bias_audit', 'int_audit__log_ages') }} as ages on experiments.experiment = ages.experiment
     cross join settings
-    group by experiments.experiment, settings.require_evidence, settings.max_age_days, ages.age_days
+    group by experiments.experiment, settings.require_evidence, ages.is_too_old, ages.age_days
 )
 
 select

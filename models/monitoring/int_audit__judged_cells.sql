@@ -22,10 +22,12 @@ evidence as (
         {{ is_finding('cells', 'settings', times=2) }} as is_twice_as_large,
         cells.user_count >= settings.min_group_size as has_enough_users,
         abs(cells.output_preference_ratio - cells.expected_preference_ratio) as share_change,
-        {{ has_shrunk('cells') }} as has_input_shrunk
+        {{ has_shrunk('cells') }} as has_input_shrunk,
+        ages.is_too_old
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on cells.experiment = experiments.experiment
+    inner join {{ ref('bias_audit', 'int_audit__log_ages') }} as ages on cells.experiment = ages.experiment
     left join {{ ref('bias_audit', 'int_audit__earlier_runs') }} as previous_runs
         on cells.experiment = previous_runs.experiment and previous_runs.run_age = 1
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
@@ -83,7 +85,7 @@ judged as (
             when is_finding then 'persisting'
             -- Under another measure the system has not changed, so nothing worsens or is resolved.
             when open_direction is null or not is_same_measure then null
-            when is_cleared and not has_input_shrunk then 'resolved'
+            when is_cleared and not has_input_shrunk and not is_too_old then 'resolved'
             when is_cleared or verdict = 'too_few_users' then 'unconfirmed'
             -- No longer enough to open a finding, but still clearly on the same side of zero.
             when open_direction = 'up' and (excess_ci_low > 0 or verdict = 'introduced') then 'persisting'

@@ -73,7 +73,7 @@ class Repair:
         self,
         item_ids: Iterable[Any],
         scores: Sequence[float] | np.ndarray | None = None,
-        user_group: Any = None,
+        user_group: Any = ...,
         n: int | None = None,
         user_id: Any = None,
     ) -> list[Any]:
@@ -81,8 +81,8 @@ class Repair:
 
         Args:
             item_ids: One user's candidates. An item that the audit did not know keeps its place.
-            scores: The model's own scores, higher first. Offsets fitted on ranks need none, if the
-                candidates are in order.
+            scores: The model's own scores, higher first. Offsets fitted on ranks need none, and
+                take the candidates in the order that would be shown.
             user_group: The user's value of the attribute. None is the group `(unknown)`.
             n: How many ids to return; by default `list_length`. Any beyond it follow by score.
             user_id: Where many users have the same candidates, ties are drawn by lot. With the id,
@@ -120,11 +120,22 @@ class Repair:
         if values.shape != (count,) or np.isnan(values).any():
             raise AuditError(f"Give a score that is a number for each of the {count} candidates.")
         order = (-values).argsort(kind="stable")
-        return order, values[order] if self._has_own_scores else self._rank_scores
+        if self._has_own_scores:
+            return order, values[order]
+        if (order != np.arange(count)).any():
+            raise AuditError(
+                "These offsets were fitted on ranks, and the scores disagree with the candidates' order. "
+                "Pass the candidates in the order that would be shown, and no scores."
+            )
+        return order, self._rank_scores
 
     def _offsets_of(self, user_group: Any) -> tuple[np.ndarray, float] | None:
         if self._attribute == "all":
             return self._offsets["all"]
+        if user_group is ...:
+            raise AuditError(
+                f"Pass the user's {self._attribute} as user_group, or None if it is unknown."
+            )
         if user_group is None:
             return self._offsets.get("(unknown)")
         if (name := str(user_group).strip().lower()) not in self._offsets:

@@ -11,6 +11,7 @@ from bias_audit import AuditError
 from bias_audit.cli.main import main
 from bias_audit.ingest import step
 from bias_audit.publishing.acceptances import add_acceptances, read_acceptances
+from bias_audit.publishing.repairs import write_repairs
 from bias_audit.reports import summary, trends
 from support.audits import staged
 from support.builds import ROOT
@@ -44,6 +45,45 @@ def test_old_logs_fail_but_a_backfill_is_as_old_as_it_was_then(runs):
         AuditError, match=r"max_age_days is set, but audit_inputs.served_lists has no times"
     ):
         runs.run(shown(tilted(5), at=None), policy=policy)
+
+
+def test_old_logs_resolve_nothing_and_are_named_beside_a_breach(runs):
+    policy = {**NEW, "max_age_days": 3}
+    runs.run(shown(tilted(8), at=TODAY) + shown(tilted(5), "other", at=TODAY), policy=policy)
+    runs.run(shown(tilted(5)) + shown(tilted(8), "other"), policy=policy)
+    assert runs.values("algorithm, status", "findings") == [
+        ("other", "new"),
+        ("served", "unconfirmed"),
+    ]
+    assert runs.failure == "breach"
+    assert "days old (max_age_days)" in summary.plain_text(runs.as_reported())
+
+
+def test_a_shrunken_input_is_no_evidence(runs):
+    failures = []
+    for user_count in (200, 80):
+        runs.run(shown(tilted(5), users=range(user_count)), policy={"require_evidence": True})
+        failures.append(runs.failure)
+    assert failures == [None, "input_shrank"]
+
+
+def test_only_a_repair_that_can_replace_the_last_takes_its_name(runs, tmp_path):
+    fair = {"type": "rerank", "base": "served", "attribute": "all", "compare_strengths": []}
+    written = []
+    for night, (user_count, basis) in enumerate([(200, "score"), (200, "rank"), (80, "score")]):
+        rows = [{**row, "score": -row["rank"]} for row in shown(tilted(7), users=range(user_count))]
+        runs.run(rows, algorithms={"fair": {**fair, "score_basis": basis}}, list_length=4)
+        write_repairs(runs.as_reported(), folder := tmp_path / str(night))
+        written.append(sorted(path.parent == folder for path in folder.rglob("*.json")))
+    assert written == [[False, True], [False], [False]]
+    assert "its earlier file in repairs/ is kept" in summary.plain_text(runs.as_reported())
+
+
+def test_several_findings_can_be_accepted_again_and_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for _ in range(2):
+        add_acceptances([{"category": own, "reason": "known", "expires": START} for own in "AB"])
+    assert len(read_acceptances()) == 4
 
 
 @pytest.mark.parametrize(("require_evidence", "again"), [(False, None), (True, "breach")])
@@ -204,6 +244,14 @@ def test_a_last_row_that_is_plainly_cut_stops_the_audit(tmp_path, ending, is_cut
             staged("served_lists", "user_id", {"path": str(path)})
     else:
         assert len(staged("served_lists", "user_id", {"path": str(path)})[0]) == 201
+
+
+@pytest.mark.parametrize("ending", ["Thr", "Drama|Thr", "Drama|"])
+def test_a_cut_list_of_categories_stops_the_audit(tmp_path, ending):
+    rows = "".join(f"{n},{('Drama', 'Thriller', 'Drama|Thriller')[n % 3]}\n" for n in range(300))
+    (path := tmp_path / "items.csv").write_text(f"item_id,category\nx,Noir\n{rows}y,{ending}")
+    with pytest.raises(AuditError, match="seems cut short"):
+        staged("items", "item_id", {"path": str(path)})
 
 
 def test_a_cut_time_stops_the_audit(tmp_path):

@@ -182,6 +182,7 @@ def test_served_lists_are_re_ranked_or_the_shortfall_is_explained(awkward):
     assert awkward.values(
         "select distinct score_offset from rerank_offsets where algorithm = 'fair' and user_group = 'rare'"
     ) == [(0,)]
+    assert "leaves 1 group unrepaired" in awkward.page
     assert (
         of("steck", "miscalibration", "calibration")
         < of("served", "miscalibration", "calibration") / 2

@@ -144,15 +144,19 @@ def test_a_version_1_file_serves_with_numpy_alone_and_names_mistakes(tmp_path):
     repair = Repair.load(file)
     assert repair.rerank([5, 4, 3, 2, 1], [1, 2, 3, 4, 5], "free") == [1, 4]  # 5 is past the depth.
     assert repair.rerank(["new", "1", "4"], [3, 2, 1], "Free", n=9) == ["new", "4", "1"]
-    assert repair.rerank([1, 2, 4], [3, 2, 1]) == [1, 2]
+    assert repair.rerank([1, 2, 4], [3, 2, 1], None) == [1, 2]
     assert repair.rerank([], [], "Free") == []
     for arguments, message in [
         (([1], [1], "paid"), "knows these values of plan: Free"),
+        (([1], [1]), "Pass the user's plan"),
         (([1], [np.nan], "Free"), "Give a score"),
         ((["x"], [1], "Free"), "Write the ids as"),
     ]:
         with pytest.raises(AuditError, match=message):
             repair.rerank(*arguments)
+    file.write_text(json.dumps({**DOCUMENT, "score_basis": "rank"}))
+    with pytest.raises(AuditError, match="scores disagree with the candidates' order"):
+        Repair.load(file).rerank([1, 4], [1, 2], "Free")
     loaded = run(
         [sys.executable, "-c", "import sys; from bias_audit import Repair; print(*sys.modules)"]
     )

@@ -41,24 +41,28 @@ def require_whole_last_row(
     connection: duckdb.DuckDBPyConnection, rows: str, column: str, last_line: int, path: Path
 ) -> None:
     """For a file with no final newline. A cut leaves a last value that the column's others rule out."""
+    labels = f"regexp_split_to_array(coalesce({column}, ''), '[|;]')"  # A cell may list several.
     [last] = first_row(
-        connection, f"select coalesce({column}, '') from ({rows}) where audit_line = {last_line}"
+        connection, f"select {labels}[-1] from ({rows}) where audit_line = {last_line}"
     )
-    count, is_seen, is_start, rarest, shortest, longest = first_row(
+    count, is_seen, is_start, rare_count, shortest, longest = first_row(
         connection,
         f"""select coalesce(sum(uses), 0), bool_or(value = {literal(last)}),
-            bool_or(starts_with(value, {literal(last)})), min(uses), min(len(value)), max(len(value))
+            bool_or(starts_with(value, {literal(last)})), count_if(uses < 3),
+            min(len(value)), max(len(value))
         from (
-            select coalesce({column}, '') as value, count(*) as uses from ({rows})
-            where audit_line < {last_line} group by all
+            select value, count(*) as uses
+            from (select unnest({labels}) as value from ({rows}) where audit_line < {last_line})
+            group by all
         )""",
     )
     if count < (20 if last else 100) or is_seen:
         return
-    # Labels repeat, and times have one length.
+    # Labels repeat, and times have one length. A new id often starts an old one, so none may be rare.
+    most_rare = 0 if any(map(str.isdigit, last)) else count / 200
     if (
         not last
-        or (is_start and rarest >= 3)
+        or (is_start and rare_count <= most_rare)
         or (shortest == longest >= 10 and len(last) < shortest)
     ):
         raise AuditError(

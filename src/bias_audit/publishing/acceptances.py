@@ -29,8 +29,12 @@ def add_acceptances(entries: list[dict[str, Any]]) -> None:
     """Appends, so that people's comments stay. A file that this would spoil is left as it is."""
     count = len(read_acceptances())
     old = FILE.read_bytes() if FILE.exists() else _HEADER.encode()
-    lines = yaml.safe_dump(
-        entries, allow_unicode=True, sort_keys=False, default_flow_style=None, width=999
+    # One by one, or YAML would write their shared date as an anchor, which a file can hold only once.
+    lines = "".join(
+        yaml.safe_dump(
+            [entry], allow_unicode=True, sort_keys=False, default_flow_style=None, width=999
+        )
+        for entry in entries
     )
     new = old.rstrip(b"\r\n") + b"\n" + lines.encode()
     try:

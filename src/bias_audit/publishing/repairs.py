@@ -61,18 +61,19 @@ def as_text(document: dict[str, Any]) -> str:
 
 
 def write_repairs(audit: Audit, folder: Path) -> None:
-    """Each repair under a name that stays, and under past/ by its day and content."""
+    """Each repair under past/ by its day and content, and under a name that stays if it can replace the last."""
     for experiment, algorithm in _repairs(audit):
         try:
-            text = as_text(repair_document(audit, algorithm, experiment))
+            document = repair_document(audit, algorithm, experiment)
         except AuditError:
             continue  # The summary says that it had no candidates.
         name = f"{_file_name(experiment)}.{_file_name(algorithm)}"
         (folder / "past").mkdir(parents=True, exist_ok=True)
-        for path in (
-            f"{name}.json",
-            f"past/{name}.{audit.run['run_at']:%Y-%m-%d}.{_digest(text)}.json",
-        ):
+        text = as_text(document)
+        paths = [f"past/{name}.{audit.run['run_at']:%Y-%m-%d}.{_digest(text)}.json"]
+        if document["score_basis"] == "score" and not audit.has_doubtful_input(experiment):
+            paths.append(f"{name}.json")
+        for path in paths:
             (folder / path).write_text(text, encoding="utf-8")
 
 

@@ -141,7 +141,8 @@ class Policy(Section):
         "none", "Which findings [fail the build](scheduling.md#failing-on-findings)."
     )
     require_evidence: bool = setting(
-        False, "An experiment also fails if it judges nothing, or a caveat withholds its all-clear."
+        False,
+        "An experiment also fails if it judges nothing, a caveat withholds its all-clear, or its input shrank.",
     )
     max_age_days: Positive | None = setting(
         None,

@@ -42,6 +42,7 @@ class Runs:
         window=None,
         accepted=(),
         policy=None,
+        algorithms=None,
         **experiment,
     ):
         """Audits and records one run. Returns the status of each of everyone's findings."""
@@ -55,6 +56,7 @@ class Runs:
             {
                 "audit_experiments": {"main": {"groups": ["gender"], **experiment}},
                 "audit_policy": {"fail_on": "any", "accepted": list(accepted), **(policy or {})},
+                "audit_algorithms": algorithms,
             },
             served_lists=served,
             interactions=[{**row, "occurred_at": START} for row in shown(chose)],
@@ -65,7 +67,8 @@ class Runs:
 
     def record(self, variables, **inputs):
         names = {"invocation_id": str(self.count), "run_started_at": TODAY + timedelta(self.count)}
-        self.built = Built(variables, "gate", given=self.stored, names=names, **inputs)
+        until = ["gate", "rerank_offsets"] if variables.get("audit_algorithms") else ["gate"]
+        self.built = Built(variables, *until, given=self.stored, names=names, **inputs)
         self.count += 1
         for name, this_run in THIS_RUN.items():
             columns = ", ".join(self.built.connection.table(name).columns)

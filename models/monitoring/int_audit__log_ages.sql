@@ -1,0 +1,43 @@
+-- How old each experiment's newest list is, or else the newest event, where max_age_days asks.
+{% set stated = audit_settings() %}
+
+with
+
+settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
+
+logs as (
+    {% if 'served_lists' in stated.inputs %}
+        select
+            experiment_key,
+            served_at as logged_at
+        from {{ ref('bias_audit', 'int_audit__served') }}
+    {% else %}
+        select
+            cast(null as integer) as experiment_key,
+            occurred_at as logged_at
+        from {{ ref('bias_audit', 'stg_audit__interactions') }}
+    {% endif %}
+    where {{ 'true' if 'max_age_days' in stated.policy else 'false' }}
+),
+
+-- A backfill is as old as it was at its as_of. A stray time in the future makes no log fresh.
+ages as (
+    select
+        experiments.experiment,
+        {{ ratio(
+            epoch_seconds('least(experiments.as_of, settings.run_at)') ~ ' - ' ~ epoch_seconds('max(logs.logged_at)'), 86400
+        ) }} as age_days
+    from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    cross join settings
+    inner join logs on coalesce(experiments.experiment_key = logs.experiment_key, true)
+    where logs.logged_at <= settings.run_at + interval '1 day'
+    group by experiments.experiment, experiments.as_of, settings.run_at
+)
+
+select
+    experiments.experiment,
+    ages.age_days,
+    coalesce(ages.age_days > settings.max_age_days, settings.max_age_days is not null) as is_too_old
+from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+left join ages on experiments.experiment = ages.experiment
+cross join settings

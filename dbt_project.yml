@@ -15,6 +15,7 @@ models:
   bias_audit:
     +schema: bias_audit
     +materialized: table
+    +pre-hook: "{{ bias_audit.avoid_nested_loops() }}"
     +post-hook: "{{ bias_audit.gather_statistics(this) }}"
 
 seeds:

@@ -183,6 +183,13 @@
 {%- endmacro %}
 
 
+{# Even then it expects one row from a join on several keys, and its nested loops take hours. Its JIT
+   would take any loop that remains for a costly query. Both settings end with the model's transaction. #}
+{% macro avoid_nested_loops() -%}
+    {{ 'set local enable_nestloop = off; set local jit = off' if target.type == 'postgres' }}
+{%- endmacro %}
+
+
 {# DuckDB groups several times faster by a column that a table is stored in order of. #}
 {% macro stored_in_order_of(column) -%}
     {{ 'order by ' ~ column if target.type == 'duckdb' }}

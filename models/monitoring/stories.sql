@@ -33,8 +33,10 @@ leads as (
             as lead_place,
         -- Counts that a person can picture: of 10 items, or of more where that would hide the move or a small share.
         case
-            when abs(share_change) > 0.1501 and least(expected_preference_ratio, output_preference_ratio)
-                not between 0.005 and 0.1501 then 10
+            when
+                abs(share_change) > 0.1501
+                and least(expected_preference_ratio, output_preference_ratio) not between 0.005 and 0.1501
+                then 10
             when abs(share_change) > 0.01501 then 100
             else 1000
         end as scale

@@ -55,6 +55,8 @@ DEMO = {
 
 # Files' repairs are counted only where files are loaded.
 OF_THE_SETUP = ["input_problems", "is_breach", "gate"]
+# PostgreSQL is given the trained lists as served ones.
+OF_TRAINING = ["tuning_trials", "tuning_disparities", "seed", "seed_count", "seed_disparities"]
 
 
 def messy_case(folder):
@@ -195,7 +197,7 @@ def test_postgres(cases, postgres, name):
 
     run(refresh_command(project, "postgres"), expect=1, **environment)
     case.assert_same_marts(
-        project, [] if name == "messy" else ["tuning_trials", "tuning_disparities", *OF_THE_SETUP]
+        project, [] if name == "messy" else [*OF_TRAINING, *OF_THE_SETUP]
     )
     if name == "demo":
         (project.folder / "accepted.yml").write_text(

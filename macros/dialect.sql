@@ -157,7 +157,8 @@
 
 {# Counted from 1, and null past the end. #}
 {% macro element_at(values, place) -%}
-    {{ 'try_element_at(' ~ values ~ ', ' ~ place ~ ')' if target.type == 'spark' else '(' ~ values ~ ')[' ~ place ~ ']' }}
+    {{ 'try_element_at(' ~ values ~ ', cast(' ~ place ~ ' as int))' if target.type == 'spark'
+        else '(' ~ values ~ ')[' ~ place ~ ']' }}
 {%- endmacro %}
 
 

@@ -76,6 +76,8 @@ unit_tests:
           - {experiment: k, experiment_key: 1, split_method: kfold, folds: 5}
           - {experiment: h, experiment_key: 2, split_method: holdout, folds: 5}
           - {experiment: t, experiment_key: 3, split_method: temporal, folds: 5, test_share: 0.4}
+      - input: ref('bias_audit', 'stg_audit__interactions')
+        rows: []
       - input: ref('bias_audit', 'int_audit__users')
         rows: [{user_key: 1, user_id: u1}]
       - input: ref('bias_audit', 'int_audit__items')

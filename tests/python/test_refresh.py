@@ -62,7 +62,8 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
     # Only the copy in marts/ is left of the history.
     for name in ("audit.duckdb", "warehouse.duckdb"):
         (nights.output / name).unlink()
-    nights.serve(0.5, users=150).dbt("build", "--full-refresh")
+    nights.serve(0.5, users=150).dbt("build", "--full-refresh", expect=1)
+    assert nights.value("select reason from gate") == "input_shrank"
     assert "history was restored" in nights.page
     assert nights.values("select distinct accepted_reason from findings") == [("Sale: 50% #1",)]
     (nights.folder / "accepted.yml").unlink()

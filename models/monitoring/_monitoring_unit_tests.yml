@@ -16,6 +16,8 @@ unit_tests:
   - name: a_finding_opens_beyond_the_tolerance_and_closes_only_inside_it
     model: int_audit__judged_cells
     given:
+      - input: ref('bias_audit', 'int_audit__log_ages')
+        rows: [{experiment: x, is_too_old: false}]
       - input: ref('bias_audit', 'int_audit__list_errors')
         rows: []
       - input: ref('bias_audit', 'stg_audit__settings')

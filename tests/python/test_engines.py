@@ -196,9 +196,7 @@ def test_postgres(cases, postgres, name):
     environment = {**postgres, "BIAS_AUDIT_SCHEMA": name, "BIAS_AUDIT_DIR": project.output}
 
     run(refresh_command(project, "postgres"), expect=1, **environment)
-    case.assert_same_marts(
-        project, [] if name == "messy" else [*OF_TRAINING, *OF_THE_SETUP]
-    )
+    case.assert_same_marts(project, [] if name == "messy" else [*OF_TRAINING, *OF_THE_SETUP])
     if name == "demo":
         (project.folder / "accepted.yml").write_text(
             "- {category: Action, reason: known, expires: 2999-01-01}"
@@ -241,7 +239,11 @@ def test_spark_on_messy_lists_keeps_its_history(cases):
     environment = {**spark_environment(case.folder / "conf"), "BIAS_AUDIT_DIR": project.output}
     run(refresh_command(project, "spark"), expect=1, **environment)
     case.assert_same_marts(project)
-    run(refresh_command(project, "spark"), expect=1, **environment)
+    # With this setting, the same data would repeat the first outcome and hide whether history was read.
+    project.variables = project.variables.replace(
+        '"require_evidence": true', '"require_evidence": false'
+    )
+    run(refresh_command(project, "spark"), **environment)
     assert project.values("select distinct status from findings") == [("persisting",)]
     assert project.value("select count(*) from audit_runs") == 2
 

@@ -167,7 +167,14 @@ def test_twenty_kills_at_seeded_moments(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "step",
-    [".unannounced", "audit.duckdb", "findings.json", "marts/audit_runs.parquet", "summary.md"],
+    [
+        ".unannounced",
+        "audit.duckdb",
+        "findings.json",
+        "marts/audit_runs.parquet",
+        "summary.md",
+        ".unannounced remove",
+    ],
 )
 def test_a_retry_after_a_kill_at_any_step_equals_a_run_that_was_never_stopped(
     tmp_path, unstopped, step
@@ -177,7 +184,7 @@ def test_a_retry_after_a_kill_at_any_step_equals_a_run_that_was_never_stopped(
     shutil.move(project.output, tmp_path / "unstopped")
     shutil.copytree(first_night, project.output)
     try:
-        project.stop_before(step)
+        project.stop_before(*step.split())
         project.refresh(expect=1)
         assert outcome(project) == expected
     finally:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -96,7 +97,9 @@ def _stage(
         connection.execute("checkpoint next_audit")
         return audit.run["run_at"]
     finally:
-        connection.execute("detach database if exists next_audit")
+        # It repeats a failed write, and would hide the error that says why.
+        with suppress(duckdb.Error):
+            connection.execute("detach database if exists next_audit")
 
 
 def _move_the_rest(names: list[Path], staged: Path, output: Path) -> None:

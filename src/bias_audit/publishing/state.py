@@ -7,9 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..files import replacing
 from ..steps import Step
-from ..workspace import current_call, output_folder
+from ..workspace import current_call, output_folder, work_folder
 from .acceptances import read_acceptances
 from .history import copy_history
 
@@ -38,8 +37,10 @@ def offer_state(step: Step) -> list[dict[str, str]]:
 def mark_unannounced(since: datetime) -> None:
     """Until the mark is cleared, nobody has heard of the runs from this time on."""
     if not _mark().exists():
-        with replacing(_mark()) as partial:
-            partial.write_text(f"{since:%Y-%m-%d %H:%M:%S.%f}", encoding="utf-8")
+        # Written among the working files, so that a kill leaves nothing beside the published ones.
+        partial = work_folder("staged") / _mark().name
+        partial.write_text(f"{since:%Y-%m-%d %H:%M:%S.%f}", encoding="utf-8")
+        partial.replace(_mark())
 
 
 def mark_announced() -> None:

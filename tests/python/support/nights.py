@@ -18,7 +18,7 @@ import os, sys
 from bias_audit.cli import main
 
 def stop_at(event, arguments):
-    if event in ("os.rename", "os.remove") and any(str(a).endswith(sys.argv[2]) for a in arguments[:2]):
+    if event == sys.argv[3] and any(str(a).endswith(sys.argv[2]) for a in arguments[:2]):
         os._exit(9)
 
 sys.addaudithook(stop_at)
@@ -58,9 +58,9 @@ class Nights(Build):
         command = [BIN / "bias-audit", "refresh", self.folder]
         return run(command, self.folder.parent, expect, BIAS_AUDIT_DIR="output", **environment)
 
-    def stop_before(self, name):
-        """Runs a refresh that dies as it is about to replace or remove this file."""
-        command = [sys.executable, "-c", _STOPPED, self.folder, f"/output/{name}"]
+    def stop_before(self, name, action="rename"):
+        """Runs a refresh that dies as it is about to rename or remove this file."""
+        command = [sys.executable, "-c", _STOPPED, self.folder, f"/output/{name}", f"os.{action}"]
         run(command, expect=9, BIAS_AUDIT_DIR="output")
 
     def command(self, *arguments, expect=0):

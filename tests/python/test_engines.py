@@ -34,6 +34,7 @@ pytestmark = pytest.mark.engines
 POLICY = {"fail_on": "new"}
 DEMO = {
     "audit_demo": {"users": 500, "items": 120},
+    "audit_policy": {"fail_on": "none"},  # In place of the one that `init` writes.
     "audit_experiments": {
         "it's ${x} \\ 100%": {
             "groups": ["gender"],

@@ -15,7 +15,7 @@ from scale import TEN_MILLION, audit_variables, generate
 
 
 def _daily_files(name: str, days: int, suffix: str) -> Path:
-    """Each day, ten thousand of the users get a list of ten. The last day is 2026-12-31."""
+    """Each day, ten thousand of the users get a list of ten. The last day is 2026-07-07."""
     folder = WORK / name
     for day in [] if folder.exists() else range(days):
         folder.mkdir(exist_ok=True)
@@ -23,7 +23,7 @@ def _daily_files(name: str, days: int, suffix: str) -> Path:
             f"""copy (
                 select 1 + (n // 10 + 10000 * {day}) % 100000 as user_id, 1 + n % 10 as rank,
                     1 + floor(50000 * pow(hash(n, {day}) / 2 ** 64, 3))::int as item_id,
-                    timestamp '2026-12-31 12:00' - interval {day} day as served_at
+                    timestamp '2026-07-07 12:00' - interval {day} day as served_at
                 from range(100000) t(n)
             ) to '{folder}/{999 - day}.{suffix}'"""
         )

@@ -7,9 +7,9 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write; it takes the place of `path` only if the block succeeds."""
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+def replacing(path: Path, within: Path | None = None) -> Iterator[Path]:
+    """Yield a path to write, beside `path` or `within` a folder. It replaces `path` if the block succeeds."""
+    partial = (within or path.parent) / f".{path.name}.{uuid.uuid4().hex[:8]}.partial"
     try:
         yield partial
         partial.replace(path)

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ..files import replacing
 from ..steps import Step
 from ..workspace import current_call, output_folder, work_folder
 from .acceptances import read_acceptances
@@ -38,9 +39,8 @@ def mark_unannounced(since: datetime) -> None:
     """Until the mark is cleared, nobody has heard of the runs from this time on."""
     if not _mark().exists():
         # Written among the working files, so that a kill leaves nothing beside the published ones.
-        partial = work_folder("staged") / _mark().name
-        partial.write_text(f"{since:%Y-%m-%d %H:%M:%S.%f}", encoding="utf-8")
-        partial.replace(_mark())
+        with replacing(_mark(), within=work_folder("staged")) as partial:
+            partial.write_text(f"{since:%Y-%m-%d %H:%M:%S.%f}", encoding="utf-8")
 
 
 def mark_announced() -> None:

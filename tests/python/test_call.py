@@ -61,6 +61,14 @@ def test_the_result_has_the_verdict_the_tables_and_a_summary(result):
         result.query("from finding")
 
 
+def test_a_query_may_pivot_but_not_write_the_pivot(result):
+    pivot = "pivot bias_disparity on category using max(excess_disparity) group by algorithm"
+    expected = result.bias_disparity.groupby(["algorithm", "category"]).excess_disparity.max()
+    with pytest.raises(AuditError, match="read-only"):
+        result.query(f"create or replace table bias_disparity as {pivot}")
+    assert result.query(pivot).set_index("algorithm").stack().to_dict() == expected.to_dict()
+
+
 def test_the_demo_equals_dbts_in_every_table_and_in_its_report(demo, tmp_path):
     def without_the_run(page):
         return re.sub(r"base64,[^\"]*|run [-0-9a-f]{36},\s+[-0-9 :]+", "", page)

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
+# DuckDB makes several statements of a PIVOT. The transaction stops those that write.
+_READING_STATEMENTS = {duckdb.StatementType.SELECT, duckdb.StatementType.MULTI}
+
 
 class Result:
     """An audit's tables, each as a pandas DataFrame of its own. Tables are computed when first used."""
@@ -72,12 +75,14 @@ class Result:
             for name in set(re.findall(r"\w+", sql.lower())) & set(self._names):
                 self._build(name)
             try:
-                if any(
-                    s.type != duckdb.StatementType.SELECT
-                    for s in self._connection.extract_statements(sql)
-                ):
+                kinds = {statement.type for statement in self._connection.extract_statements(sql)}
+                if not kinds or kinds - _READING_STATEMENTS:
                     raise AuditError("A result is read-only. Use a query that selects.")
-                return self._connection.sql(sql).df()
+                self._connection.execute("begin transaction read only")
+                try:
+                    return self._connection.sql(sql).df()
+                finally:
+                    self._connection.rollback()
             except (duckdb.Error, AttributeError) as error:
                 raise AuditError(f"{error}\nThe tables are: {', '.join(self._names)}.") from None
 

@@ -52,7 +52,7 @@ def test_intervals_cover_a_true_disparity():
     assert covered >= 0.93
 
 
-@pytest.mark.parametrize("audits", [3, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("audits", [3, pytest.param(1000, marks=pytest.mark.slow)])
 def test_chance_is_rarely_convicted_and_a_planted_disparity_is(audits):
     generator, false_alarms, found = np.random.default_rng(3), 0, 0
     for _ in range(audits):

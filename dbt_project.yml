@@ -15,8 +15,8 @@ models:
   bias_audit:
     +schema: bias_audit
     +materialized: table
-    +pre-hook: "{{ bias_audit.avoid_nested_loops() }}"
-    +post-hook: "{{ bias_audit.gather_statistics(this) }}"
+    +pre-hook: "{{ bias_audit.before_model() }}"
+    +post-hook: "{{ bias_audit.after_model(this) }}"
 
 seeds:
   bias_audit:

@@ -5,7 +5,7 @@
 
 
 {# What training made: its `fits`, their `lists`, the re-rankers' `offsets`, or the slots of the `feedback` loop.
-   On DuckDB a Python model trains. On Spark `bias-audit refresh` does, between two dbt runs. Elsewhere there are no rows. #}
+   Where nothing was trained, there are no rows. #}
 {% macro trained(name) %}
     {%- set columns = {
         'fits': {
@@ -25,31 +25,20 @@
             'depth': 'whole', 'is_bounded': 'flag', 'has_too_few_users': 'flag', 'breaks_ties_by_user': 'flag',
         },
     }[name] -%}
-    {%- set ledger = ref('bias_audit', 'int_audit__training') if runs_python() else none -%}
-    {%- if ledger and (name == 'fits' or execute and load_relation(ledger)
-        and run_query('select 1 from ' ~ ledger ~ ' where ' ~ name ~ '_path is not null limit 1') | length) -%}
-        select {{ columns | join(', ') }} from {{ ledger if name == 'fits' else step_table(name) }}
-    {%- elif target.type == 'spark' and name in ['fits', 'lists'] and has_trained_on_spark() -%}
-        select {{ columns | join(', ') | replace('served_at', 'cast(null as timestamp) as served_at') }}
-        from {{ step_table(name) }}
-    {%- else -%}
-        {{ literal_rows(columns, []) }}
-    {%- endif -%}
-{% endmacro %}
+    {%- set table = python_trained_table(name) if runs_python() else engine().trained_table and engine().trained_table(name) -%}
+    {{ 'select ' ~ columns | join(', ') ~ ' from ' ~ table if table else literal_rows(columns, []) }}
+{%- endmacro %}
 
 
-{% macro has_trained_on_spark() %}
-    {% set settings_table = ref('bias_audit', 'stg_audit__settings') %}
-    {% if not (is_building() and audit_settings().algorithms) %}
-        {{ return(false) }}
+{% macro python_trained_table(name) %}
+    {% set ledger = ref('bias_audit', 'int_audit__training') %}
+    {% if name == 'fits' %}
+        {{ return(ledger) }}
     {% endif %}
-    {% if not (run_query('show tables in ' ~ this.schema ~ " like 'audit_step_fits'") | length and run_query(
-        'select 1 from ' ~ step_table('fits') ~ ' inner join ' ~ settings_table ~ ' using (run_id) limit 1'
-    ) | length) %}
-        {% do exceptions.raise_compiler_error('dbt cannot train on Spark by itself. Run `bias-audit refresh --target spark`.') %}
-    {% endif %}
-    {{ return(true) }}
+    {{ return(execute and load_relation(ledger)
+        and run_query('select 1 from ' ~ ledger ~ ' where ' ~ name ~ '_path is not null limit 1') | length and step_table(name)) }}
 {% endmacro %}
+
 
 {# Each round of each repeat of each algorithm's loop, from round 0. #}
 {% macro feedback_steps() -%}

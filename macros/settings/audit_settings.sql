@@ -125,7 +125,7 @@
 
 {# True where Python models run: they load files and train. #}
 {% macro runs_python() %}
-    {{ return(var('audit_standalone', project_name == 'bias_audit') is true and target.type == 'duckdb') }}
+    {{ return(var('audit_standalone', project_name == 'bias_audit') is true and engine().runs_python) }}
 {% endmacro %}
 
 

@@ -1,5 +1,11 @@
 {# Settings that are valid one by one, but not together. #}
 {% macro check_combination(settings, errors) %}
+    {% if target.type ~ '_engine' not in bias_audit %}
+        {% do errors.append(
+            'The target is ' ~ target.type ~ ', on which bias-audit has not been tested. Use a target of the type '
+            ~ 'duckdb, postgres or spark.'
+        ) %}
+    {% endif %}
     {% do check_inputs(settings, errors) %}
     {% set has_served = 'served_lists' in settings.inputs %}
 
@@ -8,9 +14,9 @@
             'audit_algorithms is set, but nothing trains while audit_standalone is false. '
             ~ 'Remove it, or set audit_standalone: true.'
         ) %}
-    {% elif target.type != 'duckdb' and settings.rerankers %}
+    {% elif not engine().runs_python and settings.rerankers %}
         {% do errors.append('Re-ranking runs on DuckDB only. Remove each `type: rerank` entry.') %}
-    {% elif target.type not in ['duckdb', 'spark'] and settings.algorithms %}
+    {% elif not engine().trains and settings.algorithms %}
         {% do errors.append(
             'Nothing trains on ' ~ target.type ~ '. Set audit_inputs.served_lists, '
             ~ 'and remove audit_algorithms.'
@@ -104,20 +110,20 @@
                     key ~ '.' ~ option ~ ' applies only to files that bias-audit loads itself. Remove it.'
                 ) %}
             {% endfor %}
-            {% if 'path' in entry and (target.type == 'postgres' or entry.path is not string
+            {% if 'path' in entry and (not engine().parquet_files or entry.path is not string
                 or modules.re.search('(?i)[.](csv|tsv|txt|dat|jsonl?|xlsx|gz|zip)$', entry.path)) %}
                 {% do errors.append(
                     key ~ '.path is ' ~ tojson(entry.path) ~ ', but files are loaded only on DuckDB '
                     ~ 'with audit_standalone: true. Use `ref` or `source`'
-                    ~ ('.' if target.type == 'postgres' else ', or one Parquet path.')
+                    ~ (', or one Parquet path.' if engine().parquet_files else '.')
                 ) %}
             {% endif %}
         {% endif %}
         {% if entry.date_format and entry.date_format not in date_keywords()
-            and (target.type != 'duckdb' or not modules.re.fullmatch('([^%]*%-?[a-zA-Z%])+[^%]*', entry.date_format)) %}
+            and (not engine().time_by_pattern or not modules.re.fullmatch('([^%]*%-?[a-zA-Z%])+[^%]*', entry.date_format)) %}
             {% do errors.append(
                 key ~ '.date_format is ' ~ tojson(entry.date_format) ~ '. Use one of ' ~ date_keywords() | join(', ')
-                ~ (', or a pattern such as %d/%m/%y.' if target.type == 'duckdb' else '.')
+                ~ (', or a pattern such as %d/%m/%y.' if engine().time_by_pattern else '.')
             ) %}
         {% endif %}
         {% set known = ['item_id', 'category', 'title'] + settings.taxonomies %}

@@ -39,7 +39,7 @@
             key ~ ' retrains a model each round, and served lists cannot be retrained. Add your model to audit_algorithms '
             ~ 'as a plug-in: a class with fit() and score(), as in bias_audit.training.protocol and docs/algorithms.md.'
         ) %}
-    {% elif target.type != 'duckdb' %}
+    {% elif not engine().runs_python %}
         {% do errors.append(key ~ ' runs on DuckDB only. Remove it.') %}
     {% elif 'organic' in settings.algorithms or 'organic' in settings.rerankers %}
         {% do errors.append(key ~ ' has a control named organic. Rename that entry of audit_algorithms.') %}

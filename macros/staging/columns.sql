@@ -3,16 +3,8 @@
 {# Each column's SQL, and the type of its values: text, whole, float4, float8, decimal, flag, time,
    zoned_time or record. #}
 {% macro describe_columns(relation) %}
-    {% set sql %}
-        {% if target.type == 'postgres' %}
-            select attname, format_type(atttypid, null) from pg_attribute
-            where attrelid = cast({{ text_literal(relation | string) }} as regclass) and attnum > 0 and not attisdropped
-        {% else %}
-            describe select * from {{ relation }}
-        {% endif %}
-    {% endset %}
     {% set columns = {} %}
-    {% for row in run_query(sql) %}
+    {% for row in run_query(engine().describe % {'relation': relation, 'quoted': text_literal(relation)}) %}
         {% set element = modules.re.fullmatch('(?s)array<(.*)>|(.*)\\[[0-9]*\\]', row[1] | lower) %}
         {% set name = element[1] or element[2] if element else row[1] | lower %}
         {% set types = [] %}
@@ -41,8 +33,8 @@
         ) %}
         {% for name, field in fields.items() if not (column.is_array and field.is_array) %}
             {% do field.update(is_array=column.is_array or field.is_array, is_in_record=column.is_array, sql=(
-                '[entry.' ~ field.sql ~ ' for entry in ' ~ column.sql ~ ']'
-                if column.is_array and target.type == 'duckdb' else '(' ~ column.sql ~ ').' ~ field.sql
+                engine().field_of_each % {'field': field.sql, 'records': column.sql}
+                if column.is_array else '(' ~ column.sql ~ ').' ~ field.sql
             )) %}
             {% do available.update({name: field}) if name not in available or available[name].has_fields %}
             {% do add_fields(input, available, [field], depth + 1) %}

@@ -14,8 +14,7 @@
     select
         {{ column }} as spelling,
         first_value({{ column }}) over (
-            {#- Spark cannot compose accents, but under this collation both forms are equal. #}
-            partition by lower({{ column }}){{ ' collate unicode' if target.type == 'spark' }}
+            partition by {{ engine().case_folded % column }}
             order by {{ weight }} desc, {{ bytewise(column) }} asc
         ) as label
     from {{ relation }}
@@ -26,5 +25,5 @@
 
 {# These look the same: an accent as one character or two, and a space that does not break. #}
 {% macro plain_label(text) -%}
-    replace({{ {'duckdb': 'nfc_normalize(%s)', 'postgres': 'normalize(%s)'}.get(target.type, '%s') % text }}, '{{ '\xa0' }}', ' ')
+    replace({{ engine().composed % text }}, '{{ '\xa0' }}', ' ')
 {%- endmacro %}

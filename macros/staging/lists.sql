@@ -125,11 +125,7 @@
     {% set inner = replace_pattern(replace_pattern(text, '^\\s*\\[|\\]\\s*$', ''), 'np[.][a-z_0-9]+[(]([^)]*)[)]', '\\1') %}
     {% set tokens = all_matches(inner, quoted ~ ('|[^,\\s][^,]*' if seen.has_commas else '|\\S+')) %}
     {% set value = replace_pattern('token', "^(?:nan|None|null|'(.*)'|\"(.*)\")\\s*$", '\\1\\2') %}
-    {{ return({
-        'duckdb': '[%s for token in %s]' % (value, tokens),
-        'spark': 'transform(%s, token -> %s)' % (tokens, value),
-        'postgres': 'array(select %s from unnest(%s) as token)' % (value, tokens),
-    }[target.type]) }}
+    {{ return(engine().mapped % {'value': value, 'tokens': tokens}) }}
 {% endmacro %}
 
 

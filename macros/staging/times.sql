@@ -15,7 +15,7 @@
     {%- set stated = input.entry.date_format -%}
     {%- set text = column if type == 'text' else id_text(column, type) -%}
     {%- if stated and stated not in date_keywords() -%}
-        {%- set parsed = 'try_strptime(' ~ text ~ ', ' ~ text_literal(stated) ~ ')' -%}
+        {%- set parsed = engine().time_by_pattern % (text, text_literal(stated)) -%}
         {%- set value = "timezone('UTC', " ~ parsed ~ ')' if '%z' in stated | lower else 'cast(' ~ parsed ~ ' as timestamp)' -%}
     {%- elif type != 'text' -%}
         {%- set value = time_from_number(input, column, text, as_float(column)) -%}

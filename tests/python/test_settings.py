@@ -128,3 +128,12 @@ def test_settings_that_do_not_go_together_are_named():
         'base is "wmrf", which is neither trained nor served',
     ):
         assert message in log
+
+
+@pytest.mark.parametrize("engine", ["databricks", "snowflake", "bigquery"])
+def test_an_engine_with_no_file_is_refused_by_name_unless_the_package_is_off(engine):
+    inputs = {name: {"ref": name} for name in ("interactions", "items", "served_lists")}
+    assert check_settings({"audit_inputs": inputs}, "postgres")["is_enabled"]
+    with pytest.raises(AuditError, match=f"The target is {engine}, on which"):
+        check_settings({"audit_inputs": inputs}, engine)
+    assert not check_settings({"audit_standalone": False}, engine)["is_enabled"]

@@ -157,7 +157,7 @@ def test_a_hosts_parquet_path_skips_uncommitted_files_and_keeps_its_own_times(tm
     def read(path):
         built = Built({}, interactions=[{"user_id": 1}], items=[{"item_id": 1}])
         return built.values(
-            f"select columns(*)::text from {built.warehouse.templates['parquet_files'](str(path), 'x')}"
+            f"select columns(*)::text from {built.warehouse.templates['duckdb_parquet_files'](str(path), 'x')}"
         )
 
     for folder in ("occurred_at=2026-07-01/arm=a", "_temporary/0"):

@@ -1,0 +1,71 @@
+{# What DuckDB can do, and how it spells what engines spell differently. Each engine's file has the same keys. #}
+{% macro duckdb_engine() %}{{ return({
+    'runs_python': true,
+    'trains': true,
+    'trained_table': none,
+    'parquet_files': duckdb_parquet_files,
+    'before_model': '',
+    'after_table': '',
+    'stored_in_order': true,
+    'describe': 'describe select * from %(relation)s',
+
+    'float': 'cast(%s as double)',
+    'text': 'cast(%s as text)',
+    'escapes': {"'": "''"},
+    'name_quote': '"',
+    'bytewise': '%s',
+    'composed': 'nfc_normalize(%s)',
+    'case_folded': 'lower(%s)',
+    'hex_integer': "cast('0x' || %s as bigint)",
+    'row_hash': 'hash(%s)',
+    'joined': "string_agg(%(text)s, ', ' order by %(text)s)",
+    'latest': 'max_by(%(value)s, (%(time)s, %(value)s)) filter (where %(value)s is not null)',
+
+    'matches': '%s ~ %s',
+    'replaced': "regexp_replace(%s, %s, %s, 'g')",
+    'group_mark': '\\',
+    'all_matches': 'regexp_extract_all(%s, %s, 0)',
+    'split': 'string_to_array(%s, %s)',
+    'separator': '%s',
+
+    'epoch_seconds': 'extract(epoch from %s)',
+    'from_epoch_seconds': 'make_timestamp(cast((%s) * 1000000 as bigint))',
+    'time': 'try_cast(%s as timestamp)',
+    'zoned_time': "timezone('UTC', try_cast(%s as timestamptz))",
+    'time_by_pattern': 'try_strptime(%s, %s)',
+
+    'array': 'array[%s]',
+    'array_size': 'len(%s)',
+    'element_at': '(%s)[%s]',
+    'mapped': '[%(value)s for token in %(tokens)s]',
+    'field_of_each': '[entry.%(field)s for entry in %(records)s]',
+    'element': 'unnest(%s)',
+    'places': 'unnest(generate_series(1, %(size)s)) as place from %(relation)s',
+}) }}{% endmacro %}
+
+
+{# A Parquet path, where no Python runs. Uncommitted files and folder names must not pass for data. #}
+{% macro duckdb_parquet_files(path, key) %}
+    {% set folder = modules.re.sub('[^/]*([*?\\[].*|[.]parquet)$', '', path) %}
+    {% set folder = folder if folder != path else path.rstrip('/') ~ '/' %}
+    {% for table_format, log in {'Delta': '_delta_log/*', 'Iceberg': 'metadata/*.metadata.json'}.items()
+        if run_query('from glob(' ~ array_of([text_literal(folder ~ log), text_literal(folder ~ '../' ~ log)]) ~ ') limit 1') | length %}
+        {% do exceptions.raise_compiler_error(
+            key ~ '.path lies in a ' ~ table_format ~ ' table, whose files include deleted rows. Read it in a model, and use `ref`.'
+        ) %}
+    {% endfor %}
+    {% set files, partitions = [], [] %}
+    {% for row in run_query('from glob(' ~ array_of([text_literal(path)] + ([] if '**' in path else [text_literal(path ~ '/**/*.parquet')])) ~ ')')
+        if row[0] == path or not modules.re.search('(^|/)([.]|_[^=/]*/)', row[0][folder | length:]) %}
+        {% do files.append(text_literal(modules.re.sub('([*?\\[])', '[\\1]', row[0]))) %}
+        {% do partitions.extend(modules.re.findall('(?:^|/)(\\w+)=[^/]*(?=/)', row[0])) if loop.first %}
+    {% endfor %}
+    {% set scan = 'read_parquet(' ~ array_of(files or [text_literal(path)]) ~ ', hive_partitioning = false)' %}
+    {% set own = describe_columns(scan) | map('lower') | list %}
+    {% set sql %}
+        (select *{% for name in partitions if name | lower not in own %}, nullif(
+            url_decode(regexp_extract(filename, '(?:^|/){{ name }}=([^/]*)/', 1)), '__HIVE_DEFAULT_PARTITION__'
+        ) as {{ quoted_name(name) }}{% endfor %} from {{ scan }}) as files
+    {% endset %}
+    {{ return(sql) }}
+{% endmacro %}

@@ -1,0 +1,7 @@
+# Findings that do not fail the audit. `bias-audit accept` adds to this file; commit it.
+- {experiment: main, algorithm: campaign, group_attribute: all, user_group: all, category: A, excess: 0.4, reason: A synthetic campaign, expires: 2999-12-31}
+- {experiment: main, algorithm: campaign, group_attribute: all, user_group: all, category: B, excess: -0.4, reason: A synthetic campaign, expires: 2999-12-31}
+- {experiment: main, algorithm: campaign, group_attribute: plan, user_group: x, category: A, excess: 0.4253, reason: A synthetic campaign, expires: 2999-12-31}
+- {experiment: main, algorithm: campaign, group_attribute: plan, user_group: x, category: B, excess: -0.4253, reason: A synthetic campaign, expires: 2999-12-31}
+- {experiment: main, algorithm: campaign, group_attribute: plan, user_group: y, category: A, excess: 0.3747, reason: A synthetic campaign, expires: 2999-12-31}
+- {experiment: main, algorithm: campaign, group_attribute: plan, user_group: y, category: B, excess: -0.3747, reason: A synthetic campaign, expires: 2999-12-31}

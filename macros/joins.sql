@@ -1,4 +1,4 @@
-{# Join conditions. A system is its `system_key` inside, and its experiment and algorithm in marts. #}
+{# Join conditions. A view is its `view_key` inside, and its experiment and algorithm in marts. #}
 
 {% macro same(columns, left, right) -%}
     {%- for column in columns -%}
@@ -8,12 +8,12 @@
 
 
 {% macro same_group(left, right) -%}
-    {{ same(['system_key', 'group_attribute', 'user_group'], left, right) }}
+    {{ same(['view_key', 'group_attribute', 'user_group'], left, right) }}
 {%- endmacro %}
 
 
 {% macro same_cell(left, right) -%}
-    {{ same(['system_key', 'group_attribute', 'user_group', 'category'], left, right) }}
+    {{ same(['view_key', 'group_attribute', 'user_group', 'category'], left, right) }}
 {%- endmacro %}
 
 
@@ -31,21 +31,22 @@
 {%- endmacro %}
 
 
-{% macro same_user_and_fold(left, right) -%}
-    {{ same(['system_key', 'user_key'], left, right) }} and coalesce({{ left }}.fold, -2) = coalesce({{ right }}.fold, -2)
-{%- endmacro %}
-
-
-{# Repeats each row of `rows`, which has a system_key and a segment_key, for each group that it is in. #}
+{# Repeats each row of `rows`, which has a segment_key, for each group that it is in. #}
 {% macro join_groups(rows) -%}
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on {{ rows }}.system_key = systems.system_key
-    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
-        on systems.experiment_key = user_groups.experiment_key and {{ rows }}.segment_key = user_groups.segment_key
+    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups on {{ rows }}.segment_key = user_groups.segment_key
 {%- endmacro %}
 
 
-{% macro group_key() -%}
-    systems.system_key, user_groups.group_attribute, user_groups.user_group
+{% macro group_of(rows) -%}
+    {{ rows }}.view_key, user_groups.group_attribute, user_groups.user_group
+{%- endmacro %}
+
+
+{# The views of the algorithms, and of their seeds. #}
+{% macro published_view_keys() -%}
+    select view_key from {{ ref('bias_audit', 'int_audit__algorithms') }}
+    union all
+    select view_key from {{ ref('bias_audit', 'int_audit__fits') }}
 {%- endmacro %}
 
 

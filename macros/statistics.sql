@@ -38,7 +38,7 @@
 {%- endmacro %}
 
 
-{# All rows of `relation`, with the two-sided `t_p_value` of its t_statistic and degrees_of_freedom.
+{# All rows of `relation`, with the two-sided p_value of its t_statistic and degrees_of_freedom.
    No engine has Student's t, so Hill's transformation (ACM Algorithm 395, 1970) turns t into a
    normal z. One and two degrees of freedom are exact. #}
 {% macro with_t_p_values(relation) -%}
@@ -48,7 +48,7 @@
             when degrees_of_freedom = 1 then 1 - 2 * atan(t_statistic) / pi()
             when degrees_of_freedom = 2 then 1 - t_statistic / sqrt(2 + t_statistic * t_statistic)
             else {{ normal_p_value('z') }}
-        end as t_p_value
+        end as p_value
     from (
         select
             terms.*,
@@ -66,43 +66,41 @@
 {%- endmacro %}
 
 
-{# All rows of `relation`, with Benjamini and Hochberg's q_value for each p_value that its
-   experiment has: the least p * (number of tests) / (rank of p) from this p upwards. #}
+{# All rows of `relation`, with Benjamini and Hochberg's q_value for each p_value that its experiment
+   has: the least p * (number of tests) / (rank of p) from this p upwards. Every verdict takes its 5% from here. #}
 {% macro with_q_values(relation) -%}
-    select
-        ranked.*,
-        case when p_value is not null
-            then min(p_value / p_quantile) over (partition by experiment order by p_value desc)
-        end as q_value
+    select adjusted.*, coalesce(q_value < 0.05, false) as is_beyond_chance
     from (
         select
-            tested.*,
-            cume_dist() over (partition by experiment, p_value is null order by p_value)
-                as p_quantile
-        from {{ relation }} as tested
-    ) as ranked
+            ranked.*,
+            case when p_value is not null
+                then min(p_value / p_quantile) over (partition by experiment order by p_value desc)
+            end as q_value
+        from (
+            select tested.*, cume_dist() over (partition by experiment, p_value is null order by p_value) as p_quantile
+            from {{ relation }} as tested
+        ) as ranked
+    ) as adjusted
 {%- endmacro %}
 
 
-{# What the luck of training adds to the variance of a mean over seeds. Fits differ by that luck, and by
-   noise in single users' lists, which the variance over users holds already. That noise is the part
-   of one fit's variance that averaging over seeds removes. #}
-{% macro seed_variance(between_seeds, within_seeds, pooled, seed_count) -%}
-    coalesce(greatest(
-        {{ between_seeds }} - ({{ within_seeds }} - {{ pooled }}) * {{ ratio(seed_count, seed_count ~ ' - 1') }}, 0
-    ) / {{ seed_count }}, 0)
+{# What luck adds to the variance of a mean over replicates, such as the seeds of an algorithm. They differ
+   by that luck, and by noise in single users' lists, which the variance over users holds already. That
+   noise is the part of one replicate's variance that averaging removes. #}
+{% macro replicate_variance(between, within, pooled, count) -%}
+    coalesce(greatest({{ between }} - ({{ within }} - {{ pooled }}) * {{ ratio(count, count ~ ' - 1') }}, 0) / {{ count }}, 0)
 {%- endmacro %}
 
-{# Satterthwaite's (1946) degrees of freedom for the sum of the two variances. The seeds' part is as
-   uncertain as the variance between seeds that it was taken from. #}
-{% macro freedom_with_seeds(user_variance, user_freedom, seed_variance, between_seeds, seed_count) -%}
+{# Satterthwaite's (1946) degrees of freedom for the sum of the two variances. The added part is as
+   uncertain as the variance between replicates that it was taken from. #}
+{% macro freedom_with_replicates(user_variance, user_freedom, added, between, count) -%}
     {%- set freedom -%}
         case
-            when {{ seed_variance }} > 1e-30 and {{ user_freedom }} > 0
-                then least({{ user_freedom }}, greatest({{ seed_count }} - 1, floor(
-                    1e-9 + power({{ user_variance }} + {{ seed_variance }}, 2) / (
+            when {{ added }} > 1e-30 and {{ user_freedom }} > 0
+                then least({{ user_freedom }}, greatest({{ count }} - 1, floor(
+                    1e-9 + power({{ user_variance }} + {{ added }}, 2) / (
                         power({{ user_variance }}, 2) / ({{ user_freedom }})
-                        + power({{ between_seeds }} / {{ seed_count }}, 2) / ({{ seed_count }} - 1)
+                        + power({{ between }} / {{ count }}, 2) / ({{ count }} - 1)
                     )
                 )))
             else {{ user_freedom }}
@@ -147,6 +145,11 @@
 {%- endmacro %}
 
 
+{# Whether too few of two arms' slots were served on the same days to compare them. #}
+{% macro is_served_apart(comparison) -%}
+    coalesce({{ comparison }}.shared_day_share < 0.8, false)
+{%- endmacro %}
+
 {# The absolute excess, or null where too few users met the category: it could then be any size. #}
 {% macro judged_excess(cell, policy) -%}
     case when {{ cell }}.category_user_count >= {{ policy }}.min_group_size then abs({{ cell }}.excess_disparity) end
@@ -184,4 +187,9 @@
 {# What the slot at a rank counts, under an experiment's position_weight. #}
 {% macro slot_amount(experiment, rank) -%}
     coalesce({{ element_at(experiment ~ '.place_weights', rank) }}, 1)
+{%- endmacro %}
+
+{# A user's a / n in billionths. Rounded, so that tastes that are equal on paper tie on every engine. #}
+{% macro taste(counts) -%}
+    ceil(1e9 * {{ counts }}.a / {{ counts }}.n - 0.001 * sign({{ counts }}.a))
 {%- endmacro %}

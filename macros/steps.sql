@@ -45,5 +45,5 @@
     select distinct fits.experiment, fits.algorithm, fits.repeat_number, fits.round * multiples.multiple as round
     from ({{ trained('fits') }}) as fits
     cross join (values (0), (1)) as multiples (multiple)
-    where fits.role = 'feedback'
+    where fits.feedback_path is not null
 {%- endmacro %}

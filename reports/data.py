@@ -14,6 +14,7 @@ from duckdb import (
 )
 
 from ..database import rows_where
+from .earlier import with_later_columns
 
 Row = dict[str, Any]
 
@@ -35,7 +36,7 @@ class Marts:
         return cls([name for (name,) in connection.sql("show tables").fetchall()], connection.table)
 
     def __getitem__(self, name: str) -> DuckDBPyRelation:
-        return self.relation(name)
+        return with_later_columns(name, self.relation(name))
 
     def __contains__(self, name: str) -> bool:
         return name in self.names
@@ -75,13 +76,12 @@ def distinct(values: Iterable[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
 
 
-USERS_MOVED = "round(user_count * abs(output_preference_ratio - expected_preference_ratio), 6) desc"
+# Rounded, so that rows that tie on paper do so here.
+BY_IMPACT = "round(impact, 6) desc"
 
 
-def users_moved(cell: Row) -> float:
-    """Orders cells as `findings.impact` does. Rounded, so that cells that tie on paper do so here."""
-    moved = cell["output_preference_ratio"] - cell["expected_preference_ratio"]
-    return round(cell["user_count"] * abs(moved), 6)
+def impact(row: Row) -> float:
+    return round(row["impact"] or 0, 6)
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Audit:
     @classmethod
     def read(cls, marts: Marts) -> "Audit":
         [run] = fetch(marts["audit_runs"].order("run_at desc").limit(1))
-        findings = sorted(fetch(marts["findings"]), key=lambda row: -round(row["impact"] or 0, 6))
+        findings = sorted(fetch(marts["findings"]), key=impact, reverse=True)
         problems = fetch(marts["input_problems"].select("* exclude (examples)"))
         caveats = (
             fetch(marts["caveats"].select("* exclude (examples)")) if "caveats" in marts else []
@@ -234,14 +234,10 @@ class Audit:
             key=lambda row: not row["is_breach"],
         )
 
-    def is_too_old(self, gate: Row) -> bool:
-        limit = self.policy.get("max_age_days")
-        return limit is not None and (gate["age_days"] is None or gate["age_days"] > limit)
-
     def has_doubtful_input(self, experiment: str) -> bool:
         """Whether its logs are too old, or an input shrank."""
         return any(row["problem"] == "input_shrank" for row in self.problems) or any(
-            row["experiment"] == experiment and self.is_too_old(row) for row in self.failures
+            row["experiment"] == experiment and row["is_too_old"] for row in self.failures
         )
 
     def regressions(self) -> list[Row]:
@@ -252,27 +248,9 @@ class Audit:
             if experiment.get("compare_to")
             for row in self.rows("algorithm_comparisons", name, verdict="worse")
         ]
-        return sorted(
-            rows,
-            key=lambda r: (
-                not r["is_breach"],
-                -round(r["user_count"] * abs(r["share_difference"]), 6),
-            ),
-        )
+        return sorted(rows, key=lambda row: (not row["is_breach"], -impact(row)))
 
     def clear_gaps(self, experiment: str) -> list[Row]:
         """Those beyond chance and the tolerance, by how many users they move how far."""
-        tested = rows_where(
-            self.marts["disparity_gaps"], experiment=experiment, has_enough_users=True
-        )
-        clear = self._shown(
-            tested.filter(f"q_value < 0.05 and abs(gap) > {self.policy['tolerance']}")
-        )
-        shares = rows_where(
-            self.marts["input_preference_ratios"], experiment=experiment, group_attribute="all"
-        )
-        return first(
-            clear.join(shares.select("category, preference_ratio"), "category"),
-            "round(least(user_count, other_user_count) * abs(gap) * preference_ratio, 6) desc",
-            _MOST_GAPS,
-        )
+        flags = dict.fromkeys(("has_enough_users", "is_beyond_chance", "is_beyond_tolerance"), True)
+        return first(self.relation("disparity_gaps", experiment, **flags), BY_IMPACT, _MOST_GAPS)

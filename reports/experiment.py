@@ -1,17 +1,17 @@
 """The blocks of one experiment, in reading order."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, ClassVar
 
 from duckdb import DuckDBPyRelation
 
 from ..sql_text import literal
 from . import excess_charts, listings, paper_charts, simulation, trends, wording
-from .blocks import Block, Picture
-from .data import USERS_MOVED, Audit, Row, cell_of, distinct, fetch, first, group_of, users_moved
+from .blocks import Block
+from .data import BY_IMPACT, Audit, Row, cell_of, distinct, fetch, first, group_of, impact
 from .drawing import Canvas
 from .listings import EXCESS_COLUMNS
+from .section import Section, Selection
 from .tables import table
 from .tradeoff_chart import tradeoff
 
@@ -20,25 +20,7 @@ _PAGE_HEIGHT = 9.0
 _MOST_CELLS, _MAP_GROUPS, _MAP_CATEGORIES = 5000, 12, 18
 
 
-@dataclass(frozen=True)
-class Selection:
-    """What a user asked to see, in their order. An empty list leaves the choice to us."""
-
-    algorithms: Sequence[str] = ()
-    groups: Sequence[tuple[str, str]] = ()
-    categories: Sequence[str] = ()
-
-    def keep(self, rows: list[Row]) -> list[Row]:
-        return [
-            row
-            for row in rows
-            if (not self.algorithms or row["algorithm"] in self.algorithms)
-            and (not self.groups or group_of(row) in self.groups)
-            and (not self.categories or row.get("category", self.categories[0]) in self.categories)
-        ]
-
-
-class Experiment:
+class Experiment(Section):
     FIGURES: ClassVar[dict[str, Callable[["Experiment"], Iterable[Block]]]] = {
         "heat_map": lambda self: [self._heat_map()],
         "intervals": lambda self: self.intervals(120 if any(vars(self.selection).values()) else 24),
@@ -55,8 +37,7 @@ class Experiment:
     def __init__(
         self, audit: Audit, name: str, slug: str, canvas: Canvas, selection: Selection | None = None
     ) -> None:
-        self.audit, self.name, self.slug, self.canvas = audit, name, slug, canvas
-        self.selection: Selection = selection or Selection()
+        super().__init__(audit, name, slug, canvas, selection)
         self.is_on_page = selection is None
         cells = audit.relation("bias_disparity", name)
         self.cell_count = len(cells)
@@ -64,7 +45,7 @@ class Experiment:
             self.cells = self._cells_to_draw(cells)
         else:
             self.cells = self._rows("bias_disparity")
-        self.cells.sort(key=users_moved, reverse=True)
+        self.cells.sort(key=impact, reverse=True)
         self.algorithms = list(self.selection.algorithms) or sorted(
             {cell["algorithm"] for cell in self.cells}
         )
@@ -72,7 +53,7 @@ class Experiment:
 
     def _cells_to_draw(self, cells: DuckDBPyRelation) -> list[Row]:
         """The largest, the pinned, and all that lie in the groups and categories of the heat map."""
-        self.cells = first(cells, USERS_MOVED, _MOST_CELLS)
+        self.cells = first(cells, BY_IMPACT, _MOST_CELLS)
         categories = ", ".join(map(literal, self._largest(_category, _MAP_CATEGORIES)))
         groups = ", ".join(
             f"({literal(a)}, {literal(g)})" for a, g in self._largest(group_of, _MAP_GROUPS)
@@ -117,18 +98,6 @@ class Experiment:
             yield from self._extremes()
         yield from listings.claims(audit, name)
         yield from listings.background(audit, name)
-
-    def picture(
-        self, figure: tuple[Any, ...], name: str, title: str, alt: str, caption: str = ""
-    ) -> Picture:
-        """`figure` is a chart and its arguments."""
-        title = (
-            title.capitalize()
-            if name == "group-size"
-            else f"{self.canvas.label(self.name)}: {title}"
-        )
-        address, key = self.canvas.draw(f"{self.slug}-{name}", title, *figure)
-        return Picture(address, f"{alt} The table below has the figures.", key, caption)
 
     def _largest(self, key: Callable[[Row], Hashable], limit: int) -> list[Any]:
         """The values of `key` under which most users' slots moved, in alphabetical order."""

@@ -5,7 +5,7 @@ import gzip
 import json
 from typing import Any
 
-from .data import CELL, Audit
+from .data import BY_IMPACT, CELL, Audit
 
 MOST_CELLS = 300_000
 _LABELS = (*CELL, "verdict", "story_id")
@@ -21,9 +21,7 @@ def packed_cells(audit: Audit) -> tuple[str, int]:
             audit.marts["findings"].select(f"{', '.join(CELL)}, {story}"), ", ".join(CELL), "left"
         )
     )
-    largest = cells.order(
-        "user_count * abs(output_preference_ratio - expected_preference_ratio) desc"
-    ).limit(MOST_CELLS)
+    largest = cells.order(BY_IMPACT).limit(MOST_CELLS)
     # Whole numbers pack well: shares in hundredths of a percent, and changes in percent.
     rounded = largest.select(
         f"""{", ".join(_LABELS)}, user_count as users,

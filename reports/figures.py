@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from ..errors import AuditError
 from .data import Audit, distinct, group_of
 from .drawing import PaperCanvas
-from .experiment import Experiment, Selection
+from .experiment import Experiment
+from .section import Selection
 
 _NEEDS = {
     "accuracy": "a split that holds rows out",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from . import wording
 from .blocks import Block
-from .data import CELL, Audit, Row, cell_of, first
+from .data import CELL, Audit, Row, cell_of, first, impact
 from .tables import MAX_ROWS, table
 
 EXCESS_COLUMNS = (
@@ -48,12 +48,7 @@ def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
         )
         return
     order = ["worse", "better", "inconclusive", "same"]
-    rows.sort(
-        key=lambda row: (
-            order.index(row["verdict"]),
-            -row["user_count"] * abs(row["share_difference"]),
-        )
-    )
+    rows.sort(key=lambda row: (order.index(row["verdict"]), -impact(row)))
     counts = ", ".join(
         f"{n:,} {verdict}" for verdict, n in Counter(row["verdict"] for row in rows).items()
     )
@@ -139,7 +134,7 @@ def causes(audit: Audit, experiment: str) -> Iterator[Block]:
 
 def gaps(audit: Audit, experiment: str) -> Iterator[Block]:
     tested = audit.relation("disparity_gaps", experiment, has_enough_users=True)
-    clear = tested.filter("q_value < 0.05")
+    clear = tested.filter("is_beyond_chance")
     if test_count := len(tested):
         rows, clear_count = first(clear, "round(abs(gap), 9) desc", MAX_ROWS), len(clear)
         columns = (

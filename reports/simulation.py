@@ -1,19 +1,16 @@
 """The blocks on the feedback loop and on group size: which lines to draw, and what they show."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from . import simulation_charts, wording
 from .blocks import Block
 from .data import Row, distinct, group_of
+from .section import Section
 from .tables import table
 from .wording import change, name, share
 
-if TYPE_CHECKING:
-    from .experiment import Experiment
 
-
-def drift(experiment: "Experiment") -> Iterator[Block]:
+def drift(experiment: Section) -> Iterator[Block]:
     audit, selection = experiment.audit, experiment.selection
     if not (rule := audit.settings["experiments"][experiment.name].get("feedback")):
         return
@@ -86,7 +83,7 @@ def drift(experiment: "Experiment") -> Iterator[Block]:
     )
 
 
-def group_size(experiment: "Experiment") -> Iterator[Block]:
+def group_size(experiment: Section) -> Iterator[Block]:
     """For a sweep, under the name of its first experiment."""
     if not experiment.audit.settings["experiments"][experiment.name].get("sample"):
         return

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..sql_text import literal
 from . import wording
-from .data import CELL, Audit, Row, group_of
+from .data import CELL, Audit, Row, group_of, impact
 from .wording import name, points, share
 
 MOST_LEADING = 5
@@ -135,7 +135,8 @@ class Story:
     @cached_property
     def _explained(self) -> Row | None:
         """The cell that shows the story's cause best."""
-        groups = {group_of(row) for row in self.findings if row["category"] == self.row["category"]}
+        own = (row for row in self.findings if row["category"] == self.row["category"])
+        groups = {group_of(row): impact(row) for row in own}
         cells = [cell for cell in self._of_the_move("disparity_causes") if group_of(cell) in groups]
         if self.row["cause"] == "group":
             cells = [cell for cell in cells if cell["is_group_treated_differently"]]
@@ -143,10 +144,7 @@ class Story:
             cells = [cell for cell in cells if cell["group_attribute"] != "all"]
         return max(
             cells,
-            key=lambda c: (
-                group_of(c) == group_of(self.row),
-                round(c["user_count"] * abs(c["share_change"]), 6),
-            ),
+            key=lambda cell: (group_of(cell) == group_of(self.row), groups[group_of(cell)]),
             default=None,
         )
 

@@ -234,7 +234,7 @@ def failure(audit: Audit) -> str:
         "input_shrank": "its input shrank; if that is right, run once with max_shrink: 1",
     }
     for row in audit.failures:
-        if audit.is_too_old(row):
+        if row["is_too_old"]:
             age = (
                 "has no usable time"
                 if row["age_days"] is None

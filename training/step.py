@@ -66,7 +66,7 @@ def _with_ids(tables: dict[str, duckdb.DuckDBPyRelation]) -> dict[str, duckdb.Du
         tables["served"]
         .join(members.select("experiment_key, user_key, user_id"), "experiment_key, user_key")
         .join(items, "item_key")
-        .join(tables["served_systems"].select("served_key, algorithm").distinct(), "served_key")
+        .join(tables["served_views"].select("view_key, algorithm").distinct(), "view_key")
         .join(tables["experiments"].select("experiment_key, experiment"), "experiment_key")
     )
     return {

@@ -1,14 +1,14 @@
 anchors:
-  - &one_system
-    input: ref('bias_audit', 'int_audit__systems')
-    rows: [{system_key: 1, experiment: x, experiment_key: 1, algorithm: s, role: audited, is_one_fit: true}]
+  - &one_algorithm
+    input: ref('bias_audit', 'int_audit__algorithms')
+    rows: [{view_key: 1, experiment: x, experiment_key: 1, algorithm: s}]
   - &one_segment
     input: ref('bias_audit', 'int_audit__groups')
     rows: [{experiment: x, experiment_key: 1, segment_key: 1, group_attribute: all, user_group: all}]
   - &policy
     input: ref('bias_audit', 'stg_audit__settings')
     rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30}]
-  - &everyone {system_key: 1, group_attribute: all, user_group: all}
+  - &everyone {view_key: 1, group_attribute: all, user_group: all}
   - &cohort {experiment: x, group_attribute: all, user_group: all}
 
 unit_tests:
@@ -38,10 +38,10 @@ unit_tests:
           - {<<: *cohort, experiment_key: 1, item_key: 2, amount: 1}
       - input: ref('bias_audit', 'int_audit__catalog')
         rows:
-          - {experiment: x, experiment_key: 1, item_key: 1, category: A, weight: 0.5, is_first_row: true}
-          - {experiment: x, experiment_key: 1, item_key: 1, category: C, weight: 0.5, is_first_row: false}
+          - {experiment: x, experiment_key: 1, item_key: 1, category: A, weight: 0.5, is_first_row: true, is_first_item: true}
+          - {experiment: x, experiment_key: 1, item_key: 1, category: C, weight: 0.5, is_first_row: false, is_first_item: true}
           - {experiment: x, experiment_key: 1, item_key: 2, category: C, weight: 1, is_first_row: true}
-          - {experiment: x, experiment_key: 1, item_key: 3, category: B, weight: 1, is_first_row: true}
+          - {experiment: x, experiment_key: 1, item_key: 3, category: B, weight: 1, is_first_row: true, is_first_item: true}
     expect:
       rows: [{category: A, preference_ratio: 0.375}, {category: B, preference_ratio: 0}, {category: C, preference_ratio: 0.625}]
 
@@ -49,20 +49,20 @@ unit_tests:
     description: Four p-values of ranks 1, 2, 3 and 4 are scaled by 4, 2, 4/3 and 1, and kept in order.
     model: bias_disparity
     given:
-      - *one_system
+      - *one_algorithm
       - *policy
       - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{experiment: x}]
       - input: ref('bias_audit', 'int_audit__fold_spread')
         rows: []
       - input: ref('bias_audit', 'int_audit__catalog')
-        rows: [{category_key: 1}]
+        rows: [{category_key: 1, is_first_item: true}]
       - input: ref('bias_audit', 'int_audit__cell_caveats')
         rows: [{<<: *everyone, category: doubted, caveat: heavy_users, can_hide: true}]
       - input: ref('bias_audit', 'int_audit__estimates')
         format: csv
         rows: |
-          system_key,group_attribute,user_group,basis,category_key,category,category_user_count,expected_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high,p_value
+          view_key,group_attribute,user_group,basis,category_key,category,category_user_count,expected_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high,p_value
           1,all,all,group,1,up,30,0.2,0.3,0.05,0.6,0.001
           1,all,all,group,1,down,30,0.2,-0.3,-0.5,-0.2,0.01
           1,all,all,group,1,unsure,30,0.2,0.3,-0.2,0.9,0.4
@@ -83,14 +83,14 @@ unit_tests:
   - name: users_who_never_met_a_category_still_count_as_never_choosing_it
     model: disparity_by_taste
     given:
-      - *one_system
+      - *one_algorithm
       - *one_segment
       - input: ref('bias_audit', 'int_audit__estimates')
-        rows: [{<<: *everyone, category_key: 1, basis: group, user_count: 4, chose_count: 2, shown_total: 8}]
+        rows: [{<<: *everyone, category_key: 1, basis: group, user_count: 4, chose_count: 2, sum_m: 8}]
       - input: ref('bias_audit', 'int_audit__tastes')
         format: csv
         rows: |
-          system_key,segment_key,category_key,taste,user_count,m,b,e
+          view_key,segment_key,category_key,taste,user_count,m,b,e
           1,1,1,0,1,2,1,0
           1,1,1,250000000,1,2,1,0.5
           1,1,1,1000000000,1,2,2,2
@@ -103,14 +103,16 @@ unit_tests:
   - name: a_gap_adds_the_two_margins_in_squares
     model: disparity_gaps
     given:
-      - *one_system
+      - *one_algorithm
       - *policy
+      - input: ref('bias_audit', 'input_preference_ratios')
+        rows: []
       - input: ref('bias_audit', 'accuracy_gaps')
         rows: []
       - input: ref('bias_audit', 'int_audit__estimates')
         format: csv
         rows: |
-          system_key,group_attribute,user_group,category,basis,excess_disparity,excess_ci_low,excess_ci_high
+          view_key,group_attribute,user_group,category,basis,excess_disparity,excess_ci_low,excess_ci_high
           1,gender,F,A,group,1,0.625,1.75
           1,gender,F,A,rest,0.25,-0.75,0.75
     expect:
@@ -119,11 +121,11 @@ unit_tests:
   - name: the_ndcg_gap_is_against_all_other_users
     model: accuracy_gaps
     given:
-      - *one_system
+      - *one_algorithm
       - input: ref('bias_audit', 'int_audit__score_estimates')
         rows:
           - {<<: *everyone, basis: own, measure: ndcg, user_count: 4, score: 0.5}
-          - {system_key: 1, group_attribute: gender, user_group: F, basis: own, measure: ndcg, user_count: 2, score: 0.25}
+          - {view_key: 1, group_attribute: gender, user_group: F, basis: own, measure: ndcg, user_count: 2, score: 0.25}
     expect:
       rows: [{user_group: F, other_ndcg: 0.75, gap: -0.5}]
 
@@ -131,28 +133,29 @@ unit_tests:
     description: Slots of 3, 1, 0 and 0 differ by 20 over all ordered pairs, and 20 / (2 * 4 * 4) is 0.625.
     model: exposure
     given:
-      - *one_system
+      - input: ref('bias_audit', 'int_audit__fits')
+        rows: [{view_key: 1, experiment: x, algorithm: s}]
       - *one_segment
       - input: ref('bias_audit', 'cohorts')
         rows: [{<<: *cohort, catalog_item_count: 4}]
       - input: ref('bias_audit', 'int_audit__shown_items')
         rows:
-          - {<<: *everyone, item_key: 1, amount: 3}
-          - {<<: *everyone, item_key: 2, amount: 1}
+          - {<<: *everyone, experiment_key: 1, item_key: 1, amount: 3}
+          - {<<: *everyone, experiment_key: 1, item_key: 2, amount: 1}
       - input: ref('bias_audit', 'int_audit__catalog')
         rows:
           - {experiment_key: 1, item_key: 1, category_count: 2, is_first_row: true}
           - {experiment_key: 1, item_key: 2, category_count: 1, is_first_row: true}
-      - input: ref('bias_audit', 'int_audit__group_items')
-        rows: [{<<: *cohort, experiment_key: 1, item_key: 1, user_count: 4}]
+      - input: ref('bias_audit', 'int_audit__popularity')
+        rows: [{experiment_key: 1, item_key: 1, user_count: 4, band: head}]
       - input: ref('bias_audit', 'int_audit__history_bands')
-        rows: [{system_key: 1, segment_key: 1, popularity_sum: 8}]
-      - input: ref('bias_audit', 'int_audit__list_users')
-        rows: [{system_key: 1, experiment_key: 1, segment_key: 1, user_key: 1, user_shown_total: 2, is_first_fold: true}]
+        rows: [{view_key: 1, segment_key: 1, popularity_sum: 8}]
+      - input: ref('bias_audit', 'int_audit__view_users')
+        rows: [{view_key: 1, segment_key: 1, user_key: 1}]
       - input: ref('bias_audit', 'int_audit__slots')
         rows:
-          - {system_key: 1, segment_key: 1, is_audited: true}
-          - {system_key: 1, segment_key: 1, is_audited: false}
+          - {view_key: 1, segment_key: 1, is_audited: true}
+          - {view_key: 1, segment_key: 1, is_audited: false}
     expect:
       rows:
         - {coverage_share: 0.5, gini: 0.625, popularity_lift: 0.5, categories_per_item: 1.75, audited_slot_share: 0.5, long_tail_share: 0.25}
@@ -160,16 +163,16 @@ unit_tests:
   - name: items_contribute_in_the_direction_of_the_verdict
     model: contributing_items
     given:
-      - *one_system
+      - *one_algorithm
       - input: ref('bias_audit', 'bias_disparity')
         rows: [{<<: *cohort, algorithm: s, category: A, verdict: dampened, shown_total: 4}]
       - *one_segment
       - input: ref('bias_audit', 'int_audit__members')
         rows:
-          - {experiment_key: 1, segment_key: 1, user_key: 1, chosen_total: 8}
-          - {experiment_key: 1, segment_key: 1, user_key: 2, chosen_total: 4}
-      - input: ref('bias_audit', 'int_audit__list_users')
-        rows: [{system_key: 1, experiment_key: 1, segment_key: 1, user_key: 1, is_first_fold: true}]
+          - {experiment_key: 1, segment_key: 1, user_key: 1, n: 8}
+          - {experiment_key: 1, segment_key: 1, user_key: 2, n: 4}
+      - input: ref('bias_audit', 'int_audit__view_users')
+        rows: [{view_key: 1, segment_key: 1, user_key: 1}]
       - input: ref('bias_audit', 'int_audit__choices')
         rows: [{experiment_key: 1, user_key: 2, item_key: 1, amount: 1}]
       - input: ref('bias_audit', 'int_audit__catalog')
@@ -198,42 +201,3 @@ unit_tests:
           - {excess_disparity: 20, verdict: too_few_users}
     expect:
       rows: [{mean_absolute_excess_disparity: 0.375, flagged_category_count: 2}]
-
-  - name: the_cheapest_strength_is_the_least_loss_that_leaves_no_finding
-    model: mitigation_tradeoffs
-    given:
-      - *policy
-      - *one_segment
-      - input: ref('bias_audit', 'int_audit__systems')
-        rows:
-          - {system_key: 0, experiment: x, algorithm: base, is_first_fit: true}
-          - {system_key: 1, experiment: x, algorithm: s, role: sweep, base: base, strength: 0}
-          - {system_key: 2, experiment: x, algorithm: s, role: sweep, base: base, strength: 0.5}
-          - {system_key: 3, experiment: x, algorithm: s, role: sweep, base: base, strength: 1}
-      - input: ref('bias_audit', 'int_audit__slots')
-        format: csv
-        rows: |
-          system_key,experiment_key,segment_key,user_key,item_key
-          0,1,1,1,1
-          1,1,1,1,1
-          2,1,1,1,1
-          2,1,1,1,2
-          3,1,1,1,2
-      - input: ref('bias_audit', 'int_audit__score_estimates')
-        rows:
-          - {<<: *everyone, system_key: 0, basis: own, measure: ndcg, score: 0.5}
-          - {<<: *everyone, system_key: 1, basis: own, measure: ndcg, score: 0.5}
-          - {<<: *everyone, system_key: 2, basis: own, measure: ndcg, score: 0.375}
-          - {<<: *everyone, system_key: 3, basis: own, measure: ndcg, score: 0.25}
-      - input: ref('bias_audit', 'int_audit__estimates')
-        format: csv
-        rows: |
-          system_key,group_attribute,user_group,basis,category_user_count,expected_preference_ratio,output_preference_ratio,excess_ci_low
-          1,all,all,group,99,0.5,0.7,0.3
-          2,all,all,group,99,0.5,0.55,0.05
-          3,all,all,group,99,0.5,0.5,-0.05
-    expect:
-      rows:
-        - {strength: 0, ndcg_loss_share: 0, changed_share: 0, is_within_policy: false, is_cheapest: false}
-        - {strength: 0.5, ndcg_loss_share: 0.25, changed_share: 0.5, is_within_policy: true, is_cheapest: true}
-        - {strength: 1, ndcg_loss_share: 0.5, changed_share: 1, is_within_policy: true, is_cheapest: false}

@@ -81,6 +81,20 @@ anchors:
     name: run_at
     data_type: timestamp
     description: When the run began, in UTC.
+  - &ci_low
+    name: ci_low
+    data_type: *float
+    description: Lower end of the 95% interval.
+  - &ci_high
+    name: ci_high
+    data_type: *float
+    description: Upper end of the 95% interval.
+  - &q_value
+    name: q_value
+    data_type: *float
+    description: >
+      The p-value after Benjamini and Hochberg's adjustment over the experiment's rows of this
+      table.
 
 models:
   - name: findings
@@ -224,6 +238,9 @@ models:
       - name: is_baseline
         data_type: boolean
         description: Whether this is its first run, and first_run is baseline.
+      - name: is_too_old
+        data_type: boolean
+        description: Whether max_age_days is set, and its newest log is older or has no time.
 
   - name: audit_runs
     description: Which audits were published, and from what? One row per run; it only grows.
@@ -332,6 +349,81 @@ models:
         data_type: string
         description: >
           `up` or `down`, for a finding.
+
+  - name: algorithm_comparisons
+    description: >
+      Is an algorithm better or worse than the one named in compare_to? One row per other algorithm,
+      group and category.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: algorithm_comparisons_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - name: baseline_algorithm
+        data_type: string
+        description: The algorithm that it is compared with.
+      - *user_count
+      - name: baseline_user_count
+        data_type: bigint
+        description: How many of the group got the baseline's lists.
+      - *excess_disparity
+      - name: baseline_excess_disparity
+        data_type: *float
+        description: The baseline's excess.
+      - name: excess_difference
+        data_type: *float
+        description: The excess less the baseline's.
+      - *ci_low
+      - *ci_high
+      - name: p_value
+        data_type: *float
+        description: Two-sided, against no difference, 0 to 1.
+      - *q_value
+      - name: verdict
+        data_type: string
+        description: One of better, worse, same, inconclusive and too_few_users.
+      - name: share_difference
+        data_type: *float
+        description: The same difference in shares of list slots, -2 to 2.
+      - name: shared_day_share
+        data_type: *float
+        description: How far the arms' slots fall on the same days, 0 to 1. Null without times.
+      - name: is_breach
+        data_type: boolean
+        description: Whether it fails a policy of fail_on regression.
+      - name: impact
+        data_type: *float
+        description: Users times the size of share_difference. Ranks the rows.
+
+  - name: input_problems
+    description: >
+      What was dropped, merged or assumed? One row per input, experiment and kind of problem.
+    config: *mart
+    columns:
+      - name: input_name
+        data_type: string
+        description: Where the problem is.
+      - name: experiment
+        data_type: string
+        description: Null if it concerns every experiment.
+      - name: problem
+        data_type: string
+        description: A short code.
+      - name: problem_count
+        data_type: bigint
+        description: How many cases.
+      - name: description
+        data_type: string
+        description: What was done; reads on from the count.
+      - name: examples
+        data_type: string
+        description: One or two cases. May hold users' ids, so the report leaves it out.
 
   - name: int_audit__findings
     description: Internal. Each finding with its status, before it is gathered into a story.

@@ -38,7 +38,7 @@ evidence as (
         comparisons.experiment,
         {{ count_if('comparisons.is_breach') }} as breach_count,
         {{ count_if("comparisons.verdict != 'too_few_users'") }} as judged_count,
-        {{ count_if('comparisons.shared_day_share < 0.8') }} as withheld_count,
+        {{ count_if(is_served_apart('comparisons')) }} as withheld_count,
         0 as shrunken_count,
         0 as baseline_count
     from {{ ref('bias_audit', 'algorithm_comparisons') }} as comparisons
@@ -58,6 +58,7 @@ judged as (
             when settings.require_evidence and sum(evidence.shrunken_count) > 0 then 'input_shrank'
         end as reason,
         ages.age_days,
+        ages.is_too_old,
         sum(evidence.baseline_count) > 0 as is_baseline
     from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     left join evidence on experiments.experiment = evidence.experiment
@@ -72,5 +73,6 @@ select
     reason,
     breach_count,
     age_days,
-    coalesce(is_baseline, false) as is_baseline
+    coalesce(is_baseline, false) as is_baseline,
+    is_too_old
 from judged

@@ -45,7 +45,7 @@ acceptances as (
     select
         *,
         row_number() over (partition by {{ keys | join(', ') }} order by is_outgrown asc, expires desc, reason asc)
-            as place
+            as entry_place
     from entries
 ),
 
@@ -63,8 +63,7 @@ described as (
         judged.excess_ci_high,
         judged.q_value,
         judged.caveats,
-        judged.user_count * abs(judged.output_preference_ratio - judged.expected_preference_ratio)
-            as impact,
+        judged.impact,
         previous.run_id as previous_run_id,
         case when previous.is_same_measure then previous.excess_disparity end as previous_excess_disparity,
         experiments.period_start,
@@ -91,29 +90,11 @@ described as (
     left join previous on {{ same_mart_cell('acceptances', 'previous') }}
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     cross join {{ ref('bias_audit', 'int_audit__run') }} as this_run
-    where acceptances.place = 1
+    where acceptances.entry_place = 1
 )
 
 select
-    experiment,
-    algorithm,
-    group_attribute,
-    user_group,
-    category,
-    verdict,
-    status,
-    user_count,
-    expected_preference_ratio,
-    output_preference_ratio,
-    excess_disparity,
-    excess_ci_low,
-    excess_ci_high,
-    q_value,
-    impact,
-    previous_excess_disparity,
-    has_settings_changed,
-    has_input_shrunk,
-    is_accepted,
+    *,
     reason as accepted_reason,
     expires as accepted_until,
     not is_accepted and case fail_on
@@ -123,12 +104,5 @@ select
         when 'new' then (status in ('new', 'worsened') and not is_baseline) or (is_confirmed and expires is not null)
         else false
     end as is_breach,
-    period_start,
-    period_end,
-    run_id,
-    previous_run_id,
-    caveats,
-    is_due_to_settings,
-    is_outgrown as has_outgrown_acceptance,
-    direction
+    is_outgrown as has_outgrown_acceptance
 from described

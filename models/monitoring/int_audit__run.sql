@@ -5,7 +5,7 @@ with
 
 training as (
     select cast(coalesce(sum(trained_count), 0) as bigint) as trained_model_count
-    from {{ ref('bias_audit', 'int_audit__systems') }}
+    from {{ ref('bias_audit', 'int_audit__trained_views') }}
 ),
 
 inputs as (

@@ -79,7 +79,9 @@ class _Experiment:
                 is_first = seed in (None, self.settings["seed"])
                 strengths = {strength, *map(float, entry["compare_strengths"] if is_first else [])}
                 jobs = {
-                    own: pool.submit(self._at_strength, row, reranker, members, own, is_first)
+                    own: pool.submit(
+                        self._at_strength, row, reranker, members, own, is_first and own == strength
+                    )
                     for own in sorted(strengths)
                 }
                 if entry["method"] == "group" and is_first:

@@ -96,6 +96,17 @@ anchors:
     name: expected_sum
     data_type: *float
     description: The sum of e = m a / n, the slots that lists mirroring each history would give it.
+  - &mean_absolute_excess_disparity
+    name: mean_absolute_excess_disparity
+    data_type: *float
+    description: >
+      Mean absolute excess over the categories that min_group_size users met. Lower is closer to
+      what users chose.
+  - &ndcg
+    name: ndcg
+    data_type: *float
+    description: >
+      nDCG at list_length on held-out items, 0 to 1. Higher is better. Null with nothing held out.
 
 models:
   - name: bias_disparity
@@ -173,6 +184,9 @@ models:
         description: >
           How many seeds the figures are the mean of. With 1, the interval is about that fit and not about
           the algorithm. Null for served lists and deterministic algorithms.
+      - name: impact
+        data_type: *float
+        description: Users times the share of their slots that moved. Ranks the cells.
 
   - name: output_preference_ratios
     description: What is each group shown? One row per algorithm, group and category.
@@ -292,6 +306,15 @@ models:
       - name: ndcg_gap
         data_type: *float
         description: The group's nDCG less the others'. Its interval is in accuracy_gaps.
+      - name: is_beyond_chance
+        data_type: boolean
+        description: Whether q_value is under 0.05.
+      - name: is_beyond_tolerance
+        data_type: boolean
+        description: Whether the gap is larger than the tolerance, either way.
+      - name: impact
+        data_type: *float
+        description: The smaller side's users, times the gap, times the category's share of all choices. Ranks the gaps.
 
   - name: contributing_items
     description: >
@@ -322,54 +345,6 @@ models:
       - name: share_change
         data_type: *float
         description: Output share less input share.
-
-  - name: algorithm_comparisons
-    description: >
-      Is an algorithm better or worse than the one named in compare_to? One row per other algorithm,
-      group and category.
-    config: *mart
-    data_tests:
-      - bias_audit.unique_key:
-          name: algorithm_comparisons_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
-    columns:
-      - *experiment
-      - *algorithm
-      - *group_attribute
-      - *user_group
-      - *category
-      - name: baseline_algorithm
-        data_type: string
-        description: The algorithm that it is compared with.
-      - *user_count
-      - name: baseline_user_count
-        data_type: bigint
-        description: How many of the group got the baseline's lists.
-      - *excess_disparity
-      - name: baseline_excess_disparity
-        data_type: *float
-        description: The baseline's excess.
-      - name: excess_difference
-        data_type: *float
-        description: The excess less the baseline's.
-      - *ci_low
-      - *ci_high
-      - name: p_value
-        data_type: *float
-        description: Two-sided, against no difference, 0 to 1.
-      - *q_value
-      - name: verdict
-        data_type: string
-        description: One of better, worse, same, inconclusive and too_few_users.
-      - name: share_difference
-        data_type: *float
-        description: The same difference in shares of list slots, -2 to 2.
-      - name: shared_day_share
-        data_type: *float
-        description: How far the arms' slots fall on the same days, 0 to 1. Null without times.
-      - name: is_breach
-        data_type: boolean
-        description: Whether it fails a policy of fail_on regression.
 
   - name: disparity_causes
     description: Why does a disparity arise? One row per algorithm, group and category.
@@ -420,30 +395,52 @@ models:
           A separate view; the change that the lists' mix of popular and niche items alone would
           make.
 
-  - name: seed_disparities
-    description: >
-      What does each seed give by itself? One row per seed of an algorithm that has luck in it, group
-      and category.
+  - name: scorecard
+    description: How do the systems compare overall? One row per algorithm and group.
     config: *mart
     columns:
       - *experiment
       - *algorithm
-      - name: seed
-        data_type: bigint
-        description: The seed of the fit.
       - *group_attribute
       - *user_group
-      - *category
       - *user_count
-      - name: category_user_count
+      - *mean_absolute_excess_disparity
+      - name: mean_absolute_bias_disparity
+        data_type: *float
+        description: The same mean of the paper's measure.
+      - name: flagged_category_count
         data_type: bigint
-        description: How many of the users chose or were shown the category.
-      - *output_preference_ratio
-      - *bias_disparity
-      - *excess_disparity
-      - name: excess_ci_low
+        description: Categories that are amplified, dampened or introduced.
+      - *ndcg
+
+  - name: caveats
+    description: What in the data could turn a verdict? One row per algorithm and caveat.
+    config: *mart
+    columns:
+      - *experiment
+      - name: algorithm
+        data_type: string
+        description: The trained, served or re-ranked system.
+      - name: caveat
+        data_type: string
+        description: A short code. See docs/caveats.md.
+      - name: measured
         data_type: *float
-        description: Lower end of the 95% interval of the excess, for this fit.
-      - name: excess_ci_high
-        data_type: *float
-        description: Upper end of the 95% interval of the excess, for this fit.
+        description: The figure that raised it, which the message explains.
+      - name: message
+        data_type: string
+        description: What was found, and what to do.
+      - name: can_hide
+        data_type: boolean
+        description: Whether it could hide a disparity, and so withholds an all-clear.
+      - name: cell_count
+        data_type: bigint
+        description: How many cells it bears on.
+      - name: examples
+        data_type: string
+        description: >
+          Ids from each side of a mismatch. May hold users' ids, so only audit.duckdb has it.
+
+  - name: int_audit__comparisons
+    description: Internal. Each algorithm against the baseline, before the policy.
+    config: *enabled

@@ -1,33 +1,28 @@
+-- The figures come from int_audit__estimates, and docs/architecture.md follows them back to the lists.
 with
-
-categories as (
-    select distinct
-        category_key,
-        {{ ratio('category_weight', 'catalog_item_count') }} as catalog_share
-    from {{ ref('bias_audit', 'int_audit__catalog') }}
-),
 
 caveats as (
     select
-        system_key,
+        view_key,
         group_attribute,
         user_group,
         category,
         {{ joined_names('caveat') }} as caveats,
         bool_or(can_hide) as can_hide
     from {{ ref('bias_audit', 'int_audit__cell_caveats') }}
-    group by system_key, group_attribute, user_group, category
+    group by view_key, group_attribute, user_group, category
 ),
 
 cells as (
     select
         estimates.*,
-        systems.experiment,
-        systems.algorithm,
-        systems.seed_count
+        algorithms.experiment,
+        algorithms.algorithm,
+        algorithms.seed_count
     from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on estimates.system_key = systems.system_key
-    where systems.role = 'audited' and estimates.basis = 'group'
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+        on estimates.view_key = algorithms.view_key
+    where estimates.basis = 'group'
 ),
 
 adjusted as (
@@ -63,25 +58,27 @@ select
         -- Those who meet the category are some of the group, so this covers small groups too.
         when adjusted.category_user_count < settings.min_group_size then 'too_few_users'
         when adjusted.expected_preference_ratio = 0 then 'introduced'
-        when adjusted.q_value < 0.05 and adjusted.excess_disparity > settings.tolerance then 'amplified'
-        when adjusted.q_value < 0.05 and adjusted.excess_disparity < -settings.tolerance then 'dampened'
+        when adjusted.is_beyond_chance and adjusted.excess_disparity > settings.tolerance then 'amplified'
+        when adjusted.is_beyond_chance and adjusted.excess_disparity < -settings.tolerance then 'dampened'
         when {{ is_calibrated('adjusted', 'settings') }} and caveats.can_hide is not true then 'calibrated'
         else 'inconclusive'
     end as verdict,
-    adjusted.chosen_sum,
-    adjusted.chosen_total,
-    adjusted.shown_sum,
-    adjusted.shown_total,
-    adjusted.expected_sum,
+    adjusted.sum_a as chosen_sum,
+    adjusted.sum_n as chosen_total,
+    adjusted.sum_b as shown_sum,
+    adjusted.sum_m as shown_total,
+    adjusted.sum_e as expected_sum,
     adjusted.excess_standard_error,
     adjusted.degrees_of_freedom,
     caveats.caveats,
     coalesce(caveats.can_hide, false) as is_all_clear_withheld,
-    adjusted.seed_count
+    adjusted.seed_count,
+    adjusted.user_count * abs(adjusted.output_preference_ratio - adjusted.expected_preference_ratio) as impact
 from adjusted
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     on adjusted.experiment = experiments.experiment
-inner join categories on adjusted.category_key = categories.category_key
+inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
+    on adjusted.category_key = categories.category_key and categories.is_first_item
 left join {{ ref('bias_audit', 'int_audit__fold_spread') }} as spread
     on {{ same_group('adjusted', 'spread') }} and adjusted.category_key = spread.category_key
 left join caveats on {{ same_cell('adjusted', 'caveats') }}

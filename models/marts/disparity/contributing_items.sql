@@ -2,56 +2,52 @@
 
 with
 
-systems as (
-    select * from {{ ref('bias_audit', 'int_audit__systems') }}
-    where role = 'audited'
-),
+algorithms as (select * from {{ ref('bias_audit', 'int_audit__algorithms') }}),
 
 flagged as (
     select
         cells.*,
-        systems.system_key,
-        row_number() over (order by systems.system_key, cells.group_attribute, cells.user_group, cells.category)
+        algorithms.view_key,
+        row_number() over (order by algorithms.view_key, cells.group_attribute, cells.user_group, cells.category)
             as cell_key
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
-    inner join systems on cells.experiment = systems.experiment and cells.algorithm = systems.algorithm
+    inner join algorithms on cells.experiment = algorithms.experiment and cells.algorithm = algorithms.algorithm
     where cells.verdict in ('amplified', 'dampened', 'introduced')
 ),
 
 -- Both sides cover the same users, so the choices of those who got no list are taken off.
 unlisted_users as (
     select
-        systems.system_key,
+        algorithms.view_key,
         members.*
     from {{ ref('bias_audit', 'int_audit__members') }} as members
-    inner join systems on members.experiment_key = systems.experiment_key
+    inner join algorithms on members.experiment_key = algorithms.experiment_key
     where not exists (
-        select 1 from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
-        where list_users.system_key = systems.system_key and list_users.user_key = members.user_key
+        select 1 from {{ ref('bias_audit', 'int_audit__view_users') }} as view_users
+        where view_users.view_key = algorithms.view_key and view_users.user_key = members.user_key
     )
 ),
 
 unlisted as (
     select
-        {{ group_key() }},
+        {{ group_of('unlisted_users') }},
         choices.item_key,
         sum(choices.amount) as amount
     from {{ ref('bias_audit', 'int_audit__choices') }} as choices
     inner join unlisted_users on {{ same(['experiment_key', 'user_key'], 'choices', 'unlisted_users') }}
     {{ join_groups('unlisted_users') }}
-    group by {{ group_key() }}, choices.item_key
+    group by {{ group_of('unlisted_users') }}, choices.item_key
 ),
 
 listed_totals as (
     select
-        {{ group_key() }},
-        sum(members.chosen_total) as amount
-    from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
+        {{ group_of('view_users') }},
+        sum(members.n) as amount
+    from {{ ref('bias_audit', 'int_audit__view_users') }} as view_users
     inner join {{ ref('bias_audit', 'int_audit__members') }} as members
-        on {{ same(['experiment_key', 'user_key'], 'list_users', 'members') }}
-    {{ join_groups('list_users') }}
-    where list_users.is_first_fold and systems.role = 'audited'
-    group by {{ group_key() }}
+        on {{ same(['segment_key', 'user_key'], 'view_users', 'members') }}
+    {{ join_groups('view_users') }}
+    group by {{ group_of('view_users') }}
 ),
 
 shares as (

@@ -10,7 +10,7 @@ banded as (
 
 by_segment as (
     select
-        system_key,
+        view_key,
         segment_key,
         category_key,
         taste_band,
@@ -20,12 +20,12 @@ by_segment as (
         sum(e) as e,
         sum(disparity_sum) as disparity_sum
     from banded
-    group by system_key, segment_key, category_key, taste_band
+    group by view_key, segment_key, category_key, taste_band
 ),
 
 bands as (
     select
-        {{ group_key() }},
+        {{ group_of('by_segment') }},
         by_segment.category_key,
         by_segment.taste_band,
         sum(by_segment.user_count) as user_count,
@@ -35,8 +35,7 @@ bands as (
         sum(by_segment.disparity_sum) as disparity_sum
     from by_segment
     {{ join_groups('by_segment') }}
-    where systems.role = 'audited'
-    group by {{ group_key() }}, by_segment.category_key, by_segment.taste_band
+    group by {{ group_of('by_segment') }}, by_segment.category_key, by_segment.taste_band
 ),
 
 cells as (
@@ -50,13 +49,13 @@ all_bands as (
     where taste_band > 0
     union all
     select
-        cells.system_key,
+        cells.view_key,
         cells.group_attribute,
         cells.user_group,
         cells.category_key,
         0 as taste_band,
         cells.user_count - cells.chose_count as user_count,
-        cells.shown_total - coalesce(sum(case when bands.taste_band > 0 then bands.m end), 0) as m,
+        cells.sum_m - coalesce(sum(case when bands.taste_band > 0 then bands.m end), 0) as m,
         coalesce(sum(case when bands.taste_band = 0 then bands.b end), 0) as b,
         0 as e,
         {{ as_float('null') }} as disparity_sum
@@ -64,13 +63,13 @@ all_bands as (
     left join bands on {{ same_group('cells', 'bands') }} and cells.category_key = bands.category_key
     where cells.user_count > cells.chose_count
     group by
-        cells.system_key, cells.group_attribute, cells.user_group, cells.category_key,
-        cells.user_count, cells.chose_count, cells.shown_total
+        cells.view_key, cells.group_attribute, cells.user_group, cells.category_key,
+        cells.user_count, cells.chose_count, cells.sum_m
 )
 
 select
-    systems.experiment,
-    systems.algorithm,
+    algorithms.experiment,
+    algorithms.algorithm,
     all_bands.group_attribute,
     all_bands.user_group,
     cells.category,
@@ -87,5 +86,4 @@ select
     {{ ratio('all_bands.disparity_sum', 'all_bands.user_count') }} as mean_user_bias_disparity
 from all_bands
 inner join cells on {{ same_group('all_bands', 'cells') }} and all_bands.category_key = cells.category_key
-inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on all_bands.system_key = systems.system_key
-where systems.role = 'audited'
+inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on all_bands.view_key = algorithms.view_key

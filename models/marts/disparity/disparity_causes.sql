@@ -1,6 +1,6 @@
 -- Kitagawa's (1955) split of R - E over bands of taste. In band k, d(k) is everyone's sum(b - e) / sum(m),
 -- and w(g, k) is the band's share of group g's slots. See docs/causes.md.
-{% set cell = ['system_key', 'group_attribute', 'user_group', 'category_key'] %}
+{% set cell = ['view_key', 'group_attribute', 'user_group', 'category_key'] %}
 
 with
 
@@ -15,7 +15,7 @@ beside_everyone as (
         everyone.xm - own.xm as rest_xm,
         everyone.mm - own.mm as rest_mm
     from bands as own
-    inner join bands as everyone on {{ same(['system_key', 'category_key', 'band'], 'own', 'everyone') }}
+    inner join bands as everyone on {{ same(['view_key', 'category_key', 'band'], 'own', 'everyone') }}
     where everyone.group_attribute = 'all' and everyone.m > 0
 ),
 
@@ -53,7 +53,7 @@ spreads as (
         - {{ ratio('(everyone.b - own.b) * (everyone.mt - own.mt)', 'everyone.m - own.m') }}
             as taste_products
     from sums as own
-    inner join sums as everyone on {{ same(['system_key', 'category_key'], 'own', 'everyone') }}
+    inner join sums as everyone on {{ same(['view_key', 'category_key'], 'own', 'everyone') }}
     where everyone.group_attribute = 'all'
 ),
 
@@ -76,8 +76,8 @@ leaks as (
 scored as (
     select
         leaks.*,
-        systems.experiment,
-        systems.algorithm,
+        algorithms.experiment,
+        algorithms.algorithm,
         cells.category,
         cells.user_count,
         cells.category_user_count,
@@ -91,7 +91,7 @@ scored as (
             as is_comparable,
         greatest(settings.min_share_change, settings.tolerance * cells.expected_preference_ratio) as least_part
     from leaks
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on leaks.system_key = systems.system_key
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on leaks.view_key = algorithms.view_key
     inner join {{ ref('bias_audit', 'int_audit__estimates') }} as cells
         on {{ same(cell, 'leaks', 'cells') }} and cells.basis = 'group'
     left join {{ ref('bias_audit', 'int_audit__estimates') }} as rest
@@ -135,9 +135,8 @@ select
     case when adjusted.is_comparable then adjusted.group_part - adjusted.group_margin end as group_part_ci_low,
     case when adjusted.is_comparable then adjusted.group_part + adjusted.group_margin end as group_part_ci_high,
     adjusted.noise_allowance,
-    coalesce(
-        adjusted.q_value < 0.05 and abs(adjusted.group_part) - adjusted.noise_allowance >= adjusted.least_part, false
-    ) as is_group_treated_differently,
+    adjusted.is_beyond_chance and abs(adjusted.group_part) - adjusted.noise_allowance >= adjusted.least_part
+        as is_group_treated_differently,
     popularity.popularity_part
 from adjusted
 inner join {{ ref('bias_audit', 'int_audit__popularity_effects') }} as popularity

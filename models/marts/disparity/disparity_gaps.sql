@@ -6,8 +6,8 @@ estimates as (select * from {{ ref('bias_audit', 'int_audit__estimates') }}),
 
 gaps as (
     select
-        systems.experiment,
-        systems.algorithm,
+        algorithms.experiment,
+        algorithms.algorithm,
         own.group_attribute,
         own.user_group,
         own.category,
@@ -27,9 +27,9 @@ gaps as (
         ) as upper_margin
     from estimates as own
     inner join estimates as rest on {{ same_cell('own', 'rest') }}
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
-        on own.system_key = systems.system_key
-    where own.basis = 'group' and rest.basis = 'rest' and systems.role = 'audited'
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+        on own.view_key = algorithms.view_key
+    where own.basis = 'group' and rest.basis = 'rest'
 ),
 
 normal_scores as (
@@ -66,8 +66,13 @@ select
     adjusted.gap + adjusted.upper_margin as ci_high,
     adjusted.p_value,
     adjusted.q_value,
-    accuracy_gaps.gap as ndcg_gap
+    accuracy_gaps.gap as ndcg_gap,
+    adjusted.is_beyond_chance,
+    coalesce(abs(adjusted.gap) > settings.tolerance, false) as is_beyond_tolerance,
+    least(adjusted.user_count, adjusted.other_user_count) * abs(adjusted.gap) * everyone.preference_ratio as impact
 from adjusted
+left join {{ ref('bias_audit', 'input_preference_ratios') }} as everyone
+    on {{ same(['experiment', 'category'], 'adjusted', 'everyone') }} and everyone.group_attribute = 'all'
 left join {{ ref('bias_audit', 'accuracy_gaps') }} as accuracy_gaps
     on {{ same(['experiment', 'algorithm', 'group_attribute', 'user_group'], 'adjusted', 'accuracy_gaps') }}
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings

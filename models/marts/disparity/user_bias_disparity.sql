@@ -1,17 +1,8 @@
 {{ config(materialized='view') }}
 
-with
-
-categories as (
-    select distinct
-        category_key,
-        category
-    from {{ ref('bias_audit', 'int_audit__catalog') }}
-)
-
 select
-    systems.experiment,
-    systems.algorithm,
+    algorithms.experiment,
+    algorithms.algorithm,
     users.user_id,
     categories.category,
     counts.a / counts.n as input_preference_ratio,
@@ -23,7 +14,7 @@ select
     counts.m as shown_total,
     counts.e as expected_sum
 from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
-inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on counts.system_key = systems.system_key
+inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on counts.view_key = algorithms.view_key
 inner join {{ ref('bias_audit', 'int_audit__users') }} as users on counts.user_key = users.user_key
-inner join categories on counts.category_key = categories.category_key
-where systems.role = 'audited'
+inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
+    on counts.category_key = categories.category_key and categories.is_first_item

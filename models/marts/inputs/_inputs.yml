@@ -60,17 +60,6 @@ models:
         data_type: *float
         description: Interactions / (users x catalogue items), 0 to 1.
 
-  - name: splits
-    description: Which pairs does each fold hold out? One row per user and item of the cohort.
-    config: *mart
-    columns:
-      - *experiment
-      - *user_id
-      - *item_id
-      - name: fold
-        data_type: integer
-        description: The fold in which the pair is held out; null if never.
-
   - name: input_preference_ratios
     description: What does each group choose? One row per group and category, over the whole cohort.
     config: *mart
@@ -125,58 +114,6 @@ models:
       - name: seed
         data_type: bigint
         description: The seed of the fit; null where training has no luck in it.
-
-  - name: input_problems
-    description: >
-      What was dropped, merged or assumed? One row per input, experiment and kind of problem.
-    config: *mart
-    columns:
-      - name: input_name
-        data_type: string
-        description: Where the problem is.
-      - name: experiment
-        data_type: string
-        description: Null if it concerns every experiment.
-      - name: problem
-        data_type: string
-        description: A short code.
-      - name: problem_count
-        data_type: bigint
-        description: How many cases.
-      - name: description
-        data_type: string
-        description: What was done; reads on from the count.
-      - name: examples
-        data_type: string
-        description: One or two cases. May hold users' ids, so the report leaves it out.
-
-  - name: caveats
-    description: What in the data could turn a verdict? One row per algorithm and caveat.
-    config: *mart
-    columns:
-      - *experiment
-      - name: algorithm
-        data_type: string
-        description: The trained, served or re-ranked system.
-      - name: caveat
-        data_type: string
-        description: A short code. See docs/caveats.md.
-      - name: measured
-        data_type: *float
-        description: The figure that raised it, which the message explains.
-      - name: message
-        data_type: string
-        description: What was found, and what to do.
-      - name: can_hide
-        data_type: boolean
-        description: Whether it could hide a disparity, and so withholds an all-clear.
-      - name: cell_count
-        data_type: bigint
-        description: How many cells it bears on.
-      - name: examples
-        data_type: string
-        description: >
-          Ids from each side of a mismatch. May hold users' ids, so only audit.duckdb has it.
 
   - name: unjudged_lists
     description: >

@@ -8,8 +8,7 @@ sizes as (
         count(*) as user_count,
         cast(sum(members.pair_count) as bigint) as interaction_count
     from {{ ref('bias_audit', 'int_audit__members') }} as members
-    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
-        on {{ same(['experiment_key', 'segment_key'], 'members', 'user_groups') }}
+    {{ join_groups('members') }}
     group by user_groups.experiment, user_groups.group_attribute, user_groups.user_group
 ),
 

@@ -2,15 +2,6 @@
 
 with
 
-categories as (
-    select distinct
-        experiment,
-        category,
-        category_item_count,
-        {{ ratio('category_weight', 'catalog_item_count') }} as catalog_share
-    from {{ ref('bias_audit', 'int_audit__catalog') }}
-),
-
 chosen as (
     select
         items.{{ group | join(', items.') }},
@@ -34,5 +25,6 @@ select
     categories.category_item_count as catalog_item_count,
     categories.catalog_share
 from {{ ref('bias_audit', 'cohorts') }} as cohorts
-inner join categories on cohorts.experiment = categories.experiment
+inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
+    on cohorts.experiment = categories.experiment and categories.is_first_item
 left join chosen on {{ same(group, 'cohorts', 'chosen') }} and categories.category = chosen.category

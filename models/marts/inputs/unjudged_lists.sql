@@ -3,13 +3,12 @@ with
 
 slots as (
     select
-        systems.experiment,
-        systems.algorithm,
+        algorithms.experiment,
+        algorithms.algorithm,
         served.user_key,
         served.item_key
     from {{ ref('bias_audit', 'int_audit__served') }} as served
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
-        on {{ same(['experiment_key', 'served_key'], 'served', 'systems') }}
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on served.view_key = algorithms.view_key
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on served.experiment_key = experiments.experiment_key
     left join {{ ref('bias_audit', 'int_audit__members') }} as members

@@ -7,5 +7,4 @@ select
     user_groups.user_group
 from {{ ref('bias_audit', 'int_audit__members') }} as members
 inner join {{ ref('bias_audit', 'int_audit__users') }} as users on members.user_key = users.user_key
-inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
-    on {{ same(['experiment_key', 'segment_key'], 'members', 'user_groups') }}
+{{ join_groups('members') }}

@@ -34,16 +34,6 @@ anchors:
     name: user_count
     data_type: bigint
     description: How many users the row rests on.
-  - &mean_absolute_excess_disparity
-    name: mean_absolute_excess_disparity
-    data_type: *float
-    description: >
-      Mean absolute excess over the categories that min_group_size users met. Lower is closer to
-      what users chose.
-  - &setting
-    name: setting
-    data_type: string
-    description: The settings tried, as JSON.
 
 models:
   - name: accuracy
@@ -180,85 +170,6 @@ models:
         data_type: *float
         description: Share of audited slots that hold an item of the tail band, 0 to 1.
 
-  - name: scorecard
-    description: How do the systems compare overall? One row per algorithm and group.
-    config: *mart
-    columns:
-      - *experiment
-      - *algorithm
-      - *group_attribute
-      - *user_group
-      - *user_count
-      - *mean_absolute_excess_disparity
-      - name: mean_absolute_bias_disparity
-        data_type: *float
-        description: The same mean of the paper's measure.
-      - name: flagged_category_count
-        data_type: bigint
-        description: Categories that are amplified, dampened or introduced.
-      - *ndcg
-
-  - name: tuning_trials
-    description: Which settings were tried, and which won? One row per tuned algorithm and setting.
-    config: *mart
-    data_tests:
-      - bias_audit.unique_key:
-          name: tuning_trials_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, setting]}
-    columns:
-      - *experiment
-      - *algorithm
-      - *setting
-      - name: validation_ndcg
-        data_type: *float
-        description: nDCG on the validation rows, 0 to 1. The highest eligible one wins.
-      - name: top_category
-        data_type: string
-        description: The category that users chose most.
-      - name: bias_disparity
-        data_type: *float
-        description: Everyone's disparity on top_category under this setting.
-      - *mean_absolute_excess_disparity
-      - name: is_eligible
-        data_type: boolean
-        description: False for a setting from also_try, which is shown but never chosen.
-      - name: is_chosen
-        data_type: boolean
-        description: Whether the audited lists use this setting.
-
-  - name: tuning_disparities
-    description: Does a conclusion hang on a setting? One row per tuning trial, group and category.
-    config: *mart
-    columns:
-      - *experiment
-      - *algorithm
-      - *setting
-      - *group_attribute
-      - *user_group
-      - name: category
-        data_type: string
-        description: The item category.
-      - *user_count
-      - name: category_user_count
-        data_type: bigint
-        description: How many of the users chose or were shown the category.
-      - name: input_preference_ratio
-        data_type: *float
-        description: >
-          Share of the training rows of the users with a list that is in the category, 0 to 1.
-      - name: output_preference_ratio
-        data_type: *float
-        description: Share of the audited list slots that is in the category, 0 to 1.
-      - name: bias_disparity
-        data_type: *float
-        description: >
-          The paper's measure, output ratio / input ratio - 1. From -1 up; 0 is no change. Null when
-          the input is 0.
-      - name: excess_disparity
-        data_type: *float
-        description: >
-          Output ratio / expected ratio - 1. From -1 up; 0 is calibrated. Null when the input is 0.
-
   - name: accuracy_comparisons
     description: >
       Is an algorithm more accurate or better calibrated than compare_to? One row per algorithm, group
@@ -302,34 +213,6 @@ models:
       - name: verdict
         data_type: string
         description: One of better, worse, inconclusive and too_few_users.
-
-  - name: accuracy_by_fold
-    description: >
-      How do the scores vary? One row per algorithm, seed, fold and group.
-    config: *mart
-    columns:
-      - *experiment
-      - *algorithm
-      - name: seed
-        data_type: bigint
-        description: The seed of the fit; null where training has no luck in it.
-      - name: fold
-        data_type: integer
-        description: The fold that was held out.
-      - *group_attribute
-      - *user_group
-      - *user_count
-      - *ndcg
-      - name: precision
-        data_type: *float
-        description: As in accuracy.
-        quote: true
-      - name: recall
-        data_type: *float
-        description: As in accuracy.
-      - name: miscalibration
-        data_type: *float
-        description: As in calibration.
 
   - name: user_accuracy
     description: >

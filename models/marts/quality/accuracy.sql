@@ -1,7 +1,7 @@
 -- Lists without a fold have nothing held out, so their row has no figures.
 select
-    systems.experiment,
-    systems.algorithm,
+    algorithms.experiment,
+    algorithms.algorithm,
     cohorts.group_attribute,
     cohorts.user_group,
     {% for measure in ['ndcg', 'precision', 'recall'] %}
@@ -11,11 +11,10 @@ select
         {% endfor %}
     {% endfor %}
     coalesce(max(means.user_count), 0) as user_count
-from {{ ref('bias_audit', 'int_audit__systems') }} as systems
-inner join {{ ref('bias_audit', 'cohorts') }} as cohorts on systems.experiment = cohorts.experiment
+from {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+inner join {{ ref('bias_audit', 'cohorts') }} as cohorts on algorithms.experiment = cohorts.experiment
 left join {{ ref('bias_audit', 'int_audit__score_estimates') }} as means
     on
-        systems.system_key = means.system_key and {{ same(['group_attribute', 'user_group'], 'cohorts', 'means') }}
+        algorithms.view_key = means.view_key and {{ same(['group_attribute', 'user_group'], 'cohorts', 'means') }}
         and means.basis = 'own' and means.measure != 'miscalibration'
-where systems.role = 'audited'
-group by systems.experiment, systems.algorithm, cohorts.group_attribute, cohorts.user_group
+group by algorithms.experiment, algorithms.algorithm, cohorts.group_attribute, cohorts.user_group

@@ -4,21 +4,19 @@ with
 differences as (
     select
         means.*,
-        systems.experiment,
-        systems.algorithm,
+        algorithms.experiment,
+        algorithms.algorithm,
         baseline.algorithm as baseline_algorithm,
         case when means.margin is not null then abs(means.score) / means.standard_error end as t_statistic
     from {{ ref('bias_audit', 'int_audit__score_estimates') }} as means
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on means.system_key = systems.system_key
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as baseline on systems.baseline_key = baseline.system_key
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on means.view_key = algorithms.view_key
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as baseline
+        on algorithms.baseline_view_key = baseline.view_key
     where means.basis = 'difference'
 ),
 
 tested as (
-    select
-        *,
-        t_p_value as p_value
-    from ({{ with_t_p_values('differences') }}) as with_p_values
+    {{ with_t_p_values('differences') }}
 ),
 
 adjusted as (
@@ -42,8 +40,8 @@ select
     adjusted.q_value,
     case
         when adjusted.user_count < settings.min_group_size then 'too_few_users'
-        when adjusted.q_value < 0.05 and (adjusted.score > 0) = (adjusted.measure != 'miscalibration') then 'better'
-        when adjusted.q_value < 0.05 then 'worse'
+        when adjusted.is_beyond_chance and (adjusted.score > 0) = (adjusted.measure != 'miscalibration') then 'better'
+        when adjusted.is_beyond_chance then 'worse'
         else 'inconclusive'
     end as verdict
 from adjusted

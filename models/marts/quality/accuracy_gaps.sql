@@ -2,7 +2,7 @@ with
 
 measured as (
     select
-        system_key,
+        view_key,
         group_attribute,
         user_group,
         user_count,
@@ -26,15 +26,15 @@ sides as (
         coalesce(power({{ t_quantile('own.seed_count - 1') }}, 2) * (own.seed_variance + everyone.seed_variance), 0)
             as seeds_squared_margin
     from measured as own
-    inner join measured as everyone on own.system_key = everyone.system_key
+    inner join measured as everyone on own.view_key = everyone.view_key
     where everyone.group_attribute = 'all' and everyone.user_count > own.user_count
 ),
 
 -- Each side's own t interval for a mean, combined as in disparity_gaps.
 squared_margins as (
     select
-        systems.experiment,
-        systems.algorithm,
+        algorithms.experiment,
+        algorithms.algorithm,
         sides.*,
         sides.ndcg - sides.other_ndcg as gap,
         power({{ t_quantile('sides.user_count - 1') }}, 2) * {{ ratio(
@@ -46,9 +46,8 @@ squared_margins as (
         ) }}
         + sides.seeds_squared_margin as squared_margin
     from sides
-    inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems
-        on sides.system_key = systems.system_key
-    where systems.role = 'audited'
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+        on sides.view_key = algorithms.view_key
 ),
 
 -- Scores that do not vary say nothing of their spread.

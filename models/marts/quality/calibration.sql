@@ -1,6 +1,6 @@
 select
-    systems.experiment,
-    systems.algorithm,
+    algorithms.experiment,
+    algorithms.algorithm,
     means.group_attribute,
     means.user_group,
     means.user_count,
@@ -8,5 +8,5 @@ select
     means.score - means.margin as ci_low,
     means.score + means.margin as ci_high
 from {{ ref('bias_audit', 'int_audit__score_estimates') }} as means
-inner join {{ ref('bias_audit', 'int_audit__systems') }} as systems on means.system_key = systems.system_key
-where systems.role = 'audited' and means.basis = 'own' and means.measure = 'miscalibration'
+inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on means.view_key = algorithms.view_key
+where means.basis = 'own' and means.measure = 'miscalibration'

@@ -1,20 +1,6 @@
 -- With several seeds, each figure is the mean of the seeds' own.
 with
 
-systems as (
-    select * from {{ ref('bias_audit', 'int_audit__systems') }}
-    where is_one_fit
-),
-
-everyones_items as (
-    select * from {{ ref('bias_audit', 'int_audit__group_items') }}
-    where group_attribute = 'all'
-),
-
-popularity as (
-    {{ popularity_bands('everyones_items') }}
-),
-
 shown as (
     select
         shown_items.*,
@@ -22,21 +8,19 @@ shown as (
         coalesce(popularity.user_count, 0) as popularity,
         coalesce(popularity.band, 'tail') as band,
         row_number() over (
-            partition by shown_items.system_key, shown_items.group_attribute, shown_items.user_group
+            partition by shown_items.view_key, shown_items.group_attribute, shown_items.user_group
             order by shown_items.amount desc, shown_items.item_key asc
         ) as place
     from {{ ref('bias_audit', 'int_audit__shown_items') }} as shown_items
-    inner join systems on shown_items.system_key = systems.system_key
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as items
-        on
-            systems.experiment_key = items.experiment_key
-            and shown_items.item_key = items.item_key and items.is_first_row
-    left join popularity on {{ same(['experiment_key', 'item_key'], 'items', 'popularity') }}
+        on {{ same(['experiment_key', 'item_key'], 'shown_items', 'items') }} and items.is_first_row
+    left join {{ ref('bias_audit', 'int_audit__popularity') }} as popularity
+        on {{ same(['experiment_key', 'item_key'], 'items', 'popularity') }}
 ),
 
 shown_sums as (
     select
-        system_key,
+        view_key,
         group_attribute,
         user_group,
         count(*) as item_count,
@@ -46,61 +30,60 @@ shown_sums as (
         sum(amount * category_count) as category_sum,
         sum(case when band = 'tail' then amount else 0 end) as tail_sum
     from shown
-    group by system_key, group_attribute, user_group
+    group by view_key, group_attribute, user_group
 ),
 
 -- How popular the listed items would be, in total, if each were as popular as the user's average item.
 by_segment as (
     select
-        system_key,
+        view_key,
         segment_key,
         0 as user_count,
         sum(popularity_sum) as popularity_sum
     from {{ ref('bias_audit', 'int_audit__history_bands') }}
-    group by system_key, segment_key
+    group by view_key, segment_key
     union all
     select
-        system_key,
+        view_key,
         segment_key,
         count(*) as user_count,
         0 as popularity_sum
-    from {{ ref('bias_audit', 'int_audit__list_users') }}
-    where is_first_fold
-    group by system_key, segment_key
+    from {{ ref('bias_audit', 'int_audit__view_users') }}
+    group by view_key, segment_key
 ),
 
 expected as (
     select
-        {{ group_key() }},
+        {{ group_of('by_segment') }},
         cast(sum(by_segment.user_count) as bigint) as user_count,
         sum(by_segment.popularity_sum) as popularity_sum
     from by_segment
     {{ join_groups('by_segment') }}
-    group by {{ group_key() }}
+    group by {{ group_of('by_segment') }}
 ),
 
 segment_slots as (
     select
-        system_key,
+        view_key,
         segment_key,
         count(*) as slot_count,
         {{ count_if('is_audited') }} as audited_count
     from {{ ref('bias_audit', 'int_audit__slots') }}
-    group by system_key, segment_key
+    group by view_key, segment_key
 ),
 
 group_slots as (
     select
-        {{ group_key() }},
+        {{ group_of('segment_slots') }},
         {{ ratio('sum(segment_slots.audited_count)', 'sum(segment_slots.slot_count)') }} as audited_slot_share
     from segment_slots
     {{ join_groups('segment_slots') }}
-    group by {{ group_key() }}
+    group by {{ group_of('segment_slots') }}
 )
 
 select
-    systems.experiment,
-    systems.algorithm,
+    fits.experiment,
+    fits.algorithm,
     group_slots.group_attribute,
     group_slots.user_group,
     max(coalesce(expected.user_count, 0)) as user_count,
@@ -111,11 +94,11 @@ select
     avg(group_slots.audited_slot_share) as audited_slot_share,
     avg({{ ratio('shown_sums.tail_sum', 'shown_sums.amount') }}) as long_tail_share
 from group_slots
-inner join systems on group_slots.system_key = systems.system_key
+inner join {{ ref('bias_audit', 'int_audit__fits') }} as fits on group_slots.view_key = fits.view_key
 inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
     on
-        systems.experiment = cohorts.experiment
+        fits.experiment = cohorts.experiment
         and {{ same(['group_attribute', 'user_group'], 'group_slots', 'cohorts') }}
 left join shown_sums on {{ same_group('group_slots', 'shown_sums') }}
 left join expected on {{ same_group('group_slots', 'expected') }}
-group by systems.experiment, systems.algorithm, group_slots.group_attribute, group_slots.user_group
+group by fits.experiment, fits.algorithm, group_slots.group_attribute, group_slots.user_group

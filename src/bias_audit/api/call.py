@@ -21,7 +21,7 @@ from .arguments import Arguments, in_terms_of_the_call
 from .result import Result
 
 # The verdict, with every check and every model that reads the inputs. Other tables can wait.
-_BUILT_AT_ONCE = ("int_audit__cohort_errors", "gate")
+_BUILT_AT_ONCE = ("int_audit__split_errors", "gate")
 
 
 def audit(

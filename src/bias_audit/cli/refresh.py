@@ -99,10 +99,8 @@ def _train_on_spark(project: "DbtProject") -> list[str]:
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     from ..training.spark.step import train_on_spark
 
-    first = ("int_audit__splits", "int_audit__cohort_errors")
-    built = project.run(
-        "run", "--select", *(f"+{'.'.join(project.model(name).fqn)}" for name in first)
-    )
+    checked = ".".join(project.model("int_audit__split_errors").fqn)
+    built = project.run("run", "--select", f"+{checked}")
     train_on_spark(
         settings_table=project.model("stg_audit__settings").relation_name,
         splits_table=project.model("int_audit__splits").relation_name,

@@ -1,0 +1,93 @@
+-- In each category, a user chose a of n and was shown b of m, where the yardstick would show e. No other
+-- model computes e. A category that the user neither chose nor was shown has no row.
+with
+
+list_users as (select * from {{ ref('bias_audit', 'int_audit__list_users') }}),
+
+weights as (select * from {{ ref('bias_audit', 'int_audit__catalog') }}),
+
+pairs as (
+    -- An experiment's whole history has the experiment's key.
+    select
+        experiment_key,
+        experiment_key as history_key,
+        user_key,
+        item_key,
+        amount
+    from {{ ref('bias_audit', 'int_audit__choices') }}
+
+    -- No rows, unless something is held out.
+    union all
+    select * from {{ ref('bias_audit', 'int_audit__training_pairs') }}
+),
+
+-- split_a and split_b are for calibration, which always splits an item evenly over its categories.
+chosen as (
+    select
+        pairs.history_key,
+        pairs.user_key,
+        weights.category_key,
+        sum(pairs.amount * weights.weight) as a,
+        sum(pairs.amount / weights.category_count) as split_a
+    from pairs
+    inner join weights on pairs.experiment_key = weights.experiment_key and pairs.item_key = weights.item_key
+    where pairs.amount > 0
+    group by pairs.history_key, pairs.user_key, weights.category_key
+),
+
+both_sides as (
+    select
+        list_users.view_key,
+        chosen.*,
+        0 as amount,
+        0 as split_amount
+    from list_users
+    inner join chosen on list_users.history_key = chosen.history_key and list_users.user_key = chosen.user_key
+
+    union all
+    select
+        slots.view_key,
+        slots.history_key,
+        slots.user_key,
+        weights.category_key,
+        0 as a,
+        0 as split_a,
+        slots.amount * weights.weight as amount,
+        slots.amount / weights.category_count as split_amount
+    from {{ ref('bias_audit', 'int_audit__slots') }} as slots
+    inner join weights on slots.experiment_key = weights.experiment_key and slots.item_key = weights.item_key
+    where slots.amount > 0
+),
+
+met as (
+    select
+        view_key,
+        history_key,
+        user_key,
+        category_key,
+        sum(a) as a,
+        sum(split_a) as split_a,
+        sum(amount) as amount,
+        sum(split_amount) as split_amount
+    from both_sides
+    group by view_key, history_key, user_key, category_key
+)
+
+select
+    met.view_key,
+    met.history_key,
+    met.user_key,
+    list_users.segment_key,
+    met.category_key,
+    met.a,
+    list_users.n,
+    list_users.slot_scale * met.amount as b,
+    list_users.m,
+    list_users.m * (met.a / list_users.n) as e,  -- Lists that mirror the user's history.
+    met.split_a,
+    list_users.slot_scale * met.split_amount as split_b
+from met
+inner join list_users
+    on
+        met.view_key = list_users.view_key and met.history_key = list_users.history_key
+        and met.user_key = list_users.user_key

@@ -1,0 +1,71 @@
+-- Who is audited, with their n choices and m slots: the users who have both, so that the two sides of a
+-- disparity cover the same people. One row per view, user and history.
+with
+
+shown as (
+    select
+        view_key,
+        experiment_key,
+        history_key,
+        user_key,
+        segment_key,
+        count(*) as slot_count,
+        greatest(count(distinct served_at), 1) as list_count,
+        sum(amount) as amount,
+        sum(amount * amount) as squared_amount
+    from {{ ref('bias_audit', 'int_audit__slots') }}
+    where is_audited
+    group by view_key, experiment_key, history_key, user_key, segment_key
+),
+
+chosen as (
+    -- An experiment's whole history has the experiment's key.
+    select
+        experiment_key as history_key,
+        user_key,
+        n
+    from {{ ref('bias_audit', 'int_audit__members') }}
+
+    -- No rows, unless something is held out.
+    union all
+    select
+        history_key,
+        user_key,
+        sum(amount) as n
+    from {{ ref('bias_audit', 'int_audit__training_pairs') }}
+    group by history_key, user_key
+),
+
+audited as (
+    select
+        shown.*,
+        chosen.n,
+        views.replicate_count,
+        -- What the user's slots are multiplied by. A view that pools replicates shows their mean.
+        case
+            when experiments.user_weight = 'equal'
+                then 1 / sum(shown.amount) over (partition by shown.view_key, shown.user_key)
+            else {{ ratio(1, 'views.replicate_count') }}
+        end as slot_scale
+    from shown
+    inner join chosen on shown.history_key = chosen.history_key and shown.user_key = chosen.user_key
+    inner join {{ ref('bias_audit', 'int_audit__views') }} as views on shown.view_key = views.view_key
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on shown.experiment_key = experiments.experiment_key
+    where chosen.n > 0 and shown.amount > 0
+)
+
+select
+    view_key,
+    experiment_key,
+    history_key,
+    user_key,
+    segment_key,
+    n,
+    slot_scale * amount as m,
+    slot_scale,
+    {{ ratio('slot_count', 'replicate_count') }} as slot_count,
+    list_count,
+    -- What one slot of each of the user's lists counts, added up.
+    list_count * replicate_count * slot_scale * squared_amount / amount as list_amount
+from audited

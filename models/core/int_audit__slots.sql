@@ -1,0 +1,35 @@
+-- One row per list slot of a cohort's member: how much it counts, and which history it is set against.
+with
+
+slots as (
+    select
+        view_key,
+        experiment_key,
+        history_key,
+        user_key,
+        served_at,
+        rank,
+        item_key,
+        score
+    from {{ ref('bias_audit', 'int_audit__served') }}
+    where history_key is not null
+
+    -- No rows, unless something is trained or held out.
+    union all
+    select * from {{ ref('bias_audit', 'int_audit__study_slots') }}
+)
+
+-- Lists are cut first. Only then do items outside the experiment's categories leave the ratios.
+select
+    slots.*,
+    members.segment_key,
+    {{ slot_amount('experiments', 'slots.rank') }} as amount,
+    items.item_key is not null as is_audited
+from slots
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on slots.experiment_key = experiments.experiment_key
+inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+    on slots.experiment_key = members.experiment_key and slots.user_key = members.user_key
+left join {{ ref('bias_audit', 'int_audit__catalog') }} as items
+    on slots.experiment_key = items.experiment_key and slots.item_key = items.item_key and items.is_first_row
+where slots.rank <= experiments.list_length

@@ -1,0 +1,160 @@
+-- A user's z is as in the excess interval, and 0 where they had no list. With q = R / E, the difference of
+-- two excesses has the variance sum(d^2), where d = q z - q' z'. So users in both arms are paired, and users
+-- in one are independent.
+with
+
+arms as (
+    select
+        own.*,
+        baseline.algorithm as baseline_algorithm,
+        greatest(own.seed_count, baseline.seed_count) as most_seeds
+    from {{ ref('bias_audit', 'int_audit__algorithms') }} as own
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as baseline on own.baseline_view_key = baseline.view_key
+),
+
+counts as (
+    select * from {{ ref('bias_audit', 'int_audit__user_counts') }}
+    where {{ audit_settings().has_comparisons }}
+),
+
+-- Sums of products over the users who are in both arms.
+shared as (
+    select
+        {{ group_of('own') }}, own.category_key,
+        sum(own.b * other.b) as sum_bb,
+        sum(own.b * other.e) as sum_be,
+        sum(own.e * other.b) as sum_eb,
+        sum(own.e * other.e) as sum_ee
+    from counts as own
+    inner join arms on own.view_key = arms.view_key
+    inner join counts as other
+        on arms.baseline_view_key = other.view_key and {{ same(['user_key', 'category_key'], 'own', 'other') }}
+    {{ join_groups('own') }}
+    group by {{ group_of('own') }}, own.category_key
+),
+
+-- Arms that were served on different days also differ by whatever changed between those days.
+days as (
+    select
+        view_key,
+        cast(served_at as date) as served_on,
+        {{ ratio('count(*)', 'sum(count(*)) over (partition by view_key)') }} as slot_share
+    from {{ ref('bias_audit', 'int_audit__slots') }}
+    where served_at is not null and {{ audit_settings().has_comparisons }}
+    group by view_key, cast(served_at as date)
+),
+
+overlaps_in_time as (
+    select
+        arms.view_key,
+        sum(least(own.slot_share, coalesce(other.slot_share, 0))) as shared_day_share
+    from arms
+    inner join days as own on arms.view_key = own.view_key
+    left join days as other on arms.baseline_view_key = other.view_key and own.served_on = other.served_on
+    where arms.baseline_view_key in (select days.view_key from days)
+    group by arms.view_key
+),
+
+cells as (
+    select
+        *,
+        1 + excess_disparity as q
+    from {{ ref('bias_audit', 'int_audit__estimates') }}
+    where basis = 'group'
+),
+
+variances as (
+    select
+        arms.*,
+        own.group_attribute,
+        own.user_group,
+        own.category,
+        own.q,
+        other.q as baseline_q,
+        -- The sum of (q z)^2 + (q' z')^2, and that of q z q' z', where q z = (b - q e) / sum(e).
+        own.q * own.q * coalesce(own.excess_squares, 0) + other.q * other.q * coalesce(other.excess_squares, 0)
+            as squares,
+        coalesce(
+            (shared.sum_bb - other.q * shared.sum_be - own.q * shared.sum_eb + own.q * other.q * shared.sum_ee)
+            / nullif(own.sum_e * other.sum_e, 0), 0
+        ) as products,
+        -- The luck of the two arms' seeds is taken as independent.
+        coalesce(own.q * own.q * own.excess_added_variance + other.q * other.q * other.excess_added_variance, 0)
+            as seed_variance,
+        -- The degrees of freedom and the floor are those of the arm with fewer effective users.
+        greatest(least(own.effective_count, other.effective_count), 2) as effective_count
+    from arms
+    inner join cells as own on arms.view_key = own.view_key
+    left join cells as other
+        on
+            arms.baseline_view_key = other.view_key
+            and {{ same(['group_attribute', 'user_group', 'category_key'], 'own', 'other') }}
+    left join shared on {{ same_group('own', 'shared') }} and own.category_key = shared.category_key
+),
+
+errors as (
+    select
+        *,
+        q - baseline_q as excess_difference,
+        {{ freedom_with_replicates(
+            '(squares - 2 * products)', 'effective_count - 1', 'seed_variance', 'most_seeds * seed_variance', 'most_seeds'
+        ) }} as degrees_of_freedom,
+        sqrt(seed_variance + greatest(squares - 2 * products, power({{ ratio(1.5, 'effective_count') }}, 2)))
+            as standard_error,
+        -- On opposite sides of 0, the difference says nothing of which is further from it. Their sum does.
+        sqrt(seed_variance + greatest(
+            squares - 2 * products * case when (q > 1) = (baseline_q > 1) then 1 else -1 end, 0
+        )) as distance_error,
+        abs(q - 1) - abs(baseline_q - 1) as further
+    from variances
+),
+
+scored as (
+    select
+        *,
+        {{ t_quantile('degrees_of_freedom') }} as t_quantile,
+        abs(excess_difference) / standard_error as t_statistic
+    from errors
+),
+
+tested as (
+    {{ with_t_p_values('scored') }}
+)
+
+select
+    adjusted.*,
+    adjusted.excess_difference - adjusted.t_quantile * adjusted.standard_error as ci_low,
+    adjusted.excess_difference + adjusted.t_quantile * adjusted.standard_error as ci_high,
+    own.user_count,
+    coalesce(other.user_count, 0) as baseline_user_count,
+    own.excess_disparity,
+    other.excess_disparity as baseline_excess_disparity,
+    overlaps_in_time.shared_day_share,
+    (own.output_preference_ratio - own.expected_preference_ratio)
+    - (other.output_preference_ratio - other.expected_preference_ratio) as share_difference,
+    case
+        -- A category that nobody chose has no excess, so it is judged by who introduces it.
+        when
+            own.verdict = 'introduced' and own.output_preference_ratio >= 2 * other.output_preference_ratio
+            and other.user_count >= settings.min_group_size and other.expected_preference_ratio = 0
+            and not {{ is_served_apart('overlaps_in_time') }} then 'worse'
+        when least(own.category_user_count, coalesce(other.category_user_count, 0)) < settings.min_group_size
+            then 'too_few_users'
+        when {{ is_served_apart('overlaps_in_time') }} then 'inconclusive'
+        when
+            adjusted.is_beyond_chance
+            and abs(adjusted.further) > greatest(settings.tolerance, adjusted.t_quantile * adjusted.distance_error)
+            then case when adjusted.further > 0 then 'worse' else 'better' end
+        when
+            abs(adjusted.excess_difference) + adjusted.t_quantile * adjusted.standard_error <= settings.tolerance
+            and not (own.is_all_clear_withheld or other.is_all_clear_withheld) then 'same'
+        else 'inconclusive'
+    end as verdict
+from ({{ with_q_values('tested') }}) as adjusted
+inner join {{ ref('bias_audit', 'bias_disparity') }} as own on {{ same_mart_cell('adjusted', 'own') }}
+left join {{ ref('bias_audit', 'bias_disparity') }} as other
+    on
+        adjusted.baseline_algorithm = other.algorithm
+        and {{ same(['experiment', 'group_attribute', 'user_group', 'category'], 'adjusted', 'other') }}
+left join overlaps_in_time on adjusted.view_key = overlaps_in_time.view_key
+cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings

@@ -1,0 +1,61 @@
+version: 2
+
+anchors:
+  # Only here can `enabled` see the vars of a project that installs this package.
+  - &enabled
+    enabled: >-
+      {{ (var('audit_standalone', project_name == 'bias_audit') is true
+      or var('audit_inputs', none) is not none) | as_bool }}
+
+models:
+  - name: int_audit__fold_spread
+    description: Internal. How each disparity varies over folds.
+    config: *enabled
+  - name: int_audit__log_caveats
+    description: Internal. Habits of a log that bear on a whole algorithm.
+    config: *enabled
+  - name: int_audit__cell_caveats
+    description: Internal. The caveats that bear on each cell.
+    config: *enabled
+  - name: int_audit__user_calibration
+    description: Internal. Miscalibration per view, fold and user.
+    config: *enabled
+  - name: int_audit__group_items
+    description: Internal. Choices per group and item.
+    config: *enabled
+  - name: int_audit__shown_items
+    description: Internal. Slots per view, group and item.
+    config: *enabled
+  - name: int_audit__taste_bands
+    description: Internal. Sums per view, group, category and band of taste.
+    config: *enabled
+  - name: int_audit__popularity_effects
+    description: Internal. How far popularity alone would move each cell.
+    config: *enabled
+  - name: int_audit__user_scores
+    description: Internal. Each user's scores, and their differences from the baseline's.
+    config: *enabled
+  - name: int_audit__score_estimates
+    description: Internal. Each group's mean scores, with intervals.
+    config: *enabled
+  - name: int_audit__tastes
+    description: Internal. Sums per view, segment, category and taste.
+    config: *enabled
+  - name: int_audit__history_bands
+    description: Internal. Choices per view, segment, popularity band and category.
+    config: *enabled
+  - name: int_audit__list_errors
+    description: Internal. Experiments with nothing to audit or compare. Any row stops the build.
+    config: *enabled
+  - name: int_audit__left_out
+    description: Internal. The users and slots that experiments leave out.
+    config: *enabled
+  - name: int_audit__algorithms
+    description: Internal. The views that are published, under their names.
+    config: *enabled
+  - name: int_audit__fits
+    description: Internal. Each algorithm's view, or the views of its seeds.
+    config: *enabled
+  - name: int_audit__popularity
+    description: Internal. Each item's popularity and band.
+    config: *enabled

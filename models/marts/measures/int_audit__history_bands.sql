@@ -1,0 +1,69 @@
+-- What the users with a list chose, by popularity band and category. A user weighs as much as their slots.
+with
+
+list_users as (
+    select * from {{ ref('bias_audit', 'int_audit__list_users') }}
+    where view_key in ({{ published_view_keys() }})
+),
+
+items as (
+    select
+        weights.*,
+        case when weights.is_first_row then 1 else 0 end as first_weight,
+        cast(bands.tenth as integer) as tenth,
+        bands.user_count as popularity
+    from {{ ref('bias_audit', 'int_audit__popularity') }} as bands
+    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
+        on {{ same(['experiment_key', 'item_key'], 'bands', 'weights') }}
+),
+
+-- A choice counts m / n in each history that holds it. Popularity is that of the whole history.
+scales as (
+    select
+        list_users.view_key,
+        list_users.experiment_key,
+        list_users.user_key,
+        list_users.segment_key,
+        sum(case when list_users.history_key = list_users.experiment_key then list_users.m / members.n else 0 end)
+            as scale,
+        sum(list_users.m / members.n) as whole_scale
+    from list_users
+    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'list_users', 'members') }}
+    group by list_users.view_key, list_users.experiment_key, list_users.user_key, list_users.segment_key
+),
+
+amounts as (
+    select
+        scales.view_key,
+        scales.experiment_key,
+        scales.segment_key,
+        choices.item_key,
+        choices.amount * scales.scale as amount,
+        choices.amount * scales.whole_scale as whole_amount
+    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
+    inner join scales on {{ same(['experiment_key', 'user_key'], 'choices', 'scales') }}
+    union all
+    select
+        list_users.view_key,
+        list_users.experiment_key,
+        list_users.segment_key,
+        pairs.item_key,
+        pairs.amount * list_users.m / list_users.n as amount,
+        0 as whole_amount
+    from {{ ref('bias_audit', 'int_audit__training_pairs') }} as pairs
+    inner join list_users on {{ same(['history_key', 'user_key'], 'pairs', 'list_users') }}
+)
+
+select
+    amounts.view_key,
+    amounts.segment_key,
+    items.tenth,
+    items.category_key,
+    sum(amounts.amount * items.weight) as amount,
+    -- These two count an item in its first category only, so they add up over categories.
+    sum(amounts.amount * items.first_weight) as item_amount,
+    sum(amounts.whole_amount * items.first_weight * items.popularity) as popularity_sum
+from amounts
+inner join items on {{ same(['experiment_key', 'item_key'], 'amounts', 'items') }}
+group by amounts.view_key, amounts.segment_key, items.tenth, items.category_key

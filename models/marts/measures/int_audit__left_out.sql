@@ -1,0 +1,92 @@
+{{ config(materialized='view') }}
+
+-- What each experiment left out, or weighs oddly, in the shape that input_problems counts.
+with
+
+users as (select * from {{ ref('bias_audit', 'int_audit__users') }}),
+
+members as (select * from {{ ref('bias_audit', 'int_audit__members') }}),
+
+algorithms as (select * from {{ ref('bias_audit', 'int_audit__algorithms') }}),
+
+audited_users as (select * from {{ ref('bias_audit', 'int_audit__view_users') }}),
+
+shown as (
+    select
+        algorithms.experiment,
+        slots.user_key,
+        slots.view_key,
+        count(*) as slot_count,
+        {{ count_if('not slots.is_audited') }} as outside_count
+    from {{ ref('bias_audit', 'int_audit__slots') }} as slots
+    inner join algorithms on slots.view_key = algorithms.view_key
+    group by algorithms.experiment, slots.user_key, slots.view_key
+),
+
+slot_totals as (
+    select
+        view_key,
+        sum(slot_count) as slot_count,
+        count(*) as user_count
+    from shown
+    group by view_key
+),
+
+served as (
+    select
+        served.*,
+        algorithms.experiment
+    from {{ ref('bias_audit', 'int_audit__served') }} as served
+    inner join algorithms on served.view_key = algorithms.view_key
+)
+
+select distinct
+    {{ problem_columns("'served_lists'", 'user_outside_cohort', 'users.user_id', 1, 'served.experiment') }}
+from served
+inner join users on served.user_key = users.user_key
+left join members on {{ same(['experiment_key', 'user_key'], 'served', 'members') }}
+where members.user_key is null and users.has_interactions
+
+union all
+select {{ problem_columns("'served_lists'", 'empty_list', 'users.user_id', 1, 'served.experiment') }}
+from served
+inner join users on served.user_key = users.user_key
+where served.item_key is null
+
+union all
+select
+    {{ problem_columns(
+        "'served_lists'", 'slot_outside_categories', 'algorithms.algorithm', 'shown.outside_count',
+        'shown.experiment'
+    ) }}
+from shown
+inner join algorithms on shown.view_key = algorithms.view_key
+
+union all
+select
+    {{ problem_columns(
+        "'lists'", 'user_not_audited', "users.user_id || ' in ' || algorithms.algorithm", 1,
+        'algorithms.experiment'
+    ) }}
+from members
+inner join algorithms on members.experiment_key = algorithms.experiment_key
+inner join users on members.user_key = users.user_key
+left join shown on algorithms.view_key = shown.view_key and members.user_key = shown.user_key
+left join audited_users
+    on algorithms.view_key = audited_users.view_key and members.user_key = audited_users.user_key
+-- Nobody expects production to have served every user, but a trained model should.
+where audited_users.user_key is null and (shown.user_key is not null or algorithms.should_reach_everyone)
+
+union all
+select distinct {{ problem_columns("'served_lists'", 'heavy_user', 'users.user_id', 1, 'shown.experiment') }}
+from shown
+inner join slot_totals on shown.view_key = slot_totals.view_key
+inner join users on shown.user_key = users.user_key
+where
+    100 * shown.slot_count > slot_totals.slot_count
+    and shown.slot_count * slot_totals.user_count > 10 * slot_totals.slot_count
+
+union all
+select {{ problem_columns("'lists'", 'algorithm_not_audited', 'algorithm', 1, 'experiment') }}
+from algorithms
+where view_key not in (select distinct audited_users.view_key from audited_users)

@@ -1,0 +1,40 @@
+version: 2
+
+anchors:
+  # Only here can `enabled` see the vars of a project that installs this package.
+  - &enabled
+    enabled: >-
+      {{ (var('audit_standalone', project_name == 'bias_audit') is true
+      or var('audit_inputs', none) is not none) | as_bool }}
+
+models:
+  - name: int_audit__experiments
+    description: Internal. Each experiment's settings and window.
+    config: *enabled
+  - name: int_audit__users
+    description: Internal. One row per user with interactions or lists.
+    config: *enabled
+  - name: int_audit__items
+    description: Internal. One row per item in any input.
+    config: *enabled
+  - name: int_audit__catalog
+    description: Internal. How much each item counts in each category of an experiment.
+    config: *enabled
+  - name: int_audit__groups
+    description: Internal. The groups of each segment.
+    config: *enabled
+  - name: int_audit__pairs
+    description: Internal. One row per window of history, user and item.
+    config: *enabled
+  - name: int_audit__choices
+    description: Internal. The pairs that pass an experiment's filters.
+    config: *enabled
+  - name: int_audit__members
+    description: Internal. The users of each cohort, with their segment.
+    config: *enabled
+  - name: int_audit__served_views
+    description: Internal. One row per experiment and spelling of a served algorithm.
+    config: *enabled
+  - name: int_audit__served
+    description: Internal. Each experiment's served lists, ranked and uncut.
+    config: *enabled

@@ -1,0 +1,68 @@
+unit_tests:
+  - name: a_repeat_counts_once_with_its_latest_rating_and_the_highest_on_a_tie
+    model: int_audit__pairs
+    given:
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows: [{window_key: 1}]
+      - input: ref('bias_audit', 'int_audit__users')
+        rows: [{chosen_ref: 5, user_key: 1}]
+      - input: ref('bias_audit', 'int_audit__items')
+        rows: [{chosen_ref: 7, item_key: 1}, {chosen_ref: 8, item_key: 2}]
+      - input: ref('bias_audit', 'stg_audit__interactions')
+        rows:
+          - {user_ref: 5, item_ref: 7, rating: 5, occurred_at: "2026-01-01"}
+          - {user_ref: 5, item_ref: 7, rating: 2, occurred_at: "2026-02-01"}
+          - {user_ref: 5, item_ref: 8, rating: 4}
+          - {user_ref: 5, item_ref: 8, rating: 3}
+    expect:
+      rows: [{item_key: 1, rating: 2, event_count: 2}, {item_key: 2, rating: 4, event_count: 2}]
+
+  - name: served_ranks_start_at_one_keep_their_gaps_and_never_tie
+    model: int_audit__served
+    given:
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows: [{experiment: x, experiment_key: 1}]
+      - input: ref('bias_audit', 'int_audit__served_views')
+        rows: [{view_key: 1, experiment_key: 1, spelling: served, named_experiment: "", lowest_rank: 0, is_order_only: false}]
+      - input: ref('bias_audit', 'int_audit__users')
+        rows: [{served_ref: u, user_key: 1}]
+      - input: ref('bias_audit', 'int_audit__items')
+        rows: [{served_ref: a, item_key: 1}, {served_ref: b, item_key: 2}, {served_ref: c, item_key: 3}]
+      - input: ref('bias_audit', 'stg_audit__served_lists')
+        rows:
+          - {user_ref: u, item_ref: a, rank: 0}
+          - {user_ref: u, item_ref: a, rank: 1}
+          - {user_ref: u, item_ref: c, rank: 4, score: 1}
+          - {user_ref: u, item_ref: b, rank: 4, score: 2}
+    expect:
+      rows: [{item_key: 1, rank: 1}, {item_key: 2, rank: 5}, {item_key: 3, rank: 6}]
+
+  - name: overlap_splits_an_item_over_its_categories
+    model: int_audit__catalog
+    given:
+      - input: ref('bias_audit', 'int_audit__items')
+        rows: [{item_id: a, item_key: 1}, {item_id: b, item_key: 2}]
+      - input: ref('bias_audit', 'stg_audit__items')
+        rows: [{item_id: a, label_1: A}, {item_id: a, label_1: B}]
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows: [{experiment: synthetic_demo, overlap_rule: fractional, has_all_categories: true}]
+    expect:
+      rows:
+        - {item_key: 1, category: A, weight: 0.5, catalog_item_count: 2}
+        - {item_key: 1, category: B, weight: 0.5, catalog_item_count: 2}
+        - {item_key: 2, category: (unknown), weight: 1, catalog_item_count: 2}
+
+  - name: a_user_needs_the_minimum_of_pairs_whatever_they_weigh
+    model: int_audit__members
+    given:
+      - input: ref('bias_audit', 'int_audit__experiments')
+        rows: [{experiment_key: 1, min_interactions: 2}]
+      - input: ref('bias_audit', 'int_audit__users')
+        rows: [{user_key: 1}, {user_key: 2}]
+      - input: ref('bias_audit', 'int_audit__choices')
+        rows:
+          - {experiment_key: 1, user_key: 1, amount: 1}
+          - {experiment_key: 1, user_key: 1, amount: 0.5}
+          - {experiment_key: 1, user_key: 2, amount: 9}
+    expect:
+      rows: [{user_key: 1, pair_count: 2, n: 1.5}]

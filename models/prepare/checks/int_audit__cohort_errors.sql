@@ -1,0 +1,101 @@
+{{ config(post_hook='{{ bias_audit.stop_on_errors(this) }}') }}
+
+-- depends_on: {{ ref('bias_audit', 'int_audit__served_errors') }}
+{% set settings, max_cells = audit_settings(), 1000000 %}
+
+with
+
+experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
+
+group_counts as (
+    select
+        experiment,
+        count(distinct group_attribute || '=' || user_group) as group_count
+    from {{ ref('bias_audit', 'int_audit__groups') }}
+    group by experiment
+),
+
+{% if settings.experiments.values() | selectattr('sample') | list %}
+    quotas as (
+        {{ sample_quotas(settings) }}
+    ),
+
+    strata as (
+        select
+            quotas.*,
+            experiments.sample_users,
+            coalesce(max(members.stratum_size), 0) as stratum_size,
+            cast(floor(coalesce(max(members.stratum_size), 0) / quotas.share + 1e-9) as bigint) as largest_size
+        from quotas
+        inner join experiments on quotas.experiment = experiments.experiment
+        left join {{ ref('bias_audit', 'int_audit__members') }} as members
+            on experiments.experiment_key = members.experiment_key and lower(quotas.label) = members.stratum
+        where quotas.quota > 0
+        group by quotas.experiment, quotas.label, quotas.share, quotas.quota, experiments.sample_users
+    ),
+{% endif %}
+
+category_counts as (
+    select
+        experiment,
+        count(distinct category) as category_count
+    from {{ ref('bias_audit', 'int_audit__catalog') }}
+    group by experiment
+)
+
+select
+    {{ error_columns(1, "'audit_experiments.' || experiments.experiment || ' leaves nobody: '
+        || case when category_counts.category_count is null
+            then 'no item passes categories, exclude_categories and overlap'
+            else 'no user has min_interactions (' || experiments.min_interactions
+                || ') left in its categories'
+                || coalesce(' at min_rating ' || experiments.min_rating, '')
+                || case when experiments.before_lists_of is null then '' else ' before their first list' end
+                || coalesce(' in the window of history from ' || experiments.history_start
+                    || ' to ' || experiments.period_start, '')
+        end || '. Loosen these settings'
+        || case when experiments.as_of is not null then ', or check window.as_of.' else '.' end") }}
+from experiments
+left join group_counts on experiments.experiment = group_counts.experiment
+left join category_counts on experiments.experiment = category_counts.experiment
+where group_counts.group_count is null
+
+union all
+select
+    {{ error_columns(2, "'audit_experiments.' || group_counts.experiment || ' has '
+        || group_counts.group_count || ' groups and ' || category_counts.category_count
+        || ' categories, and the limit for groups times categories is " ~ max_cells ~ ". '
+        || 'Use coarser attributes or bands, or name fewer categories.'") }}
+from group_counts
+inner join category_counts on group_counts.experiment = category_counts.experiment
+where group_counts.group_count * category_counts.category_count > {{ max_cells }}
+
+{% if settings.experiments.values() | selectattr('sample') | list %}
+    union all
+    select
+        {{ error_columns('-1.0 / (1 + largest_size)', "'audit_experiments.' || experiment || '.sample asks for '
+            || sample_users || ' users, but the cohort has only ' || stratum_size
+            || case when label = '' then '' else ' in the group ' || label end
+            || case when stratum_size = 0 then '. Check its spelling and the filters.'
+                else '. The largest size that fits is ' || largest_size || '.' end") }}
+    from strata
+    where largest_size < sample_users
+{% endif %}
+
+-- (a+b, c) and (a, b+c) would be counted as one group.
+{% for group in settings.experiments.values() | sum('groups', []) if group | length > 1 %}
+    {% set labels = label_columns(settings, group, 'users') %}
+    union all
+    select
+        {{ error_columns(3, text_literal('Two groups of ' ~ group | join('+') ~ ' would both be named "')
+            ~ " || user_group || '\". Replace the + in those values of audit_inputs.users.'") }}
+    from (
+        select distinct
+            {{ labels | join(', ') }},
+            {{ labels | join(" || '+' || ") }} as user_group
+        from {{ ref('bias_audit', 'int_audit__users') }} as users
+        where users.has_interactions
+    ) as combinations
+    group by user_group
+    having count(*) > 1
+{% endfor %}

@@ -1,0 +1,97 @@
+-- Which items an experiment keeps, and how much each counts in each of its categories.
+{% set settings = audit_settings() %}
+
+with
+
+experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
+
+items as (select * from {{ ref('bias_audit', 'int_audit__items') }}),
+
+{% if 'popularity' in settings.experiments.values() | map(attribute='category_by') %}
+    -- The bands come before the filter on categories, which may name them.
+    rated_pairs as (
+        select
+            experiments.experiment_key,
+            pairs.item_key,
+            count(*) over (partition by experiments.experiment_key, pairs.user_key) >= experiments.min_interactions
+                as is_by_member
+        from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
+        inner join experiments on pairs.window_key = experiments.window_key
+        where experiments.category_by = 'popularity' and {{ is_rated_enough(settings) }}
+    ),
+
+    popularity as (
+        select
+            experiment_key,
+            item_key,
+            count(*) as user_count
+        from rated_pairs
+        where is_by_member
+        group by experiment_key, item_key
+    ),
+{% endif %}
+
+labelled as (
+    {% for name, experiment in settings.experiments.items() %}
+        {{ 'union all' if not loop.first }}
+        select distinct
+            experiments.experiment,
+            items.item_key,
+            {% if experiment.category_by == 'popularity' %}
+                coalesce(bands.band, 'tail') as category
+            from items
+            cross join experiments
+            left join ({{ popularity_bands('popularity') }}) as bands
+                on experiments.experiment_key = bands.experiment_key and items.item_key = bands.item_key
+            {% else %}
+                {% set label = 'stated.label_%d' % (settings.taxonomies.index(experiment.category_by) + 1) %}
+                coalesce({{ label }}, '(unknown)') as category
+            from items
+            cross join experiments
+            left join {{ ref('bias_audit', 'stg_audit__items') }} as stated
+                on items.item_id = stated.item_id and {{ label }} is not null
+            {% endif %}
+        where experiments.experiment = {{ text_literal(name) }}
+    {% endfor %}
+),
+
+named as (
+    {{ named_categories(settings) }}
+),
+
+kept as (
+    select
+        labelled.*,
+        experiments.experiment_key,
+        experiments.overlap_rule,
+        count(*) over (partition by labelled.experiment, labelled.item_key) as category_count
+    from labelled
+    inner join experiments on labelled.experiment = experiments.experiment
+    left join named on labelled.experiment = named.experiment and lower(labelled.category) = named.folded_category
+    where coalesce(not named.is_excluded, experiments.has_all_categories)
+),
+
+weighted as (
+    select
+        experiment,
+        experiment_key,
+        item_key,
+        category,
+        cast(dense_rank() over (order by experiment, category) as integer) as category_key,
+        category_count,
+        case when overlap_rule = 'fractional' then {{ ratio(1, 'category_count') }} else 1 end as weight,
+        -- Joins that want each item once take the first of these, and those that want each category, the second.
+        row_number() over (partition by experiment, item_key order by category) = 1 as is_first_row,
+        row_number() over (partition by experiment, category order by item_key) = 1 as is_first_item
+    from kept
+    where overlap_rule != 'exclude' or category_count = 1
+)
+
+select
+    *,
+    count(*) over (partition by category_key) as category_item_count,
+    sum(weight) over (partition by category_key) as category_weight,
+    {{ count_if('is_first_row') }} over (partition by experiment) as catalog_item_count,
+    sum(weight) over (partition by category_key) / {{ count_if('is_first_row') }} over (partition by experiment)
+        as catalog_share
+from weighted

@@ -1,0 +1,113 @@
+-- With several seeds, the strengths are compared on the first.
+with
+
+-- With nothing re-ranked, this spares a join of every slot to itself.
+slots as (
+    select * from {{ ref('bias_audit', 'int_audit__slots') }}
+    where {{ audit_settings().rerankers | length > 0 }}
+),
+
+scores as (
+    select * from {{ ref('bias_audit', 'int_audit__score_estimates') }}
+    where basis = 'own'
+),
+
+sweeps as (
+    select
+        sweep.view_key,
+        sweep.experiment,
+        sweep.algorithm,
+        sweep.base,
+        sweep.swept_strength as strength,
+        base.view_key as base_key
+    from {{ ref('bias_audit', 'int_audit__trained_views') }} as sweep
+    inner join {{ ref('bias_audit', 'int_audit__fits') }} as base
+        on sweep.experiment = base.experiment and sweep.base = base.algorithm
+    where sweep.swept_strength is not null and coalesce(base.seed = {{ audit_settings().seed }}, true)
+),
+
+changes as (
+    select
+        {{ group_of('sweeps') }},
+        {{ ratio(count_if('original.item_key is null'), 'count(*)') }} as changed_share
+    from sweeps
+    inner join slots on sweeps.view_key = slots.view_key
+    left join slots as original
+        on
+            sweeps.base_key = original.view_key
+            and {{ same(['history_key', 'user_key', 'item_key'], 'slots', 'original') }}
+            and slots.served_at is not distinct from original.served_at
+    {{ join_groups('slots') }}
+    group by {{ group_of('sweeps') }}
+),
+
+disparities as (
+    select
+        cells.view_key,
+        cells.group_attribute,
+        cells.user_group,
+        max(cells.user_count) as user_count,
+        avg({{ judged_excess('cells', 'settings') }}) as mean_absolute_excess_disparity,
+        max({{ judged_excess('cells', 'settings') }}) as max_absolute_excess_disparity,
+        {{ count_if(is_finding('cells', 'settings')) }} as finding_count
+    from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    where cells.basis = 'group'
+    group by cells.view_key, cells.group_attribute, cells.user_group
+),
+
+measured as (
+    select
+        sweeps.experiment,
+        sweeps.algorithm,
+        sweeps.base,
+        sweeps.strength,
+        disparities.*,
+        calibration.score as miscalibration,
+        accuracy.score as ndcg,
+        1 - {{ ratio('accuracy.score', 'base_accuracy.score') }} as ndcg_loss_share,
+        changes.changed_share,
+        sum(disparities.finding_count) over (partition by sweeps.view_key) = 0 as is_within_policy
+    from sweeps
+    inner join disparities on sweeps.view_key = disparities.view_key
+    inner join changes on {{ same_group('disparities', 'changes') }}
+    left join scores as calibration
+        on {{ same_group('disparities', 'calibration') }} and calibration.measure = 'miscalibration'
+    left join scores as accuracy on {{ same_group('disparities', 'accuracy') }} and accuracy.measure = 'ndcg'
+    left join scores as base_accuracy
+        on
+            sweeps.base_key = base_accuracy.view_key and base_accuracy.measure = 'ndcg'
+            and {{ same(['group_attribute', 'user_group'], 'disparities', 'base_accuracy') }}
+),
+
+-- The cost is everyone's loss of nDCG or, with nothing held out, the share of slots changed.
+ranked_by_cost as (
+    select
+        view_key,
+        row_number() over (
+            partition by experiment, algorithm
+            order by coalesce(ndcg_loss_share, changed_share) asc, strength asc
+        ) as place
+    from measured
+    where is_within_policy and group_attribute = 'all'
+)
+
+select
+    measured.experiment,
+    measured.algorithm,
+    measured.base,
+    measured.strength,
+    measured.group_attribute,
+    measured.user_group,
+    measured.user_count,
+    measured.mean_absolute_excess_disparity,
+    measured.max_absolute_excess_disparity,
+    measured.miscalibration,
+    measured.ndcg,
+    measured.ndcg_loss_share,
+    measured.changed_share,
+    measured.finding_count,
+    measured.is_within_policy,
+    coalesce(ranked_by_cost.place = 1, false) as is_cheapest
+from measured
+left join ranked_by_cost on measured.view_key = ranked_by_cost.view_key

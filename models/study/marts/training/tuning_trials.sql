@@ -1,0 +1,41 @@
+{% set trial = ['experiment', 'algorithm', 'setting'] %}
+
+with
+
+trials as (
+    select
+        *,
+        tried_setting as setting
+    from {{ ref('bias_audit', 'int_audit__trained_views') }}
+    where tried_setting is not null
+),
+
+everyone as (
+    select
+        cells.*,
+        avg({{ judged_excess('cells', 'settings') }})
+            over (partition by cells.experiment, cells.algorithm, cells.setting)
+            as mean_absolute_excess_disparity,
+        row_number() over (
+            partition by cells.experiment, cells.algorithm, cells.setting
+            order by cells.input_preference_ratio desc, {{ bytewise('cells.category') }} asc
+        ) as place
+    from {{ ref('bias_audit', 'tuning_disparities') }} as cells
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    where cells.group_attribute = 'all'
+)
+
+select
+    trials.experiment,
+    trials.algorithm,
+    trials.setting,
+    measured.score as validation_ndcg,
+    everyone.category as top_category,
+    everyone.bias_disparity,
+    everyone.mean_absolute_excess_disparity,
+    trials.is_eligible,
+    trials.is_chosen
+from trials
+left join {{ ref('bias_audit', 'int_audit__score_estimates') }} as measured
+    on trials.view_key = measured.view_key and measured.group_attribute = 'all' and measured.measure = 'ndcg'
+left join everyone on {{ same(trial, 'trials', 'everyone') }} and everyone.place = 1

@@ -1,0 +1,90 @@
+"""The shape that docs/architecture.md describes."""
+
+import ast
+import re
+from graphlib import TopologicalSorter
+
+from bias_audit.inprocess.project import Project
+from bias_audit.inprocess.templates import Templates
+from support.builds import ROOT
+
+PROJECT = Project(ROOT)
+FOLDERS = [
+    "seeds",
+    "models/staging",
+    "models/prepare",
+    "models/prepare/checks",
+    "models/study",
+    "models/core",
+    "models/marts/measures",
+    "models/marts/inputs",
+    "models/marts/quality",
+    "models/marts/disparity",
+    "models/monitoring",
+    "models/study/marts/training",
+    "models/study/marts/mitigation",
+    "models/study/marts/simulation",
+    "models/study/marts/paper",
+]
+
+
+def folder_of(model):
+    return PROJECT.files[model].parent.relative_to(ROOT).as_posix()
+
+
+def models_in(*folders):
+    return {
+        name: path.read_text(encoding="utf-8")
+        for name, path in PROJECT.files.items()
+        if folder_of(name).startswith(folders)
+    }
+
+
+def test_no_folder_reads_a_later_one(demo):
+    nodes = demo.manifest["nodes"]
+    edges = [
+        (node["name"], nodes[parent]["name"])
+        for node in nodes.values()
+        if node["resource_type"] == "model"
+        for parent in node["depends_on"]["nodes"]
+    ]
+    assert {model for model, _ in edges} >= models_in("models/core").keys()
+    assert [
+        (model, parent)
+        for model, parent in edges
+        if FOLDERS.index(folder_of(parent)) > FOLDERS.index(folder_of(model))
+    ] == []
+
+
+def test_the_core_is_ten_literal_models_that_know_nothing_of_the_study():
+    core = models_in("models/core")
+    assert 0 < len(core) <= 10
+    for name, text in core.items():
+        assert not re.search(r"(?i)fold|seed|\brole|re-?rank|trial|sweep|{%", text), name
+
+
+def test_no_mart_asks_for_a_role():
+    marts = models_in("models/marts", "models/monitoring", "models/study/marts")
+    assert [name for name, text in marts.items() if re.search(r"\brole\b", text)] == []
+
+
+def test_every_engine_spells_the_same_things_and_nothing_else_asks_which_it_is():
+    macros = Templates(PROJECT.macros)
+    engines = [macros[f"{file.stem}_engine"]() for file in ROOT.glob("macros/engines/*.sql")]
+    assert len(engines) == 3
+    assert all(engine.keys() == engines[0].keys() for engine in engines)
+    for name, text in {**PROJECT.macros, **models_in("models")}.items():
+        assert not re.search(r"target\.type\s*(==|!=|in |not in |\]|,)", text), name
+
+
+def test_no_module_of_the_reports_imports_one_that_imports_it():
+    imports = {
+        file.stem: {
+            node.module or name.name
+            for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+            if isinstance(node, ast.ImportFrom) and node.level == 1
+            for name in node.names
+        }
+        for file in ROOT.glob("reports/*.py")
+    }
+    assert "experiment" in list(TopologicalSorter(imports).static_order())

@@ -32,7 +32,7 @@ test-install: .venv/.dev
 	$(PYTEST) -m install --numprocesses 2
 
 test-engines: .venv/.dev .venv/.spark .venv/.postgres
-	$(PYTEST) -m engines
+	$(PYTEST) -m engines --numprocesses 2 --dist loadgroup
 
 test-peers: .venv/.dev
 	$(PYTEST) -m peers

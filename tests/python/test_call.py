@@ -22,6 +22,7 @@ from support.audits import table
 from support.builds import BIN, ROOT, Build, run
 from support.cases import MIXED_EXPERIMENTS, timed_inputs
 from support.compare import assert_same_audit, assert_same_rows
+from support.refreshes import command
 
 NAMES = ("interactions", "items", "served_lists", "users")
 
@@ -88,7 +89,7 @@ def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_p
         shutil.copytree(ROOT / name, project / name)
     for name in ("dbt_project.yml", "profiles.yml"):
         shutil.copy(ROOT / name, project)
-    model = project / "models" / "measures" / "int_audit__user_scores.sql"
+    model = project / "models" / "marts" / "measures" / "int_audit__user_scores.sql"
     model.write_text(model.read_text().replace("avg(miscalibration)", "avg(miscalibration) + 100"))
 
     inputs = {}
@@ -97,8 +98,9 @@ def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_p
         inputs[name] = {"path": str(tmp_path / f"{name}.csv")}
     inputs["served_lists"]["padding"] = ""
     options = MIXED_EXPERIMENTS.values()
+    # dbt must not render a name as a template.
     experiments = {
-        f"x{n}": {
+        f"it's {{{{ x }}}} {n}00%/..": {
             **own,
             "user_weight": draw.choice(["slots", "equal"]),
             "history_weight": draw.choice(["pairs", "events", "weight"]),
@@ -117,7 +119,12 @@ def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_p
     monkeypatch.setattr(layout, "PROJECT_FOLDER", project)
     called = bias_audit.audit(settings=settings)
     assert called.calibration.miscalibration.min() > 99
-    assert_same_audit(bias_audit.open(Build(tmp_path).run(settings, cwd=project).output), called)
+    # Without its tests a build is not published, which the demo's build covers.
+    build = Build(tmp_path).run(settings, "build", "--exclude-resource-type", "test", cwd=project)
+    with duckdb.connect(build.output / "warehouse.duckdb") as warehouse:
+        for name in set(called.tables) - {"audit_runs", "audit_history"}:
+            built = warehouse.table(f"main_bias_audit.{name}").df()
+            assert_same_rows(built, getattr(called, name), name)
 
 
 def as_typed_pandas(frame):
@@ -290,7 +297,7 @@ def test_check_writes_json_a_report_and_the_project_that_repeats_it(files, tmp_p
     ) == (1, False, "regression", 6)
     assert "<h3>Against fair</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
-    run([BIN / "bias-audit", "refresh", project.folder], expect=1, BIAS_AUDIT_DIR="output")
+    command("refresh", project.folder, expect=1)
     repeated = json.loads((project.output / "findings.json").read_bytes())
     assert (repeated["outcome"], repeated["headlines"]) == (
         summary["outcome"],

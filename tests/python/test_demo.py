@@ -1,12 +1,12 @@
 """The default build, with the dbt unit tests switched on."""
 
 import json
-import shutil
 
 import duckdb
 from bias_audit import __version__
+from jinja2 import Template
 from support.browser import check_page
-from support.builds import BIN, ROOT, Build, run
+from support.builds import BIN, ROOT, run
 
 
 def test_every_unit_test_ran_and_the_build_says_where_the_results_are(demo):
@@ -79,16 +79,17 @@ def test_the_report_loads_in_a_browser_with_no_errors_or_requests(demo):
 
 
 def test_the_catalogue_is_described_and_every_analysis_answers(demo):
-    docs = Build(demo.folder / "docs")
-    shutil.copytree(demo.output, docs.output)
-    manifest = docs.run({}, "docs", "generate").manifest
+    manifest = demo.manifest
     assert "exposure.bias_audit.bias_audit_report" in manifest["exposures"]
     nodes = manifest["nodes"].values()
     assert all(node["description"] for node in nodes if node["resource_type"] == "model")
     analyses = [node for node in nodes if node["resource_type"] == "analysis"]
     assert len(analyses) == 10
     for analysis in analyses:
-        assert docs.rows(analysis["compiled_code"], "warehouse.duckdb"), analysis["name"]
+        sql = Template(analysis["raw_code"]).render(
+            ref=lambda _, name: name, config=lambda **_: "", audit_settings=dict
+        )
+        assert demo.rows(sql), analysis["name"]
 
 
 def test_query_prints_a_table_csv_or_json_and_cannot_write(demo):

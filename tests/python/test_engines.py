@@ -30,6 +30,8 @@ from support.librec import librec_variables
 from support.misreads import CASES, table_of
 
 pytestmark = pytest.mark.engines
+# Two workers each take one half, of about the same length.
+first_half, second_half = pytest.mark.xdist_group("first"), pytest.mark.xdist_group("second")
 
 POLICY = {"fail_on": "new"}
 DEMO = {
@@ -130,6 +132,7 @@ def assert_read_rightly(engine, run_query, case):
         assert list(map(tuple, rows)) == expected
 
 
+@first_half
 @pytest.mark.parametrize("case", [case for case in CASES if "records" not in case])
 def test_postgres_reads_a_value_as_duckdb_does(postgres, case):
     """The server's time zone is that of Los Angeles."""
@@ -163,6 +166,7 @@ def spark(tmp_path_factory):
     time.tzset()
 
 
+@second_half
 class TestSpark:
     @pytest.mark.parametrize("case", CASES)
     def test_spark_reads_a_value_as_duckdb_does(self, spark, case, tmp_path):
@@ -175,6 +179,7 @@ class TestSpark:
         assert_read_rightly("spark", run_query, case)
 
 
+@first_half
 @pytest.mark.parametrize("name", ["messy", "librec", "demo"])
 def test_postgres(cases, postgres, name):
     case = cases(name)
@@ -234,6 +239,7 @@ def parquet_inputs(case, names=INPUTS):
     return {name: {"path": str(case.folder / f"{name}.parquet")} for name in names}
 
 
+@first_half
 def test_spark_on_messy_lists_keeps_its_history(cases):
     case = cases("messy")
     project = case.project("spark", parquet_inputs(case))
@@ -244,9 +250,19 @@ def test_spark_on_messy_lists_keeps_its_history(cases):
     project.variables = project.variables.replace(
         '"require_evidence": true', '"require_evidence": false'
     )
-    run(refresh_command(project, "spark"), **environment)
-    assert project.values("select distinct status from findings") == [("persisting",)]
-    assert project.value("select count(*) from audit_runs") == 2
+    # Only monitoring reads history, so the other models stay as they are, as they do after training.
+    built = json.dumps(list(project.manifest["nodes"]))
+    selected = ["--select", "stg_audit__settings", "bias_audit.monitoring"]
+    run(
+        [BIN / "dbt", "build", "--target", "spark", "--vars", project.variables, *selected],
+        project.folder,
+        BIAS_AUDIT_INTERNAL_BUILT=built,
+        **environment,
+    )
+    tables = f"{project.folder}/spark-warehouse/main_bias_audit.db"
+    statuses = duckdb.sql(f"select distinct status from '{tables}/findings/*.parquet'")
+    assert statuses.fetchall() == [("persisting",)]
+    assert len(duckdb.sql(f"select distinct run_id from '{tables}/audit_runs/*.parquet'")) == 2
 
 
 def executors_of(process):
@@ -261,6 +277,7 @@ def executors_of(process):
     ]
 
 
+@second_half
 def test_spark_trains_the_same_lists_though_an_executor_is_killed(cases):
     case = cases("demo")
     project = case.project("spark", parquet_inputs(case, INPUTS[:3]))
@@ -299,6 +316,7 @@ def test_spark_trains_the_same_lists_though_an_executor_is_killed(cases):
     assert lists(on_spark) == lists(f"'{case.folder}/trained.parquet'")
 
 
+@second_half
 def test_a_cohort_too_big_for_one_executor(outside, tmp_path):
     built = Built(librec_variables(outside), "int_audit__splits")
     pq.write_table(built.tables["int_audit__splits"], tmp_path / "splits.parquet")

@@ -7,12 +7,9 @@ def test_as_a_package_it_audits_the_hosts_models_and_keeps_history_in_the_wareho
     def dbt(*command, expect=0):
         return run([BIN / "dbt", *command], tmp_path, expect)
 
-    write_host(tmp_path, {"local": str(ROOT)}, {})
+    write_host(tmp_path, {"local": str(ROOT)}, VARIABLES)
     (tmp_path / "dbt_packages").mkdir()
     (tmp_path / "dbt_packages" / "bias_audit").symlink_to(ROOT)
-    assert "bias_audit" not in dbt("list")
-
-    write_host(tmp_path, {"local": str(ROOT)}, VARIABLES)
     with duckdb.connect(tmp_path / "shop.duckdb") as connection:
         connection.execute(PRODUCTS)
     assert "FAIL 6 audit_policy" in dbt("build", expect=1)

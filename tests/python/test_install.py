@@ -1,6 +1,7 @@
 """Outside the checkout, in clean environments. Uses the committed files."""
 
 import sys
+import zipfile
 
 import duckdb
 import pytest
@@ -10,8 +11,15 @@ from support.host import PRODUCTS, VARIABLES, write_host
 pytestmark = pytest.mark.install
 
 
-def environment(folder, *requirements, constraints=("--constraint", ROOT / "constraints.txt")):
+def pip_install(folder, requirement):
+    """Without its dependencies."""
+    options = ["--quiet", "--no-deps", "--no-compile", "--target", folder]
+    run([sys.executable, "-m", "pip", "install", *options, requirement])
+
+
+def environment(folder, *requirements):
     run([sys.executable, "-m", "venv", folder])
+    constraints = ["--constraint", ROOT / "constraints.txt"]
     run([folder / "bin" / "pip", "install", "--quiet", *constraints, *requirements])
     return folder / "bin"
 
@@ -27,14 +35,16 @@ def clone(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_init_runs_the_demo_and_writes_nothing_into_site_packages(clone, tmp_path, source):
-    requirement = f"git+{clone.as_uri()}"
-    if source == "wheel":
-        # By way of an sdist, so that a stale build folder cannot add models.
-        run([sys.executable, "-m", "build", "--outdir", tmp_path / "dist", clone])
-        [requirement] = (tmp_path / "dist").glob("*.whl")
-    commands, project = environment(tmp_path / "venv", requirement), tmp_path / "project"
+@pytest.fixture(scope="module")
+def wheel(clone):
+    # By way of an sdist, so that a stale build folder cannot add models.
+    run([sys.executable, "-m", "build", "--outdir", clone.parent / "dist", clone])
+    [file] = (clone.parent / "dist").glob("*.whl")
+    return file
+
+
+def test_init_runs_the_demo_and_writes_nothing_into_site_packages(wheel, tmp_path):
+    commands, project = environment(tmp_path / "venv", wheel), tmp_path / "project"
     before = files_of(tmp_path / "venv")
     # Root ignores this, so the files are also compared afterwards.
     run(["chmod", "-R", "a-w", *(tmp_path / "venv").glob("lib/*/site-packages/bias_audit")])
@@ -51,33 +61,40 @@ def test_init_runs_the_demo_and_writes_nothing_into_site_packages(clone, tmp_pat
     script = f"import bias_audit; print(len(bias_audit.audit(*{list(map(str, worked.values()))}).bias_disparity))"
     assert run([commands / "python", "-c", script], tmp_path) == "2\n"
     run([commands / "bias-audit", "init", project], tmp_path)
-    if source == "wheel":
-        run([commands / "bias-audit", "refresh", project], tmp_path)
-    else:
-        run([commands / "dbt", "build"], project)
+    run([commands / "dbt", "build"], project)
+    run([commands / "dbt", "docs", "generate"], project)
+    run([commands / "bias-audit", "refresh", project], tmp_path)
     count = "select count(distinct algorithm) from bias_disparity"
     assert run([commands / "bias-audit", "query", count, project], tmp_path).split()[-1] == "11"
     assert files_of(tmp_path / "venv") == before
 
-    if source == "wheel":
-        old_client = environment(tmp_path / "old", "duckdb==1.2.0", constraints=())
-        script = (
-            "import duckdb, sys; audit = duckdb.connect(sys.argv[1], read_only=True); "
-            f"print(*audit.sql({count!r}).fetchone())"
-        )
-        assert (
-            run([old_client / "python", "-c", script, tmp_path / "output" / "audit.duckdb"])
-            == "11\n"
-        )
+    pip_install(tmp_path / "old", "duckdb==1.2.0")
+    script = (
+        "import duckdb, sys; audit = duckdb.connect(sys.argv[1], read_only=True); "
+        f"print(duckdb.__version__, *audit.sql({count!r}).fetchone())"
+    )
+    audit = tmp_path / "output" / "audit.duckdb"
+    assert run([sys.executable, "-c", script, audit], PYTHONPATH=tmp_path / "old") == "1.2.0 11\n"
+
+
+def test_a_git_url_installs_the_very_files_of_the_wheel(clone, wheel, tmp_path):
+    pip_install(tmp_path, f"git+{clone.as_uri()}")
+    with zipfile.ZipFile(wheel) as packed:
+        names = [n for n in packed.namelist() if n.startswith("bias_audit/")]
+        names += [n for n in packed.namelist() if n.endswith(("METADATA", "entry_points.txt"))]
+        assert {n: (tmp_path / n).read_bytes() for n in names} == {n: packed.read(n) for n in names}
+    assert len(files_of(tmp_path / "bias_audit")) == len(names) - 2
 
 
 def test_a_host_project_needs_only_dbt(clone, tmp_path):
     commands, host = environment(tmp_path / "venv", "dbt-core", "dbt-duckdb"), tmp_path / "host"
     revision = run(["git", "rev-parse", "HEAD"], clone).strip()
-    write_host(
-        host, {"git": clone.as_uri(), "revision": revision}, {**VARIABLES, "audit_policy": {}}
-    )
+    package = {"git": clone.as_uri(), "revision": revision}
+    write_host(host, package, {})
+    run([commands / "dbt", "deps"], host)
+    assert "bias_audit" not in run([commands / "dbt", "list"], host)
+
+    write_host(host, package, {**VARIABLES, "audit_policy": {}})
     with duckdb.connect(host / "shop.duckdb") as connection:
         connection.execute(PRODUCTS)
-    run([commands / "dbt", "deps"], host)
     assert "the results are in" in run([commands / "dbt", "build"], host)

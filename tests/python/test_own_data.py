@@ -1,21 +1,31 @@
-"""Whole builds on users' own files."""
+"""Whole audits of users' own files, as they are published."""
 
 import base64
 import gzip
+import json
 import re
+import shutil
 import sys
 
 import numpy as np
 import pytest
 from support.browser import check_page
 from support.builds import BIN, ROOT, Build, run, write_csv
+from support.refreshes import command
+
+
+def refreshed(folder, variables):
+    project = Build(folder).initialised()
+    command("refresh", folder, "--vars", variables, draws=True)
+    return project
 
 
 def test_the_guides_example_gives_what_the_guide_shows(tmp_path):
     guide = (ROOT / "docs" / "your-own-data.md").read_text(encoding="utf-8")
     variables = (ROOT / "examples" / "own_data" / "vars.yml").read_text()
     assert variables in guide
-    build = Build(tmp_path).run(variables)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    build = refreshed(tmp_path, f"{variables}\naudit_policy: {{}}")
     sql, shown = re.search(
         r'bias-audit query "(.*?)"\n```\n\n```text\n(.*?)```', guide, re.DOTALL
     ).groups()
@@ -92,6 +102,7 @@ def awkward(tmp_path_factory):
     ]
     variables = {
         "audit_publish_user_level": True,
+        "audit_policy": {},
         "audit_inputs": {
             "interactions": {
                 "path": write_csv(folder / "a.csv", ["user_id", "item_id", "timestamp"], events)
@@ -133,7 +144,8 @@ def awkward(tmp_path_factory):
             },
         },
     }
-    return Build(folder).run(variables)
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    return refreshed(folder, json.dumps(variables, ensure_ascii=False))
 
 
 def test_labels_stay_text(awkward):

@@ -1,4 +1,7 @@
-"""Nightly use: history, alarms, and never a bad audit. The tests continue one project's story."""
+"""Nightly use: history, alarms, and never a bad audit. The tests continue one project's story.
+
+The slow ones run dbt, as does the released project in test_release.py.
+"""
 
 import json
 import os
@@ -13,8 +16,9 @@ import duckdb
 import pytest
 from bias_audit import AuditError, __version__
 from bias_audit.publishing.history import copy_history
-from support.builds import BIN, run
+from support.builds import BIN, ROOT, run
 from support.nights import Nights
+from support.refreshes import ENVIRONMENT
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +32,7 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
     assert "Baseline: a first run's findings do not fail it. No findings." in nights.first_night
     assert nights.statuses() == {}
 
-    # A notebook has the audit open for writing, the working file is gone, and the package moved.
+    # A notebook has the audit open for writing, and the package moved.
     hold = (
         "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.sql('create table mine as select "
         "1'); print(flush=True); input()"
@@ -39,7 +43,6 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
         stdout=subprocess.PIPE,
     ) as notebook:
         notebook.stdout.readline()
-        (nights.output / "warehouse.duckdb").unlink()
         (nights.folder / "dbt_packages" / "bias_audit").unlink()
         nights.serve(0.8).stop_before("findings.json")
         notebook.kill()
@@ -47,6 +50,7 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
     stopped = nights.run_ids()
     summary = nights.refresh(expect=1)
     assert nights.run_ids() == stopped
+    assert (nights.folder / "dbt_packages" / "bias_audit").resolve() == ROOT
     assert json.loads((nights.output / "findings.json").read_bytes())["run_id"] == stopped[-1]
     assert "Alert: A under served, for everyone: +6" in summary
     assert "Of 10 items, users chose 5 in A, and served shows them 8." in summary
@@ -60,9 +64,8 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
     assert "Accepted 2 findings" in nights.command("accept", "--story", story, *until)
 
     # Only the copy in marts/ is left of the history.
-    for name in ("audit.duckdb", "warehouse.duckdb"):
-        (nights.output / name).unlink()
-    nights.serve(0.5, users=150).dbt("build", "--full-refresh", expect=1)
+    (nights.output / "audit.duckdb").unlink()
+    nights.serve(0.5, users=150).refresh(expect=1)
     assert nights.value("select reason from gate") == "input_shrank"
     assert "history was restored" in nights.page
     assert nights.values("select distinct accepted_reason from findings") == [("Sale: 50% #1",)]
@@ -83,14 +86,12 @@ def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights
     message = nights.refresh(expect=2)
     assert "served_lists.csv, line 2: rank is 'first'" in message
     assert len(message.splitlines()) == 1
-    assert "unchanged" in nights.dbt("build", "--select", "findings+")
 
     process = nights.serve(0.5).start(paused_at="work/history/audit_runs.parquet")
     busy = f"bias-audit: Another refresh is using {nights.output}. Try again when it ends.\n"
     assert nights.refresh(expect=2) == busy
     nights.kill(process)
     assert nights.published() == before
-    (nights.output / "warehouse.duckdb").write_bytes(b"half written")
     nights.refresh()
     assert nights.run_ids()[:-1] == runs
 
@@ -134,9 +135,9 @@ def test_a_closed_pipe_changes_no_exit_code(nights, tmp_path):
     def status(*arguments):
         reader, writer = os.pipe()
         os.close(reader)
-        environment = {**os.environ, "BIAS_AUDIT_DIR": "output", "PYTHONUNBUFFERED": "1"}
+        environment = {**os.environ, **ENVIRONMENT, "PYTHONUNBUFFERED": "1"}
         with os.fdopen(writer, "w") as unread:
-            command = [BIN / "bias-audit", *arguments]
+            command = [*nights.program, *arguments]
             return subprocess.call(command, stdout=unread, stderr=unread, env=environment)
 
     assert status("refresh", nights.serve(0.8).folder) == 1
@@ -146,7 +147,7 @@ def test_a_closed_pipe_changes_no_exit_code(nights, tmp_path):
 
 @pytest.mark.slow
 def test_twenty_kills_at_seeded_moments(tmp_path):
-    project, moments = Nights(tmp_path / "project").serve(0.5), random.Random(0)
+    project, moments = Nights(tmp_path / "project", uses_dbt=True).serve(0.5), random.Random(0)
     project.refresh()
     started = time.monotonic()
     project.refresh()
@@ -194,7 +195,7 @@ def test_a_retry_after_a_kill_at_any_step_equals_a_run_that_was_never_stopped(
 
 @pytest.fixture(scope="module")
 def unstopped(tmp_path_factory):
-    project = Nights(tmp_path_factory.mktemp("unstopped") / "project")
+    project = Nights(tmp_path_factory.mktemp("unstopped") / "project", uses_dbt=True)
     project.serve(0.5).refresh()
     first_night = shutil.copytree(project.output, project.folder.parent / "first night")
     project.serve(0.8).refresh(expect=1)
@@ -220,7 +221,7 @@ def outcome(project):
 )
 def test_a_full_disk(tmp_path, room_for, share, status):
     """The disk fills early, midway, while publishing, or as the working file closes after that."""
-    project = Nights(tmp_path / "project").serve(0.5)
+    project = Nights(tmp_path / "project", uses_dbt=True).serve(0.5)
     project.output.mkdir()
     if subprocess.run(
         ["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", project.output]

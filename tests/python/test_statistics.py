@@ -52,9 +52,31 @@ def test_intervals_cover_a_true_disparity():
     assert covered >= 0.93
 
 
-@pytest.mark.parametrize("audits", [3, pytest.param(1000, marks=pytest.mark.slow)])
-def test_chance_is_rarely_convicted_and_a_planted_disparity_is(audits):
-    generator, false_alarms, found = np.random.default_rng(3), 0, 0
+def test_chance_is_rarely_convicted_and_a_planted_disparity_is():
+    """Each audit is an experiment with lists of its own, so that one run holds them all."""
+    world = World(np.random.default_rng(3), SIZES, NINE)
+    boosts = {f"fair {n}": None for n in range(150)}
+    boosts |= {f"planted {n}": {(0, 0): 0.25} for n in range(10)}
+    lists = [world.lists(boost, experiment=name) for name, boost in boosts.items()]
+    cells = world.audit(*lists, names=boosts).rows("from bias_disparity")
+    assert len(cells) == 54 * len(boosts)
+    flagged = [cell for cell in cells if cell["verdict"] in ("amplified", "dampened")]
+    alarms = {cell["experiment"] for cell in flagged if not boosts[cell["experiment"]]}
+    found = [
+        cell
+        for cell in flagged
+        if boosts[cell["experiment"]]
+        and (cell["user_group"], cell["category"], cell["verdict"]) == ("0", "0", "amplified")
+    ]
+    print(f"{len(alarms)} false alarms in 150 audits, and {len(found)} of 10 plants found")
+    # That is 12. A true rate of 5% stays within it 96 times in 100, and one of 15% once in 130.
+    assert len(alarms) <= stats.binom.ppf(0.95, 150, 0.05)
+    assert len(found) >= 9
+
+
+@pytest.mark.slow
+def test_at_most_5_percent_of_1000_audits_raise_a_false_alarm():
+    generator, audits, false_alarms, found = np.random.default_rng(3), 1000, 0, 0
     for _ in range(audits):
         built = simulate(generator, SIZES, NINE)
         verdicts = [verdict for (verdict,) in built.values("select verdict from bias_disparity")]

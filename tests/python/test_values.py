@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from bias_audit import AuditError
+from bias_audit.inprocess.warehouse import Relation, Warehouse
 from support.audits import Built, staged
-from support.builds import Build, write_csv
+from support.builds import write_csv
 from support.compare import assert_same_audit
 from support.misreads import CASES, table_of
 
@@ -125,7 +126,7 @@ def audit_of(inputs):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_csv_parquet_and_a_ref_give_the_audit_of_tidy_frames(seed, tmp_path):
+def test_csv_parquet_and_a_ref_give_the_audit_of_tidy_frames(seed, tmp_path, monkeypatch):
     tidy, spelt = awkward_inputs(seed)
     expected = audit_of({name: pd.DataFrame(rows) for name, rows in tidy.items()})
     for name, rows in spelt.items():
@@ -135,22 +136,21 @@ def test_csv_parquet_and_a_ref_give_the_audit_of_tidy_frames(seed, tmp_path):
         assert_same_audit(
             expected, audit_of({n: tmp_path / f"{n}.{ending}" for n in spelt}), NOT_OF_THE_DATA
         )
-    if seed == 0:  # A dbt build is slow, and the others differ from it in data alone.
-        project = Build(tmp_path / "project").initialised()
-        (project.folder / "models").mkdir()
-        for name in spelt:
-            (project.folder / "models" / f"my_{name}.sql").write_text(
-                f"from '{tmp_path / name}.parquet'"
-            )
-        inputs = {name: {"ref": f"my_{name}"} for name in spelt}
-        variables = {
-            "audit_inputs": inputs,
-            "audit_experiments": EXPERIMENTS,
-            "audit_publish_user_level": True,
-            "audit_policy": {"require_evidence": False},  # No group here is large enough to judge.
-        }
-        project.run(variables, cwd=project.folder)
-        assert_same_audit(expected, bias_audit.open(project.output), NOT_OF_THE_DATA)
+
+    def ref(warehouse, *names):
+        """A host's model is the Parquet file of its name. test_host_project.py has dbt's own."""
+        if names[0] == "bias_audit":
+            return own_ref(warehouse, *names)
+        warehouse.build("stg_audit__files")
+        file = tmp_path / f"{names[0]}.parquet"
+        warehouse.connection.execute(f"create or replace table {names[0]} as from '{file}'")
+        return Relation(names[0])
+
+    own_ref = Warehouse._ref
+    monkeypatch.setattr(Warehouse, "_ref", ref)
+    settings = {"audit_inputs": {n: {"ref": n} for n in spelt}, "audit_experiments": EXPERIMENTS}
+    if seed == 0:  # The others differ from it in data alone.
+        assert_same_audit(expected, bias_audit.audit(settings=settings), NOT_OF_THE_DATA)
 
 
 def test_a_hosts_parquet_path_skips_uncommitted_files_and_keeps_its_own_times(tmp_path):

@@ -77,6 +77,16 @@ class Build:
         [[value]] = self.values(sql)
         return value
 
+    def published(self):
+        names = [
+            "audit.duckdb",
+            "findings.json",
+            "summary.md",
+            "report/index.html",
+            "marts/findings.parquet",
+        ]
+        return {name: (self.output / name).read_bytes() for name in names}
+
     @property
     def manifest(self):
         return json.loads((self.folder / "target" / "manifest.json").read_bytes())

@@ -10,25 +10,28 @@ import time
 import numpy as np
 import yaml
 
+from . import refreshes
 from .builds import BIN, Build, run, write_csv
 
 USERS = 400
 _STOPPED = """
-import os, sys
-from bias_audit.cli import main
+import os, runpy, sys
+module, name, stopping_event, *sys.argv[1:] = sys.argv[1:]
 
 def stop_at(event, arguments):
-    if event == sys.argv[3] and any(str(a).endswith(sys.argv[2]) for a in arguments[:2]):
+    if event == stopping_event and any(str(a).endswith(name) for a in arguments[:2]):
         os._exit(9)
 
 sys.addaudithook(stop_at)
-main.main(["refresh", sys.argv[1]])
+runpy.run_module(module)["main"](sys.argv[1:])
 """
 
 
 class Nights(Build):
-    def __init__(self, folder):
+    def __init__(self, folder, uses_dbt=False):
         super().__init__(folder)
+        self.uses_dbt = uses_dbt
+        self.program = [BIN / "bias-audit"] if uses_dbt else refreshes.AS_A_PROCESS
         self.initialised()
         # Everyone chose five items of A and five of B.
         events = [
@@ -54,25 +57,26 @@ class Nights(Build):
         write_csv(self.folder / "served_lists.csv", ["user_id", "item_id", "rank"], rows)
         return self
 
-    def refresh(self, expect=0, **environment):
-        command = [BIN / "bias-audit", "refresh", self.folder]
-        return run(command, self.folder.parent, expect, BIAS_AUDIT_DIR="output", **environment)
+    def refresh(self, expect=0):
+        if self.uses_dbt:
+            return run(
+                [*self.program, "refresh", self.folder], expect=expect, **refreshes.ENVIRONMENT
+            )
+        return refreshes.command("refresh", self.folder, expect=expect)
 
     def stop_before(self, name, action="rename"):
         """Runs a refresh that dies as it is about to rename or remove this file."""
-        command = [sys.executable, "-c", _STOPPED, self.folder, f"/output/{name}", f"os.{action}"]
-        run(command, expect=9, BIAS_AUDIT_DIR="output")
+        module = "bias_audit.cli.main" if self.uses_dbt else "support.refreshes"
+        arguments = [module, f"/output/{name}", f"os.{action}", "refresh", self.folder]
+        run([sys.executable, "-c", _STOPPED, *arguments], expect=9, **refreshes.ENVIRONMENT)
 
     def command(self, *arguments, expect=0):
-        return run([BIN / "bias-audit", *arguments], self.folder, expect, BIAS_AUDIT_DIR="output")
-
-    def dbt(self, *command, expect=0):
-        return run([BIN / "dbt", *command], self.folder, expect, BIAS_AUDIT_DIR="output")
+        return refreshes.command(*arguments, cwd=self.folder, expect=expect)
 
     def start(self, paused_at=None):
         """Starts a refresh, and freezes it once the named file appears."""
-        environment = {**os.environ, "BIAS_AUDIT_DIR": "output"}
-        command = [BIN / "bias-audit", "refresh", self.folder]
+        environment = {**os.environ, **refreshes.ENVIRONMENT}
+        command = [*self.program, "refresh", self.folder]
         if paused_at:
             (self.output / paused_at).unlink(missing_ok=True)
         process = subprocess.Popen(
@@ -89,16 +93,6 @@ class Nights(Build):
     def kill(process):
         process.send_signal(signal.SIGKILL)
         process.wait()
-
-    def published(self):
-        names = [
-            "audit.duckdb",
-            "findings.json",
-            "summary.md",
-            "report/index.html",
-            "marts/findings.parquet",
-        ]
-        return {name: (self.output / name).read_bytes() for name in names}
 
     def run_ids(self):
         """Also checks that the audit is whole, and that each run has its two cells exactly once."""

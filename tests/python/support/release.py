@@ -9,9 +9,11 @@ import shutil
 import numpy as np
 from bias_audit.training import protocol
 
-from .builds import BIN, ROOT, Build, run, write_csv
+from .builds import ROOT, Build, write_csv
 
-RELEASE = ROOT / "tests" / "release"
+# The second surface lists what its release added to the first.
+FIRST = ROOT / "tests" / "release"
+SECOND = FIRST / "9000337"
 USERS = 300
 
 
@@ -33,12 +35,12 @@ def serve(folder, shares):
     write_csv(folder / "served_lists.csv", ["algorithm", "user_id", "item_id", "rank"], rows)
 
 
-def restore_project(folder):
+def restore_project(release, folder):
     """The released project, with its three runs, as it lies on a user's disk after an upgrade."""
-    shutil.copytree(RELEASE / "project", folder)
+    shutil.copytree(release / "project", folder)
     project = Build(folder)
     project.output.mkdir()
-    stored = gzip.decompress((RELEASE / "audit.duckdb.gz").read_bytes())
+    stored = gzip.decompress((release / "audit.duckdb.gz").read_bytes())
     (project.output / "audit.duckdb").write_bytes(stored)
     return project
 
@@ -58,13 +60,6 @@ def outputs_of(demo):
         "files": sorted(f for f in files if not f.startswith(("work/", "warehouse", ".lock"))),
         "findings_json": {key: type(value).__name__ for key, value in summary.items()},
         "findings_json_row": list(summary["findings"][0]),
-    }
-
-
-def command_help():
-    return {
-        command: run([BIN / "bias-audit", *command.split(), "--help"], COLUMNS=200)
-        for command in ("", "init", "refresh", "query")
     }
 
 

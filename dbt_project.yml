@@ -15,7 +15,7 @@ models:
   bias_audit:
     +schema: bias_audit
     +materialized: table
-    +pre-hook: "{{ bias_audit.before_model() }}"
+    +pre-hook: "{{ bias_audit.engine().before_model }}"
     +post-hook: "{{ bias_audit.after_model(this) }}"
 
 seeds:

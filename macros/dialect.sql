@@ -72,10 +72,6 @@
     {{ engine().split % (text, text_literal(engine().separator % separator)) }}
 {%- endmacro %}
 
-{% macro epoch_seconds(time) -%}
-    {{ engine().epoch_seconds % time }}
-{%- endmacro %}
-
 {% macro from_epoch_seconds(seconds) -%}
     {{ engine().from_epoch_seconds % seconds }}
 {%- endmacro %}
@@ -106,11 +102,7 @@
         {{ engine().places % {'size': 'greatest(' ~ array_size(arrays[0]) ~ ', 1)', 'relation': relation} }}
 {%- endmacro %}
 
-{# The hooks around every model. #}
-{% macro before_model() -%}
-    {{ engine().before_model }}
-{%- endmacro %}
-
+{# The post-hook of every model. #}
 {% macro after_model(relation) -%}
     {{ engine().after_table % (relation | string) if engine().after_table and model.config.materialized != 'view' }}
 {%- endmacro %}

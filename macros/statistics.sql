@@ -38,17 +38,23 @@
 {%- endmacro %}
 
 
+{# All rows of `relation`, with the two-sided p_value of its normal score z. #}
+{% macro with_normal_p_values(relation) -%}
+    select scored.*, {{ normal_p_value('z') }} as p_value from {{ relation }} as scored
+{%- endmacro %}
+
+
 {# All rows of `relation`, with the two-sided p_value of its t_statistic and degrees_of_freedom.
    No engine has Student's t, so Hill's transformation (ACM Algorithm 395, 1970) turns t into a
    normal z. One and two degrees of freedom are exact. #}
-{% macro with_t_p_values(relation) -%}
+{% macro with_t_p_values(relation, name='p_value') -%}
     select
         scored.*,
         case
             when degrees_of_freedom = 1 then 1 - 2 * atan(t_statistic) / pi()
             when degrees_of_freedom = 2 then 1 - t_statistic / sqrt(2 + t_statistic * t_statistic)
             else {{ normal_p_value('z') }}
-        end as p_value
+        end as {{ name }}
     from (
         select
             terms.*,

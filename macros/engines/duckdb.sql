@@ -28,7 +28,7 @@
     'split': 'string_to_array(%s, %s)',
     'separator': '%s',
 
-    'epoch_seconds': 'extract(epoch from %s)',
+    'seconds_between': 'extract(epoch from %s) - extract(epoch from %s)',
     'from_epoch_seconds': 'make_timestamp(cast((%s) * 1000000 as bigint))',
     'time': 'try_cast(%s as timestamp)',
     'zoned_time': "timezone('UTC', try_cast(%s as timestamptz))",

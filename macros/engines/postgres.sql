@@ -32,7 +32,7 @@
     'split': 'string_to_array(%s, %s)',
     'separator': '%s',
 
-    'epoch_seconds': 'extract(epoch from %s)',
+    'seconds_between': 'extract(epoch from %s) - extract(epoch from %s)',
     'from_epoch_seconds': "timezone('UTC', to_timestamp(%s))",
     'time': 'cast(%s as timestamp)',
     'zoned_time': "timezone('UTC', cast(%s as timestamptz))",

@@ -29,7 +29,7 @@
     'split': 'split(%s, %s)',
     'separator': '\\Q%s\\E',
 
-    'epoch_seconds': 'unix_timestamp(%s)',
+    'seconds_between': 'unix_timestamp(%s) - unix_timestamp(%s)',
     'from_epoch_seconds': 'timestamp_seconds(%s)',
     'time': 'try_cast(%s as timestamp)',
     'zoned_time': 'try_cast(%s as timestamp)',

@@ -72,7 +72,7 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__cell_sums')
         format: csv
         rows: |
-          category,user_count,list_amount,met_count,met_m,met_mm,expected_count,shown_count,sum_e,sum_b,sum_bb,sum_ee,sum_be
+          category,user_count,list_amount,category_user_count,met_m,met_mm,expected_count,shown_count,sum_e,sum_b,sum_bb,sum_ee,sum_be
           varied,2,2,2,4,8,2,1,2,2,4,2,2
           constant,2,2,2,4,8,2,2,2,2,2,2,2
           missed,2,2,2,4,8,2,0,2,0,0,2,0

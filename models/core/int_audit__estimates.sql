@@ -48,38 +48,13 @@ margins as (
 )
 
 select
-    basis,
-    view_key,
-    experiment_key,
-    group_attribute,
-    user_group,
-    category,
-    category_key,
-    user_count,
-    met_count as category_user_count,
-    cast(chose_count as bigint) as chose_count,
-    cast(slot_count as bigint) as slot_count,
-    list_count,
-    sum_a,
-    sum_n,
-    sum_b,
-    sum_m,
-    sum_e,
-    sum_mm,
-    input_preference_ratio,
-    expected_preference_ratio,
-    output_preference_ratio,
+    *,
     excess_quotient - 1 as excess_disparity,
     -- No slot in C chances puts the rate under 3.689 / C, since exp(-3.689) is 2.5%.
     case when missed_chances is not null then -1 else excess_quotient * exp(-excess_margin) - 1 end as excess_ci_low,
     coalesce(3.6888795 / missed_chances, excess_quotient * exp(excess_margin)) - 1 as excess_ci_high,
-    case when missed_chances is not null then least(1, 2 * exp(-least(missed_chances, 700))) else p_value end
+    case when missed_chances is not null then least(1, 2 * exp(-least(missed_chances, 700))) else t_p_value end
         as p_value,
-    excess_standard_error,
-    degrees_of_freedom,
-    effective_count,
-    excess_squares,
-    excess_added_variance,
     paper_quotient - 1 as bias_disparity,
     case when paper_quotient = 0 then -1 else paper_quotient * exp(-paper_margin) - 1 end as ci_low,
     coalesce(
@@ -87,4 +62,4 @@ select
         paper_quotient * exp(paper_margin)
     ) - 1 as ci_high,
     {{ ratio('sum_disparity', 'chose_count') }} as mean_user_bias_disparity
-from ({{ with_t_p_values('margins') }}) as tested
+from ({{ with_t_p_values('margins', 't_p_value') }}) as tested

@@ -21,24 +21,15 @@ views as (
     from {{ ref('bias_audit', 'int_audit__trained_views') }}
 )
 
+-- Each has a twin under the negative key, which takes the same counts and weighs every user alike. That shows
+-- whether a few users decide a verdict.
 select
-    view_key,
-    pooled_view_key,
-    view_key as counted_view_key,
-    false as is_twin,
-    experiment_key,
-    replicate_count,
-    has_several_histories
+    signs.sign * views.view_key as view_key,
+    signs.sign * views.pooled_view_key as pooled_view_key,
+    views.view_key as counted_view_key,
+    signs.sign < 0 as is_twin,
+    views.experiment_key,
+    views.replicate_count,
+    views.has_several_histories
 from views
-
--- Each has a twin that takes the same counts and weighs every user alike, to see whether a few decide a verdict.
-union all
-select
-    -view_key as view_key,
-    -pooled_view_key as pooled_view_key,
-    view_key as counted_view_key,
-    true as is_twin,
-    experiment_key,
-    replicate_count,
-    has_several_histories
-from views
+cross join (values (1), (-1)) as signs (sign)

@@ -150,8 +150,8 @@ unit_tests:
         rows: [{experiment_key: 1, item_key: 1, user_count: 4, band: head}]
       - input: ref('bias_audit', 'int_audit__history_bands')
         rows: [{view_key: 1, segment_key: 1, popularity_sum: 8}]
-      - input: ref('bias_audit', 'int_audit__view_users')
-        rows: [{view_key: 1, segment_key: 1, user_key: 1}]
+      - input: ref('bias_audit', 'int_audit__cell_sums')
+        rows: []
       - input: ref('bias_audit', 'int_audit__slots')
         rows:
           - {view_key: 1, segment_key: 1, is_audited: true}

@@ -23,11 +23,14 @@ evidence as (
         cells.user_count >= settings.min_group_size as has_enough_users,
         abs(cells.output_preference_ratio - cells.expected_preference_ratio) as share_change,
         {{ has_shrunk('cells') }} as has_input_shrunk,
-        ages.is_too_old
+        ages.is_too_old,
+        cohorts.interaction_count
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on cells.experiment = experiments.experiment
     inner join {{ ref('bias_audit', 'int_audit__log_ages') }} as ages on cells.experiment = ages.experiment
+    inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
+        on {{ same(['experiment', 'group_attribute', 'user_group'], 'cells', 'cohorts') }}
     left join {{ ref('bias_audit', 'int_audit__earlier_runs') }} as previous_runs
         on cells.experiment = previous_runs.experiment and previous_runs.run_age = 1
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
@@ -71,33 +74,24 @@ compared as (
     from evidence
     left join {{ ref('bias_audit', 'int_audit__previous_cells') }} as previous
         on {{ same_mart_cell('evidence', 'previous') }}
-),
-
-judged as (
-    select
-        *,
-        case when is_finding then direction when is_same_measure then open_direction end as finding_direction,
-        case
-            when is_finding and direction != open_direction then 'new'
-            when is_finding and open_direction is null
-                then case when is_sure or is_twice_as_large then 'new' else 'pending' end
-            when is_finding and is_worse and is_sure then 'worsened'
-            when is_finding then 'persisting'
-            -- Under another measure the system has not changed, so nothing worsens or is resolved.
-            when open_direction is null or not is_same_measure then null
-            when is_cleared and not has_input_shrunk and not is_too_old then 'resolved'
-            when is_cleared or verdict = 'too_few_users' then 'unconfirmed'
-            -- No longer enough to open a finding, but still clearly on the same side of zero.
-            when open_direction = 'up' and (excess_ci_low > 0 or verdict = 'introduced') then 'persisting'
-            when open_direction = 'down' and excess_ci_high < 0 then 'persisting'
-            else 'unconfirmed'
-        end as finding_status
-    from compared
 )
 
 select
-    judged.*,
-    cohorts.interaction_count
-from judged
-inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
-    on {{ same(['experiment', 'group_attribute', 'user_group'], 'judged', 'cohorts') }}
+    *,
+    case when is_finding then direction when is_same_measure then open_direction end as finding_direction,
+    case
+        when is_finding and direction != open_direction then 'new'
+        when is_finding and open_direction is null
+            then case when is_sure or is_twice_as_large then 'new' else 'pending' end
+        when is_finding and is_worse and is_sure then 'worsened'
+        when is_finding then 'persisting'
+        -- Under another measure the system has not changed, so nothing worsens or is resolved.
+        when open_direction is null or not is_same_measure then null
+        when is_cleared and not has_input_shrunk and not is_too_old then 'resolved'
+        when is_cleared or verdict = 'too_few_users' then 'unconfirmed'
+        -- No longer enough to open a finding, but still clearly on the same side of zero.
+        when open_direction = 'up' and (excess_ci_low > 0 or verdict = 'introduced') then 'persisting'
+        when open_direction = 'down' and excess_ci_high < 0 then 'persisting'
+        else 'unconfirmed'
+    end as finding_status
+from compared

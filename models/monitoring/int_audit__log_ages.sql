@@ -25,7 +25,7 @@ ages as (
     select
         experiments.experiment,
         {{ ratio(
-            epoch_seconds('least(experiments.as_of, settings.run_at)') ~ ' - ' ~ epoch_seconds('max(logs.logged_at)'), 86400
+            engine().seconds_between % ('least(experiments.as_of, settings.run_at)', 'max(logs.logged_at)'), 86400
         ) }} as age_days
     from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     cross join settings

@@ -3,11 +3,6 @@
 
 with
 
-training as (
-    select cast(coalesce(sum(trained_count), 0) as bigint) as trained_model_count
-    from {{ ref('bias_audit', 'int_audit__trained_views') }}
-),
-
 inputs as (
     select
         {% for name in audit_constants().columns %}
@@ -16,9 +11,11 @@ inputs as (
             max(case when summary.input_name = '{{ name }}' then summary.fingerprint end)
                 as {{ name }}_fingerprint,
         {% endfor %}
-        max(training.trained_model_count) as trained_model_count
+        (
+            select cast(coalesce(sum(views.trained_count), 0) as bigint)
+            from {{ ref('bias_audit', 'int_audit__trained_views') }} as views
+        ) as trained_model_count
     from {{ ref('bias_audit', 'int_audit__input_summary') }} as summary
-    cross join training
 ),
 
 this_run as (

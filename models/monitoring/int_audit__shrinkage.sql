@@ -17,21 +17,13 @@ previous_groups as (
     where previous.is_recent
 ),
 
-current_groups as (
-    select distinct
-        {{ group | join(', ') }},
-        user_count,
-        slot_count
-    from {{ ref('bias_audit', 'bias_disparity') }}
-),
-
 compared as (
-    select
+    select distinct
         previous_groups.*,
-        coalesce(current_groups.user_count, 0) as current_user_count,
-        coalesce(current_groups.slot_count, 0) as current_slot_count
+        coalesce(cells.user_count, 0) as current_user_count,
+        coalesce(cells.slot_count, 0) as current_slot_count
     from previous_groups
-    left join current_groups on {{ same(group, 'previous_groups', 'current_groups') }}
+    left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ same(group, 'previous_groups', 'cells') }}
 ),
 
 sizes as (

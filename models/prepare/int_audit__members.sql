@@ -50,18 +50,14 @@ eligible as (
             count(*) over (partition by experiment, stratum) as stratum_size
         from eligible
     ),
-{% endif %}
 
-members as (
-    {% if has_samples %}
+    drawn as (
         select ordered.*
         from ordered
         left join quotas on ordered.experiment = quotas.experiment and ordered.stratum = lower(quotas.label)
         where ordered.stratum is null or ordered.place <= quotas.quota
-    {% else %}
-        select * from eligible
-    {% endif %}
-),
+    ),
+{% endif %}
 
 -- Thirds of the cohort, by their pairs. Users with as many go together, by the middle of their places.
 with_activity as (
@@ -79,7 +75,7 @@ with_activity as (
         {% else %}
             '' as activity
         {% endif %}
-    from members
+    from {{ 'drawn' if has_samples else 'eligible' }}
 )
 
 select

@@ -23,10 +23,6 @@ cells as (
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on estimates.view_key = algorithms.view_key
     where estimates.basis = 'group'
-),
-
-adjusted as (
-    {{ with_q_values('cells') }}
 )
 
 select
@@ -37,7 +33,7 @@ select
     adjusted.category,
     adjusted.user_count,
     adjusted.category_user_count,
-    adjusted.slot_count,
+    cast(adjusted.slot_count as bigint) as slot_count,
     categories.catalog_share,
     adjusted.input_preference_ratio,
     adjusted.output_preference_ratio,
@@ -74,7 +70,7 @@ select
     coalesce(caveats.can_hide, false) as is_all_clear_withheld,
     adjusted.seed_count,
     adjusted.user_count * abs(adjusted.output_preference_ratio - adjusted.expected_preference_ratio) as impact
-from adjusted
+from ({{ with_q_values('cells') }}) as adjusted
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     on adjusted.experiment = experiments.experiment
 inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories

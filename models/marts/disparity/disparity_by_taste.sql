@@ -8,34 +8,17 @@ banded as (
     from {{ ref('bias_audit', 'int_audit__tastes') }}
 ),
 
-by_segment as (
-    select
-        view_key,
-        segment_key,
-        category_key,
-        taste_band,
-        sum(user_count) as user_count,
-        sum(m) as m,
-        sum(b) as b,
-        sum(e) as e,
-        sum(disparity_sum) as disparity_sum
-    from banded
-    group by view_key, segment_key, category_key, taste_band
-),
-
 bands as (
     select
-        {{ group_of('by_segment') }},
-        by_segment.category_key,
-        by_segment.taste_band,
-        sum(by_segment.user_count) as user_count,
-        sum(by_segment.m) as m,
-        sum(by_segment.b) as b,
-        sum(by_segment.e) as e,
-        sum(by_segment.disparity_sum) as disparity_sum
-    from by_segment
-    {{ join_groups('by_segment') }}
-    group by {{ group_of('by_segment') }}, by_segment.category_key, by_segment.taste_band
+        {{ group_of('banded') }}, banded.category_key, banded.taste_band,
+        sum(banded.user_count) as user_count,
+        sum(banded.m) as m,
+        sum(banded.b) as b,
+        sum(banded.e) as e,
+        sum(banded.disparity_sum) as disparity_sum
+    from banded
+    {{ join_groups('banded') }}
+    group by {{ group_of('banded') }}, banded.category_key, banded.taste_band
 ),
 
 cells as (

@@ -109,16 +109,7 @@ normal_scores as (
     from scored
 ),
 
-tested as (
-    select
-        *,
-        {{ normal_p_value('z') }} as p_value
-    from normal_scores
-),
-
-adjusted as (
-    {{ with_q_values('tested') }}
-)
+tested as ({{ with_normal_p_values('normal_scores') }})
 
 select
     adjusted.experiment,
@@ -138,6 +129,6 @@ select
     adjusted.is_beyond_chance and abs(adjusted.group_part) - adjusted.noise_allowance >= adjusted.least_part
         as is_group_treated_differently,
     popularity.popularity_part
-from adjusted
+from ({{ with_q_values('tested') }}) as adjusted
 inner join {{ ref('bias_audit', 'int_audit__popularity_effects') }} as popularity
     on {{ same(cell, 'adjusted', 'popularity') }}

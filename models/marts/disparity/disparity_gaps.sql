@@ -39,16 +39,7 @@ normal_scores as (
     from gaps
 ),
 
-tested as (
-    select
-        *,
-        {{ normal_p_value('z') }} as p_value
-    from normal_scores
-),
-
-adjusted as (
-    {{ with_q_values('tested') }}
-)
+tested as ({{ with_normal_p_values('normal_scores') }})
 
 select
     adjusted.experiment,
@@ -70,7 +61,7 @@ select
     adjusted.is_beyond_chance,
     coalesce(abs(adjusted.gap) > settings.tolerance, false) as is_beyond_tolerance,
     least(adjusted.user_count, adjusted.other_user_count) * abs(adjusted.gap) * everyone.preference_ratio as impact
-from adjusted
+from ({{ with_q_values('tested') }}) as adjusted
 left join {{ ref('bias_audit', 'input_preference_ratios') }} as everyone
     on {{ same(['experiment', 'category'], 'adjusted', 'everyone') }} and everyone.group_attribute = 'all'
 left join {{ ref('bias_audit', 'accuracy_gaps') }} as accuracy_gaps

@@ -117,9 +117,7 @@ scored as (
     from errors
 ),
 
-tested as (
-    {{ with_t_p_values('scored') }}
-)
+tested as ({{ with_t_p_values('scored') }})
 
 select
     adjusted.*,

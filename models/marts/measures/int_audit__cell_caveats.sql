@@ -7,8 +7,6 @@ settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 
 estimates as (select * from {{ ref('bias_audit', 'int_audit__estimates') }}),
 
-items as (select * from {{ ref('bias_audit', 'int_audit__items') }}),
-
 cells as (
     select estimates.*
     from estimates
@@ -17,27 +15,39 @@ cells as (
     where estimates.basis = 'group'
 ),
 
--- Their categories are not known, so they could belong to any. That matters only for a taxonomy of items.
-unknown_items as (
+-- These bear on a whole algorithm.
+view_caveats as (
     select
-        cells.view_key,
-        greatest(cells.input_preference_ratio, cells.output_preference_ratio) as measured
+        *,
+        true as can_hide
+    from {{ ref('bias_audit', 'int_audit__log_caveats') }}
+
+    -- Their categories are not known, so they could belong to any. That matters only for a taxonomy of items.
+    union all
+    select
+        view_key,
+        'unknown_items' as caveat,
+        greatest(input_preference_ratio, output_preference_ratio) as measured,
+        true as can_hide
     from cells
     where
-        cells.group_attribute = 'all' and cells.category_key in (
+        group_attribute = 'all' and greatest(input_preference_ratio, output_preference_ratio) >= 0.05
+        and category_key in (
             select weights.category_key from {{ ref('bias_audit', 'int_audit__catalog') }} as weights
-            inner join items on weights.item_key = items.item_key
+            inner join {{ ref('bias_audit', 'int_audit__items') }} as items on weights.item_key = items.item_key
             where not items.is_in_catalog and weights.category = '(unknown)'
         )
-),
 
-unknown_users as (
+    union all
     select
         view_users.view_key,
-        {{ ratio(count_if('not users.is_described'), 'count(*)') }} as measured
+        'unknown_users' as caveat,
+        {{ ratio(count_if('not users.is_described'), 'count(*)') }} as measured,
+        false as can_hide
     from {{ ref('bias_audit', 'int_audit__view_users') }} as view_users
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on view_users.user_key = users.user_key
     group by view_users.view_key
+    having 10 * {{ count_if('not users.is_described') }} >= count(*)
 ),
 
 -- An item counts once in a list, so a category fills no more slots than it has items.
@@ -57,31 +67,12 @@ full_categories as (
 
 select
     {{ cell }},
-    logs.caveat,
-    logs.measured,
-    true as can_hide
+    view_caveats.caveat,
+    view_caveats.measured,
+    view_caveats.can_hide
 from cells
-inner join {{ ref('bias_audit', 'int_audit__log_caveats') }} as logs on cells.view_key = logs.view_key
-
-union all
-select
-    {{ cell }},
-    'unknown_items' as caveat,
-    unknown_items.measured,
-    true as can_hide
-from cells
-inner join unknown_items on cells.view_key = unknown_items.view_key
-where unknown_items.measured >= 0.05
-
-union all
-select
-    {{ cell }},
-    'unknown_users' as caveat,
-    unknown_users.measured,
-    false as can_hide
-from cells
-inner join unknown_users on cells.view_key = unknown_users.view_key
-where unknown_users.measured >= 0.1 and cells.user_group like '%(unknown)%'
+inner join view_caveats on cells.view_key = view_caveats.view_key
+where view_caveats.caveat != 'unknown_users' or cells.user_group like '%(unknown)%'
 
 -- The slots that a full category cannot take go to the others.
 union all

@@ -17,19 +17,12 @@ shown as (
         slots.user_key,
         slots.view_key,
         count(*) as slot_count,
+        sum(count(*)) over (partition by slots.view_key) as slot_total,
+        count(*) over (partition by slots.view_key) as user_count,
         {{ count_if('not slots.is_audited') }} as outside_count
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
     inner join algorithms on slots.view_key = algorithms.view_key
     group by algorithms.experiment, slots.user_key, slots.view_key
-),
-
-slot_totals as (
-    select
-        view_key,
-        sum(slot_count) as slot_count,
-        count(*) as user_count
-    from shown
-    group by view_key
 ),
 
 served as (
@@ -80,11 +73,8 @@ where audited_users.user_key is null and (shown.user_key is not null or algorith
 union all
 select distinct {{ problem_columns("'served_lists'", 'heavy_user', 'users.user_id', 1, 'shown.experiment') }}
 from shown
-inner join slot_totals on shown.view_key = slot_totals.view_key
 inner join users on shown.user_key = users.user_key
-where
-    100 * shown.slot_count > slot_totals.slot_count
-    and shown.slot_count * slot_totals.user_count > 10 * slot_totals.slot_count
+where 100 * shown.slot_count > shown.slot_total and shown.slot_count * shown.user_count > 10 * shown.slot_total
 
 union all
 select {{ problem_columns("'lists'", 'algorithm_not_audited', 'algorithm', 1, 'experiment') }}

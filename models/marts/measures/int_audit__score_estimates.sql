@@ -7,25 +7,19 @@ scores as (select * from {{ ref('bias_audit', 'int_audit__user_scores') }}),
 
 -- A row with no seed holds a user's mean over the seeds.
 users as (
-    select
-        basis,
-        measure,
-        seed,
-        view_key,
-        segment_key,
-        score
-    from scores
+    select * from scores
     union all
     select
         basis,
-        measure,
-        null as seed,
         view_key,
+        null as seed,
+        user_key,
         segment_key,
+        measure,
         avg(score) as score
     from scores
     where seed is not null
-    group by basis, measure, view_key, segment_key, user_key
+    group by basis, view_key, user_key, segment_key, measure
 ),
 
 segments as (

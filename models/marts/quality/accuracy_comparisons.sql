@@ -15,13 +15,7 @@ differences as (
     where means.basis = 'difference'
 ),
 
-tested as (
-    {{ with_t_p_values('differences') }}
-),
-
-adjusted as (
-    {{ with_q_values('tested') }}
-)
+tested as ({{ with_t_p_values('differences') }})
 
 select
     adjusted.experiment,
@@ -44,5 +38,5 @@ select
         when adjusted.is_beyond_chance then 'worse'
         else 'inconclusive'
     end as verdict
-from adjusted
+from ({{ with_q_values('tested') }}) as adjusted
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings

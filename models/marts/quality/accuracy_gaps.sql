@@ -59,16 +59,7 @@ normal_scores as (
     from squared_margins
 ),
 
-tested as (
-    select
-        *,
-        {{ normal_p_value('z') }} as p_value
-    from normal_scores
-),
-
-adjusted as (
-    {{ with_q_values('tested') }}
-)
+tested as ({{ with_normal_p_values('normal_scores') }})
 
 select
     experiment,
@@ -84,4 +75,4 @@ select
     gap + margin as ci_high,
     p_value,
     q_value
-from adjusted
+from ({{ with_q_values('tested') }}) as adjusted

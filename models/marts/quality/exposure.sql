@@ -33,33 +33,14 @@ shown_sums as (
     group by view_key, group_attribute, user_group
 ),
 
--- How popular the listed items would be, in total, if each were as popular as the user's average item.
-by_segment as (
-    select
+sizes as (
+    select distinct
         view_key,
-        segment_key,
-        0 as user_count,
-        sum(popularity_sum) as popularity_sum
-    from {{ ref('bias_audit', 'int_audit__history_bands') }}
-    group by view_key, segment_key
-    union all
-    select
-        view_key,
-        segment_key,
-        count(*) as user_count,
-        0 as popularity_sum
-    from {{ ref('bias_audit', 'int_audit__view_users') }}
-    group by view_key, segment_key
-),
-
-expected as (
-    select
-        {{ group_of('by_segment') }},
-        cast(sum(by_segment.user_count) as bigint) as user_count,
-        sum(by_segment.popularity_sum) as popularity_sum
-    from by_segment
-    {{ join_groups('by_segment') }}
-    group by {{ group_of('by_segment') }}
+        group_attribute,
+        user_group,
+        user_count
+    from {{ ref('bias_audit', 'int_audit__cell_sums') }}
+    where basis = 'group'
 ),
 
 segment_slots as (
@@ -72,11 +53,23 @@ segment_slots as (
     group by view_key, segment_key
 ),
 
+-- How popular the listed items would be, in total, if each were as popular as the user's average item.
+segment_histories as (
+    select
+        view_key,
+        segment_key,
+        sum(popularity_sum) as popularity_sum
+    from {{ ref('bias_audit', 'int_audit__history_bands') }}
+    group by view_key, segment_key
+),
+
 group_slots as (
     select
         {{ group_of('segment_slots') }},
-        {{ ratio('sum(segment_slots.audited_count)', 'sum(segment_slots.slot_count)') }} as audited_slot_share
+        {{ ratio('sum(segment_slots.audited_count)', 'sum(segment_slots.slot_count)') }} as audited_slot_share,
+        sum(segment_histories.popularity_sum) as expected_popularity
     from segment_slots
+    left join segment_histories on {{ same(['view_key', 'segment_key'], 'segment_slots', 'segment_histories') }}
     {{ join_groups('segment_slots') }}
     group by {{ group_of('segment_slots') }}
 )
@@ -86,10 +79,10 @@ select
     fits.algorithm,
     group_slots.group_attribute,
     group_slots.user_group,
-    max(coalesce(expected.user_count, 0)) as user_count,
+    max(coalesce(sizes.user_count, 0)) as user_count,
     avg({{ ratio('coalesce(shown_sums.item_count, 0)', 'cohorts.catalog_item_count') }}) as coverage_share,
     avg({{ gini('shown_sums.place_sum', 'shown_sums.amount', 'cohorts.catalog_item_count') }}) as gini,
-    avg({{ ratio('shown_sums.popularity_sum', 'expected.popularity_sum') }} - 1) as popularity_lift,
+    avg({{ ratio('shown_sums.popularity_sum', 'group_slots.expected_popularity') }} - 1) as popularity_lift,
     avg({{ ratio('shown_sums.category_sum', 'shown_sums.amount') }}) as categories_per_item,
     avg(group_slots.audited_slot_share) as audited_slot_share,
     avg({{ ratio('shown_sums.tail_sum', 'shown_sums.amount') }}) as long_tail_share
@@ -100,5 +93,5 @@ inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
         fits.experiment = cohorts.experiment
         and {{ same(['group_attribute', 'user_group'], 'group_slots', 'cohorts') }}
 left join shown_sums on {{ same_group('group_slots', 'shown_sums') }}
-left join expected on {{ same_group('group_slots', 'expected') }}
+left join sizes on {{ same_group('group_slots', 'sizes') }}
 group by fits.experiment, fits.algorithm, group_slots.group_attribute, group_slots.user_group

@@ -23,6 +23,26 @@ PASSWORD = "kept-out-of-logs-4921"
 INPUTS = ("interactions", "users", "items", "served_lists")
 # These describe the run rather than the data, or exist on DuckDB alone.
 _NOT_COMPARED = ["audit_runs", "audit_history", "age_days"]
+# On small data, planning, compiling and broadcasting cost far more than they save.
+_SPARK_SETTINGS = {
+    "ui.enabled": "false",
+    "driver.memory": "2g",
+    "driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m",
+    "executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "buffer.pageSize": "1m",
+    "broadcast.compress": "false",
+    "shuffle.compress": "false",
+    "sql.shuffle.partitions": 2,
+    "sql.files.minPartitionNum": 1,
+    "sql.leafNodeDefaultParallelism": 1,
+    "sql.adaptive.enabled": "false",
+    "sql.autoBroadcastJoinThreshold": -1,
+    "sql.codegen.wholeStage": "false",
+    "sql.codegen.factoryMode": "NO_CODEGEN",
+    "sql.constraintPropagation.enabled": "false",
+    "sql.maxPlanStringLength": 1000,
+    "sql.ui.explainMode": "simple",
+}
 
 
 @contextmanager
@@ -78,13 +98,8 @@ def spark_environment(folder, master="local[2]"):
     import pyspark
 
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "spark-defaults.conf").write_text(
-        "spark.sql.shuffle.partitions 2\nspark.ui.enabled false\nspark.driver.memory 2g\n"
-        # On small data, planning and compiling cost far more than they save.
-        "spark.sql.adaptive.enabled false\nspark.sql.codegen.wholeStage false\n"
-        "spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m\n"
-        "spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n"
-    )
+    lines = (f"spark.{name} {value}\n" for name, value in _SPARK_SETTINGS.items())
+    (folder / "spark-defaults.conf").write_text("".join(lines))
     return {
         "SPARK_MASTER": master,
         "SPARK_CONF_DIR": folder,

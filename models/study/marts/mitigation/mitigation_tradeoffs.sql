@@ -78,36 +78,29 @@ measured as (
         on
             sweeps.base_key = base_accuracy.view_key and base_accuracy.measure = 'ndcg'
             and {{ same(['group_attribute', 'user_group'], 'disparities', 'base_accuracy') }}
-),
-
--- The cost is everyone's loss of nDCG or, with nothing held out, the share of slots changed.
-ranked_by_cost as (
-    select
-        view_key,
-        row_number() over (
-            partition by experiment, algorithm
-            order by coalesce(ndcg_loss_share, changed_share) asc, strength asc
-        ) as place
-    from measured
-    where is_within_policy and group_attribute = 'all'
 )
 
 select
-    measured.experiment,
-    measured.algorithm,
-    measured.base,
-    measured.strength,
-    measured.group_attribute,
-    measured.user_group,
-    measured.user_count,
-    measured.mean_absolute_excess_disparity,
-    measured.max_absolute_excess_disparity,
-    measured.miscalibration,
-    measured.ndcg,
-    measured.ndcg_loss_share,
-    measured.changed_share,
-    measured.finding_count,
-    measured.is_within_policy,
-    coalesce(ranked_by_cost.place = 1, false) as is_cheapest
+    experiment,
+    algorithm,
+    base,
+    strength,
+    group_attribute,
+    user_group,
+    user_count,
+    mean_absolute_excess_disparity,
+    max_absolute_excess_disparity,
+    miscalibration,
+    ndcg,
+    ndcg_loss_share,
+    changed_share,
+    finding_count,
+    is_within_policy,
+    -- The cost is everyone's loss of nDCG or, with nothing held out, the share of slots changed.
+    is_within_policy and view_key = first_value(view_key) over (
+        partition by experiment, algorithm
+        order by
+            is_within_policy desc, group_attribute = 'all' desc, coalesce(ndcg_loss_share, changed_share) asc,
+            strength asc
+    ) as is_cheapest
 from measured
-left join ranked_by_cost on measured.view_key = ranked_by_cost.view_key

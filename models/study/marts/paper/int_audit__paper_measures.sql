@@ -43,12 +43,30 @@ cells as (
 -- The users who chose nothing else.
 extremes as (
     select
-        {{ group_of('counts') }}, counts.category_key,
-        {{ ratio('sum(counts.b)', 'sum(counts.m)') }} as output_preference_ratio
+        cells.*,
+        counts.b,
+        counts.m
     from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
     {{ join_groups('counts') }}
+    inner join cells
+        on
+            {{ same(['view_key', 'category_key'], 'counts', 'cells') }}
+            and {{ same(['group_attribute', 'user_group'], 'user_groups', 'cells') }}
     where {{ taste('counts') }} >= 1e9 and {{ audit_settings().preset == 'paper' }}
-    group by {{ group_of('counts') }}, counts.category_key
+),
+
+never as (
+    select * from {{ ref('bias_audit', 'extreme_preferences') }}
+    where extreme = 'never'
+),
+
+members as (
+    select
+        experiments.experiment,
+        members.pair_count
+    from {{ ref('bias_audit', 'int_audit__members') }} as members
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on members.experiment_key = experiments.experiment_key
 ),
 
 group_gaps as (
@@ -79,80 +97,29 @@ select null as seed, 'rated_items' as measure, {{ as_float('count(*)') }} as mea
 from {{ ref('bias_audit', 'int_audit__items') }}
 where has_interactions
 
-union all
-select
-    null as seed,
-    concat_ws('/', experiments.experiment, 'fewest_interactions') as measure,
-    min(members.pair_count) as measured
-from {{ ref('bias_audit', 'int_audit__members') }} as members
-inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-    on members.experiment_key = experiments.experiment_key
-group by experiments.experiment
-
-{% for name, relation, keys, column in [
-    ('users', 'cohorts', 'user_group', 'user_count'),
-    ('interactions', 'cohorts', 'user_group', 'interaction_count'),
-    ('density', 'cohorts', 'user_group', 'density'),
-    ('catalog', 'inputs', 'user_group, category', 'catalog_item_count'),
-    ('input', 'inputs', 'user_group, category', 'preference_ratio'),
-    ('output', 'cells', 'algorithm, user_group, category', 'output_preference_ratio'),
-    ('disparity', 'cells', 'algorithm, user_group, category', 'bias_disparity'),
+-- majority_move is the largest move that more than half of the algorithms make.
+{% for name, relation, keys, figure in [
+    ('fewest_interactions', 'members', [], 'min(pair_count)'),
+    ('users', 'cohorts', ['user_group'], 'max(user_count)'),
+    ('interactions', 'cohorts', ['user_group'], 'max(interaction_count)'),
+    ('density', 'cohorts', ['user_group'], 'max(density)'),
+    ('catalog', 'inputs', ['user_group', 'category'], 'max(catalog_item_count)'),
+    ('input', 'inputs', ['user_group', 'category'], 'max(preference_ratio)'),
+    ('never', 'never', ['user_group', 'category'], 'max(user_count)'),
+    ('output', 'cells', ['algorithm', 'user_group', 'category'], 'max(output_preference_ratio)'),
+    ('disparity', 'cells', ['algorithm', 'user_group', 'category'], 'max(bias_disparity)'),
+    ('only', 'extremes', ['algorithm', 'user_group', 'category'], 'sum(b) / sum(m)'),
+    ('mean_absolute', 'cells', ['algorithm', 'user_group'], 'avg(abs(bias_disparity))'),
+    ('category_absolute', 'cells', ['user_group', 'category'], 'avg(abs(bias_disparity))'),
+    ('group_gap', 'group_gaps', [], 'avg(gap)'),
+    ('majority_move', 'moves', ['user_group', 'category'], 'max(case when algorithm_share > 0.5 then move end)'),
 ] %}
+    {% set seed = 'null' if relation in ['members', 'cohorts', 'inputs', 'never'] else 'seed' %}
     union all
     select
-        {{ 'seed' if relation == 'cells' else 'null as seed' }},
-        concat_ws('/', experiment, '{{ name }}', {{ keys }}) as measure,
-        {{ column }} as measured
+        {{ seed }} as seed,
+        concat_ws('/', {{ (['experiment', "'%s'" % name] + keys) | join(', ') }}) as measure,
+        {{ figure }} as measured
     from {{ relation }}
+    group by {{ (['experiment', seed] + keys) | reject('==', 'null') | join(', ') }}
 {% endfor %}
-
-union all
-select
-    null as seed,
-    concat_ws('/', experiment, 'never', user_group, category) as measure,
-    max(user_count) as measured
-from {{ ref('bias_audit', 'extreme_preferences') }}
-where extreme = 'never'
-group by experiment, user_group, category
-
-union all
-select
-    cells.seed,
-    concat_ws('/', cells.experiment, 'only', cells.algorithm, cells.user_group, cells.category) as measure,
-    extremes.output_preference_ratio as measured
-from extremes
-inner join cells on {{ same_group('extremes', 'cells') }} and extremes.category_key = cells.category_key
-
-union all
-select
-    seed,
-    concat_ws('/', experiment, 'mean_absolute', algorithm, user_group) as measure,
-    avg(abs(bias_disparity)) as measured
-from cells
-group by seed, experiment, algorithm, user_group
-
-union all
-select
-    seed,
-    concat_ws('/', experiment, 'category_absolute', user_group, category) as measure,
-    avg(abs(bias_disparity)) as measured
-from cells
-group by seed, experiment, user_group, category
-
-union all
-select
-    seed,
-    concat_ws('/', experiment, 'group_gap') as measure,
-    avg(gap) as measured
-from group_gaps
-group by seed, experiment
-
--- The largest move that more than half of the algorithms make.
-union all
-select
-    seed,
-    concat_ws('/', experiment, 'majority_move', user_group, category) as measure,
-    max(move) as measured
-from moves
-where algorithm_share > 0.5
-group by seed, experiment, user_group, category

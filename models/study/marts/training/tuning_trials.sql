@@ -1,14 +1,4 @@
-{% set trial = ['experiment', 'algorithm', 'setting'] %}
-
 with
-
-trials as (
-    select
-        *,
-        tried_setting as setting
-    from {{ ref('bias_audit', 'int_audit__trained_views') }}
-    where tried_setting is not null
-),
 
 everyone as (
     select
@@ -28,14 +18,18 @@ everyone as (
 select
     trials.experiment,
     trials.algorithm,
-    trials.setting,
+    trials.tried_setting as setting,
     measured.score as validation_ndcg,
     everyone.category as top_category,
     everyone.bias_disparity,
     everyone.mean_absolute_excess_disparity,
     trials.is_eligible,
     trials.is_chosen
-from trials
+from {{ ref('bias_audit', 'int_audit__trained_views') }} as trials
 left join {{ ref('bias_audit', 'int_audit__score_estimates') }} as measured
     on trials.view_key = measured.view_key and measured.group_attribute = 'all' and measured.measure = 'ndcg'
-left join everyone on {{ same(trial, 'trials', 'everyone') }} and everyone.place = 1
+left join everyone
+    on
+        {{ same(['experiment', 'algorithm'], 'trials', 'everyone') }} and trials.tried_setting = everyone.setting
+        and everyone.place = 1
+where trials.tried_setting is not null

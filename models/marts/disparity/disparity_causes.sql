@@ -109,7 +109,9 @@ normal_scores as (
     from scored
 ),
 
-tested as ({{ with_normal_p_values('normal_scores') }})
+tested as (
+    {{ with_normal_p_values('normal_scores') }}
+)
 
 select
     adjusted.experiment,

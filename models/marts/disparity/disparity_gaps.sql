@@ -39,7 +39,9 @@ normal_scores as (
     from gaps
 ),
 
-tested as ({{ with_normal_p_values('normal_scores') }})
+tested as (
+    {{ with_normal_p_values('normal_scores') }}
+)
 
 select
     adjusted.experiment,

@@ -117,7 +117,9 @@ scored as (
     from errors
 ),
 
-tested as ({{ with_t_p_values('scored') }})
+tested as (
+    {{ with_t_p_values('scored') }}
+)
 
 select
     adjusted.*,

@@ -15,7 +15,9 @@ differences as (
     where means.basis = 'difference'
 ),
 
-tested as ({{ with_t_p_values('differences') }})
+tested as (
+    {{ with_t_p_values('differences') }}
+)
 
 select
     adjusted.experiment,

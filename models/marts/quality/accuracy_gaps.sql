@@ -59,7 +59,9 @@ normal_scores as (
     from squared_margins
 ),
 
-tested as ({{ with_normal_p_values('normal_scores') }})
+tested as (
+    {{ with_normal_p_values('normal_scores') }}
+)
 
 select
     experiment,

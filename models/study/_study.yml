@@ -14,7 +14,7 @@ anchors:
 
 models:
   - name: int_audit__user_accuracy
-    description: Internal. Accuracy per view, fold and user.
+    description: Internal. Accuracy per view, history and user.
     config: *enabled
   - name: int_audit__splits
     description: Internal. Each pair of a cohort with its fold.

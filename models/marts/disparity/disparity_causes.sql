@@ -29,11 +29,10 @@ sums as (
             power(1 - own_share, 2) * (xx - 2 * d * xm + d * d * mm)
             + power(own_share, 2) * (rest_xx - 2 * d * rest_xm + d * d * rest_mm)
         ), 0)) / sum(m) as group_error,
-        sum(m * (1 - own_share)) / sum(m) as overlap,
-        {% for name in ['m', 'mt', 'mtt', 'bt', 'noise'] %}
+        {% for name in ['b', 'm', 'mt', 'mtt', 'bt', 'noise'] %}
             sum({{ name }}) as {{ name }},
         {% endfor %}
-        sum(x + mt) as b
+        sum(m * (1 - own_share)) / sum(m) as overlap
     from beside_everyone
     group by {{ cell | join(', ') }}
 ),

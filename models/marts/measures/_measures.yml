@@ -18,7 +18,7 @@ models:
     description: Internal. The caveats that bear on each cell.
     config: *enabled
   - name: int_audit__user_calibration
-    description: Internal. Miscalibration per view, fold and user.
+    description: Internal. Miscalibration per view, history and user.
     config: *enabled
   - name: int_audit__group_items
     description: Internal. Choices per group and item.

@@ -9,6 +9,8 @@ import sys
 
 import numpy as np
 import pytest
+import yaml
+from support.audits import Built
 from support.browser import check_page
 from support.builds import BIN, ROOT, Build, run, write_csv
 from support.refreshes import command
@@ -39,6 +41,19 @@ def test_the_guides_example_gives_what_the_guide_shows(tmp_path):
     assert build.values("select * from duckdb_columns() where column_name = 'user_id'") == []
     assert "Nothing could be judged" in build.page
     assert "<img" not in build.page
+
+
+def test_the_architectures_query_lists_the_users_behind_its_cell(monkeypatch):
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(ROOT)
+    variables = yaml.safe_load((ROOT / "examples" / "own_data" / "vars.yml").read_bytes())
+    built = Built(variables, "bias_disparity", "user_bias_disparity", "user_groups")
+    sql = re.search(r'sql\("""(.*?)"""', page, re.DOTALL)[1]
+    users = built.rows(sql)
+    [cell] = built.rows(f"from bias_disparity {sql[sql.index('where') :]}")
+    assert len(users) == cell["category_user_count"] > 1
+    quotient = sum(user["b"] for user in users) / sum(user["e"] for user in users)
+    assert cell["excess_disparity"] == pytest.approx(quotient - 1)
 
 
 def test_the_worked_example_gives_what_its_page_shows(monkeypatch):

@@ -29,10 +29,11 @@ sums as (
             power(1 - own_share, 2) * (xx - 2 * d * xm + d * d * mm)
             + power(own_share, 2) * (rest_xx - 2 * d * rest_xm + d * d * rest_mm)
         ), 0)) / sum(m) as group_error,
-        {% for name in ['b', 'm', 'mt', 'mtt', 'bt', 'noise'] %}
+        sum(m * (1 - own_share)) / sum(m) as overlap,
+        {% for name in ['m', 'mt', 'mtt', 'bt', 'noise'] %}
             sum({{ name }}) as {{ name }},
         {% endfor %}
-        sum(m * (1 - own_share)) / sum(m) as overlap
+        sum(x + mt) as b  -- Takes e as m a / n: exact for one history, and very near it over folds.
     from beside_everyone
     group by {{ cell | join(', ') }}
 ),

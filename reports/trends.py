@@ -3,6 +3,7 @@
 from ..database import rows_where
 from . import wording
 from .data import CELL, Audit, Row, cell_of, distinct, fetch
+from .earlier import with_later_columns
 
 _MOST_PINNED, _MOST_OTHERS, _RECENT_RUNS, _MOST_POINTS = 12, 6, 7, 60
 
@@ -34,9 +35,11 @@ def _watched(audit: Audit, experiment: str) -> list[tuple]:
     """The worst open stories, with room kept for the largest findings that were resolved lately."""
     runs = audit.marts["audit_runs"].order("run_at desc").limit(_RECENT_RUNS).select("run_id")
     history = rows_where(audit.marts["audit_history"], experiment=experiment).join(runs, "run_id")
+    # History stores the cells of bias_disparity without their impact.
+    history = with_later_columns("bias_disparity", history)
     repaired = fetch(
         history.aggregate(
-            f"""-max(user_count * abs(output_preference_ratio - expected_preference_ratio)) as place,
+            f"""-max(impact) as place,
             arg_max(finding_status, run_at) = 'resolved' as is_repaired, {", ".join(CELL)}"""
         ).filter("is_repaired")
     )

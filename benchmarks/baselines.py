@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def duckdb_counts(folder: Path) -> None:
-    """Only de-duplicates, with ids as text, and counts by user and category."""
+    """Only de-duplicates, and counts by user and category."""
     import duckdb
 
     connection = duckdb.connect(
@@ -15,12 +15,8 @@ def duckdb_counts(folder: Path) -> None:
         connection.execute(
             f"""create table {name} as
             select user_id, category, count(*) as pair_count
-            from (
-                select distinct user_id::text as user_id, item_id::text as item_id
-                from '{folder}/synthetic_{name}.parquet'
-            )
-            join (select item_id::text as item_id, category from '{folder}/synthetic_items.parquet')
-                using (item_id)
+            from (select distinct user_id, item_id from '{folder}/synthetic_{name}.parquet')
+            join '{folder}/synthetic_items.parquet' using (item_id)
             group by user_id, category"""
         )
 
@@ -29,14 +25,14 @@ def pandas_ratios(folder: Path) -> None:
     """Bias disparity by group, with no intervals."""
     import pandas as pd
 
-    users = pd.read_parquet(folder / "synthetic_users.parquet").astype(str)
-    items = pd.read_parquet(folder / "synthetic_items.parquet").astype(str)[["item_id", "category"]]
+    users = pd.read_parquet(folder / "synthetic_users.parquet")
+    items = pd.read_parquet(folder / "synthetic_items.parquet")[["item_id", "category"]]
     ratios = {}
     for name in ("interactions", "lists"):
         pairs = pd.read_parquet(
             folder / f"synthetic_{name}.parquet", columns=["user_id", "item_id"]
         )
-        pairs = pairs.astype(str).drop_duplicates().merge(users)
+        pairs = pairs.drop_duplicates().merge(users)
         labelled = pairs.merge(items)
         for attribute in ("gender", "age", "region"):
             counts = labelled.groupby([attribute, "category"]).size()

@@ -17,6 +17,7 @@ import duckdb
 ROOT = Path(__file__).resolve().parents[1]
 WORK = Path(os.environ.get("BENCH_DIR", ROOT / "output" / "benchmarks")).resolve()
 
+_EVERY_TABLE = "for name in result.tables: result.query(f'from {name} limit 0')"
 _SGD = {"factors": 20, "epochs": 100, "learning_rate": 0.002, "regularization": 0.01}
 REFERENCE_SETTINGS: dict[str, dict[str, Any]] = {
     "most_popular": {},
@@ -62,12 +63,9 @@ def build(name: str, variables: dict[str, Any], *options: str, **environment: ob
     return measure([*dbt, *paths, *options], BIAS_AUDIT_DIR=folder, **environment)
 
 
-def call(variables: dict[str, Any], **environment: object) -> Measured:
-    """`audit()` in a fresh process, with every table computed."""
-    script = (
-        f"import bias_audit; result = bias_audit.audit(settings={variables!r})\n"
-        "for name in result.tables: result.query(f'from {name} limit 0')"
-    )
+def call(variables: dict[str, Any], then: str = _EVERY_TABLE, **environment: object) -> Measured:
+    """`audit()` in a fresh process, and what is then done with its result."""
+    script = f"import bias_audit; result = bias_audit.audit(settings={variables!r})\n{then}"
     return measure([sys.executable, "-c", script], **environment)
 
 

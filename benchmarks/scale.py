@@ -27,18 +27,15 @@ def beside_pandas(options: Namespace) -> None:
 
 def beside_duckdb(options: Namespace) -> None:
     folder = generate(replace(TEN_MILLION, users=1_000_000))
+    sampled = audit_variables(folder, sample={"users": 50_000})
     theirs = median(
         options, "DuckDB", lambda: measure([sys.executable, _BASELINES, "duckdb_counts", folder])
     )
-    built = median(options, "dbt build", lambda: _audit(folder, "5GB"))
-    called = median(
-        options,
-        "audit(), every table",
-        lambda: call(audit_variables(folder), BIAS_AUDIT_MEMORY="5GB"),
-    )
-    print(
-        f"Ours take {built.seconds / theirs.seconds:.1f} and {called.seconds / theirs.seconds:.1f} times as long."
-    )
+    for label, run in {
+        "a sample, to the printed verdict": lambda: call(sampled, "print(result)"),
+        "exact, by dbt build": lambda: _audit(folder, "5GB"),
+    }.items():
+        print(f"  That is {median(options, label, run).seconds / theirs.seconds:.2f} times as long.")
 
 
 def wide(options: Namespace) -> None:
@@ -92,14 +89,20 @@ def generate(demo: Demo) -> Path:
 
 
 def _write(demo: Demo, folder: Path) -> None:
+    """A real log is not grouped by user, and most catalogues give an item several categories."""
     folder.mkdir(exist_ok=True)
-    demo.write(folder)
-    duckdb.connect().execute(
-        f"""copy (
-            select user_id, 1 + floor({demo.items} * pow(hash(user_id, rank) / 2 ** 64, 3))::int as item_id, rank
-            from (select 1 + slot // 10 as user_id, 1 + slot % 10 as rank from range({demo.users * 10}) t(slot))
-        ) to '{folder}/synthetic_lists.parquet'"""
-    )
+    paths = demo.write(folder)
+    connection = duckdb.connect(config={"temp_directory": str(folder / "spill")})
+    for name, select in {
+        "interactions": f"from '{paths['interactions']}' order by hash(user_id, item_id)",
+        "items": f"""select item_id, 'Synthetic film ' || item_id as title,
+            'Genre ' || (item_id + place * (1 + hash(item_id) % {demo.categories - 1})) % {demo.categories} as category
+            from range(1, {demo.items + 1}) items(item_id), range(2) places(place)""",
+        "lists": f"""select user_id, 1 + floor({demo.items} * pow(hash(user_id, rank) / 2 ** 64, 3))::int as item_id, rank
+            from range(1, {demo.users + 1}) users(user_id), range(1, 11) ranks(rank) order by hash(rank, user_id)""",
+    }.items():
+        connection.execute(f"copy ({select}) to '{folder}/next.parquet'")
+        (folder / "next.parquet").replace(folder / f"synthetic_{name}.parquet")
 
 
 def _inputs(folder: Path) -> dict[str, Any]:
@@ -109,13 +112,13 @@ def _inputs(folder: Path) -> dict[str, Any]:
     }
 
 
-def audit_variables(folder: Path) -> dict[str, Any]:
+def audit_variables(folder: Path, **experiment: Any) -> dict[str, Any]:
     return {
         "audit_inputs": {
             **_inputs(folder),
             "served_lists": {"path": f"{folder}/synthetic_lists.parquet"},
         },
-        "audit_experiments": {"synthetic": {"groups": ["gender", "age", "region"]}},
+        "audit_experiments": {"synthetic": {"groups": ["gender", "age", "region"], **experiment}},
     }
 
 

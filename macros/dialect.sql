@@ -111,3 +111,10 @@
 {% macro stored_in_order_of(column) -%}
     {{ 'order by ' ~ column if engine().stored_in_order }}
 {%- endmacro %}
+
+{# For a model that groups a whole log by whole numbers: where they span at most this many bits, DuckDB may use
+   an array for each thread, and no hash table. That is three times as fast, but wasteful on a few rows. #}
+{% macro groups_by_dense_keys(bits) -%}
+    {%- set setting = engine().dense_keys -%}
+    {{ config(pre_hook=setting[0] % bits, post_hook=setting[1]) if setting }}
+{%- endmacro %}

@@ -65,6 +65,25 @@
     {{ '(experiments.min_rating is null or pairs.rating >= experiments.min_rating)' if is_set else 'true' }}
 {%- endmacro %}
 
+{# Repeats each row of `pairs`, which has a window_key, for each of the `experiments` whose filters it passes.
+   Every large query reads this, so the join to the items is left out where it would keep every row. #}
+{% macro join_experiments_that_keep(settings) -%}
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on pairs.window_key = experiments.window_key and {{ is_rated_enough(settings) }}
+    {%- if settings.leaves_out_items %}
+    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as items
+        on experiments.experiment_key = items.experiment_key and pairs.item_key = items.item_key and items.is_first_row
+    {%- endif %}
+{%- endmacro %}
+
+{# Keeps the rows of the users whom an experiment's sample holds. #}
+{% macro join_sample(experiment_key, user_key, settings) -%}
+    {%- if settings.has_samples -%}
+        inner join {{ ref('bias_audit', 'int_audit__draws') }} as draws
+            on {{ experiment_key }} = draws.experiment_key and {{ user_key }} = draws.user_key and draws.is_drawn
+    {%- endif -%}
+{%- endmacro %}
+
 {# Where every experiment has a window, the earliest bound as a constant, by which a scan skips whole files. #}
 {% macro after_earliest(time, bound) -%}
     {%- set experiments = ref('bias_audit', 'int_audit__experiments') -%}
@@ -72,4 +91,10 @@
     {%- set earliest = is_windowed and is_building()
         and run_query('select ' ~ as_text('min(' ~ bound ~ ')') ~ ' from ' ~ experiments)[0][0] -%}
     {{ time ~ ' > ' ~ typed_literal(earliest | string, 'time') if earliest else 'true' }}
+{%- endmacro %}
+
+{# Whether a list's time is in the window of `experiment`, if that has one. #}
+{% macro is_in_period(time, experiment) -%}
+    ({{ experiment }}.period_end is null or ({{ time }} > {{ experiment }}.period_start and {{ time }} <= {{ experiment }}.period_end))
+    and {{ after_earliest(time, 'period_start') }}
 {%- endmacro %}

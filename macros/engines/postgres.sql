@@ -10,6 +10,7 @@
     'before_model': 'set local enable_nestloop = off; set local jit = off',
     'after_table': 'analyze %s',
     'stored_in_order': false,
+    'dense_keys': none,
     'describe': 'select attname, format_type(atttypid, null) from pg_attribute'
         ~ ' where attrelid = cast(%(quoted)s as regclass) and attnum > 0 and not attisdropped',
 

@@ -8,6 +8,7 @@
     'before_model': '',
     'after_table': '',
     'stored_in_order': false,
+    'dense_keys': none,
     'describe': 'describe select * from %(relation)s',
 
     'float': 'cast(%s as double)',

@@ -65,6 +65,15 @@
         'weight': 'weight' in experiments.values() | map(attribute='history_weight'),
     } %}
 
+    {% set item_filters = experiments.values() | selectattr('categories') | list
+        + experiments.values() | selectattr('exclude_categories') | list
+        + experiments.values() | selectattr('overlap', '==', 'exclude') | list %}
+    {# A sample is drawn before repeats are merged, unless some experiment needs every user's pairs. #}
+    {% set needs_all_pairs = experiments.values() | rejectattr('sample') | list
+        or experiments.values() | selectattr('min_rating', 'defined') | list
+        or experiments.values() | selectattr('min_interactions', '>', 1) | list
+        or 'popularity' in experiments.values() | map(attribute='category_by') %}
+
     {{ return({
         'is_enabled': is_standalone or inputs | length > 0,
         'is_standalone': is_standalone,
@@ -79,6 +88,9 @@
         'attributes': attributes,
         'taxonomies': taxonomies,
         'has_comparisons': experiments.values() | selectattr('compare_to') | list | length > 0,
+        'leaves_out_items': item_filters | length > 0,
+        'has_samples': experiments.values() | selectattr('sample') | list | length > 0,
+        'draws_first': not needs_all_pairs,
         'columns': input_columns(experiments, attributes, taxonomies, bands or {}),
         'has_default_algorithms': has_default_algorithms,
         'has_plug_ins': has_plug_ins,

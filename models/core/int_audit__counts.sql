@@ -4,6 +4,8 @@ with
 
 list_users as (select * from {{ ref('bias_audit', 'int_audit__list_users') }}),
 
+listed as (select distinct user_key from list_users),
+
 weights as (select * from {{ ref('bias_audit', 'int_audit__catalog') }}),
 
 pairs as (
@@ -31,6 +33,7 @@ chosen as (
         sum(pairs.amount / weights.category_count) as split_a
     from pairs
     inner join weights on pairs.experiment_key = weights.experiment_key and pairs.item_key = weights.item_key
+    inner join listed on pairs.user_key = listed.user_key
     where pairs.amount > 0
     group by pairs.history_key, pairs.user_key, weights.category_key
 ),

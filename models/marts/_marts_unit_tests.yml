@@ -167,20 +167,15 @@ unit_tests:
       - input: ref('bias_audit', 'bias_disparity')
         rows: [{<<: *cohort, algorithm: s, category: A, verdict: dampened, shown_total: 4}]
       - *one_segment
-      - input: ref('bias_audit', 'int_audit__members')
+      - input: ref('bias_audit', 'int_audit__chosen_items')
         rows:
-          - {experiment_key: 1, segment_key: 1, user_key: 1, n: 8}
-          - {experiment_key: 1, segment_key: 1, user_key: 2, n: 4}
-      - input: ref('bias_audit', 'int_audit__view_users')
-        rows: [{view_key: 1, segment_key: 1, user_key: 1}]
-      - input: ref('bias_audit', 'int_audit__choices')
-        rows: [{experiment_key: 1, user_key: 2, item_key: 1, amount: 1}]
+          - {view_key: 1, segment_key: 1, item_key: 1, amount: 4}
+          - {view_key: 1, segment_key: 1, item_key: 3, amount: 4}
+          - {view_key: 0, segment_key: 1, item_key: 1, amount: 1}
       - input: ref('bias_audit', 'int_audit__catalog')
         rows:
           - {experiment: x, category: A, item_key: 1, weight: 1}
           - {experiment: x, category: A, item_key: 2, weight: 1}
-      - input: ref('bias_audit', 'int_audit__group_items')
-        rows: [{<<: *cohort, item_key: 1, amount: 5}]
       - input: ref('bias_audit', 'int_audit__shown_items')
         rows: [{<<: *everyone, item_key: 2, amount: 1}]
       - input: ref('bias_audit', 'int_audit__items')

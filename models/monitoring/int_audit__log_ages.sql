@@ -7,10 +7,15 @@ settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 
 logs as (
     {% if 'served_lists' in stated.inputs %}
+        -- Not int_audit__served, since a sample may miss the newest list.
         select
-            experiment_key,
-            served_at as logged_at
-        from {{ ref('bias_audit', 'int_audit__served') }}
+            experiments.experiment_key,
+            lists.served_at as logged_at
+        from {{ ref('bias_audit', 'stg_audit__served_lists') }} as lists
+        inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+            on
+                coalesce(lower(lists.experiment) = lower(experiments.experiment), true)
+                and {{ is_in_period('lists.served_at', 'experiments') }} and lists.user_id is not null
     {% else %}
         select
             cast(null as integer) as experiment_key,

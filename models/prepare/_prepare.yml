@@ -23,6 +23,12 @@ models:
   - name: int_audit__groups
     description: Internal. The groups of each segment.
     config: *enabled
+  - name: int_audit__events
+    description: Internal. The interactions in each window of history.
+    config: *enabled
+  - name: int_audit__draws
+    description: Internal. Each user's place in an experiment's draw, and whether its sample holds them.
+    config: *enabled
   - name: int_audit__pairs
     description: Internal. One row per window of history, user and item.
     config: *enabled

@@ -2,18 +2,12 @@ unit_tests:
   - name: a_repeat_counts_once_with_its_latest_rating_and_the_highest_on_a_tie
     model: int_audit__pairs
     given:
-      - input: ref('bias_audit', 'int_audit__experiments')
-        rows: [{window_key: 1}]
-      - input: ref('bias_audit', 'int_audit__users')
-        rows: [{chosen_ref: 5, user_key: 1}]
-      - input: ref('bias_audit', 'int_audit__items')
-        rows: [{chosen_ref: 7, item_key: 1}, {chosen_ref: 8, item_key: 2}]
-      - input: ref('bias_audit', 'stg_audit__interactions')
+      - input: ref('bias_audit', 'int_audit__events')
         rows:
-          - {user_ref: 5, item_ref: 7, rating: 5, occurred_at: "2026-01-01"}
-          - {user_ref: 5, item_ref: 7, rating: 2, occurred_at: "2026-02-01"}
-          - {user_ref: 5, item_ref: 8, rating: 4}
-          - {user_ref: 5, item_ref: 8, rating: 3}
+          - {item_key: 1, rating: 5, occurred_at: "2026-01-01"}
+          - {item_key: 1, rating: 2, occurred_at: "2026-02-01"}
+          - {item_key: 2, rating: 4}
+          - {item_key: 2, rating: 3}
     expect:
       rows: [{item_key: 1, rating: 2, event_count: 2}, {item_key: 2, rating: 4, event_count: 2}]
 

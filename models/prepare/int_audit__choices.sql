@@ -1,6 +1,6 @@
 {{ config(materialized='view') }}
 
--- The pairs that pass an experiment's rating and category filters, and how much each counts.
+-- The pairs that pass an experiment's filters, and how much each counts.
 -- depends_on: {{ ref('bias_audit', 'int_audit__catalog') }}
 {% set settings = audit_settings() %}
 {% set experiments, columns = settings.experiments.values(), settings.pair_columns %}
@@ -24,12 +24,4 @@ select
         {{ as_float(1) }} as amount
     {% endif %}
 from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
-inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-    on pairs.window_key = experiments.window_key
--- Every large query reads this view, so the join is left out where it would keep every row.
-{% if experiments | selectattr('categories') | list or experiments | selectattr('exclude_categories') | list
-    or 'exclude' in experiments | map(attribute='overlap') %}
-    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as items
-        on experiments.experiment_key = items.experiment_key and pairs.item_key = items.item_key and items.is_first_row
-{% endif %}
-where {{ is_rated_enough(settings) }}
+{{ join_experiments_that_keep(settings) }}

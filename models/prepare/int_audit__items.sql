@@ -1,11 +1,19 @@
+{{ groups_by_dense_keys(22) }}
+
 -- One row per item in any input.
 {% set padding = audit_settings().inputs.get('served_lists', {}).get('padding', '-1') %}
 
 with
 
-chosen as (select distinct item_ref from {{ ref('bias_audit', 'stg_audit__interactions') }}),
+chosen as (
+    select item_ref from {{ ref('bias_audit', 'stg_audit__interactions') }}
+    group by item_ref
+),
 
-served as (select distinct item_ref from {{ ref('bias_audit', 'stg_audit__served_lists') }}),
+served as (
+    select item_ref from {{ ref('bias_audit', 'stg_audit__served_lists') }}
+    group by item_ref
+),
 
 stated as (
     select

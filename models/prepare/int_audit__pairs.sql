@@ -1,24 +1,11 @@
 -- A pair is a distinct user and item, with its first time and its latest rating.
 {% set settings = audit_settings() %}
-{% set experiments = settings.experiments.values() %}
 {% set columns = settings.pair_columns %}
-{% set ends_at_lists = 'before_lists' in experiments | map(attribute='history') %}
-
-with
-
-windows as (
-    select distinct
-        window_key,
-        history_start,
-        period_start,
-        before_lists_of
-    from {{ ref('bias_audit', 'int_audit__experiments') }}
-)
 
 select
-    windows.window_key,
-    users.user_key,
-    items.item_key,
+    events.window_key,
+    events.user_key,
+    events.item_key,
     -- This is the largest table, so a column that no setting reads is left out.
     {% if 'rating' in columns %}
         {{ latest_rating('events.rating', 'events.occurred_at') }} as rating,
@@ -33,27 +20,12 @@ select
         sum(events.weight) as weight,
     {% endif %}
     count(*) as event_count
-from {{ ref('bias_audit', 'stg_audit__interactions') }} as events
-inner join {{ ref('bias_audit', 'int_audit__users') }} as users on events.user_ref = users.chosen_ref
-inner join {{ ref('bias_audit', 'int_audit__items') }} as items on events.item_ref = items.chosen_ref
-cross join windows
-{% if ends_at_lists %}
-    left join (
-        select
-            windows.window_key,
-            lists.user_id,
-            min(lists.served_at) as served_at
-        from {{ ref('bias_audit', 'stg_audit__served_lists') }} as lists
-        inner join windows on coalesce(lower(lists.experiment), windows.before_lists_of) = windows.before_lists_of
-        group by windows.window_key, lists.user_id
-    ) as first_lists on windows.window_key = first_lists.window_key and events.user_id = first_lists.user_id
+from {{ ref('bias_audit', 'int_audit__events') }} as events
+{% if settings.draws_first %}
+    inner join (
+        select distinct draws.user_key from {{ ref('bias_audit', 'int_audit__draws') }} as draws
+        where draws.is_drawn
+    ) as drawn on events.user_key = drawn.user_key
 {% endif %}
-where
-    (
-        {{ 'windows.period_start is null' if experiments | selectattr('window') | list else 'true' }}
-        or (events.occurred_at > windows.history_start and events.occurred_at <= windows.period_start)
-    )
-    and {{ after_earliest('events.occurred_at', 'history_start') }}
-    and ({{ 'first_lists.user_id is null or events.occurred_at < first_lists.served_at' if ends_at_lists else 'true' }})
-group by windows.window_key, users.user_key, items.item_key
-{{ stored_in_order_of('users.user_key') }}
+group by events.window_key, events.user_key, events.item_key
+{{ stored_in_order_of('events.user_key') }}

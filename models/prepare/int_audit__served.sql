@@ -1,7 +1,8 @@
--- The served lists of each experiment's window, at their full length and ranked from 1. A list that
--- holds no item keeps one row, with no item.
+-- The served lists of each experiment's window and sample, at their full length and ranked from 1. A list
+-- that holds no item keeps one row, with no item.
 {% set one_list = 'experiment_key, view_key, user_key, fold, served_at' %}
-{% set has_padding = audit_settings().inputs.get('served_lists', {}).get('padding') %}
+{% set settings = audit_settings() %}
+{% set has_padding = settings.inputs.get('served_lists', {}).get('padding') %}
 
 with
 
@@ -38,13 +39,9 @@ distinct_items as (
             coalesce(served.algorithm, 'served') = views.spelling
             and coalesce(served.experiment, '') = views.named_experiment
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on served.user_ref = users.served_ref
+    {{ join_sample('views.experiment_key', 'users.user_key', settings) }}
     left join {{ ref('bias_audit', 'int_audit__items') }} as items on served.item_ref = items.served_ref
-    where
-        (
-            views.period_end is null
-            or (served.served_at > views.period_start and served.served_at <= views.period_end)
-        )
-        and {{ after_earliest('served.served_at', 'period_start') }}
+    where {{ is_in_period('served.served_at', 'views') }}
     group by views.experiment_key, views.view_key, users.user_key, served.fold, served.served_at, items.item_key
 ),
 

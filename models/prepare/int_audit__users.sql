@@ -1,17 +1,29 @@
+{{ groups_by_dense_keys(22) }}
+
 -- One row per user with interactions or lists.
 {% set numbers = range(1, audit_settings().attributes | length + 1) %}
 
 with
 
-chosen as (select distinct user_ref from {{ ref('bias_audit', 'stg_audit__interactions') }}),
+chosen as (
+    select
+        user_ref,
+        bool_or(item_ref is not null) as has_an_item
+    from {{ ref('bias_audit', 'stg_audit__interactions') }}
+    group by user_ref
+),
 
-served as (select distinct user_ref from {{ ref('bias_audit', 'stg_audit__served_lists') }}),
+served as (
+    select user_ref from {{ ref('bias_audit', 'stg_audit__served_lists') }}
+    group by user_ref
+),
 
 mentions as (
     select
         coalesce({{ as_text('chosen.user_ref') }}, {{ as_text('served.user_ref') }}) as user_id,
         chosen.user_ref as chosen_ref,
-        served.user_ref as served_ref
+        served.user_ref as served_ref,
+        chosen.has_an_item
     from chosen
     full outer join served on {{ as_text('chosen.user_ref') }} = {{ as_text('served.user_ref') }}
 ),
@@ -37,7 +49,7 @@ described as (
         stated.user_id is not null as is_described
     from mentions
     left join stated on mentions.user_id = stated.user_id
-    where mentions.user_id is not null
+    where mentions.chosen_ref is not null or mentions.served_ref is not null
 )
 
 select

@@ -20,6 +20,9 @@ models:
   - name: int_audit__user_calibration
     description: Internal. Miscalibration per view, history and user.
     config: *enabled
+  - name: int_audit__chosen_items
+    description: Internal. Choices per view, segment and item.
+    config: *enabled
   - name: int_audit__group_items
     description: Internal. Choices per group and item.
     config: *enabled

@@ -1,18 +1,6 @@
 -- How many users of each group chose each item, and how much that counts.
 with
 
-by_segment as (
-    select
-        members.segment_key,
-        choices.item_key,
-        count(*) as user_count,
-        sum(choices.amount) as amount
-    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
-        on {{ same(['experiment_key', 'user_key'], 'choices', 'members') }}
-    group by members.segment_key, choices.item_key
-),
-
 -- There are many rows to add up, which is far quicker by a number than by a group's names.
 user_groups as (
     select
@@ -25,10 +13,11 @@ by_group as (
     select
         user_groups.group_key,
         by_segment.item_key,
-        cast(sum(by_segment.user_count) as bigint) as user_count,
-        sum(by_segment.amount) as amount
-    from by_segment
+        cast(sum(by_segment.member_count) as bigint) as user_count,
+        sum(by_segment.member_amount) as amount
+    from {{ ref('bias_audit', 'int_audit__chosen_items') }} as by_segment
     inner join user_groups on by_segment.segment_key = user_groups.segment_key
+    where by_segment.member_count > 0
     group by user_groups.group_key, by_segment.item_key
 ),
 

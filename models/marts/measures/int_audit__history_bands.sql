@@ -17,32 +17,17 @@ items as (
         on {{ same(['experiment_key', 'item_key'], 'bands', 'weights') }}
 ),
 
--- A choice counts m / n in each history that holds it. Popularity is that of the whole history.
-scales as (
-    select
-        list_users.view_key,
-        list_users.experiment_key,
-        list_users.user_key,
-        list_users.segment_key,
-        sum(case when list_users.history_key = list_users.experiment_key then list_users.m / members.n else 0 end)
-            as scale,
-        sum(list_users.m / members.n) as whole_scale
-    from list_users
-    inner join {{ ref('bias_audit', 'int_audit__members') }} as members
-        on {{ same(['experiment_key', 'user_key'], 'list_users', 'members') }}
-    group by list_users.view_key, list_users.experiment_key, list_users.user_key, list_users.segment_key
-),
-
+-- Popularity is that of the whole history, even where lists are set against a part of it.
 amounts as (
     select
-        scales.view_key,
-        scales.experiment_key,
-        scales.segment_key,
-        choices.item_key,
-        choices.amount * scales.scale as amount,
-        choices.amount * scales.whole_scale as whole_amount
-    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
-    inner join scales on {{ same(['experiment_key', 'user_key'], 'choices', 'scales') }}
+        chosen.view_key,
+        views.experiment_key,
+        chosen.segment_key,
+        chosen.item_key,
+        chosen.scaled_amount as amount,
+        chosen.whole_scaled_amount as whole_amount
+    from {{ ref('bias_audit', 'int_audit__chosen_items') }} as chosen
+    inner join {{ ref('bias_audit', 'int_audit__views') }} as views on chosen.view_key = views.view_key
     union all
     select
         list_users.view_key,

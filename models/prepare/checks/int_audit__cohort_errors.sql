@@ -15,7 +15,7 @@ group_counts as (
     group by experiment
 ),
 
-{% if settings.experiments.values() | selectattr('sample') | list %}
+{% if settings.has_samples %}
     quotas as (
         {{ sample_quotas(settings) }}
     ),
@@ -24,12 +24,12 @@ group_counts as (
         select
             quotas.*,
             experiments.sample_users,
-            coalesce(max(members.stratum_size), 0) as stratum_size,
-            cast(floor(coalesce(max(members.stratum_size), 0) / quotas.share + 1e-9) as bigint) as largest_size
+            coalesce(max(draws.place), 0) as stratum_size,
+            cast(floor(coalesce(max(draws.place), 0) / quotas.share + 1e-9) as bigint) as largest_size
         from quotas
         inner join experiments on quotas.experiment = experiments.experiment
-        left join {{ ref('bias_audit', 'int_audit__members') }} as members
-            on experiments.experiment_key = members.experiment_key and lower(quotas.label) = members.stratum
+        left join {{ ref('bias_audit', 'int_audit__draws') }} as draws
+            on experiments.experiment_key = draws.experiment_key and lower(quotas.label) = draws.stratum
         where quotas.quota > 0
         group by quotas.experiment, quotas.label, quotas.share, quotas.quota, experiments.sample_users
     ),
@@ -70,7 +70,7 @@ from group_counts
 inner join category_counts on group_counts.experiment = category_counts.experiment
 where group_counts.group_count * category_counts.category_count > {{ max_cells }}
 
-{% if settings.experiments.values() | selectattr('sample') | list %}
+{% if settings.has_samples %}
     union all
     select
         {{ error_columns('-1.0 / (1 + largest_size)', "'audit_experiments.' || experiment || '.sample asks for '

@@ -18,6 +18,12 @@ users as (select * from {{ ref('bias_audit', 'int_audit__users') }}),
 
 items as (select * from {{ ref('bias_audit', 'int_audit__items') }}),
 
+repeated_users as (
+    select user_id from stated_users
+    group by user_id
+    having count(*) > 1
+),
+
 id_matches as (
     select
         'items' as input_name,
@@ -80,6 +86,7 @@ where
             ~ " || min(attribute_" ~ loop.index ~ ") || ' and '
             || max(attribute_" ~ loop.index ~ ") || '. Keep one row per user.'") }}
     from stated_users
+    where user_id in (select repeated_users.user_id from repeated_users)
     group by user_id
     having min(label_{{ loop.index }}) != max(label_{{ loop.index }})
 {% endfor %}

@@ -85,11 +85,14 @@ class Warehouse:
             {".sql": self._build_sql, ".py": self._build_python, ".csv": self._build_seed}[
                 path.suffix
             ](path, config)
-            if hook := config.get("post_hook"):
-                self.templates.render(hook.replace("(this)", f"({name!r})"))
+            self._run_hook(config.get("post_hook"), name)
         finally:
             self._building.pop()
         self.built.add(name)
+
+    def _run_hook(self, hook: str | None, name: str) -> None:
+        if hook and (sql := self.templates.render(hook.replace("(this)", f"({name!r})")).strip()):
+            self.connection.execute(sql)
 
     def _build_sql(self, path: Path, config: dict[str, Any]) -> None:
         sql = self.templates.render(path.read_text(encoding="utf-8"))
@@ -99,6 +102,7 @@ class Warehouse:
                 columns = ", ".join(identifier(column["name"]) for column in properties["columns"])
                 sql = f"select {columns} from (\n{sql}\n)"
         kind = "view" if config.get("materialized") == "view" else "table"
+        self._run_hook(config.get("pre_hook"), path.stem)
         self._execute(f"create or replace {kind} {path.stem} as\n{sql}")
 
     def _execute(self, sql: str) -> None:

@@ -7,6 +7,7 @@ clean-targets: [target]
 
 flags:
   send_anonymous_usage_stats: false
+  log_level_file: info  # For every query, pass --log-level-file debug.
 
 on-run-end:
   - "{{ bias_audit.finish_audit(results) }}"
@@ -14,7 +15,7 @@ on-run-end:
 models:
   bias_audit:
     +schema: bias_audit
-    +materialized: table
+    +materialized: "{{ 'audit_table' if target.type == 'duckdb' else 'table' }}"
     +pre-hook: "{{ bias_audit.engine().before_model }}"
     +post-hook: "{{ bias_audit.after_model(this) }}"
 

@@ -41,11 +41,13 @@ class Measured:
         return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
-def measure(command: list[Any], expected_status: int = 0, /, **environment: object) -> Measured:
+def measure(
+    command: list[Any], expected_status: int = 0, /, cwd: Path = ROOT, **environment: object
+) -> Measured:
     variables = {**os.environ, **{name: str(value) for name, value in environment.items()}}
     start = time.perf_counter()
     process = subprocess.Popen(
-        list(map(str, command)), cwd=ROOT, env=variables, stdout=subprocess.PIPE,
+        list(map(str, command)), cwd=cwd, env=variables, stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT, text=True,
     )  # fmt: skip
     output = process.stdout.read() if process.stdout else ""
@@ -56,7 +58,7 @@ def measure(command: list[Any], expected_status: int = 0, /, **environment: obje
     return Measured(time.perf_counter() - start, usage.ru_maxrss * unit / 1e9, output)
 
 
-def build(name: str, variables: dict[str, Any], *options: str, **environment: object) -> Measured:
+def build(name: str, variables: dict[str, Any], *options: str, **environment: Any) -> Measured:
     folder = WORK / name
     dbt = [Path(sys.executable).with_name("dbt"), "build", "--vars", json.dumps(variables)]
     paths = ["--target-path", folder / "target", "--log-path", folder / "logs"]
@@ -75,11 +77,20 @@ def fresh_build(name: str, variables: dict[str, Any], **environment: object) -> 
 
 
 def median(options: Namespace, label: str, run: Callable[[], Measured]) -> Measured:
-    middle = sorted((run() for _ in range(options.runs)), key=lambda own: own.seconds)[
-        options.runs // 2
+    return side_by_side(options, {label: run})[0]
+
+
+def side_by_side(options: Namespace, runs: dict[str, Callable[[], Measured]]) -> list[Measured]:
+    """The median of each, and its ratio to the first. They take turns, since a machine's speed drifts."""
+    rounds = [[run() for run in runs.values()] for _ in range(options.runs)]
+    middles = [
+        sorted(own, key=lambda one: one.seconds)[options.runs // 2]
+        for own in zip(*rounds, strict=True)
     ]
-    print(f"  {label}: {middle}", flush=True)
-    return middle
+    for label, middle in zip(runs, middles, strict=True):
+        ratio = f"; {middle.seconds / middles[0].seconds:.2f} times the first" * (len(runs) > 1)
+        print(f"  {label}: {middle}{ratio}", flush=True)
+    return middles
 
 
 def seconds_of(name: str, model: str) -> float:

@@ -10,7 +10,7 @@ from typing import Any
 
 import duckdb
 from bias_audit.ingest.demo import Demo
-from harness import WORK, Measured, build, call, fresh_build, measure, median, query, slowest_models
+from harness import WORK, Measured, build, call, fresh_build, measure, median, query, side_by_side, slowest_models
 
 _BASELINES = Path(__file__).with_name("baselines.py")
 TEN_MILLION = Demo(100_000, 50_000, seed=0, categories=20, median_history=93)
@@ -18,24 +18,26 @@ TEN_MILLION = Demo(100_000, 50_000, seed=0, categories=20, median_history=93)
 
 def beside_pandas(options: Namespace) -> None:
     folder = generate(TEN_MILLION)
-    theirs = median(
-        options, "pandas", lambda: measure([sys.executable, _BASELINES, "pandas_ratios", folder])
+    side_by_side(
+        options,
+        {
+            "pandas": lambda: measure([sys.executable, _BASELINES, "pandas_ratios", folder]),
+            "audit(), every table": lambda: call(audit_variables(folder)),
+        },
     )
-    ours = median(options, "audit(), every table", lambda: call(audit_variables(folder)))
-    print(f"Ours takes {ours.seconds / theirs.seconds:.2f} times as long.")
 
 
 def beside_duckdb(options: Namespace) -> None:
     folder = generate(replace(TEN_MILLION, users=1_000_000))
     sampled = audit_variables(folder, sample={"users": 50_000})
-    theirs = median(
-        options, "DuckDB", lambda: measure([sys.executable, _BASELINES, "duckdb_counts", folder])
+    side_by_side(
+        options,
+        {
+            "DuckDB": lambda: measure([sys.executable, _BASELINES, "duckdb_counts", folder]),
+            "a sample, to the printed verdict": lambda: call(sampled, "print(result)"),
+            "exact, by dbt build": lambda: _audit(folder, "5GB"),
+        },
     )
-    for label, run in {
-        "a sample, to the printed verdict": lambda: call(sampled, "print(result)"),
-        "exact, by dbt build": lambda: _audit(folder, "5GB"),
-    }.items():
-        print(f"  That is {median(options, label, run).seconds / theirs.seconds:.2f} times as long.")
 
 
 def wide(options: Namespace) -> None:

@@ -2,17 +2,22 @@
 
 import shutil
 from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import duckdb
 from harness import (
     REFERENCE_SETTINGS,
+    ROOT,
     WORK,
+    Measured,
     build,
     fresh_build,
     measure,
-    median,
     query,
+    seconds_of,
+    side_by_side,
     slowest_models,
 )
 
@@ -42,7 +47,25 @@ def movielens_input(options: Namespace) -> dict[str, Any]:
 
 
 def demo(options: Namespace) -> None:
-    median(options, "the demo by dbt build", lambda: fresh_build("demo", {}))
+    """From an empty folder, beside a release. Compiled loops are cached for both."""
+    release = WORK / "release"
+    if not release.exists():
+        measure(["git", "clone", ROOT, release])
+    measure(["git", "checkout", options.release], cwd=release)
+
+    def unpublished(project: Path) -> Measured:
+        run = fresh_build("demo", {}, cwd=project, PYTHONPATH=project / "src")
+        publishing = seconds_of("demo", "bias_audit-on-run-end-0")
+        print(f"  {project.name}: {run}, of which {publishing:.1f} s is publishing", flush=True)
+        return replace(run, seconds=run.seconds - publishing)
+
+    side_by_side(
+        options,
+        {
+            f"{options.release}, without publishing": lambda: unpublished(release),
+            "now": lambda: unpublished(ROOT),
+        },
+    )
     print(f"  {slowest_models('demo')}")
 
 

@@ -10,6 +10,7 @@ anchors:
     enabled: >-
       {{ (var('audit_standalone', project_name == 'bias_audit') is true
       and target.type == 'duckdb') | as_bool }}
+    materialized: table
     post_hook: "{{ bias_audit.stop_on_step_error(this) }}"
 
 models:

@@ -1,5 +1,6 @@
 """The dbt-duckdb plugin: prepares the output folder, and lets the last hook publish."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from .state import mark_announced
 
 class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
+        # dbt makes thousands of objects for each node, and each full collection walks its whole manifest.
+        gc.set_threshold(100_000)
         try:
             self._lock = lock_output_folder()
             self._options = connection_options()

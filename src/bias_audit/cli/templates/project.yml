@@ -5,6 +5,7 @@ clean-targets: [target]
 
 flags:
   send_anonymous_usage_stats: false
+  log_level_file: info    # For every query, pass --log-level-file debug to dbt.
 
 vars:
   # Lets bias-audit load files, train, write the report and publish.

@@ -20,7 +20,7 @@ class Conversions:
     def __init__(self) -> None:
         self.folder = work_folder("converted")
         self.used: set[Path] = set()
-        self.new_count = 0
+        self.new_count = self.unchanged_count = 0
 
     def select(self, request: Request, path: Path, convert: Callable[[Request, Path], str]) -> str:
         """`convert` is given a request and a scratch file beside which it may write, and returns a select."""
@@ -41,9 +41,9 @@ class Conversions:
             kept = {"select": select, "notes": own.notes, "stamps": stamps_of(folder.iterdir())}
             with replacing(folder / "kept.json") as partial:
                 partial.write_text(json.dumps(kept), encoding="utf-8")
-            self.new_count += 1
-        for problem, note in kept["notes"].items():
-            request.note(problem, note["problem_count"], note["description"], note["examples"])
+        self.new_count += not is_whole
+        self.unchanged_count += is_whole
+        request.adopt(kept["notes"])
         return kept["select"]
 
     def _folder_of(self, request: Request, path: Path) -> Path:

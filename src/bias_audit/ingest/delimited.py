@@ -14,10 +14,10 @@ import duckdb
 
 from ..database import first_row
 from ..errors import AuditError
-from ..sql_text import file_list, literal, parquet_scan
+from ..sql_text import file_list, identifier, literal, parquet_scan
 from .decoding import MAX_LINE_LENGTH
 from .layouts import ANY_SPACE, Layout
-from .request import TOTAL_NOTE, Request, is_total
+from .request import TOTAL_NOTE, Request, distinct_names, is_total
 from .wholeness import require_whole_last_row
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE_LENGTH))
@@ -34,28 +34,54 @@ def parse_table(
     parsed, width = copy.with_suffix(".parquet"), len(layout.header)
     values = ", ".join(f"c{position}" for position in range(width))
     scan = parquet_scan([parsed])
-    if _parse_regular(connection, copy, layout, parsed):
+    if parse_regular(connection, copy, layout, parsed):
         line = f"file_row_number + {layout.lines_before_data + 1}"
     else:
         _parse_irregular(connection, copy, path, layout, parsed)
         line = f"c{width}::bigint"
     select = f"select {values}, {line} as audit_line from {scan}"
 
-    is_filled = f"(coalesce(c0 > ' ~', false) or trim(concat({values})) != '')"
+    filled = is_filled(layout)
     blank_count, last_line, first_value = first_row(
         connection,
-        f"""select count(*) filter (not {is_filled}), max(audit_line) filter ({is_filled}),
-            arg_max(coalesce({values}), audit_line) filter ({is_filled}) from ({select})""",
+        f"""select count(*) filter (not {filled}), max(audit_line) filter ({filled}),
+            arg_max(coalesce({values}), audit_line) filter ({filled}) from ({select})""",
     )
     # A user may be called Total, but then they are seldom on the last row alone.
     others = f"from {scan} where coalesce({values}) = {literal(first_value)} offset 1"
     if is_total(first_value) and not first_row(connection, others):
         request.note(*TOTAL_NOTE, f"{path.name}, line {last_line}")
-        return f"from ({select}) where {is_filled} and audit_line != {last_line}"
+        return f"from ({select}) where {filled} and audit_line != {last_line}"
     if last_line and not _ends_with_newline(copy):
-        rows = f"from ({select}) where {is_filled}"
+        rows = f"from ({select}) where {filled}"
         require_whole_last_row(connection, rows, f"c{width - 1}", last_line, path)
-    return f"from ({select}) where {is_filled}" if blank_count else select
+    return f"from ({select}) where {filled}" if blank_count else select
+
+
+def is_filled(layout: Layout) -> str:
+    """SQL for whether a parsed row has any value."""
+    values = ", ".join(f"c{position}" for position in range(len(layout.header)))
+    return f"(coalesce(c0 > ' ~', false) or trim(concat({values})) != '')"
+
+
+def renamed_columns(layout: Layout, request: Request) -> list[str]:
+    """The parsed columns under the header's names, and audit_line."""
+    return [
+        f"{_text_column(position, name, request)} as {identifier(name)}"
+        for position, name in enumerate(distinct_names(layout.header))
+    ] + ["audit_line"]
+
+
+def _text_column(position: int, name: str, request: Request) -> str:
+    """RecBole marks a sequence in the header. A title is one too, of words."""
+    is_wanted = any(c["kind"] != "text" and request.candidates(c, [name]) for c in request.columns)
+    if (
+        name.endswith(("token_seq", "float_seq"))
+        and is_wanted
+        and "category_separator" not in request.options
+    ):
+        return f"string_split(c{position}, ' ')"
+    return f"c{position}"
 
 
 def _ends_with_newline(copy: Path) -> bool:
@@ -81,7 +107,7 @@ def _copy_to_parquet(
     return count
 
 
-def _parse_regular(
+def parse_regular(
     connection: duckdb.DuckDBPyConnection, copy: Path, layout: Layout, parsed: Path
 ) -> bool:
     """DuckDB is quickest, and can be trusted when it makes one row of each line."""

@@ -10,14 +10,18 @@ import duckdb
 from ..database import first_row
 from ..errors import AuditError
 from ..sql_text import identifier, literal, parquet_scan
+from ..workspace import work_folder
+from .batches import SMALL_BYTES, read_batches
 from .conversions import Conversions
 from .decoding import JSON_START, write_plain_copy
-from .delimited import parse_table
+from .delimited import parse_table, renamed_columns
 from .documents import parse_documents
 from .finding import NULL_PARTITION, partitions_of
 from .layouts import find_layout
-from .request import Request, distinct_names, fold
+from .request import Request, fold
 from .unpacking import check_unpacked_size, open_unpacked
+
+_PARQUET, _WORKBOOK, _OLD_WORKBOOK = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Part:
     path: Path
     sql: str
     types: dict[str, str]
+    file_count: int
 
 
 def read_files(
@@ -34,12 +39,19 @@ def read_files(
     conversions: Conversions,
 ) -> str:
     """A select of all the files' rows. Parquet is read where it lies, and the rest is copied."""
-    selects: dict[Path, str] = {}
+    magics = {path: _magic(path) for path in files}
+    small = [
+        path
+        for path, magic in magics.items()
+        if magic not in (_PARQUET, _WORKBOOK, _OLD_WORKBOOK) and path.stat().st_size <= SMALL_BYTES
+    ]
+    selects = read_batches(connection, request, small, work_folder("inputs"))
+    batched = {path for paths in selects for path in paths}
+    conversions.new_count += len(batched)
+
     parquet_files: dict[tuple, list[Path]] = {}
-    for path in files:
-        with open_unpacked(path) as file:
-            magic = file.read(4)
-        if magic == b"PAR1":
+    for path, magic in magics.items():
+        if magic == _PARQUET:
             own = path
             if _is_packed(path):
                 own = Path(conversions.select(request, path, partial(_unpack_parquet, path)))
@@ -47,14 +59,14 @@ def read_files(
             parquet_files.setdefault(
                 (*schema.items(), *partitions_of(own, list(schema))), []
             ).append(own)
-        else:
-            selects[path] = conversions.select(
+        elif path not in batched:
+            selects[path,] = conversions.select(
                 request, path, partial(_read_text, connection, path, magic)
             )
     for key, paths in parquet_files.items():
         partitions = "".join(_partition_column(name) for name in key if isinstance(name, str))
-        selects[paths[0]] = f"select *{partitions} from {parquet_scan(paths)}"
-    parts = [Part(path, sql, _types(connection, sql)) for path, sql in selects.items()]
+        selects[*paths] = f"select *{partitions} from {parquet_scan(paths)}"
+    parts = [Part(own[0], sql, _types(connection, sql), len(own)) for own, sql in selects.items()]
     filled = [
         part for part in parts if first_row(connection, f"select 1 from ({part.sql}) limit 1")
     ]
@@ -64,8 +76,14 @@ def read_files(
         )
     for part in parts:
         if part not in filled:
-            request.note("empty_file", 1, "files have a header but no rows", part.path.name)
+            description = "files have a header but no rows"
+            request.note("empty_file", part.file_count, description, part.path.name)
     return _unite(filled, request)
+
+
+def _magic(path: Path) -> bytes:
+    with open_unpacked(path) as file:
+        return file.read(4)
 
 
 def _types(connection: duckdb.DuckDBPyConnection, sql: str) -> dict[str, str]:
@@ -107,9 +125,9 @@ def _partition_column(name: str) -> str:
 def _read_text(
     connection: duckdb.DuckDBPyConnection, path: Path, magic: bytes, request: Request, copy: Path
 ) -> str:
-    if magic == b"\xd0\xcf\x11\xe0":
+    if magic == _OLD_WORKBOOK:
         raise AuditError(f"{path} is an old or locked Excel file. Save it as xlsx or CSV.")
-    if magic == b"PK\x03\x04":
+    if magic == _WORKBOOK:
         from .spreadsheets import write_sheet_as_csv  # Slow to import.
 
         write_sheet_as_csv(_unpacked(path, copy.with_suffix(".xlsx")), copy, request)
@@ -123,31 +141,12 @@ def _read_text(
         values = ["*", "null::bigint as audit_line"]
     else:
         layout = find_layout(copy, path, request)
-        rows, names = (
-            parse_table(connection, copy, path, layout, request),
-            distinct_names(layout.header),
-        )
-        values = [
-            f"{_text_column(n, name, request)} as {identifier(name)}"
-            for n, name in enumerate(names)
-        ]
-        values.append("audit_line")
+        rows = parse_table(connection, copy, path, layout, request)
+        names, values = layout.header, renamed_columns(layout, request)
     copy.unlink()
     for name, value in {**partitions_of(path, names), "audit_file": str(path)}.items():
         values.append(f"nullif({literal(value)}, '{NULL_PARTITION}') as {identifier(name)}")
     return f"select {', '.join(values)} from ({rows})"
-
-
-def _text_column(position: int, name: str, request: Request) -> str:
-    """RecBole marks a sequence in the header. A title is one too, of words."""
-    is_wanted = any(c["kind"] != "text" and request.candidates(c, [name]) for c in request.columns)
-    if (
-        name.endswith(("token_seq", "float_seq"))
-        and is_wanted
-        and "category_separator" not in request.options
-    ):
-        return f"string_split(c{position}, ' ')"
-    return f"c{position}"
 
 
 def _unite(parts: list[Part], request: Request) -> str:
@@ -173,7 +172,7 @@ def _unite(parts: list[Part], request: Request) -> str:
             types.setdefault(renaming.get(name, name).lower(), set()).add(kind)
         for column in request.columns:
             if column["name"] in names and not request.candidates(column, list(part.types)):
-                _report_lacking(part.path, column, request)
+                _report_lacking(part, column, request)
 
     selects = []
     for part, renaming in zip(parts, renamings, strict=True):
@@ -207,14 +206,16 @@ def _as_common_type(value: str, kind: str, kinds: set[str]) -> str:
     return f"{value}::text[]" if all(other.endswith("]") for other in kinds) else f"{value}::text"
 
 
-def _report_lacking(path: Path, column: dict, request: Request) -> None:
+def _report_lacking(part: Part, column: dict, request: Request) -> None:
     if column["is_required"] or column["name"] in (
         "algorithm",
         *request.options.get("columns", {}),
     ):
         raise AuditError(
-            f'{path} has no column "{request.spelling(column)}", but other files of {request.key} do. '
+            f'{part.path} has no column "{request.spelling(column)}", but other files of {request.key} do. '
             "Add it, or leave the file out."
         )
     description = "files lack a column that the others have, and were read without it"
-    request.note("missing_column", 1, description, f"{path.name}: {column['name']}")
+    request.note(
+        "missing_column", part.file_count, description, f"{part.path.name}: {column['name']}"
+    )

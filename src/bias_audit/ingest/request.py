@@ -28,6 +28,10 @@ class Request:
         first = {"problem": problem, "description": description, "examples": example}
         self.notes.setdefault(problem, {**first, "problem_count": 0})["problem_count"] += count
 
+    def adopt(self, notes: dict[str, dict[str, Any]]) -> None:
+        for problem, note in notes.items():
+            self.note(problem, note["problem_count"], note["description"], note["examples"])
+
     def spelling(self, column: dict[str, Any]) -> str:
         return self.options.get("columns", {}).get(column["name"], column["name"])
 

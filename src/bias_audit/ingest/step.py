@@ -60,9 +60,9 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
                     )
                     raise AuditError(f"{cause}{error}") from error
     conversions.prune()
-    if len(conversions.used) > len(requests) and not call:
+    if (count := conversions.new_count + conversions.unchanged_count) > len(requests) and not call:
         show_progress(
-            f"Converted {conversions.new_count} of {len(conversions.used)} files. The rest were unchanged."
+            f"Converted {conversions.new_count} of {count} files. The rest were unchanged."
         )
     for name, select in selects.items():
         step.offer(name, f"from ({select}) limit {row_limit}" if row_limit else select)

@@ -1,6 +1,7 @@
-"""The size and speed of the report for a wide audit. Needs Chromium."""
+"""The size and speed of the report and the summary for a wide audit. The report needs Chromium."""
 
 import shutil
+import statistics
 import time
 from argparse import Namespace
 
@@ -43,3 +44,24 @@ def wide_report(options: Namespace) -> None:
         }"""
         )
     print(f"  opens in {opened / 1000:.1f} s, and filters in {filtered:.0f} ms")
+
+
+def printed(options: Namespace) -> None:
+    """990 groups of 100 users and everyone, in 1,000 categories, of which the first are favoured."""
+    sql = duckdb.connect().sql
+    users = sql("select n as user_id, n % 990 as team from range(99000) t(n)")
+    items = sql("select n as item_id, n // 10 as category from range(10000) t(n)")
+    events = sql("select n // 60 as user_id, hash(n) % 10000 as item_id from range(5940000) t(n)")
+    lists = sql(
+        """select n // 10 as user_id, 1 + n % 10 as rank,
+        floor(10000 * pow(hash(n, 1) % 1000003 / 1000003, 4))::int as item_id from range(990000) t(n)"""
+    )
+    times = []
+    for _ in range(options.runs):
+        start = time.perf_counter()
+        result = bias_audit.audit(events, items, lists, users, groups=["team"])
+        audited = time.perf_counter()
+        str(result)
+        times.append((audited - start, time.perf_counter() - audited))
+    audit, printing = map(statistics.median, zip(*times, strict=True))
+    print(f"  audit {audit:.1f} s; printing adds {printing:.1f} s, or {printing / audit:.0%}")

@@ -18,6 +18,7 @@ from harness import WORK
 PARTS = {
     "call": call.latency,
     "arrays": call.arrays,
+    "print": page.printed,
     "page": page.wide_report,
     "study": study.against_librec,
     "rerun": study.unchanged_rerun,
@@ -27,6 +28,7 @@ PARTS = {
     "duckdb": scale.beside_duckdb,
     "wide": scale.wide,
     "window": nightly.window,
+    "files": nightly.small_files,
     "new_file": nightly.new_file,
     "repair": nightly.repair,
     "seeds": simulation.five_seeds,

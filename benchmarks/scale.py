@@ -10,7 +10,18 @@ from typing import Any
 
 import duckdb
 from bias_audit.ingest.demo import Demo
-from harness import WORK, Measured, build, call, fresh_build, measure, median, query, side_by_side, slowest_models
+from harness import (
+    WORK,
+    Measured,
+    build,
+    call,
+    fresh_build,
+    measure,
+    median,
+    query,
+    side_by_side,
+    slowest_models,
+)
 
 _BASELINES = Path(__file__).with_name("baselines.py")
 TEN_MILLION = Demo(100_000, 50_000, seed=0, categories=20, median_history=93)
@@ -100,7 +111,8 @@ def _write(demo: Demo, folder: Path) -> None:
         "items": f"""select item_id, 'Synthetic film ' || item_id as title,
             'Genre ' || (item_id + place * (1 + hash(item_id) % {demo.categories - 1})) % {demo.categories} as category
             from range(1, {demo.items + 1}) items(item_id), range(2) places(place)""",
-        "lists": f"""select user_id, 1 + floor({demo.items} * pow(hash(user_id, rank) / 2 ** 64, 3))::int as item_id, rank
+        "lists": f"""select user_id, rank,
+            1 + floor({demo.items} * pow(hash(user_id, rank) / 2 ** 64, 3))::int as item_id
             from range(1, {demo.users + 1}) users(user_id), range(1, 11) ranks(rank) order by hash(rank, user_id)""",
     }.items():
         connection.execute(f"copy ({select}) to '{folder}/next.parquet'")

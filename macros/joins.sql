@@ -85,16 +85,15 @@
 {%- endmacro %}
 
 {# Where every experiment has a window, the earliest bound as a constant, by which a scan skips whole files. #}
-{% macro after_earliest(time, bound) -%}
-    {%- set experiments = ref('bias_audit', 'int_audit__experiments') -%}
-    {%- set is_windowed = not audit_settings().experiments.values() | rejectattr('window') | list -%}
-    {%- set earliest = is_windowed and is_building()
+{% macro after_earliest(time, bound, settings) -%}
+    {%- set experiments = settings.has_windows_only and ref('bias_audit', 'int_audit__experiments') -%}
+    {%- set earliest = experiments and is_building()
         and run_query('select ' ~ as_text('min(' ~ bound ~ ')') ~ ' from ' ~ experiments)[0][0] -%}
     {{ time ~ ' > ' ~ typed_literal(earliest | string, 'time') if earliest else 'true' }}
 {%- endmacro %}
 
 {# Whether a list's time is in the window of `experiment`, if that has one. #}
-{% macro is_in_period(time, experiment) -%}
+{% macro is_in_period(time, experiment, settings) -%}
     ({{ experiment }}.period_end is null or ({{ time }} > {{ experiment }}.period_start and {{ time }} <= {{ experiment }}.period_end))
-    and {{ after_earliest(time, 'period_start') }}
+    and {{ after_earliest(time, 'period_start', settings) }}
 {%- endmacro %}

@@ -89,6 +89,7 @@
         'taxonomies': taxonomies,
         'has_comparisons': experiments.values() | selectattr('compare_to') | list | length > 0,
         'leaves_out_items': item_filters | length > 0,
+        'has_windows_only': not experiments.values() | rejectattr('window') | list,
         'has_samples': experiments.values() | selectattr('sample') | list | length > 0,
         'draws_first': not needs_all_pairs,
         'columns': input_columns(experiments, attributes, taxonomies, bands or {}),

@@ -15,7 +15,7 @@ logs as (
         inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
             on
                 coalesce(lower(lists.experiment) = lower(experiments.experiment), true)
-                and {{ is_in_period('lists.served_at', 'experiments') }} and lists.user_id is not null
+                and {{ is_in_period('lists.served_at', 'experiments', stated) }} and lists.user_id is not null
     {% else %}
         select
             cast(null as integer) as experiment_key,

@@ -1,21 +1,31 @@
 {% set state = stored_state() %}
 {% set unsized = state.get('accepted', []) | rejectattr('excess', 'defined') | list %}
+{% set settings, summary = audit_settings(), ref('bias_audit', 'int_audit__input_summary') %}
+
+{# Hashing every row of a long log would take longer than auditing a sample or a week of it. #}
+{% set long_logs = run_query('select input_name from ' ~ summary ~ ' where row_count > 20000000') | map('first') | list
+    if is_building() else [] %}
+{% set merged = {
+    'interactions': (ref('bias_audit', 'int_audit__pairs'), ['user_key', 'item_key', 'event_count'] + settings.pair_columns),
+    'served_lists': (ref('bias_audit', 'int_audit__served'), ['view_key', 'user_key', 'fold', 'served_at', 'rank', 'item_key', 'score']),
+} %}
 
 with
 
 inputs as (
     select
-        {% for name in audit_constants().columns %}
+        {% for name, own in settings.columns.items() %}
+            {% set given = (ref('bias_audit', 'stg_audit__' ~ name), own | list) %}
+            {% set relation, columns = merged.get(name, given) if name in long_logs else given %}
             max(case when summary.input_name = '{{ name }}' then summary.row_count end)
                 as {{ name }}_row_count,
-            max(case when summary.input_name = '{{ name }}' then summary.fingerprint end)
-                as {{ name }}_fingerprint,
+            (select {{ rows_fingerprint(columns) }} from {{ relation }}) as {{ name }}_fingerprint,
         {% endfor %}
         (
             select cast(coalesce(sum(views.trained_count), 0) as bigint)
             from {{ ref('bias_audit', 'int_audit__trained_views') }} as views
         ) as trained_model_count
-    from {{ ref('bias_audit', 'int_audit__input_summary') }} as summary
+    from {{ summary }} as summary
 ),
 
 this_run as (

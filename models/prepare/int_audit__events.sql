@@ -1,7 +1,8 @@
 {{ config(materialized='view') }}
 
 -- The interactions that count in each window of history, with their keys.
-{% set experiments = audit_settings().experiments.values() %}
+{% set settings = audit_settings() %}
+{% set experiments = settings.experiments.values() %}
 {% set ends_at_lists = 'before_lists' in experiments | map(attribute='history') %}
 
 with
@@ -40,5 +41,5 @@ where
         {{ 'windows.period_start is null' if experiments | selectattr('window') | list else 'true' }}
         or (events.occurred_at > windows.history_start and events.occurred_at <= windows.period_start)
     )
-    and {{ after_earliest('events.occurred_at', 'history_start') }}
+    and {{ after_earliest('events.occurred_at', 'history_start', settings) }}
     and ({{ 'first_lists.user_id is null or events.occurred_at < first_lists.served_at' if ends_at_lists else 'true' }})

@@ -1,7 +1,8 @@
 {{ groups_by_dense_keys(22) }}
 
--- One row per item in any input.
-{% set padding = audit_settings().inputs.get('served_lists', {}).get('padding', '-1') %}
+-- One row per item in any input. Lists from before every window do not count.
+{% set settings = audit_settings() %}
+{% set padding = settings.inputs.get('served_lists', {}).get('padding', '-1') %}
 
 with
 
@@ -12,6 +13,7 @@ chosen as (
 
 served as (
     select item_ref from {{ ref('bias_audit', 'stg_audit__served_lists') }}
+    where {{ after_earliest('served_at', 'period_start', settings) }}
     group by item_ref
 ),
 

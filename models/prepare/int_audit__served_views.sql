@@ -1,6 +1,7 @@
 -- A view for each served algorithm in each experiment that audits it, with how it ranks. It has a row for
 -- each spelling of its name.
-{% set entry = audit_settings().inputs.get('served_lists', {}) %}
+{% set settings = audit_settings() %}
+{% set entry = settings.inputs.get('served_lists', {}) %}
 {% set padding = text_literal(entry.get('padding', '-1')) %}
 {% set stated_rank = 'case when item_id != ' ~ padding ~ ' or (item_id is not null and rank >= 0) then rank end' %}
 
@@ -21,7 +22,26 @@ ranks as (
         {{ count_if('item_id != ' ~ padding ~ ' and rank is null and score is null') }}
             as unranked_count
     from {{ ref('bias_audit', 'stg_audit__served_lists') }}
+    where {{ after_earliest('served_at', 'period_start', settings) }}
     group by coalesce(algorithm, 'served'), coalesce(experiment, ''), {{ stated_rank }}
+
+    {% if settings.has_windows_only %}
+        -- Of older lists only the names are read, to report an algorithm whose log has stopped.
+        union all
+        select distinct
+            coalesce(algorithm, 'served') as spelling,
+            coalesce(experiment, '') as named_experiment,
+            cast(null as bigint) as rank,
+            0 as row_count,
+            0 as folded_count,
+            0 as padding_id_count,
+            0 as unscored_padding_count,
+            {{ as_text('null') }} as padding_example,
+            cast(null as bigint) as lowest_fold,
+            cast(null as bigint) as highest_fold,
+            0 as unranked_count
+        from {{ ref('bias_audit', 'stg_audit__served_lists') }}
+    {% endif %}
 ),
 
 labels as (

@@ -1,7 +1,8 @@
 {{ groups_by_dense_keys(22) }}
 
--- One row per user with interactions or lists.
-{% set numbers = range(1, audit_settings().attributes | length + 1) %}
+-- One row per user with interactions or lists. Lists from before every window do not count.
+{% set settings = audit_settings() %}
+{% set numbers = range(1, settings.attributes | length + 1) %}
 
 with
 
@@ -15,6 +16,7 @@ chosen as (
 
 served as (
     select user_ref from {{ ref('bias_audit', 'stg_audit__served_lists') }}
+    where {{ after_earliest('served_at', 'period_start', settings) }}
     group by user_ref
 ),
 

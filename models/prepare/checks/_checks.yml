@@ -9,7 +9,7 @@ anchors:
 
 models:
   - name: int_audit__input_summary
-    description: Internal. Row counts and a fingerprint of each input.
+    description: Internal. Row counts of each input.
     config: *enabled
   - name: int_audit__input_errors
     description: Internal. What is wrong with the inputs. Any row stops the build.

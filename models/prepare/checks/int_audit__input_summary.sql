@@ -1,10 +1,10 @@
--- One pass over each input, for the checks, the problem counts and the run's record.
+-- Each input's counts, for the checks, the problem counts and the run's record.
 {% for name, columns in audit_settings().columns.items() %}
     {% set has_no_id = {
-        'interactions': 'user_id is null or item_id is null',
+        'interactions': 'user_ref is null or item_ref is null',
         'users': 'user_id is null',
         'items': 'item_id is null',
-        'served_lists': 'user_id is null or (item_id is null and coalesce(rank, score) is not null)',
+        'served_lists': 'user_ref is null or (item_ref is null and coalesce(rank, score) is not null)',
     }[name] %}
     {% set time = columns | select('in', ['occurred_at', 'served_at']) | first | default('null') %}
     {{ 'union all' if not loop.first }}
@@ -13,7 +13,6 @@
         count(*) as row_count,
         {{ count_if(has_no_id) }} as missing_id_count,
         count({{ 'rating' if 'rating' in columns else 'null' }}) as rated_count,
-        count({{ time }}) as timed_count,
-        {{ rows_fingerprint(columns | list) }} as fingerprint
+        count({{ time }}) as timed_count
     from {{ ref('bias_audit', 'stg_audit__' ~ name) }}
 {% endfor %}

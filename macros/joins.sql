@@ -59,6 +59,12 @@
     {{ return(columns) }}
 {% endmacro %}
 
+{# The name of the group that a row of `relation`, which has the labels, is in by these attributes. #}
+{% macro group_columns(settings, attributes, relation) -%}
+    {{ text_literal(attributes | join('+') or 'all') }} as group_attribute,
+    {{ label_columns(settings, attributes, relation) | join(" || '+' || ") or "'all'" }} as user_group
+{%- endmacro %}
+
 {# Whether a row of `pairs` passes the min_rating of a row of `experiments`. #}
 {% macro is_rated_enough(settings) -%}
     {%- set is_set = settings.experiments.values() | selectattr('min_rating', 'defined') | list -%}

@@ -199,3 +199,9 @@
 {% macro taste(counts) -%}
     ceil(1e9 * {{ counts }}.a / {{ counts }}.n - 0.001 * sign({{ counts }}.a))
 {%- endmacro %}
+
+{# A rough count, rounded up to two digits: 1,234 gives 1,300. #}
+{% macro rounded_up(count) -%}
+    {%- set step = 'power(10, greatest(floor(log10(' ~ count ~ ')) - 1, 0))' -%}
+    cast(ceil({{ count }} / {{ step }} - 1e-9) * {{ step }} as bigint)
+{%- endmacro %}

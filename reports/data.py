@@ -252,5 +252,8 @@ class Audit:
 
     def clear_gaps(self, experiment: str) -> list[Row]:
         """Those beyond chance and the tolerance, by how many users they move how far."""
+        cells = rows_where(self.marts["bias_disparity"], experiment=experiment)
+        if not len(cells.filter("group_attribute != 'all' and verdict != 'too_few_users'")):
+            return []  # Without waiting for the table of gaps.
         flags = dict.fromkeys(("has_enough_users", "is_beyond_chance", "is_beyond_tolerance"), True)
         return first(self.relation("disparity_gaps", experiment, **flags), BY_IMPACT, _MOST_GAPS)

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from . import overview, wording
+from .cautions import cautions
 from .data import Audit, distinct
 from .drawing import Canvas
 from .experiment import Experiment
@@ -26,6 +27,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals["cautions"] = cautions
 
 
 def render_page(audit: Audit, figure_folder: Path | None, cache: FigureCache | None = None) -> str:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from ..terminal import printable
 from . import overview, wording
+from .cautions import WARNED_PROBLEMS, cautions
 from .data import Audit
 from .stories import leading_stories
 
 
 def plain_text(audit: Audit) -> str:
-    lines = [*wording.warnings(audit), wording.verdict(audit) + wording.outcome(audit)]
+    lines = [*cautions(audit), wording.verdict(audit) + wording.outcome(audit)]
     has_several = len(audit.settings["experiments"]) > 1  # The details name the experiment.
     lines += [
         f"- {sentence}" + f" ({detail})" * has_several
@@ -27,7 +28,7 @@ def plain_text(audit: Audit) -> str:
     lines += [
         f"Input ({row['experiment'] or row['input_name']}): {row['problem_count']:,} {row['description']}."
         for row in audit.problems
-        if row["problem"] not in wording.WARNED_PROBLEMS
+        if row["problem"] not in WARNED_PROBLEMS
     ]
     return "\n".join(map(printable, lines))
 
@@ -41,7 +42,7 @@ def as_json(audit: Audit) -> str:
         "fail_on": audit.policy["fail_on"],
         "breach_count": wording.breach_count(audit),
         "outcome": wording.outcome(audit),
-        "warnings": wording.warnings(audit),
+        "warnings": cautions(audit),
         "headlines": [sentence for sentence, _ in overview.headlines(audit)],
         "alerts": overview.alerts(audit),
         "findings": audit.findings,
@@ -57,9 +58,7 @@ def as_json(audit: Audit) -> str:
 def write_summaries(audit: Audit, folder: Path) -> None:
     (folder / "findings.json").write_text(as_json(audit) + "\n", encoding="utf-8")
     lines = ["# Bias audit", ""]
-    lines += [
-        line for text in wording.warnings(audit) for line in (f"**{markdown_text(text)}**", "")
-    ]
+    lines += [line for text in cautions(audit) for line in (f"**{markdown_text(text)}**", "")]
     lines += [markdown_text(wording.verdict(audit) + wording.outcome(audit)), ""]
     lines += [
         "- " + markdown_text(f"{sentence} {detail}.")

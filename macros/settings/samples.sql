@@ -16,6 +16,22 @@
     {{ literal_rows({'experiment': 'text', 'label': 'text', 'share': 'number', 'quota': 'whole'}, rows) }}
 {%- endmacro %}
 
+{# Each part of each sample, with how many users it could be drawn from, and the largest sample that they fill. #}
+{% macro sample_strata(settings) %}
+    select
+        quotas.experiment,
+        quotas.label,
+        experiments.sample_users,
+        coalesce(max(draws.place), 0) as stratum_size,
+        cast(floor(coalesce(max(draws.place), 0) / quotas.share + 1e-9) as bigint) as largest_size
+    from ({{ sample_quotas(settings) }}) as quotas
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on quotas.experiment = experiments.experiment
+    left join {{ ref('bias_audit', 'int_audit__draws') }} as draws
+        on experiments.experiment_key = draws.experiment_key and lower(quotas.label) = draws.stratum
+    where quotas.quota > 0
+    group by quotas.experiment, quotas.label, quotas.share, experiments.sample_users
+{%- endmacro %}
+
 {% macro check_sample(sample, groups, key, errors) %}
     {% if sample.shares | length > 1 %}
         {% do errors.append(key ~ '.shares names ' ~ sample.shares | join(' and ') ~ '. Give the shares of one attribute.') %}

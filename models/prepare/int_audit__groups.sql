@@ -46,8 +46,7 @@ segments as (
             experiment,
             experiment_key,
             segment_key,
-            {{ text_literal(group | join('+') or 'all') }} as group_attribute,
-            {{ label_columns(settings, group, 'segments') | join(" || '+' || ") or "'all'" }} as user_group
+            {{ group_columns(settings, group, 'segments') }}
         from segments
         where experiment = {{ text_literal(name) }}
     {% endfor %}

@@ -5,13 +5,14 @@ with
 
 histories as (
     select
-        experiment_key,
-        user_key,
+        choices.experiment_key,
+        choices.user_key,
         count(*) as pair_count,
-        sum(amount) as n,
-        {{ ratio('power(sum(amount), 2)', 'sum(amount * amount)') }} as effective_pair_count
-    from {{ ref('bias_audit', 'int_audit__choices') }}
-    group by experiment_key, user_key
+        sum(choices.amount) as n,
+        {{ ratio('power(sum(choices.amount), 2)', 'sum(choices.amount * choices.amount)') }} as effective_pair_count
+    from {{ ref('bias_audit', 'int_audit__choices') }} as choices
+    {{ join_sample('choices.experiment_key', 'choices.user_key', settings) }}
+    group by choices.experiment_key, choices.user_key
 ),
 
 eligible as (
@@ -22,7 +23,6 @@ eligible as (
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on histories.experiment_key = experiments.experiment_key
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on histories.user_key = users.user_key
-    {{ join_sample('histories.experiment_key', 'histories.user_key', settings) }}
     where histories.pair_count >= experiments.min_interactions
 ),
 

@@ -413,6 +413,33 @@ models:
         description: Categories that are amplified, dampened or introduced.
       - *ndcg
 
+  - name: group_evidence
+    description: >
+      Does each group have enough users for a verdict, and how many would do? One row per algorithm and group,
+      also for a group that a sample missed.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *user_count
+      - name: is_judged
+        data_type: boolean
+        description: >
+          Whether categories that hold half of its expected share have a verdict other than
+          `inconclusive` and `too_few_users`.
+      - name: needed_user_count
+        data_type: bigint
+        description: >
+          About how many users with a list would judge it. Null if it is judged, or if a caveat stands in the way.
+      - name: cohort_user_count
+        data_type: bigint
+        description: Its users in the cohort, before any sample. Null for the `activity` groups of a sample.
+      - name: needed_sample_users
+        data_type: bigint
+        description: About what `sample.users` would hold that many. Null without a sample, or if none is so large.
+
   - name: caveats
     description: What in the data could turn a verdict? One row per algorithm and caveat.
     config: *mart

@@ -15,26 +15,6 @@ group_counts as (
     group by experiment
 ),
 
-{% if settings.has_samples %}
-    quotas as (
-        {{ sample_quotas(settings) }}
-    ),
-
-    strata as (
-        select
-            quotas.*,
-            experiments.sample_users,
-            coalesce(max(draws.place), 0) as stratum_size,
-            cast(floor(coalesce(max(draws.place), 0) / quotas.share + 1e-9) as bigint) as largest_size
-        from quotas
-        inner join experiments on quotas.experiment = experiments.experiment
-        left join {{ ref('bias_audit', 'int_audit__draws') }} as draws
-            on experiments.experiment_key = draws.experiment_key and lower(quotas.label) = draws.stratum
-        where quotas.quota > 0
-        group by quotas.experiment, quotas.label, quotas.share, quotas.quota, experiments.sample_users
-    ),
-{% endif %}
-
 category_counts as (
     select
         experiment,
@@ -78,7 +58,7 @@ where group_counts.group_count * category_counts.category_count > {{ max_cells }
             || case when label = '' then '' else ' in the group ' || label end
             || case when stratum_size = 0 then '. Check its spelling and the filters.'
                 else '. The largest size that fits is ' || largest_size || '.' end") }}
-    from strata
+    from ({{ sample_strata(settings) }}) as strata
     where largest_size < sample_users
 {% endif %}
 

@@ -58,11 +58,11 @@ def _of_samples(audit: Audit) -> list[str]:
     sampled = [experiment for experiment, options in experiments.items() if options.get("sample")]
     scope = "Counts, coverage and the popularity of items describe {}, not the whole log."
     if len(sampled) > _MOST_SAMPLES_TOLD:
-        sizes = sorted({experiments[experiment]["sample"]["users"] for experiment in sampled})
+        sizes = sorted(experiments[experiment]["sample"]["users"] for experiment in sampled)
+        span = " to ".join(distinct(f"{size:,}" for size in (sizes[0], sizes[-1])))
         return [
-            f"{len(sampled)} experiments are samples, of {' to '.join(f'{n:,}' for n in distinct([sizes[0], sizes[-1]]))} "
-            f"users each. {scope.format('the samples')} The table group_evidence has the groups that they "
-            "leave unjudged, and the sizes that would judge them."
+            f"{len(sampled)} experiments are samples, of {span} users each. {scope.format('the samples')} "
+            "The table group_evidence has any group that they leave unjudged, and the size that would judge it."
         ]
     texts = []
     for experiment in sampled:

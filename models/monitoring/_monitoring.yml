@@ -268,7 +268,9 @@ models:
         description: Rows read from interactions.
       - name: interactions_fingerprint
         data_type: string
-        description: A hash of those rows, in any order.
+        description: >
+          A hash of those rows, in any order. For a log of over 20 million rows, it is a hash of the
+          merged rows that the audit used, so a window or a sample changes it.
       - name: users_row_count
         data_type: bigint
         description: Rows read from users.
@@ -286,7 +288,7 @@ models:
         description: Rows read from served_lists.
       - name: served_lists_fingerprint
         data_type: string
-        description: A hash of those rows, in any order.
+        description: A hash of those rows, made as that of the interactions is.
       - name: trained_model_count
         data_type: bigint
         description: Models trained rather than reused.

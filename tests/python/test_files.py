@@ -186,6 +186,49 @@ def test_a_glob_joins_parquet_and_a_workbook(tmp_path):
     assert read(prepare("interactions", tmp_path / "part*")) == EXPECTED
 
 
+def many_files(folder, odd=None):
+    """Twelve files of 30 rows in Hive folders. `odd` rewrites the sixth."""
+    for day in range(12):
+        rows = [f"u{day},i{row},{row + 1},live" for row in range(30)]
+        text = "\n".join(["user_id,item_id,rank,arm", *rows, ""])
+        content = odd(text) if odd and day == 5 else text
+        (path := folder / f"algorithm=a{day % 2}" / f"{day:02}.csv").parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / "*" / "*.csv"
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        lambda text: text,
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: gzip.compress(text.replace("u5", "café").encode("cp1252")),
+        lambda text: "Export\n\n" + text.replace(",", ";").rstrip(),
+        lambda text: text.replace("u5,i9,", ",,,\nu5,i9,") + "Total,,465,\n",
+        lambda text: text.replace("u5,i9,", '\n"u\n5",i9,'),
+        lambda text: text.replace("u5,i9,", '"u\n5",i9,'),
+        lambda text: text.splitlines()[0],
+        lambda text: text.replace("i9,10", "i9,ten"),
+        lambda text: text.replace("i9,10", 'i9,"10'),
+        lambda text: text.replace("i9,10,live", "i9"),
+        lambda text: text[:-3],
+    ],
+)
+def test_small_files_read_together_as_they_do_one_by_one(tmp_path, monkeypatch, odd):
+    pattern = many_files(tmp_path, odd)
+    together = prepare("served_lists", pattern)
+    monkeypatch.setattr("bias_audit.ingest.parts.SMALL_BYTES", 0)
+    assert together == prepare("served_lists", pattern)
+    assert "05.csv, line " in together or len(together[0]) >= 330
+
+
+def test_small_files_make_one_scan(tmp_path):
+    request = Request("served_lists", {"path": str(many_files(tmp_path))}, [])
+    with duckdb.connect() as connection:
+        select = read_files(connection, request, find_files(request), Conversions())
+    assert select.count("read_parquet") == 1
+
+
 def test_an_odd_file_among_many_is_named(tmp_path):
     files = {"a": CLEAN, "b": CLEAN.splitlines()[0], "c": "user_id,item_id,rating\n1,2,3\n"}
     for name, text in files.items():

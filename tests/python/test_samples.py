@@ -1,4 +1,4 @@
-"""Audits of a sample: whom it holds, what its summaries say, and how well it tells of the whole log."""
+"""Audits of a part of a log: whom a sample holds, what its summaries say, and how well it tells of the whole."""
 
 import hashlib
 import json
@@ -7,6 +7,7 @@ import re
 import bias_audit
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from bias_audit.reports import summary
 from support.audits import Built
@@ -151,6 +152,61 @@ def test_the_size_that_is_advised_judges_a_group_even_if_the_sample_missed_it(bo
     larger = bias_audit.audit(**data, groups=["plan"], sample={"users": int(size)})
     assert set(larger.group_evidence.query("is_judged").user_group) == {"all", "free", "paid"}
     assert "set sample.users" not in str(larger)
+
+
+def test_no_size_is_advised_where_a_caveat_withholds_the_verdict():
+    data = log(3000)
+    data["served_lists"]["served_at"] = START
+    result = bias_audit.audit(**data, sample={"users": 2000})
+    assert result.caveats.caveat.tolist() == ["history_follows_lists"]
+    assert not result.group_evidence.is_judged.any()
+    assert "sample.users" not in str(result)
+    assert "remove sample" not in str(result)
+
+
+def test_older_lists_change_nothing_in_a_window_but_a_stopped_algorithm_is_named():
+    data = log(100)
+    week = data.pop("served_lists").assign(algorithm="live")
+    older = week.assign(served_at=START, item_id=week.item_id + 1000, rank=week["rank"] - 1)
+    year = pd.concat([week, older, older.assign(algorithm="stopped")])
+    variables = {"audit_experiments": {"main": {"window": {"served_days": 7}}}}
+    alone, among = (
+        Built(variables, "bias_disparity", "input_problems", served_lists=lists, **data)
+        for lists in (week, year)
+    )
+    figures = (
+        "select excess_disparity, slot_count, catalog_share from bias_disparity order by category"
+    )
+    np.testing.assert_allclose(among.values(figures), alone.values(figures), atol=1e-12)
+    assert among.values("select problem, examples from input_problems") == [
+        ("algorithm_not_audited", "stopped")
+    ]
+
+
+def test_a_long_log_is_fingerprinted_by_the_rows_that_were_audited():
+    data = log(100)
+    first, *_, last = by_lot(range(100))
+    counts = dict.fromkeys(("missing_id_count", "rated_count", "timed_count"), (0, 0))
+    long = pa.table(
+        {"input_name": ["interactions", "served_lists"], "row_count": [10**8] * 2, **counts}
+    )
+
+    def fingerprints(without):
+        inputs = {
+            name: rows.drop(rows.query(f"user_id == {without}").index[:1])
+            for name, rows in data.items()
+            if name != "items"
+        }
+        return Built(
+            {"audit_experiments": {"main": {"sample": {"users": 10}}}},
+            "int_audit__run",
+            given={"int_audit__input_summary": long},
+            **{**data, **inputs},
+        ).values("select interactions_fingerprint, served_lists_fingerprint from int_audit__run")[0]
+
+    whole = fingerprints(-1)
+    assert fingerprints(last) == whole
+    assert set(fingerprints(first)).isdisjoint(whole)
 
 
 def test_over_200_samples_the_interval_holds_the_excess_of_the_whole_log():

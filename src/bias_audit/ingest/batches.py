@@ -55,7 +55,7 @@ def read_batches(
             continue
         first_line = text.partition("\n")[0]
         layout = layouts.get(first_line) or find_layout(copy, path, own)
-        if layout.lines_before_data == 1 and not own.notes:
+        if layout.lines_before_data == 1 and "skipped_line" not in own.notes:
             layouts[first_line] = layout
         rows = "".join(text.split("\n", layout.lines_before_data)[layout.lines_before_data :])
         rows = rows.rstrip("\n")

@@ -107,7 +107,7 @@ class Experiment(Section):
     )
     feedback: Feedback | None = setting(None, "Simulates the [feedback loop](feedback.md).")
     sample: Sample | None = setting(
-        None, "Draws a [cohort of a given size and mix](feedback.md#group-size).", "everyone"
+        None, "Audits a [sample of the users](samples.md), of a given size and mix.", "everyone"
     )
 
 

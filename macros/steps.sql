@@ -47,3 +47,10 @@
     cross join (values (0), (1)) as multiples (multiple)
     where fits.feedback_path is not null
 {%- endmacro %}
+
+
+{# Whether a model that is built already has no rows. A query that knows this need not prepare its other side. #}
+{% macro is_empty(model_name) %}
+    {% set relation = ref('bias_audit', model_name) %}
+    {{ return(is_building() and load_relation(relation) and not run_query('select 1 from ' ~ relation ~ ' limit 1') | length) }}
+{% endmacro %}

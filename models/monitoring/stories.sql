@@ -2,13 +2,12 @@
     | selectattr('1.type', '==', 'random') | map('first') | list %}
 {% set by_name = bytewise('group_attribute') ~ ', ' ~ bytewise('user_group') ~ ', ' ~ bytewise('category') %}
 {% set one_category = 'partition by members.experiment, members.algorithm, members.state, members.category' %}
-{% set found = ref('bias_audit', 'int_audit__story_members') %}
 
 with
 
--- Causes take half as long as the audit itself, and the summary of a call that found nothing need not wait for them.
+-- Causes can take half as long as the audit, and the summary of a call that found nothing need not wait for them.
 causes as (
-    {% if is_building() and not run_query('select 1 from ' ~ found ~ ' limit 1') | length %}
+    {% if is_empty('int_audit__story_members') %}
         {{ literal_rows({
             'experiment': 'text', 'algorithm': 'text', 'group_attribute': 'text', 'user_group': 'text',
             'category': 'text', 'share_change': 'number', 'everyone_part': 'number', 'taste_mix_part': 'number',
@@ -36,7 +35,7 @@ members as (
             when members.user_group like '%(unknown)%' then 1
             else 9
         end as prominence
-    from {{ found }} as members
+    from {{ ref('bias_audit', 'int_audit__story_members') }} as members
     left join causes on {{ same_mart_cell('members', 'causes') }}
 ),
 

@@ -1,7 +1,11 @@
 {% set settings = audit_settings() %}
 {% set stated = settings.experiments.values() %}
-{% set has_filters = settings.leaves_out_items or stated | selectattr('window') | list
-    or 'before_lists' in stated | map(attribute='history') %}
+{% set log = ref('bias_audit', 'stg_audit__interactions') %}
+{% set every_event_counts = settings.draws_first and not (
+    settings.leaves_out_items or stated | selectattr('window') | list
+    or 'before_lists' in stated | map(attribute='history')
+    or not is_building() or run_query('select 1 from ' ~ log ~ ' where item_ref is null limit 1') | length
+) %}
 {{ config(materialized='table' if settings.has_samples else 'view') }}
 {{ groups_by_dense_keys(22) }}
 
@@ -10,13 +14,13 @@
 with
 
 eligible as (
-    {% if settings.draws_first and not has_filters %}
+    {% if every_event_counts %}
         select
             experiments.experiment_key,
             users.user_key
         from {{ ref('bias_audit', 'int_audit__users') }} as users
         cross join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        where users.has_an_item
+        where users.has_interactions
     {% else %}
         select
             experiments.experiment_key,

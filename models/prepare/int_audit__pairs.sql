@@ -22,10 +22,12 @@ select
     count(*) as event_count
 from {{ ref('bias_audit', 'int_audit__events') }} as events
 {% if settings.draws_first %}
-    inner join (
-        select distinct draws.user_key from {{ ref('bias_audit', 'int_audit__draws') }} as draws
+    -- By the log's own ids, so that its other rows are passed over as they are read.
+    where events.user_ref in (
+        select users.chosen_ref from {{ ref('bias_audit', 'int_audit__users') }} as users
+        inner join {{ ref('bias_audit', 'int_audit__draws') }} as draws on users.user_key = draws.user_key
         where draws.is_drawn
-    ) as drawn on events.user_key = drawn.user_key
+    )
 {% endif %}
 group by events.window_key, events.user_key, events.item_key
 {{ stored_in_order_of('events.user_key') }}

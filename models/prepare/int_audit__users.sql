@@ -7,10 +7,7 @@
 with
 
 chosen as (
-    select
-        user_ref,
-        bool_or(item_ref is not null) as has_an_item
-    from {{ ref('bias_audit', 'stg_audit__interactions') }}
+    select user_ref from {{ ref('bias_audit', 'stg_audit__interactions') }}
     group by user_ref
 ),
 
@@ -24,8 +21,7 @@ mentions as (
     select
         coalesce({{ as_text('chosen.user_ref') }}, {{ as_text('served.user_ref') }}) as user_id,
         chosen.user_ref as chosen_ref,
-        served.user_ref as served_ref,
-        chosen.has_an_item
+        served.user_ref as served_ref
     from chosen
     full outer join served on {{ as_text('chosen.user_ref') }} = {{ as_text('served.user_ref') }}
 ),

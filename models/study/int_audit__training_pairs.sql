@@ -8,4 +8,6 @@ select
     splits.amount
 from {{ ref('bias_audit', 'int_audit__splits') }} as splits
 inner join {{ ref('bias_audit', 'int_audit__folds') }} as folds on splits.experiment_key = folds.experiment_key
-where coalesce(splits.fold != greatest(folds.fold, 0), true) and not (folds.fold = -1 and splits.is_validation)
+where
+    {{ 'false' if is_empty('int_audit__folds') else 'true' }}
+    and coalesce(splits.fold != greatest(folds.fold, 0), true) and not (folds.fold = -1 and splits.is_validation)

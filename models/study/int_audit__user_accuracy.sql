@@ -13,7 +13,9 @@ relevant as (
     inner join {{ ref('bias_audit', 'int_audit__folds') }} as folds on splits.experiment_key = folds.experiment_key
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on splits.experiment_key = experiments.experiment_key
-    where splits.fold = folds.fold or (folds.fold = -1 and splits.is_validation)
+    where
+        {{ 'false' if is_empty('int_audit__folds') else 'true' }}
+        and (splits.fold = folds.fold or (folds.fold = -1 and splits.is_validation))
 ),
 
 ideals as (

@@ -49,6 +49,21 @@ measured as (
 ),
 
 -- A sample can miss a group altogether, so the groups are those of the cohort before the draw.
+{% if stated.has_samples %}
+    {% set labels = ['experiments.experiment'] + label_columns(stated, stated.attributes, 'users') %}
+    profiles as (
+        select
+            {{ labels | join(', ') }},
+            count(*) as user_count
+        from {{ ref('bias_audit', 'int_audit__draws') }} as draws
+        inner join {{ ref('bias_audit', 'int_audit__users') }} as users on draws.user_key = users.user_key
+        inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+            on draws.experiment_key = experiments.experiment_key
+        where draws.is_eligible
+        group by {{ labels | join(', ') }}
+    ),
+{% endif %}
+
 sizes as (
     select
         {{ cohort | join(', ') }},
@@ -61,21 +76,11 @@ sizes as (
             union all
             select
                 experiment,
-                group_attribute,
-                user_group,
+                {{ group_columns(stated, attributes, 'profiles') }},
                 0 as drawn_count,
-                count(*) as eligible_count
-            from (
-                select
-                    experiments.experiment,
-                    {{ group_columns(stated, attributes, 'users') }}
-                from {{ ref('bias_audit', 'int_audit__draws') }} as draws
-                inner join {{ ref('bias_audit', 'int_audit__users') }} as users on draws.user_key = users.user_key
-                inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-                    on draws.experiment_key = experiments.experiment_key
-                where draws.is_eligible and experiments.experiment = {{ text_literal(name) }}
-            ) as labelled
-            group by experiment, group_attribute, user_group
+                user_count as eligible_count
+            from profiles
+            where experiment = {{ text_literal(name) }}
         {% endfor %}
     {% endfor %}
 ),

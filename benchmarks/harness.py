@@ -65,13 +65,13 @@ def build(name: str, variables: dict[str, Any], *options: str, **environment: An
     return measure([*dbt, *paths, *options], BIAS_AUDIT_DIR=folder, **environment)
 
 
-def call(variables: dict[str, Any], then: str = _EVERY_TABLE, **environment: object) -> Measured:
+def call(variables: dict[str, Any], then: str = _EVERY_TABLE, **environment: Any) -> Measured:
     """`audit()` in a fresh process, and what is then done with its result."""
     script = f"import bias_audit; result = bias_audit.audit(settings={variables!r})\n{then}"
     return measure([sys.executable, "-c", script], **environment)
 
 
-def fresh_build(name: str, variables: dict[str, Any], **environment: object) -> Measured:
+def fresh_build(name: str, variables: dict[str, Any], **environment: Any) -> Measured:
     shutil.rmtree(WORK / name, ignore_errors=True)
     return build(name, variables, **environment)
 

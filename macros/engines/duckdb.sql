@@ -7,7 +7,7 @@
     'before_model': '',
     'after_table': '',
     'stored_in_order': true,
-    'dense_keys': ['set perfect_ht_threshold = %d', 'reset perfect_ht_threshold'],
+    'dense_keys': ['set session perfect_ht_threshold = %d', 'reset session perfect_ht_threshold'],
     'describe': 'describe select * from %(relation)s',
 
     'float': 'cast(%s as double)',

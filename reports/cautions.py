@@ -1,11 +1,15 @@
 """What a reader must know before trusting the outcome."""
 
+from collections import Counter
+from typing import Any
+
 from ..database import rows_where
-from .data import Audit, Row, distinct, fetch
+from .data import Audit, Row, distinct, fetch, group_of
 from .wording import counted, group, listed, name
 
 WARNED_PROBLEMS = ("unused_acceptance", "history_restored")
 _MOST_SAMPLES_TOLD = 3
+_SCOPE = "Group sizes, coverage and the popularity of items describe the {}, not the whole log."
 
 
 def cautions(audit: Audit) -> list[str]:
@@ -55,58 +59,71 @@ def cautions(audit: Audit) -> list[str]:
 
 def _of_samples(audit: Audit) -> list[str]:
     experiments = audit.settings["experiments"]
-    sampled = [experiment for experiment, options in experiments.items() if options.get("sample")]
-    scope = "Counts, coverage and the popularity of items describe {}, not the whole log."
-    if len(sampled) > _MOST_SAMPLES_TOLD:
-        sizes = sorted(experiments[experiment]["sample"]["users"] for experiment in sampled)
-        span = " to ".join(distinct(f"{size:,}" for size in (sizes[0], sizes[-1])))
-        return [
-            f"{len(sampled)} experiments are samples, of {span} users each. {scope.format('the samples')} "
-            "The table group_evidence has any group that they leave unjudged, and the size that would judge it."
-        ]
-    texts = []
-    for experiment in sampled:
-        sample, rows = experiments[experiment]["sample"], []
-        if "group_evidence" in audit.marts:
-            rows = fetch(rows_where(audit.marts["group_evidence"], experiment=experiment))
-        total = next(
-            (row["cohort_user_count"] for row in rows if row["group_attribute"] == "all"), 0
-        )
-        size = (
-            f"{sample['users']:,} of {total:,} users" if total else counted(sample["users"], "user")
-        )
-        mix = "".join(f", in a set mix of {name(attribute)}" for attribute in sample["shares"])
-        subject = name(experiment) if len(experiments) > 1 else "This"
-        text = f"{subject} is a sample: {size}{mix}."
-        if sample["users"] != total:
-            text += f" {scope.format('the sample')}{_unjudged(audit, rows)}"
-        texts.append(text)
-    return texts
+    samples = {name: own["sample"] for name, own in experiments.items() if own.get("sample")}
+    has_table = samples and "group_evidence" in audit.marts
+    rows = fetch(audit.marts["group_evidence"]) if has_table else []
+    groups = {name: [row for row in rows if row["experiment"] == name] for name in samples}
+    if len(samples) <= _MOST_SAMPLES_TOLD:
+        return [_of_sample(audit, name, sample, groups[name]) for name, sample in samples.items()]
+
+    sizes = sorted(sample["users"] for sample in samples.values())
+    span = " to ".join(distinct(f"{size:,}" for size in (sizes[0], sizes[-1])))
+    text = (
+        f"{len(samples)} experiments are samples, of {span} users each. {_SCOPE.format('samples')}"
+    )
+    if count := sum(bool(_unjudged(audit, own)) for own in groups.values()):
+        text += f" In {count} of them some group is not judged; the table group_evidence says what size would do."
+    return [text]
 
 
-def _unjudged(audit: Audit, groups: list[Row]) -> str:
-    """A group that is too small in the whole log is not the sample's fault, and is never named."""
+def _of_sample(audit: Audit, experiment: str, sample: dict[str, Any], groups: list[Row]) -> str:
+    subject = name(experiment) if len(audit.settings["experiments"]) > 1 else "This"
+    everyone = [row for row in groups if row["group_attribute"] == "all"]
+    fewest = min(everyone, key=lambda row: row["user_count"], default=None)
+    size, total = sample["users"], fewest and fewest["cohort_user_count"]
+    text = f"{subject} is a sample: " + (
+        f"{size:,} of {total:,} users." if total else f"{counted(size, 'user')}."
+    )
+    if size == total:
+        return text
+    if fewest and fewest["user_count"] < size:
+        text += f" {name(fewest['algorithm'])} has lists for {fewest['user_count']:,} of them."
+    for attribute in sample["shares"]:
+        text += f" Its mix of {name(attribute)} is set, so figures that pool those groups hold for that mix alone."
+    text += f" {_SCOPE.format('sample')}"
+
+    rows = _unjudged(audit, groups)
+    counts = Counter(map(group_of, rows))
+
+    def label(row: Row) -> str:
+        is_under_all = counts[group_of(row)] == len(everyone)
+        people = "its users as a whole" if row["group_attribute"] == "all" else group(row)
+        return people + ("" if is_under_all else f" under {name(row['algorithm'])}")
+
+    beyond = distinct(label(row) for row in rows if not row["needed_sample_users"])
+    if within := [row for row in rows if label(row) not in beyond]:
+        text += (
+            f" It is too small to judge {listed(distinct(map(label, within)))}: "
+            f"set sample.users to about {max(row['needed_sample_users'] for row in within)}."
+        )
+    if beyond:
+        text += f" It leaves {listed(beyond)} unjudged, and " + (
+            "no sample with these shares is sure to do: change them, or remove sample."
+            if sample["shares"]
+            else "no size is sure to do: remove sample to give them the best chance."
+        )
+    return text
+
+
+def _unjudged(audit: Audit, groups: list[Row]) -> list[Row]:
+    """Largest first. A group that is too small in the whole log is not the sample's fault, and is never named."""
     least = audit.policy["min_group_size"]
     rows = [
         row
         for row in groups
         if row["needed_user_count"] and (row["cohort_user_count"] or least) >= least
     ]
-    rows.sort(key=lambda row: -(row["cohort_user_count"] or 0))
-    beyond = distinct(group(row) for row in rows if not row["needed_sample_users"])
-    within = [row for row in rows if group(row) not in beyond]
-    text = ""
-    if within:
-        text += (
-            f" It is too small to judge {listed(distinct(map(group, within)))}: "
-            f"set sample.users to about {max(row['needed_sample_users'] for row in within)}."
-        )
-    if beyond:
-        text += (
-            f" It leaves {listed(beyond)} unjudged, and even the whole log may be too small for that: "
-            "remove sample to see."
-        )
-    return text
+    return sorted(rows, key=lambda row: -(row["cohort_user_count"] or 0))
 
 
 def _of_repairs(audit: Audit) -> list[str]:

@@ -229,6 +229,7 @@ def failure(audit: Audit) -> str:
     reasons = {
         "nothing_judged": "nothing could be judged",
         "all_clear_withheld": "a caveat withholds the all-clear",
+        "not_enough_evidence": "its sample leaves too many users unjudged",
         "input_shrank": "its input shrank; if that is right, run once with max_shrink: 1",
     }
     for row in audit.failures:

@@ -228,7 +228,9 @@ models:
         description: Whether the experiment is within the policy.
       - name: reason
         data_type: string
-        description: Why not; one of breach, logs_too_old, nothing_judged, all_clear_withheld and input_shrank.
+        description: >
+          Why not; one of breach, logs_too_old, nothing_judged, all_clear_withheld, input_shrank
+          and not_enough_evidence.
       - name: breach_count
         data_type: bigint
         description: How many findings or comparisons breach fail_on.

@@ -46,6 +46,27 @@ evidence as (
     {% endif %}
 ),
 
+-- A sample must not pass by being too small to see: it has to judge everyone, and half of each attribute's users.
+-- A gate on regressions does not rest on these verdicts.
+small_samples as (
+    {% if stated.has_samples %}
+        select distinct experiments.experiment
+        from {{ ref('bias_audit', 'group_evidence') }} as own
+        inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+            on own.experiment = experiments.experiment
+        cross join settings
+        where
+            experiments.sample_users is not null
+            and (settings.fail_on != 'regression' or experiments.compare_to is null)
+        group by experiments.experiment, own.algorithm, own.group_attribute
+        having 2 * sum(case
+            when own.is_judged or own.cohort_user_count < settings.min_group_size then 0 else own.user_count
+        end) > sum(own.user_count)
+    {% else %}
+        {{ literal_rows({'experiment': 'text'}, []) }}
+    {% endif %}
+),
+
 judged as (
     select
         experiments.experiment,
@@ -56,12 +77,14 @@ judged as (
             when settings.require_evidence and coalesce(sum(evidence.judged_count), 0) = 0 then 'nothing_judged'
             when settings.require_evidence and sum(evidence.withheld_count) > 0 then 'all_clear_withheld'
             when settings.require_evidence and sum(evidence.shrunken_count) > 0 then 'input_shrank'
+            when settings.require_evidence and count(small_samples.experiment) > 0 then 'not_enough_evidence'
         end as reason,
         ages.age_days,
         ages.is_too_old,
         sum(evidence.baseline_count) > 0 as is_baseline
     from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     left join evidence on experiments.experiment = evidence.experiment
+    left join small_samples on experiments.experiment = small_samples.experiment
     inner join {{ ref('bias_audit', 'int_audit__log_ages') }} as ages on experiments.experiment = ages.experiment
     cross join settings
     group by experiments.experiment, settings.require_evidence, ages.is_too_old, ages.age_days

@@ -119,7 +119,7 @@ def test_every_summary_says_that_it_is_a_sample_and_of_how_many(tmp_path):
     result.save_report(tmp_path / "report.html")
     sentence = (
         "This is a sample: 1,200 of 1,500 users. "
-        "Counts, coverage and the popularity of items describe the sample, not the whole log."
+        "Group sizes, coverage and the popularity of items describe the sample, not the whole log."
     )
     assert json.loads((tmp_path / "findings.json").read_text())["warnings"][0] == sentence
     for text in (
@@ -145,13 +145,35 @@ def test_the_size_that_is_advised_judges_a_group_even_if_the_sample_missed_it(bo
     evidence = small.group_evidence.set_index("user_group")
     assert evidence.cohort_user_count[["all", "paid", "staff"]].tolist() == [40_000, 3940, 40]
     assert (evidence.user_count["paid"], evidence.is_judged["paid"]) == (0, False)
-    assert "It leaves plan staff unjudged, and even the whole log may be" in str(small)
+    assert "It leaves plan staff unjudged, and no size is sure" in str(small)
     assert "owner" not in str(small)
 
     [size] = re.findall(r"plan paid: set sample.users to about (\d+)\.", str(small))
     larger = bias_audit.audit(**data, groups=["plan"], sample={"users": int(size)})
     assert set(larger.group_evidence.query("is_judged").user_group) == {"all", "free", "paid"}
     assert "set sample.users" not in str(larger)
+
+
+def test_a_sample_passes_only_once_it_is_large_enough_to_judge():
+    data = log(5000)
+    small = bias_audit.audit(**data, sample={"users": 40})
+    assert small.findings.empty
+    assert small.gate.reason.tolist() == ["not_enough_evidence"]
+    [size] = re.findall(r"judge its users as a whole: set sample.users to about (\d+)", str(small))
+    assert bias_audit.audit(**data, sample={"users": int(size)}).passed
+
+
+def test_a_summary_says_what_a_set_mix_and_scarce_lists_mean():
+    data = log(3000, boost=3)
+    data["users"]["plan"] = ["free", "paid"] * 1500
+    data["served_lists"] = data["served_lists"].query("user_id < 1500")
+    sample = {"users": 400, "shares": {"plan": {"free": 1}}}
+    text = str(bias_audit.audit(**data, groups=["plan"], sample=sample))
+    listed = sum(user < 1500 for user in by_lot(range(0, 3000, 2))[:400])
+    assert (
+        f"400 of 3,000 users. served has lists for {listed} of them. Its mix of plan is set" in text
+    )
+    assert "It leaves plan paid unjudged, and no sample with these shares" in text
 
 
 def test_no_size_is_advised_where_a_caveat_withholds_the_verdict():

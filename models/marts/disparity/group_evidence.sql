@@ -15,14 +15,15 @@ cells as (
         cells.verdict not in ('too_few_users', 'inconclusive') as is_conclusive,
         cells.is_all_clear_withheld,
         -- Enough for min_group_size to meet the category, give or take chance. And enough to bring its margin to
-        -- half the tolerance, or to half of the way by which the interval is beyond that already.
+        -- half the tolerance, or to half of the way by which the interval is beyond that already. The variance is
+        -- itself an estimate, so it is taken two of its standard errors higher.
         cells.user_count * greatest(
             power(sqrt(settings.min_group_size) + 1, 2) / cells.category_user_count,
             coalesce(power({{ ratio('2 * 1.9599640 * cells.excess_standard_error', 'greatest(
                 ln(1 + settings.tolerance),
                 abs(ln(nullif(1 + cells.excess_disparity, 0))) - 1.9599640 * cells.excess_standard_error
                 - ln(1 + settings.tolerance)
-            )') }}, 2), 0)
+            )') }}, 2) * (1 + 2 * sqrt(2 / cells.degrees_of_freedom)), 0)
         ) as needed_count
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
     cross join settings

@@ -49,7 +49,11 @@ def _arguments(options: Namespace) -> Arguments:
         elif owner in ("policy", ""):
             (policy if owner else keywords)[name] = _value(name, text)
         else:
-            keywords.setdefault(owner, {})[name] = _value(name, text)
+            section = keywords
+            for outer in owner.split("."):
+                if not isinstance(section := section.setdefault(outer, {}), dict):
+                    raise AuditError(f"--set gives both {outer} and {key}. Keep one of them.")
+            section[name] = _value(name, text)
     inputs = {name: getattr(options, name) for name in INPUTS}
     columns = _pairs(options.column, "--column", "OURS=YOURS")
     return Arguments.read(inputs, columns, by_input, None, keywords, policy=policy)

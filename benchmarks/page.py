@@ -4,6 +4,7 @@ import shutil
 import statistics
 import time
 from argparse import Namespace
+from concurrent.futures import ProcessPoolExecutor
 
 import bias_audit
 import duckdb
@@ -47,25 +48,30 @@ def wide_report(options: Namespace) -> None:
 
 
 def printed(options: Namespace) -> None:
+    for label, power in {"fair lists": 1, "lists that favour the first categories": 4}.items():
+        # Each in a process of its own, since such an audit holds several gigabytes.
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            runs = list(pool.map(_audit_and_print, [power] * options.runs))
+        audit, printing, count = map(statistics.median, zip(*runs, strict=True))
+        print(
+            f"  {label}, {count:,} findings: audit {audit:.1f} s; "
+            f"printing adds {printing:.1f} s, or {printing / audit:.0%}",
+            flush=True,
+        )
+
+
+def _audit_and_print(power: int) -> tuple[float, float, int]:
     """990 groups of 100 users and everyone, in 1,000 categories."""
     sql = duckdb.connect().sql
     users = sql("select n as user_id, n % 990 as team from range(99000) t(n)")
     items = sql("select n as item_id, n // 10 as category from range(10000) t(n)")
     events = sql("select n // 60 as user_id, hash(n) % 10000 as item_id from range(5940000) t(n)")
-    for label, power in {"fair lists": 1, "lists that favour the first categories": 4}.items():
-        lists = sql(
-            f"""select n // 10 as user_id, 1 + n % 10 as rank,
-            floor(10000 * pow(hash(n, 1) % 1000003 / 1000003, {power}))::int as item_id from range(990000) t(n)"""
-        )
-        times = []
-        for _ in range(options.runs):
-            start = time.perf_counter()
-            result = bias_audit.audit(events, items, lists, users, groups=["team"])
-            audited = time.perf_counter()
-            str(result)
-            times.append((audited - start, time.perf_counter() - audited))
-        audit, printing = map(statistics.median, zip(*times, strict=True))
-        print(
-            f"  {label}, {len(result.findings):,} findings: audit {audit:.1f} s; "
-            f"printing adds {printing:.1f} s, or {printing / audit:.0%}"
-        )
+    lists = sql(
+        f"""select n // 10 as user_id, 1 + n % 10 as rank,
+        floor(10000 * pow(hash(n, 1) % 1000003 / 1000003, {power}))::int as item_id from range(990000) t(n)"""
+    )
+    start = time.perf_counter()
+    result = bias_audit.audit(events, items, lists, users, groups=["team"])
+    audited = time.perf_counter()
+    str(result)
+    return audited - start, time.perf_counter() - audited, len(result.findings)

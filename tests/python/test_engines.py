@@ -15,7 +15,7 @@ import pytest
 from bias_audit import AuditError
 from support.audits import Built, table
 from support.builds import BIN, log_ending, run
-from support.cases import MIXED_EXPERIMENTS, timed_inputs, variables_for
+from support.cases import EXPERIMENTS, MIXED_EXPERIMENTS, timed_inputs, variables_for
 from support.engines import (
     INPUTS,
     PASSWORD,
@@ -90,11 +90,20 @@ def messy_case(folder):
     return Case(folder, variables, **{name: table(rows) for name, rows in inputs.items()})
 
 
+def drawn_case(folder):
+    """Samples that are drawn before repeats are merged, from lists that are all in a window."""
+    experiment = {**EXPERIMENTS["week"], "sample": {"users": 3}}
+    policy = {"min_group_size": 2, "require_evidence": True}
+    variables = {**variables_for({"week": experiment}), "audit_policy": policy}
+    return Case(folder, variables, **{name: table(rows) for name, rows in timed_inputs(2).items()})
+
+
 @pytest.fixture(scope="module")
 def cases(outside, tmp_path_factory):
     makers = {
         "demo": lambda folder: Case(folder, DEMO),
         "messy": messy_case,
+        "drawn": drawn_case,
         "librec": lambda folder: Case(folder, librec_variables(outside)),
     }
     return cache(lambda name: makers[name](tmp_path_factory.mktemp(name)))
@@ -180,7 +189,7 @@ class TestSpark:
 
 
 @first_half
-@pytest.mark.parametrize("name", ["messy", "librec", "demo"])
+@pytest.mark.parametrize("name", ["messy", "drawn", "librec", "demo"])
 def test_postgres(cases, postgres, name):
     case = cases(name)
     with postgres_cursor(postgres) as cursor:
@@ -194,7 +203,7 @@ def test_postgres(cases, postgres, name):
         "postgres",
         {own: {"source": [name, own]} for own in INPUTS},
         audit_algorithms={},
-        **({} if name == "messy" else {"audit_policy": POLICY}),
+        **({} if name in ("messy", "drawn") else {"audit_policy": POLICY}),
     )
     (project.folder / "models").mkdir()
     sources = {"sources": [{"name": name, "tables": [{"name": own} for own in INPUTS]}]}
@@ -202,7 +211,8 @@ def test_postgres(cases, postgres, name):
     environment = {**postgres, "BIAS_AUDIT_SCHEMA": name, "BIAS_AUDIT_DIR": project.output}
 
     run(refresh_command(project, "postgres"), expect=1, **environment)
-    case.assert_same_marts(project, [] if name == "messy" else [*OF_TRAINING, *OF_THE_SETUP])
+    is_whole = name in ("messy", "drawn")
+    case.assert_same_marts(project, [] if is_whole else [*OF_TRAINING, *OF_THE_SETUP])
     if name == "demo":
         (project.folder / "accepted.yml").write_text(
             "- {category: Action, reason: known, expires: 2999-01-01}"

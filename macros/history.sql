@@ -1,7 +1,7 @@
 {# Stored history outlives releases. Changing these columns needs a new format version, here and in
    publishing/history.py, and a tested migration. #}
 {% macro history_format_version() %}
-    {{ return(1) }}
+    {{ return(2) }}
 {% endmacro %}
 
 
@@ -28,6 +28,11 @@
             'q_value': 'number', 'verdict': 'text', 'finding_status': 'text',
             'finding_direction': 'text',
         },
+        'audit_check_history': {
+            'run_id': 'text', 'run_at': 'time', 'experiment': 'text', 'algorithm': 'text',
+            'group_attribute': 'text', 'user_group': 'text', 'check_name': 'text', 'verdict': 'text',
+            'status': 'text', 'distance': 'number', 'distance_low': 'number', 'distance_high': 'number',
+        },
     }[table]) }}
 {% endmacro %}
 
@@ -45,7 +50,7 @@
             ) -%}
         {%- endif -%}
     {%- endif -%}
-    {%- if stored_state().has_history and runs_python() -%}
+    {%- if table in stored_state().get('tables', []) and runs_python() -%}
         select {{ columns | join(', ') }} from {{ step_table(table) }}
         {%- if is_incremental() %}
         where run_id not in (select distinct run_id from {{ this }})

@@ -23,11 +23,17 @@
 
 
 {# An acceptance that leaves out a key covers all its values. #}
-{% macro accepts(acceptance, cell) -%}
-    {%- for key in ['experiment', 'algorithm', 'group_attribute', 'user_group', 'category'] -%}
-        lower({{ cell }}.{{ key }}) = lower(coalesce({{ acceptance }}.{{ key }}, {{ cell }}.{{ key }}))
+{% macro covers(acceptance, row, keys=['experiment', 'algorithm', 'group_attribute', 'user_group', 'category']) -%}
+    {%- for key in keys -%}
+        lower({{ row }}.{{ key }}) = lower(coalesce({{ acceptance }}.{{ key }}, {{ row }}.{{ key }}))
         {{- ' and ' if not loop.last }}
     {%- endfor -%}
+{%- endmacro %}
+
+
+{# One that names a check accepts no cell. #}
+{% macro accepts(acceptance, cell) -%}
+    {{ acceptance }}.check_name is null and {{ covers(acceptance, cell) }}
 {%- endmacro %}
 
 

@@ -9,6 +9,18 @@
 {%- endmacro %}
 
 
+{# Aggregate: Kish's effective number of rows, fewer than there are when a few hold most of the weight. #}
+{% macro effective_size(weight) -%}
+    {{ ratio('power(sum(%s), 2)' % weight, 'sum(%s * %s)' % (weight, weight)) }}
+{%- endmacro %}
+
+
+{# A kind of user as common as 3 in K can go unseen, so no standard error is under 1.5 / K. #}
+{% macro least_variance(effective_count) -%}
+    power({{ ratio(1.5, effective_count) }}, 2)
+{%- endmacro %}
+
+
 {# The 97.5% point of Student's t: exact to 4 degrees of freedom, then the series of
    Abramowitz and Stegun 26.7.5, which is within 0.0003. #}
 {% macro t_quantile(freedom) -%}
@@ -146,6 +158,15 @@
     end, false)
 {%- endmacro %}
 
+{# Whether a check is further from fair than another reading of it, whose columns start with `other`: by more
+   than is allowed, and with the two intervals apart. #}
+{% macro is_clearly_further(check, other) -%}
+    (
+        {{ check }}.distance - greatest({{ other }}distance, 0) > {{ check }}.allowed
+        and {{ check }}.distance_low > {{ other }}distance_high
+    )
+{%- endmacro %}
+
 {% macro is_calibrated(cell, policy) -%}
     ({{ cell }}.excess_ci_low >= -{{ policy }}.tolerance and {{ cell }}.excess_ci_high <= {{ policy }}.tolerance)
 {%- endmacro %}
@@ -198,6 +219,11 @@
 {# A user's a / n in billionths. Rounded, so that tastes that are equal on paper tie on every engine. #}
 {% macro taste(counts) -%}
     ceil(1e9 * {{ counts }}.a / {{ counts }}.n - 0.001 * sign({{ counts }}.a))
+{%- endmacro %}
+
+{# A history of one item cannot say how far it is from the user's true taste. #}
+{% macro shows_its_noise(user) -%}
+    {{ user }}.effective_n > 1 + 1e-9
 {%- endmacro %}
 
 {# A rough count, rounded up to two digits: 1,234 gives 1,300. #}

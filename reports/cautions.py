@@ -5,7 +5,7 @@ from typing import Any
 
 from ..database import rows_where
 from .data import Audit, Row, distinct, fetch, group_of
-from .wording import counted, group, listed, name
+from .wording import acceptance, counted, group, listed, name
 
 WARNED_PROBLEMS = ("unused_acceptance", "history_restored")
 _MOST_SAMPLES_TOLD = 3
@@ -35,8 +35,14 @@ def cautions(audit: Audit) -> list[str]:
                 f"The newest list is {age.days:,} days old, so {name(row['experiment'])} describes "
                 f"{row['period_end']:%Y-%m-%d}, not today. Check that the logs still arrive."
             )
+    notes = {
+        (row["experiment"], row["algorithm"], row["check_name"]): f" ({acceptance(row)})"
+        for row in audit.checks
+        if row["accepted_until"]
+    }
     texts += [
         f"Caveat for {name(row['algorithm'])} in {name(row['experiment'])}: {row['message']}"
+        + notes.get((row["experiment"], row["algorithm"], row["caveat"]), "")
         for row in audit.caveats
     ]
     experiments = audit.settings["experiments"]

@@ -18,7 +18,8 @@ from .earlier import with_later_columns
 
 Row = dict[str, Any]
 
-CELL = ("experiment", "algorithm", "group_attribute", "user_group", "category")
+GROUP = ("experiment", "algorithm", "group_attribute", "user_group")
+CELL = (*GROUP, "category")
 CONFIRMED = ("new", "worsened", "persisting")
 _MOST_GAPS = 5000
 FLAGGED = ("amplified", "dampened", "introduced")
@@ -95,6 +96,7 @@ class Audit:
     stories: list[Row]
     failures: list[Row]
     """The rows of `gate` that did not pass."""
+    checks: list[Row]
 
     @classmethod
     def read(cls, marts: Marts) -> "Audit":
@@ -119,6 +121,7 @@ class Audit:
             caveats,
             stories,
             failures,
+            fetch(marts["checks"]) if "checks" in marts else [],
         )
 
     @property
@@ -215,6 +218,22 @@ class Audit:
             for row in self.findings
             if row["status"] in CONFIRMED and row["verdict"] != "too_few_users"
         ]
+
+    def measured_checks(self) -> list[Row]:
+        return [row for row in self.checks if row["allowed"] is not None]
+
+    def raised_checks(self) -> list[Row]:
+        """Breaches first, and then the clearest. That random lists miss every taste is no news."""
+        kinds = self.settings["algorithms"]
+        return sorted(
+            (row for row in self.measured_checks() if row["status"] in (*CONFIRMED, "pending")),
+            key=lambda row: (
+                not row["gate_reason"],
+                row["is_accepted"],
+                kinds.get(row["algorithm"], {}).get("type") == "random",
+                -round(row["distance_low"], 9),
+            ),
+        )
 
     def alerts(self) -> list[Row]:
         """The findings that fail the policy or are news since an earlier run; those that fail come first."""

@@ -18,6 +18,12 @@ _LATER_COLUMNS = {
         "is_beyond_tolerance": f"coalesce(abs(gap) > {_POLICY.format('tolerance')}, false)",
         "impact": f"least(user_count, other_user_count) * abs(gap) * {_CHOSEN_SHARE}",
     },
+    "disparity_causes": {
+        "own_effect": "null::double",
+        "explained_by": "null::text",
+        # They did not look for harm, so any group that moves unlike everyone may need its own repair.
+        "needs_own_repair": f"abs(taste_mix_part + group_part) >= {_POLICY.format('min_share_change')}",
+    },
     "gate": {
         "is_too_old": f"coalesce(coalesce(age_days, 'inf') > {_POLICY.format('max_age_days')}, false)"
     },

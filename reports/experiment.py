@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from duckdb import DuckDBPyRelation
 
 from ..sql_text import literal
-from . import excess_charts, listings, paper_charts, simulation, trends, wording
+from . import advice, excess_charts, listings, paper_charts, simulation, taste, trends, wording
 from .blocks import Block
 from .data import BY_IMPACT, Audit, Row, cell_of, distinct, fetch, first, group_of, impact
 from .drawing import Canvas
@@ -24,6 +24,7 @@ class Experiment(Section):
     FIGURES: ClassVar[dict[str, Callable[["Experiment"], Iterable[Block]]]] = {
         "heat_map": lambda self: [self._heat_map()],
         "intervals": lambda self: self.intervals(120 if any(vars(self.selection).values()) else 24),
+        "taste_fit": lambda self: taste.fit(self, self.algorithms, self.cells),
         "accuracy": lambda self: self._accuracy(),
         "tradeoff": lambda self: self._tradeoffs(),
         "output_ratios": lambda self: self._output_ratios(),
@@ -87,6 +88,7 @@ class Experiment(Section):
         if self.cells:
             yield self._heat_map()
             yield from self.intervals(24)
+            yield from taste.fit(self, self.algorithms, self.cells)
             yield from listings.gaps(audit, name)
             yield from listings.causes(audit, name)
             yield from self._accuracy()
@@ -161,7 +163,7 @@ class Experiment(Section):
 
     def _accuracy(self) -> Iterator[Block]:
         merged: dict[tuple, Row] = {}
-        for source in ("scorecard", "accuracy", "calibration", "exposure"):
+        for source in ("scorecard", "taste_fit", "accuracy", "calibration", "exposure"):
             for row in self._rows(source):
                 if source == "scorecard":
                     del row["ndcg"]  # Taken from accuracy, where its own user count guards it.
@@ -173,7 +175,7 @@ class Experiment(Section):
             scored = [
                 {**row, "algorithm": f"{row['algorithm']} · {wording.group(row)}"} for row in scored
             ]
-        columns = "algorithm group mean_absolute_excess_disparity miscalibration"
+        columns = "algorithm group mean_absolute_excess_disparity slope miscalibration"
         columns += " coverage_share gini long_tail_share popularity_lift"
         pictures, text = [], "Nothing was held out, so accuracy is not measured."
         if scored:
@@ -195,19 +197,19 @@ class Experiment(Section):
                 rows,
                 key=lambda r: (r["group_attribute"] not in ("all", attribute), -r["user_count"]),
             )
-            groups = (
-                list(self.selection.groups) or distinct([_EVERYONE, *map(group_of, by_size)])[:5]
-            )
+            worst, harm = advice.worst_served(self.audit, self.name, algorithm)
+            leading = distinct([_EVERYONE, *map(group_of, [worst, *by_size] if worst else by_size)])
+            groups = list(self.selection.groups) or leading[:5]
             cheapest = next((row["strength"] for row in rows if row["is_cheapest"]), None)
             text = "No strength that was tried clears every finding."
             if cheapest is not None:
                 text = f"Strength {cheapest:g} is the cheapest tried that clears every finding."
             everyone = [row for row in rows if group_of(row) == _EVERYONE]
             text += wording.sweep_effects(sorted(everyone, key=lambda row: row["strength"]))
-            text += listings.unseen_users(self.audit, self.name, algorithm)
+            text += harm + listings.unseen_users(self.audit, self.name, algorithm)
             figure = (tradeoff, rows, groups)
             title = f"the cost of {self.canvas.label(algorithm)}"
-            columns = "strength group mean_absolute_excess_disparity miscalibration ndcg changed_share policy"
+            columns = "strength group mean_absolute_excess_disparity slope miscalibration ndcg changed_share policy"
             yield Block(
                 f"Repairing {wording.name(rows[0]['base'])} with {wording.name(algorithm)}",
                 text,

@@ -15,6 +15,7 @@ from .section import Selection
 _NEEDS = {
     "accuracy": "a split that holds rows out",
     "tradeoff": "a re-ranker with compare_strengths",
+    "taste_fit": "users whose histories differ",
     "extreme_users": "enough users who always or never chose a category",
     "trend": "an earlier run, and a finding or a pinned cell",
     "drift": "`feedback` in the experiment",

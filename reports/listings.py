@@ -109,7 +109,6 @@ def causes(audit: Audit, experiment: str) -> Iterator[Block]:
         return
     rows = audit.rows("disparity_causes", experiment, **{key: most[0][key] for key in CELL[2:]})
     by_group = [row["algorithm"] for row in rows if row["is_group_treated_differently"]]
-    largest = wording.points(max(abs(row["group_part"]) for row in rows)).lstrip("+")
     verdict = (
         "No algorithm is shown to treat the group differently from others with the same taste."
     )
@@ -121,12 +120,13 @@ def causes(audit: Audit, experiment: str) -> Iterator[Block]:
     yield Block(
         f"Why {wording.name(rows[0]['category'])} moves for {wording.people(rows[0])}",
         "The change in its share, in points, split into the average for all users, what is due "
-        f"to this group's mix of tastes, and what to the group itself. That last part is at most {largest} points. "
+        "to this group's mix of tastes, and what to the group itself. "
+        "Its own effect sets it against the other users alone. "
         f"{verdict} Popularity is a separate view of the same change.",
         table(
             "disparity_causes",
             rows,
-            "algorithm share_change everyone_part taste_mix_part group_part popularity_part",
+            "algorithm share_change everyone_part taste_mix_part group_part own_effect popularity_part",
         ),
         is_folded=len(rows) > 12,
     )

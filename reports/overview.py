@@ -36,7 +36,7 @@ def alerts(audit: Audit, count: int = 5) -> list[str]:
     for row in list(leads.values())[:count]:
         story = f"; story {row['story_id']}" if row.get("story_id") else ""
         texts.append(
-            f"{name(row['category'])} under {_system(audit, row)}, for {wording.group(row)}: "
+            f"{name(row['category'])} under {wording.system(audit, row)}, for {wording.group(row)}: "
             f"{wording.finding_size(row)}; {wording.status(row)}{story}."
         )
     if len(rows) > len(texts):
@@ -50,6 +50,7 @@ def passing(audit: Audit) -> str:
     if confirmed := audit.open_findings():
         told = f", gathered into {counted(open_count, 'story', 'stories')}" if audit.stories else ""
         found = f"There {'is' if len(confirmed) == 1 else 'are'} {counted(len(confirmed), 'finding')}{told}."
+    found = f"{found} {wording.check_counts(audit)}".strip()
     if not audit.is_passed:
         return f"No. {wording.failure(audit)}"
     if audit.is_baseline:
@@ -111,13 +112,8 @@ def gaps(audit: Audit, count: int = 3) -> list[str]:
     for row in sorted(rows, key=lambda r: kinds.get(r["algorithm"], {}).get("type") == "random"):
         chosen.setdefault((row["experiment"], row["category"]), row)
     return [
-        f"Under {_system(audit, row)}, {wording.people(row)} get {change(row['excess_disparity'])} "
+        f"Under {wording.system(audit, row)}, {wording.people(row)} get {change(row['excess_disparity'])} "
         f"{name(row['category'])} against what they chose, "
         f"and everyone else gets {change(row['other_excess_disparity'])}."
         for row in list(chosen.values())[:count]
     ]
-
-
-def _system(audit: Audit, row: Row) -> str:
-    has_several = len(audit.settings["experiments"]) > 1
-    return name(row["algorithm"]) + f" in {name(row['experiment'])}" * has_several

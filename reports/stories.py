@@ -1,12 +1,10 @@
 """Tells each story: what happens, why, which items drive it, and what to do."""
 
-import json
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..sql_text import literal
-from . import wording
+from . import advice, wording
 from .data import CELL, Audit, Row, group_of, impact
 from .wording import name, points, share
 
@@ -135,11 +133,13 @@ class Story:
     @cached_property
     def _explained(self) -> Row | None:
         """The cell that shows the story's cause best."""
-        own = (row for row in self.findings if row["category"] == self.row["category"])
-        groups = {group_of(row): impact(row) for row in own}
+        found = (row for row in self.findings if row["category"] == self.row["category"])
+        groups = {group_of(row): impact(row) for row in found}
         cells = [cell for cell in self._of_the_move("disparity_causes") if group_of(cell) in groups]
         if self.row["cause"] == "group":
             cells = [cell for cell in cells if cell["is_group_treated_differently"]]
+            own = [c for c in cells if (c["own_effect"] or 0) * c["share_change"] > 0]
+            cells = own or cells
         elif self.row["cause"] != "everyone":
             cells = [cell for cell in cells if cell["group_attribute"] != "all"]
         return max(
@@ -153,23 +153,35 @@ class Story:
             return ""
         category, people = name(cell["category"]), wording.people(cell)
         more = "more" if cell["share_change"] > 0 else "less"
-        if self.row["cause"] == "taste_mix" and abs(cell["everyone_part"]) > abs(
-            cell["taste_mix_part"]
-        ):
-            return f"Groups move in opposite ways: {people} get {more} {category}, but another group does not."
+        cause = self.row["cause"]
+        if cause == "taste_mix" and abs(cell["everyone_part"]) > abs(cell["taste_mix_part"]):
+            return f"Groups differ with their tastes: {people} get {more} {category}, but another group does not."
+        if cause == "unclear" and (cell["own_effect"] or 0) * cell["share_change"] <= 0:
+            return f"It is not clear: {people} get {more} {category}, but another group does not."
+        explained = sorted({
+            row["group_attribute"]
+            for row in self._of_the_move("disparity_causes")
+            if row["explained_by"] == cell["group_attribute"] and "+" not in row["group_attribute"]
+        })  # fmt: skip
+        also = explained and f" That also explains the difference by {wording.listed(explained)}."
         return {
             "everyone": f"The system shows {more} {category} across its users as a whole, and not only to one group.",
             "taste_mix": f"The system treats a taste, not a group: it shows {more} {category} "
             f"to anyone with the taste for it that {people} tend to have.",
             "group": f"The group is treated differently: {people} get {more} {category} "
-            "than other users with the same taste for it.",
+            f"than other users with the same taste for it.{also or ''}",
             "unclear": f"It is not clear: {people} get {more} {category} than others who chose as much of it, "
             "but chance, or the noise in short histories, could explain that.",
-        }[self.row["cause"]]  # fmt: skip
+        }[cause]  # fmt: skip
 
     def parts(self) -> str:
         if not (self.row["cause"] and (cell := self._explained)):
             return ""
+        if self.row["cause"] in ("group", "unclear") and cell["own_effect"] is not None:
+            return (
+                f"Its share moves {points(cell['share_change'])} points for {wording.people(cell)}, and "
+                f"{points(cell['share_change'] - cell['own_effect'])} for other users with the same tastes."
+            )
         text = ""
         if cell["group_attribute"] != "all":
             text = (
@@ -209,43 +221,7 @@ class Story:
                 "or use the group method with this attribute.",
                 "",
             )
-        attribute = self._explained["group_attribute"]
-        [everyone] = self.audit.rows(
-            "exposure", self.row["experiment"], algorithm=algorithm, group_attribute="all"
-        )
-        # Calibration favours items with many categories, which full overlap counts more than once.
-        can_calibrate = (
-            settings["experiments"][self.row["experiment"]]["overlap"] != "full"
-            or everyone["categories_per_item"] < 1.2
-        )
-        keys = {"attribute": attribute}
-        if cause == "everyone":
-            keys = {"attribute": "all"}
-            look = (
-                "Check how much the model rewards popularity"
-                if self._is_by_popularity
-                else "Look for a rule, a boost or a filter on this category"
-            )
-            text = f"{look}. Or re-rank everyone's lists alike, which needs no user attribute"
-        elif cause == "group":
-            text = f"Look for a feature that uses {name(attribute)}, or stands in for it. Until then, re-rank by group"
-        elif can_calibrate:
-            keys, text = (
-                {"method": "calibrated"},
-                "Re-rank each list towards its own user's mix, which needs no user attribute",
-            )
-        else:
-            text = "Re-rank each group's lists towards that group's mix"
-        if algorithm not in settings["algorithms"]:
-            text += ". Log more candidates than you show, for it to choose from"
-        entry = ", ".join(
-            f"{key}: {_yaml(value)}"
-            for key, value in {"type": "rerank", "base": algorithm, **keys}.items()
-        )
-        return (
-            f"{text}. To measure that, add to audit_algorithms:",
-            f"{_yaml(algorithm + '_fair')}: {{{entry}}}",
-        )
+        return advice.next_step(self.audit, self._explained, cause, self._is_by_popularity)
 
     def repairs(self) -> list[str]:
         """What each re-ranker of this algorithm did to the story, and what it cost."""
@@ -264,6 +240,7 @@ class Story:
                 group_attribute="all",
             )
             for cost in costs:
+                _, worst = advice.worst_served(self.audit, cell["experiment"], repair)
                 loss = cost["ndcg_loss_share"]
                 accuracy = (
                     ""
@@ -272,7 +249,7 @@ class Story:
                 )
                 texts.append(
                     f"Measured: {name(repair)} brings the excess to {wording.change(after[0]['excess_disparity'])}. "
-                    f"It changes {share(cost['changed_share'])} of the slots{accuracy}."
+                    f"It changes {share(cost['changed_share'])} of the slots{accuracy}.{worst}"
                 )
         return texts
 
@@ -297,18 +274,3 @@ def _prominence(finding: Row) -> float:
         if "(unknown)" in finding["user_group"]
         else 1
     )
-
-
-def _yaml(text: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z]\w*", text, re.ASCII) and text.lower() not in (
-        "y",
-        "n",
-        "yes",
-        "no",
-        "on",
-        "off",
-        "true",
-        "false",
-        "null",
-    )
-    return text if is_plain else json.dumps(text)

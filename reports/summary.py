@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ..terminal import printable
-from . import overview, wording
+from . import checks, overview, wording
 from .cautions import WARNED_PROBLEMS, cautions
 from .data import Audit
 from .stories import leading_stories
@@ -22,6 +22,7 @@ def plain_text(audit: Audit) -> str:
         lines.append(
             f"Their ids, for `accept --story`: {', '.join(story.row['story_id'] for story in leading)}."
         )
+    lines += [f"Check: {sentence}" for sentence in checks.sentences(audit)]
     lines += [f"Alert: {sentence}" for sentence in overview.alerts(audit)]
     lines += [f"Gap: {sentence}" for sentence in overview.gaps(audit)]
     lines += filter(None, [wording.seeds(audit)])
@@ -51,6 +52,7 @@ def as_json(audit: Audit) -> str:
         "caveats": audit.caveats,
         "stories": audit.stories,
         "regressions": audit.regressions(),
+        "checks": audit.checks,
     }
     return json.dumps(document, indent=2, default=lambda time: f"{time.isoformat()}Z")
 
@@ -64,15 +66,13 @@ def write_summaries(audit: Audit, folder: Path) -> None:
         "- " + markdown_text(f"{sentence} {detail}.")
         for sentence, detail in overview.headlines(audit)
     ]
-    if alerts := overview.alerts(audit):
-        lines += ["", "Alerts:", "", *(f"- {markdown_text(sentence)}" for sentence in alerts)]
-    if gaps := overview.gaps(audit):
-        lines += [
-            "",
-            "Gaps between groups:",
-            "",
-            *(f"- {markdown_text(sentence)}" for sentence in gaps),
-        ]
+    for title, sentences in {
+        "Checks": checks.sentences(audit),
+        "Alerts": overview.alerts(audit),
+        "Gaps between groups": overview.gaps(audit),
+    }.items():
+        if sentences:
+            lines += ["", f"{title}:", "", *(f"- {markdown_text(text)}" for text in sentences)]
     for row in audit.periods():
         lines += [
             "",

@@ -9,6 +9,13 @@ from .wording import change, interval, number, points, share
 
 MAX_ROWS = 300
 
+
+def _of_the_slope(row: Row, *columns: str) -> str:
+    if row.get("slope_verdict") == "too_few_users":
+        return wording.MISSING
+    return " to ".join(wording.slope(row.get(column)) for column in columns)
+
+
 # Each column's heading, whether it is a figure, and its text.
 _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
     "group": ("Group", False, wording.group),
@@ -30,6 +37,14 @@ _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
         True,
         lambda r: wording.span(r["ci_low"], r["ci_high"]),
     ),
+    "slope": ("Taste slope", True, lambda row: _of_the_slope(row, "taste_slope")),
+    "slope_interval": (
+        "95% interval",
+        True,
+        lambda r: _of_the_slope(r, "slope_ci_low", "slope_ci_high"),
+    ),
+    "reliability": ("Reliability", True, lambda row: _of_the_slope(row, "reliability")),
+    "slope_verdict": ("Verdict", False, lambda row: row["slope_verdict"].replace("_", " ")),
     "drift_range": ("Range", True, lambda row: interval(row["drift_low"], row["drift_high"])),
     "seeds": (
         "Seeds",
@@ -88,6 +103,11 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "gini": ("Gini", number),
     "popularity_lift": ("Popularity lift", change),
     "audited_slot_share": ("Slots audited", share),
+    "moved_share": ("Moved share", share),
+    "moved_share_low": ("At least", share),
+    "lost_taste_share": ("Lost tastes", share),
+    "lost_taste_chance": ("By chance", share),
+    "own_effect": ("Own effect", points),
     "changed_share": ("Slots changed", share),
     "target_ratio": ("Target", number),
     "reached_ratio": ("Reached", number),

@@ -7,6 +7,7 @@ from collections import Counter
 from .data import Audit, Row
 
 MISSING = "–"
+_STATUSES = ("new", "worsened", "persisting", "pending", "unconfirmed", "resolved")
 
 
 def share(value: float | None) -> str:
@@ -37,6 +38,10 @@ def number(value: float | None) -> str:
     if value is None:
         return MISSING
     return f"{value:,.0f}" if value == int(value) else f"{value:,.3f}".replace("-", "−")
+
+
+def slope(value: float | None) -> str:
+    return MISSING if value is None else f"{value:z.2f}".replace("-", "−")
 
 
 def span(low: float | None, high: float | None) -> str:
@@ -83,6 +88,11 @@ def group(row: Row) -> str:
 
 def people(row: Row) -> str:
     return "users" if row["group_attribute"] == "all" else f"users with {group(row)}"
+
+
+def system(audit: Audit, row: Row) -> str:
+    has_several = len(audit.settings["experiments"]) > 1
+    return name(row["algorithm"]) + f" in {name(row['experiment'])}" * has_several
 
 
 def finding_sentence(row: Row) -> str:
@@ -138,14 +148,18 @@ def period(row: Row) -> str:
     return f"served from {row['period_start']:%Y-%m-%d %H:%M} to {row['period_end']:%Y-%m-%d %H:%M} UTC"
 
 
+def acceptance(row: Row) -> str:
+    until = str(row["accepted_until"])[:10]
+    if row["is_accepted"]:
+        return f"accepted until {until}: {name(row['accepted_reason'] or '')}"
+    is_outgrown = row.get("has_outgrown_acceptance")
+    return "has outgrown its acceptance" if is_outgrown else f"acceptance expired on {until}"
+
+
 def status(row: Row) -> str:
-    until, is_outgrown = str(row["accepted_until"])[:10], row.get("has_outgrown_acceptance")
     notes = {
         "breaches the policy": row["is_breach"],
-        f"accepted until {until}: {name(row['accepted_reason'] or '')}": row["is_accepted"],
-        "has outgrown its acceptance": is_outgrown,
-        f"acceptance expired on {until}": row["accepted_until"]
-        and not (row["is_accepted"] or is_outgrown),
+        acceptance(row): row["accepted_until"],
         "by a change of settings" if row.get("is_due_to_settings") else "settings changed": row[
             "has_settings_changed"
         ],
@@ -182,7 +196,8 @@ def regression_sentence(row: Row) -> str:
 
 
 def breach_count(audit: Audit) -> int:
-    return sum(row["is_breach"] for row in [*audit.findings, *audit.regressions()])
+    checks = sum(row["gate_reason"] == "breach" for row in audit.checks)
+    return checks + sum(row["is_breach"] for row in [*audit.findings, *audit.regressions()])
 
 
 def verdict(audit: Audit) -> str:
@@ -211,15 +226,24 @@ def status_counts(audit: Audit, statuses: tuple[str, ...]) -> str:
 
 def outcome(audit: Audit) -> str:
     """The run's result in a sentence or two."""
-    counts = status_counts(
-        audit, ("new", "worsened", "persisting", "pending", "unconfirmed", "resolved")
-    )
+    counts = status_counts(audit, _STATUSES)
     text = f"Findings: {counts}." if counts else "No findings."
     if accepted := sum(row["is_accepted"] for row in audit.findings):
         text += f" Accepted: {accepted:,} of them."
     if any(experiment.get("compare_to") for experiment in audit.settings["experiments"].values()):
         text += f" Worse than the baseline: {counted(len(audit.regressions()), 'cell')}."
-    return f"{text} {failure(audit)}".strip()
+    return " ".join(filter(None, [text, check_counts(audit), failure(audit)]))
+
+
+def check_counts(audit: Audit) -> str:
+    texts = []
+    for check in ("taste_slope", "moved_share"):
+        counts = Counter(row["status"] for row in audit.checks if row["check_name"] == check)
+        if parts := [f"{counts[status]:,} {status}" for status in _STATUSES if counts[status]]:
+            texts.append(
+                f"{check.replace('_', ' ').capitalize()}s beyond the limit: {', '.join(parts)}."
+            )
+    return " ".join(texts)
 
 
 def failure(audit: Audit) -> str:

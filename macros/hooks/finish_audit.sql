@@ -47,7 +47,11 @@
     {% endif %}
 
     {# The run's own row goes last: history counts only where it has one. #}
-    {% for name, source in {'audit_history': 'int_audit__judged_cells', 'audit_runs': 'int_audit__run'}.items() %}
+    {% for name, source in {
+        'audit_check_history': 'int_audit__judged_checks',
+        'audit_history': 'int_audit__judged_cells',
+        'audit_runs': 'int_audit__run',
+    }.items() %}
         {% set columns = stored_columns(name) | join(', ') %}
         {% call statement('append_' ~ name, auto_begin=true) %}
             insert into {{ relations[name] }} ({{ columns }}) select {{ columns }} from {{ relations[source] }}

@@ -33,8 +33,7 @@ select
                 - 2 * (sum_bm / (sum_b * sum_m) - sum_bn / (sum_b * sum_n))
                 + 2 * (sum_am / (sum_a * sum_m) - sum_an / (sum_a * sum_n))
     end as paper_squares,
-    -- A kind of user as common as 3 in K can go unseen, so no standard error is under 1.5 / K.
-    power({{ ratio(1.5, 'effective_count') }}, 2) as least_variance,
+    {{ least_variance('effective_count') }} as least_variance,
     -- With no output there is no logarithm. Instead, count the independent chances C to show the
     -- category: its expected slots, over the slots that come and go together with one user.
     case

@@ -23,13 +23,15 @@ pairs as (
     select * from {{ ref('bias_audit', 'int_audit__training_pairs') }}
 ),
 
--- split_a and split_b are for calibration, which always splits an item evenly over its categories.
+-- split_a and split_b are for calibration, which always splits an item evenly over its categories. squared_a
+-- says how the category's weight varies over the history.
 chosen as (
     select
         pairs.history_key,
         pairs.user_key,
         weights.category_key,
         sum(pairs.amount * weights.weight) as a,
+        sum(pairs.amount * weights.weight * weights.weight) as squared_a,
         sum(pairs.amount / weights.category_count) as split_a
     from pairs
     inner join weights on pairs.experiment_key = weights.experiment_key and pairs.item_key = weights.item_key
@@ -54,6 +56,7 @@ both_sides as (
         slots.user_key,
         weights.category_key,
         0 as a,
+        0 as squared_a,
         0 as split_a,
         slots.amount * weights.weight as amount,
         slots.amount / weights.category_count as split_amount
@@ -69,6 +72,7 @@ met as (
         user_key,
         category_key,
         sum(a) as a,
+        sum(squared_a) as squared_a,
         sum(split_a) as split_a,
         sum(amount) as amount,
         sum(split_amount) as split_amount
@@ -87,6 +91,7 @@ select
     list_users.slot_scale * met.amount as b,
     list_users.m,
     list_users.m * (met.a / list_users.n) as e,  -- Lists that mirror the user's history.
+    met.squared_a,
     met.split_a,
     list_users.slot_scale * met.split_amount as split_b
 from met

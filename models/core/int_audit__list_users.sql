@@ -23,7 +23,8 @@ chosen as (
     select
         experiment_key as history_key,
         user_key,
-        n
+        n,
+        effective_pair_count as effective_n
     from {{ ref('bias_audit', 'int_audit__members') }}
 
     -- No rows, unless something is held out.
@@ -31,7 +32,8 @@ chosen as (
     select
         history_key,
         user_key,
-        sum(amount) as n
+        sum(amount) as n,
+        {{ effective_size('amount') }} as effective_n
     from {{ ref('bias_audit', 'int_audit__training_pairs') }}
     group by history_key, user_key
 ),
@@ -40,6 +42,7 @@ audited as (
     select
         shown.*,
         chosen.n,
+        chosen.effective_n,
         views.replicate_count,
         -- What the user's slots are multiplied by. A view that pools replicates shows their mean.
         case
@@ -62,6 +65,7 @@ select
     user_key,
     segment_key,
     n,
+    effective_n,
     slot_scale * amount as m,
     slot_scale,
     {{ ratio('slot_count', 'replicate_count') }} as slot_count,

@@ -14,6 +14,19 @@ slots as (
     from {{ ref('bias_audit', 'int_audit__served') }}
     where history_key is not null
 
+    -- No rows, unless lists in order of score are longer than the cut.
+    union all
+    select
+        view_key,
+        experiment_key,
+        history_key,
+        user_key,
+        served_at,
+        rank,
+        item_key,
+        score
+    from {{ ref('bias_audit', 'int_audit__reversed_slots') }}
+
     -- No rows, unless something is trained or held out.
     union all
     select * from {{ ref('bias_audit', 'int_audit__study_slots') }}

@@ -22,7 +22,8 @@ user_counts as (
         counts.n,
         counts.b,
         counts.m,
-        counts.e
+        counts.e,
+        counts.squared_a
     from {{ ref('bias_audit', 'int_audit__counts') }} as counts
     inner join views on counts.view_key = views.counted_view_key
     where not views.has_several_histories
@@ -38,7 +39,8 @@ user_counts as (
         max(view_users.n) as n,
         sum(counts.b) as b,
         max(view_users.m) as m,
-        sum(counts.e) as e
+        sum(counts.e) as e,
+        sum(counts.squared_a) as squared_a
     from {{ ref('bias_audit', 'int_audit__counts') }} as counts
     inner join views on counts.view_key = views.counted_view_key
     inner join view_users on views.counted_view_key = view_users.view_key and counts.user_key = view_users.user_key
@@ -56,5 +58,6 @@ select
     case when is_twin then b / m else b end as b,
     case when is_twin then 1 else m end as m,
     case when is_twin then e / m else e end as e,
-    case when a > 0 then (b / m - a / n) / (a / n) end as bias_disparity
+    case when a > 0 then (b / m - a / n) / (a / n) end as bias_disparity,
+    squared_a / n - (a / n) * (a / n) as taste_variance
 from user_counts

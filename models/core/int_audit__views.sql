@@ -10,6 +10,16 @@ views as (
         has_several_histories
     from {{ ref('bias_audit', 'int_audit__served_views') }}
 
+    -- No rows, unless lists in order of score are longer than the cut.
+    union all
+    select distinct
+        view_key,
+        experiment_key,
+        cast(null as integer) as pooled_view_key,
+        1 as replicate_count,
+        false as has_several_histories
+    from {{ ref('bias_audit', 'int_audit__reversed_slots') }}
+
     -- No rows, unless something is trained.
     union all
     select

@@ -186,6 +186,8 @@ unit_tests:
   - name: the_scorecard_averages_the_judged_disparities
     model: scorecard
     given:
+      - input: ref('bias_audit', 'taste_fit')
+        rows: []
       - input: ref('bias_audit', 'accuracy')
         rows: []
       - input: ref('bias_audit', 'bias_disparity')

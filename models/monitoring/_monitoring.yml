@@ -95,6 +95,32 @@ anchors:
     description: >
       The p-value after Benjamini and Hochberg's adjustment over the experiment's rows of this
       table.
+  - &check_name
+    name: check_name
+    data_type: string
+    description: One of taste_slope, moved_share and evidence, or the name of a caveat.
+  - &check_verdict
+    name: verdict
+    data_type: string
+    description: For taste_slope, as in taste_fit. Otherwise one of raised, clear, inconclusive and too_few_users.
+  - &check_status
+    name: status
+    data_type: string
+    description: As in findings, or `open` for evidence and caveats. Null if it is not open.
+  - &distance
+    name: distance
+    data_type: *float
+    description: >
+      How far the slope lies outside the range from the reliability to 1; or the moved share, less what
+      findings account for. Null for evidence and caveats.
+  - &distance_low
+    name: distance_low
+    data_type: *float
+    description: Lower end of its interval.
+  - &distance_high
+    name: distance_high
+    data_type: *float
+    description: Upper end of that interval.
 
 models:
   - name: findings
@@ -218,6 +244,47 @@ models:
         data_type: boolean
         description: Whether all of them are accepted.
 
+  - name: checks
+    description: >
+      What needs attention besides findings? One row per algorithm, group and check that is open or just resolved.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: checks_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, group_attribute, user_group, check_name]}
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *check_name
+      - *check_verdict
+      - *check_status
+      - *distance
+      - *distance_low
+      - *distance_high
+      - name: allowed
+        data_type: *float
+        description: The distance that the tolerance allows.
+      - name: is_worse_than_baseline
+        data_type: boolean
+        description: Whether it is clearly further from fair than under the algorithm named in compare_to.
+      - name: is_baseline
+        data_type: boolean
+        description: Whether this is the check's first run, which does not fail a policy of fail_on new.
+      - name: is_accepted
+        data_type: boolean
+        description: Whether an acceptance that has not expired names it.
+      - name: accepted_reason
+        data_type: string
+        description: That entry's reason.
+      - name: accepted_until
+        data_type: timestamp
+        description: When that entry expires, in UTC.
+      - name: gate_reason
+        data_type: string
+        description: How it fails the gate, as in gate.reason; null if it does not.
+
   - name: gate
     description: Does the audit pass its policy? One row per experiment.
     config: *mart
@@ -233,7 +300,7 @@ models:
           and not_enough_evidence.
       - name: breach_count
         data_type: bigint
-        description: How many findings or comparisons breach fail_on.
+        description: How many findings, comparisons and checks breach fail_on.
       - name: age_days
         data_type: *float
         description: How old its newest list is, or else the newest event. Null without max_age_days.
@@ -354,6 +421,23 @@ models:
         description: >
           `up` or `down`, for a finding.
 
+  - name: audit_check_history
+    description: How has each check moved? One row per run, algorithm, group and check; it only grows.
+    config: {<<: *enabled, access: public}
+    columns:
+      - *run_id
+      - *run_at
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *check_name
+      - *check_verdict
+      - *check_status
+      - *distance
+      - *distance_low
+      - *distance_high
+
   - name: algorithm_comparisons
     description: >
       Is an algorithm better or worse than the one named in compare_to? One row per other algorithm,
@@ -437,6 +521,12 @@ models:
     config: *enabled
   - name: int_audit__judged_cells
     description: Internal. This run's rows of audit_history.
+    config: *enabled
+  - name: int_audit__checks
+    description: Internal. Every named check of this run, in one shape.
+    config: *enabled
+  - name: int_audit__judged_checks
+    description: Internal. This run's rows of audit_check_history.
     config: *enabled
   - name: int_audit__previous_cells
     description: Internal. The last earlier result of each cell.

@@ -1,5 +1,3 @@
-{% set stated = audit_settings() %}
-
 with
 
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
@@ -9,7 +7,6 @@ evidence as (
         experiment,
         {{ count_if('is_breach') }} as breach_count,
         0 as judged_count,
-        0 as withheld_count,
         0 as shrunken_count,
         0 as baseline_count
     from {{ ref('bias_audit', 'int_audit__findings') }}
@@ -22,7 +19,6 @@ evidence as (
         {{ count_if(
             "cells.verdict != 'too_few_users' and (settings.fail_on != 'regression' or experiments.compare_to is null)"
         ) }} as judged_count,
-        {{ count_if("cells.verdict != 'too_few_users' and cells.is_all_clear_withheld") }} as withheld_count,
         {{ count_if('cells.has_input_shrunk') }} as shrunken_count,
         {{ count_if('cells.is_baseline') }} as baseline_count
     from {{ ref('bias_audit', 'int_audit__judged_cells') }} as cells
@@ -32,59 +28,47 @@ evidence as (
     group by cells.experiment
 
     -- A gate on regressions rests on the comparisons alone.
-    {% if stated.policy.fail_on == 'regression' %}
+    {% if audit_settings().policy.fail_on == 'regression' %}
     union all
     select
-        comparisons.experiment,
-        {{ count_if('comparisons.is_breach') }} as breach_count,
-        {{ count_if("comparisons.verdict != 'too_few_users'") }} as judged_count,
-        {{ count_if(is_served_apart('comparisons')) }} as withheld_count,
+        experiment,
+        {{ count_if('is_breach') }} as breach_count,
+        {{ count_if("verdict != 'too_few_users'") }} as judged_count,
         0 as shrunken_count,
         0 as baseline_count
-    from {{ ref('bias_audit', 'algorithm_comparisons') }} as comparisons
-    group by comparisons.experiment
+    from {{ ref('bias_audit', 'algorithm_comparisons') }}
+    group by experiment
     {% endif %}
 ),
 
--- A sample must not pass by being too small to see: it has to judge everyone, and half of each attribute's users.
--- A gate on regressions does not rest on these verdicts.
-small_samples as (
-    {% if stated.has_samples %}
-        select distinct experiments.experiment
-        from {{ ref('bias_audit', 'group_evidence') }} as own
-        inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-            on own.experiment = experiments.experiment
-        cross join settings
-        where
-            experiments.sample_users is not null
-            and (settings.fail_on != 'regression' or experiments.compare_to is null)
-        group by experiments.experiment, own.algorithm, own.group_attribute
-        having 2 * sum(case
-            when own.is_judged or own.cohort_user_count < settings.min_group_size then 0 else own.user_count
-        end) > sum(own.user_count)
-    {% else %}
-        {{ literal_rows({'experiment': 'text'}, []) }}
-    {% endif %}
+checks as (
+    select
+        experiment,
+        {{ count_if("gate_reason = 'breach'") }} as breach_count,
+        {{ count_if("gate_reason = 'all_clear_withheld'") }} as withheld_count,
+        {{ count_if("gate_reason = 'not_enough_evidence'") }} as unproven_count
+    from {{ ref('bias_audit', 'checks') }}
+    group by experiment
 ),
 
 judged as (
     select
         experiments.experiment,
-        cast(coalesce(sum(evidence.breach_count), 0) as bigint) as breach_count,
+        cast(coalesce(sum(evidence.breach_count), 0) + coalesce(max(checks.breach_count), 0) as bigint) as breach_count,
         case
-            when sum(evidence.breach_count) > 0 then 'breach'
+            when sum(evidence.breach_count) > 0 or max(checks.breach_count) > 0 then 'breach'
             when ages.is_too_old then 'logs_too_old'
             when settings.require_evidence and coalesce(sum(evidence.judged_count), 0) = 0 then 'nothing_judged'
-            when settings.require_evidence and sum(evidence.withheld_count) > 0 then 'all_clear_withheld'
+            when max(checks.withheld_count) > 0 then 'all_clear_withheld'
             when settings.require_evidence and sum(evidence.shrunken_count) > 0 then 'input_shrank'
-            when settings.require_evidence and count(small_samples.experiment) > 0 then 'not_enough_evidence'
+            when max(checks.unproven_count) > 0 then 'not_enough_evidence'
         end as reason,
         ages.age_days,
         ages.is_too_old,
         sum(evidence.baseline_count) > 0 as is_baseline
     from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     left join evidence on experiments.experiment = evidence.experiment
-    left join small_samples on experiments.experiment = small_samples.experiment
+    left join checks on experiments.experiment = checks.experiment
     inner join {{ ref('bias_audit', 'int_audit__log_ages') }} as ages on experiments.experiment = ages.experiment
     cross join settings
     group by experiments.experiment, settings.require_evidence, ages.is_too_old, ages.age_days

@@ -55,6 +55,7 @@ unused_entries as (
         accepted.reason,
         concat_ws(
             ', ',
+            'check ' || accepted.check_name,
             'experiment ' || accepted.experiment,
             'algorithm ' || accepted.algorithm,
             'group_attribute ' || accepted.group_attribute,
@@ -62,7 +63,7 @@ unused_entries as (
             'category ' || accepted.category
         ) || ' (' || accepted.reason || ')' as entry
     from {{ ref('bias_audit', 'stg_audit__accepted') }} as accepted
-    left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ accepts('accepted', 'cells') }}
+    left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ covers('accepted', 'cells') }}
     where cells.experiment is null
 ),
 

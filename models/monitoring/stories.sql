@@ -1,7 +1,6 @@
 {% set yardsticks = audit_settings().algorithms.items()
     | selectattr('1.type', '==', 'random') | map('first') | list %}
 {% set by_name = bytewise('group_attribute') ~ ', ' ~ bytewise('user_group') ~ ', ' ~ bytewise('category') %}
-{% set one_category = 'partition by members.experiment, members.algorithm, members.state, members.category' %}
 
 with
 
@@ -11,7 +10,7 @@ causes as (
         {{ literal_rows({
             'experiment': 'text', 'algorithm': 'text', 'group_attribute': 'text', 'user_group': 'text',
             'category': 'text', 'share_change': 'number', 'everyone_part': 'number', 'taste_mix_part': 'number',
-            'group_part': 'number', 'is_group_treated_differently': 'flag',
+            'own_effect': 'number', 'is_group_treated_differently': 'flag',
         }, []) }}
     {% else %}
         select * from {{ ref('bias_audit', 'disparity_causes') }}
@@ -24,10 +23,8 @@ members as (
         causes.share_change,
         causes.everyone_part,
         causes.taste_mix_part,
-        causes.group_part,
+        causes.own_effect,
         causes.is_group_treated_differently,
-        min(members.direction) over ({{ one_category }}) != max(members.direction) over ({{ one_category }})
-            as goes_both_ways,
         -- A group leads only if it fares clearly worse than everyone, and (unknown) only then or alone.
         members.rounded_impact * case
             when members.group_attribute = 'all' then 10
@@ -90,16 +87,44 @@ totals as (
         {{ count_if("status in ('new', 'worsened')") }} as new_count,
         bool_or(is_breach) as is_breach,
         bool_and(is_accepted) as is_accepted,
-        bool_or(is_leading_move and goes_both_ways) as goes_both_ways,
-        {% for part in ['everyone_part', 'taste_mix_part', 'group_part'] %}
+        {% for part in ['everyone_part', 'taste_mix_part', 'own_effect'] %}
             sum(case
                 when is_leading_move and group_attribute != 'all' then user_count * {{ part }} * sign(share_change)
             end) as {{ part }},
         {% endfor %}
-        bool_or(is_leading_move and is_group_treated_differently and group_part / nullif(share_change, 0) > 0.3334)
+        bool_or(is_leading_move and is_group_treated_differently and own_effect / nullif(share_change, 0) > 0.3334)
             as is_by_group
     from members
     group by story_id
+),
+
+-- Groups that do not move as the story says: those with a verdict whose interval is not on that side of 0, and
+-- those whose interval stops short of half of everyone's excess.
+unmoved as (
+    select
+        leads.story_id,
+        bool_or(abs(causes.taste_mix_part) > abs(causes.own_effect)) as is_by_taste
+    from leads
+    inner join (
+        select
+            *,
+            max(case when group_attribute = 'all' then excess_disparity end)
+                over (partition by experiment, algorithm, category) as excess_of_all
+        from {{ ref('bias_audit', 'bias_disparity') }}
+    ) as cells on {{ same(['experiment', 'algorithm', 'category'], 'leads', 'cells') }}
+    inner join causes on {{ same_mart_cell('cells', 'causes') }}
+    where
+        leads.lead_place = 1 and cells.group_attribute != 'all' and cells.verdict != 'too_few_users'
+        and case
+            when leads.direction = 'up'
+                then
+                    cells.excess_ci_low <= 0
+                    and (cells.verdict != 'inconclusive' or cells.excess_ci_high < cells.excess_of_all / 2)
+            else
+                cells.excess_ci_high >= 0
+                and (cells.verdict != 'inconclusive' or cells.excess_ci_low > cells.excess_of_all / 2)
+        end
+    group by leads.story_id
 ),
 
 described as (
@@ -127,8 +152,9 @@ described as (
         case
             when leads.state != 'open' then null
             when totals.is_by_group then 'group'
-            when totals.group_part > greatest(totals.everyone_part, totals.taste_mix_part) then 'unclear'
-            when totals.taste_mix_part > totals.everyone_part or totals.goes_both_ways then 'taste_mix'
+            when totals.own_effect > greatest(totals.everyone_part, totals.taste_mix_part) then 'unclear'
+            when totals.taste_mix_part > totals.everyone_part or unmoved.is_by_taste then 'taste_mix'
+            when unmoved.story_id is not null then 'unclear'
             else 'everyone'
         end as cause,
         totals.finding_count,
@@ -149,6 +175,7 @@ described as (
     from leads
     inner join totals on leads.story_id = totals.story_id
     inner join reach on leads.story_id = reach.story_id
+    left join unmoved on leads.story_id = unmoved.story_id
     where leads.lead_place = 1
 )
 

@@ -9,7 +9,7 @@ histories as (
         choices.user_key,
         count(*) as pair_count,
         sum(choices.amount) as n,
-        {{ ratio('power(sum(choices.amount), 2)', 'sum(choices.amount * choices.amount)') }} as effective_pair_count
+        {{ effective_size('choices.amount') }} as effective_pair_count
     from {{ ref('bias_audit', 'int_audit__choices') }} as choices
     {{ join_sample('choices.experiment_key', 'choices.user_key', settings) }}
     group by choices.experiment_key, choices.user_key

@@ -16,6 +16,17 @@
 
 select
     experiment,
+    algorithm,
+    group_attribute,
+    user_group,
+    null as category,
+    check_name as status
+from {{ ref('bias_audit', 'checks') }}
+where gate_reason = 'breach'
+
+union all
+select
+    experiment,
     null as algorithm,
     null as group_attribute,
     null as user_group,

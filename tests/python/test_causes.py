@@ -2,15 +2,7 @@
 
 import numpy as np
 import pytest
-from support.simulation import World
-
-MEN, WOMEN = np.array([0.45, 0.2, 0.2, 0.15]), np.array([0.2, 0.45, 0.2, 0.15])
-
-
-def two_tastes(generator, size=600, spread=6):
-    tastes = np.vstack([generator.dirichlet(mean * spread, size) for mean in (MEN, WOMEN)])
-    lengths = np.exp(generator.uniform(np.log(10), np.log(200), 2 * size))
-    return World(generator, [size, size], MEN, tastes=tastes, lengths=lengths)
+from support.simulation import World, two_tastes
 
 
 def main_taste(odds):

@@ -104,7 +104,7 @@ def test_a_newer_or_damaged_history_is_refused(nights, tmp_path):
         assert connection.sql(
             "select tags['storage_version'] from duckdb_databases() where database_name = 'audit'"
         ).fetchall() == [("v1.2.0+",)]
-        connection.execute("update audit_runs set format_version = 2")
+        connection.execute("update audit_runs set format_version = 3")
     with pytest.raises(AuditError, match="history format 2, from a newer bias-audit"):
         copy_history()
     (tmp_path / "output" / "audit.duckdb").write_bytes(b"damaged")

@@ -374,7 +374,7 @@ models:
         description: What it does to tastes that this group has more often.
       - name: group_part
         data_type: *float
-        description: What the group gets beyond others with the same taste.
+        description: What the group gets beyond everyone with the same taste, itself included.
       - name: group_part_ci_low
         data_type: *float
         description: Lower end of its 95% interval; null with too few users on either side.
@@ -383,17 +383,28 @@ models:
         description: Upper end of that interval.
       - name: noise_allowance
         data_type: *float
-        description: How much of group_part the noise in short histories could explain, from 0.
+        description: How much of own_effect the noise in short histories could explain, from 0.
       - name: is_group_treated_differently
         data_type: boolean
         description: >
-          Whether group_part is beyond that allowance by more than chance, the tolerance and
-          min_share_change.
+          Whether own_effect is beyond that allowance by more than chance, the tolerance and
+          min_share_change, and no other attribute explains it.
       - name: popularity_part
         data_type: *float
         description: >
           A separate view; the change that the lists' mix of popular and niche items alone would
           make.
+      - name: own_effect
+        data_type: *float
+        description: What the group gets beyond the users outside it who have the same taste. Null if there are none.
+      - name: explained_by
+        data_type: string
+        description: Another attribute that accounts for a clear own effect, such as age where one gender is younger.
+      - name: needs_own_repair
+        data_type: boolean
+        description: >
+          Whether re-ranking everyone alike would clearly take the cell further from 0, by more than the
+          tolerance.
 
   - name: scorecard
     description: How do the systems compare overall? One row per algorithm and group.
@@ -412,6 +423,69 @@ models:
         data_type: bigint
         description: Categories that are amplified, dampened or introduced.
       - *ndcg
+      - name: taste_slope
+        data_type: *float
+        description: As in taste_fit.
+
+  - name: taste_fit
+    description: Does each person get their own taste, and not only the group's? One row per algorithm and group.
+    config: *mart
+    data_tests:
+      - bias_audit.unique_key:
+          name: taste_fit_has_a_unique_key
+          arguments: {columns: [experiment, algorithm, group_attribute, user_group]}
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *user_count
+      - name: slope_user_count
+        data_type: bigint
+        description: How many of them the slope rests on, which are those with more than one item in their history.
+      - name: taste_slope
+        data_type: *float
+        description: >
+          1 if lists copy each history, 0 if they ignore the person, and more than 1 if they push each towards
+          their favourites. Null if all histories are alike.
+      - name: slope_ci_low
+        data_type: *float
+        description: Lower end of its 95% interval.
+      - name: slope_ci_high
+        data_type: *float
+        description: Upper end of that interval.
+      - name: reliability
+        data_type: *float
+        description: The slope of a system that knew the true tastes, of which histories are a noisy view. At most 1.
+      - name: slope_gap_ci_low
+        data_type: *float
+        description: Lower end of the 95% interval of the slope less the reliability.
+      - name: slope_gap_ci_high
+        data_type: *float
+        description: Upper end of that interval.
+      - name: q_value
+        data_type: *float
+        description: Against a slope between the reliability and 1, adjusted over the experiment's rows of this table.
+      - name: slope_verdict
+        data_type: string
+        description: One of flattened, exaggerated, faithful, inconclusive and too_few_users.
+      - name: moved_share
+        data_type: *float
+        description: The share of slots that would have to change category to match what the group chose.
+      - name: moved_share_low
+        data_type: *float
+        description: The same, with each category at the end of its 95% interval that is nearest to no change.
+      - name: moved_share_high
+        data_type: *float
+        description: The same, with each category at the other end.
+      - name: lost_taste_share
+        data_type: *float
+        description: >
+          Of the categories that are a fifth of a user's history or more, the share that they were never
+          shown.
+      - name: lost_taste_chance
+        data_type: *float
+        description: That share under lists that are drawn at random from each user's history.
 
   - name: group_evidence
     description: >

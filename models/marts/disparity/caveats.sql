@@ -63,6 +63,10 @@ select
             then
                 {{ percent }} || ' of the full lists are cut among tied items, which were drawn by lot. '
                 || 'Log the ranks that users saw.'
+        when 'reversed_scores'
+            then
+                'The items with the lowest scores follow the tastes of users better than the audited ones, which '
+                || 'have the highest. If score is a distance, negate it. Or log the ranks that users saw.'
         when 'heavy_users'
             then
                 'Users with many lists decide a verdict: counting each user once moves an excess by '

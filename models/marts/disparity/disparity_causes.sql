@@ -1,101 +1,43 @@
--- Kitagawa's (1955) split of R - E over bands of taste. In band k, d(k) is everyone's sum(b - e) / sum(m),
--- and w(g, k) is the band's share of group g's slots. See docs/causes.md.
+-- Whether a group's own effect is real, and whether it is the group's own. See docs/causes.md.
 {% set cell = ['view_key', 'group_attribute', 'user_group', 'category_key'] %}
 
 with
 
-bands as (select * from {{ ref('bias_audit', 'int_audit__taste_bands') }}),
+estimates as (select * from {{ ref('bias_audit', 'int_audit__estimates') }}),
 
-beside_everyone as (
-    select
-        own.*,
-        everyone.x / everyone.m as d,
-        own.m / everyone.m as own_share,
-        everyone.xx - own.xx as rest_xx,
-        everyone.xm - own.xm as rest_xm,
-        everyone.mm - own.mm as rest_mm
-    from bands as own
-    inner join bands as everyone on {{ same(['view_key', 'category_key', 'band'], 'own', 'everyone') }}
-    where everyone.group_attribute = 'all' and everyone.m > 0
-),
-
-sums as (
-    select
-        {{ cell | join(', ') }},
-        sum(m * d) / sum(m) as part_at_own_tastes,  -- The sum of w(g, k) d(k).
-        sum(x - m * d) / sum(m) as group_part,  -- The sum of w(g, k) (d(g, k) - d(k)).
-        -- A user's b - e - m d(k) moves the group's side of their band, or the side that it is compared with.
-        sqrt(greatest(sum(
-            power(1 - own_share, 2) * (xx - 2 * d * xm + d * d * mm)
-            + power(own_share, 2) * (rest_xx - 2 * d * rest_xm + d * d * rest_mm)
-        ), 0)) / sum(m) as group_error,
-        sum(m * (1 - own_share)) / sum(m) as overlap,
-        {% for name in ['m', 'mt', 'mtt', 'bt', 'noise'] %}
-            sum({{ name }}) as {{ name }},
-        {% endfor %}
-        sum(x + mt) as b  -- Takes e as m a / n: exact for one history, and very near it over folds.
-    from beside_everyone
-    group by {{ cell | join(', ') }}
-),
-
--- How tastes spread within the group and within the rest, and how lists follow them there.
-spreads as (
-    select
-        own.*,
-        everyone.part_at_own_tastes as everyone_part,
-        everyone.noise as all_noise,
-        case when own.overlap > 1e-9 then own.mt / own.m - (everyone.mt - own.mt) / (everyone.m - own.m) end
-            as taste_gap,
-        case when own.overlap > 1e-9 then own.b / own.m - (everyone.b - own.b) / (everyone.m - own.m) end as shown_gap,
-        everyone.mtt - own.mt * own.mt / own.m - {{ ratio('power(everyone.mt - own.mt, 2)', 'everyone.m - own.m') }}
-            as taste_squares,
-        everyone.bt - own.b * own.mt / own.m
-        - {{ ratio('(everyone.b - own.b) * (everyone.mt - own.mt)', 'everyone.m - own.m') }}
-            as taste_products
-    from sums as own
-    inner join sums as everyone on {{ same(['view_key', 'category_key'], 'own', 'everyone') }}
-    where everyone.group_attribute = 'all'
-),
-
--- A short history measures taste with noise. So at equal a / n, a group that likes the category more
--- still likes it more, and a system that knows this by other means would seem to treat it differently.
--- That leak is the gap in taste, times the noise's share of the spread, times how steeply lists follow
--- true taste: within the groups or between them, from 1 to 5. Where the spread is nearly all noise, 5.
-leaks as (
-    select
-        *,
-        case when taste_gap is null or all_noise <= 0 then 0 else 1.5 * overlap * taste_gap * case
-            when all_noise > 0.8 * taste_squares then 5
-            else
-                all_noise / taste_squares
-                * least(greatest(taste_products / (taste_squares - all_noise), shown_gap / nullif(taste_gap, 0), 1), 5)
-        end end as leak
-    from spreads
-),
+parts as (select * from {{ ref('bias_audit', 'int_audit__cause_parts') }}),
 
 scored as (
     select
-        leaks.*,
+        parts.*,
         algorithms.experiment,
         algorithms.algorithm,
         cells.category,
         cells.user_count,
         cells.category_user_count,
         cells.output_preference_ratio - cells.expected_preference_ratio as share_change,
-        leaks.part_at_own_tastes - leaks.everyone_part as taste_mix_part,
-        {{ t_quantile('greatest(least(cells.category_user_count, rest.category_user_count) - 1, 1)') }}
-        * leaks.group_error as group_margin,
+        {{ t_quantile('greatest(least(cells.category_user_count, rest.category_user_count) - 1, 1)') }} as t_quantile,
         -- The leak has a direction, and excuses nothing in the other.
-        case when leaks.leak * leaks.group_part > 0 then abs(leaks.leak) else 0 end as noise_allowance,
+        case when parts.leak * parts.own_effect > 1e-18 then abs(parts.leak) else 0 end as noise_allowance,
         least(cells.category_user_count, coalesce(rest.category_user_count, 0)) >= settings.min_group_size
             as is_comparable,
-        greatest(settings.min_share_change, settings.tolerance * cells.expected_preference_ratio) as least_part
-    from leaks
-    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on leaks.view_key = algorithms.view_key
-    inner join {{ ref('bias_audit', 'int_audit__estimates') }} as cells
-        on {{ same(cell, 'leaks', 'cells') }} and cells.basis = 'group'
-    left join {{ ref('bias_audit', 'int_audit__estimates') }} as rest
-        on {{ same(cell, 'leaks', 'rest') }} and rest.basis = 'rest'
+        greatest(settings.min_share_change, settings.tolerance * cells.expected_preference_ratio) as least_part,
+        -- Re-ranking everyone alike divides each group's R / E by about everyone's. It must harm at both ends.
+        coalesce(
+            cells.category_user_count >= settings.min_group_size and everyone.excess_quotient > 0
+            and abs(cells.output_preference_ratio * (1 / nullif(everyone.excess_quotient, 0) - 1))
+            >= settings.min_share_change
+            {% for end in ['cells.excess_ci_low', 'cells.excess_ci_high'] %}
+                and abs((1 + {{ end }}) / nullif(everyone.excess_quotient, 0) - 1) > abs({{ end }}) + settings.tolerance
+            {% endfor %},
+            false
+        ) as is_harmed
+    from parts
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on parts.view_key = algorithms.view_key
+    inner join estimates as cells on {{ same(cell, 'parts', 'cells') }} and cells.basis = 'group'
+    inner join estimates as everyone
+        on {{ same(['view_key', 'category_key'], 'parts', 'everyone') }} and everyone.group_attribute = 'all'
+    left join estimates as rest on {{ same(cell, 'parts', 'rest') }} and rest.basis = 'rest'
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 ),
 
@@ -103,34 +45,120 @@ normal_scores as (
     select
         *,
         case
-            when is_comparable
-                then 1.9599640 * greatest(abs(group_part) - noise_allowance, 0) / greatest(group_margin, 1e-9)
+            when is_comparable and own_effect is not null
+                then 1.9599640 * greatest(abs(own_effect) - noise_allowance, 0) / greatest(t_quantile * own_error, 1e-9)
         end as z
     from scored
 ),
 
 tested as (
     {{ with_normal_p_values('normal_scores') }}
+),
+
+judged as (
+    select
+        *,
+        coalesce(is_beyond_chance and abs(own_effect) - noise_allowance >= least_part, false) as has_own_effect
+    from ({{ with_q_values('tested') }}) as adjusted
+),
+
+-- How much each attribute's groups differ at equal taste, beyond chance.
+attributes as (
+    select
+        view_key,
+        group_attribute,
+        category_key,
+        count(*) as group_count,
+        sum(m * (group_part * group_part - group_error * group_error)) as strength
+    from parts
+    where group_attribute != 'all'
+    group by view_key, group_attribute, category_key
+),
+
+-- The slots that a group shares with each group of another attribute, unless that is an intersection with its own.
+mixes as (
+    select
+        {{ group_of('segments') }},
+        others.group_attribute as other_attribute,
+        others.user_group as other_group,
+        sum(segments.m) as m
+    from (
+        select
+            view_key,
+            segment_key,
+            sum(m) as m
+        from {{ ref('bias_audit', 'int_audit__view_users') }}
+        group by view_key, segment_key
+    ) as segments
+    {{ join_groups('segments') }}
+    inner join {{ ref('bias_audit', 'int_audit__groups') }} as others on segments.segment_key = others.segment_key
+    where
+        'all' not in (user_groups.group_attribute, others.group_attribute)
+        and position('+' || user_groups.group_attribute || '+' in '+' || others.group_attribute || '+') = 0
+    group by {{ group_of('segments') }}, others.group_attribute, others.user_group
+),
+
+-- The group_part that a group would have from its mix of the other attribute alone.
+predictions as (
+    select
+        own.{{ cell | join(', own.') }},
+        mixes.other_attribute,
+        sum(mixes.m * other.group_part) / sum(mixes.m) as group_part
+    from judged as own
+    inner join mixes on {{ same_group('own', 'mixes') }}
+    inner join parts as other
+        on
+            {{ same(['view_key', 'category_key'], 'own', 'other') }}
+            and mixes.other_attribute = other.group_attribute and mixes.other_group = other.user_group
+    where own.has_own_effect
+    group by own.{{ cell | join(', own.') }}, mixes.other_attribute
+),
+
+-- Of two attributes that go together, the stronger explains the weaker, and of two as strong, the simpler does.
+explanations as (
+    select
+        own.{{ cell | join(', own.') }},
+        predictions.other_attribute,
+        row_number() over (
+            partition by own.{{ cell | join(', own.') }}
+            order by other.group_count, {{ bytewise('predictions.other_attribute') }}
+        ) as place
+    from judged as own
+    inner join predictions on {{ same(cell, 'own', 'predictions') }}
+    inner join attributes as named on {{ same(['view_key', 'group_attribute', 'category_key'], 'own', 'named') }}
+    inner join attributes as other
+        on {{ same(['view_key', 'category_key'], 'own', 'other') }} and predictions.other_attribute = other.group_attribute
+    where
+        abs(own.group_part - predictions.group_part) < least(
+            abs(own.group_part) / 2,
+            own.overlap * (own.noise_allowance + greatest(own.least_part, own.t_quantile * own.own_error))
+        )
+        and other.strength > named.strength * case when other.group_count < named.group_count then 1 / 1.1 else 1.1 end
 )
 
 select
-    adjusted.experiment,
-    adjusted.algorithm,
-    adjusted.group_attribute,
-    adjusted.user_group,
-    adjusted.category,
-    adjusted.user_count,
-    adjusted.category_user_count,
-    adjusted.share_change,
-    adjusted.everyone_part,
-    adjusted.taste_mix_part,
-    adjusted.group_part,
-    case when adjusted.is_comparable then adjusted.group_part - adjusted.group_margin end as group_part_ci_low,
-    case when adjusted.is_comparable then adjusted.group_part + adjusted.group_margin end as group_part_ci_high,
-    adjusted.noise_allowance,
-    adjusted.is_beyond_chance and abs(adjusted.group_part) - adjusted.noise_allowance >= adjusted.least_part
-        as is_group_treated_differently,
-    popularity.popularity_part
-from ({{ with_q_values('tested') }}) as adjusted
+    judged.experiment,
+    judged.algorithm,
+    judged.group_attribute,
+    judged.user_group,
+    judged.category,
+    judged.user_count,
+    judged.category_user_count,
+    judged.share_change,
+    judged.everyone_part,
+    judged.taste_mix_part,
+    judged.group_part,
+    case when judged.is_comparable then judged.group_part - judged.t_quantile * judged.group_error end
+        as group_part_ci_low,
+    case when judged.is_comparable then judged.group_part + judged.t_quantile * judged.group_error end
+        as group_part_ci_high,
+    judged.noise_allowance,
+    judged.has_own_effect and explanations.other_attribute is null as is_group_treated_differently,
+    popularity.popularity_part,
+    judged.own_effect,
+    explanations.other_attribute as explained_by,
+    judged.is_harmed and explanations.other_attribute is null as needs_own_repair
+from judged
+left join explanations on {{ same(cell, 'judged', 'explanations') }} and explanations.place = 1
 inner join {{ ref('bias_audit', 'int_audit__popularity_effects') }} as popularity
-    on {{ same(cell, 'adjusted', 'popularity') }}
+    on {{ same(cell, 'judged', 'popularity') }}

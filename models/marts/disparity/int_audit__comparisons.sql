@@ -99,7 +99,7 @@ errors as (
         {{ freedom_with_replicates(
             '(squares - 2 * products)', 'effective_count - 1', 'seed_variance', 'most_seeds * seed_variance', 'most_seeds'
         ) }} as degrees_of_freedom,
-        sqrt(seed_variance + greatest(squares - 2 * products, power({{ ratio(1.5, 'effective_count') }}, 2)))
+        sqrt(seed_variance + greatest(squares - 2 * products, {{ least_variance('effective_count') }}))
             as standard_error,
         -- On opposite sides of 0, the difference says nothing of which is further from it. Their sum does.
         sqrt(seed_variance + greatest(

@@ -18,6 +18,8 @@ disparities as (
 
 select
     disparities.*,
-    accuracy.ndcg
+    accuracy.ndcg,
+    taste_fit.taste_slope
 from disparities
 left join {{ ref('bias_audit', 'accuracy') }} as accuracy on {{ same(group, 'disparities', 'accuracy') }}
+left join {{ ref('bias_audit', 'taste_fit') }} as taste_fit on {{ same(group, 'disparities', 'taste_fit') }}

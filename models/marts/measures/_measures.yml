@@ -62,3 +62,9 @@ models:
   - name: int_audit__popularity
     description: Internal. Each item's popularity and band.
     config: *enabled
+  - name: int_audit__taste_slopes
+    description: Internal. Each view's and group's taste slope, and its lost tastes.
+    config: *enabled
+  - name: int_audit__cause_parts
+    description: Internal. Each cell's change in share, split by cause.
+    config: *enabled

@@ -93,6 +93,11 @@ known as (
     )
 ),
 
+slopes as (
+    select * from {{ ref('bias_audit', 'int_audit__taste_slopes') }}
+    where group_attribute = 'all'
+),
+
 measured as (
     -- Each user's history sets their own expected share, so the leak is averaged over users too.
     select
@@ -125,6 +130,23 @@ measured as (
         0.25 as threshold
     from cut_lists
     group by view_key
+
+    union all
+    select
+        from_the_top.view_key,
+        'reversed_scores' as caveat,
+        from_the_bottom.slope - from_the_top.slope as measured,
+        greatest(settings.tolerance, from_the_bottom.slope_margin + from_the_top.slope_margin) as threshold
+    from (
+        select distinct
+            view_key,
+            served_view_key
+        from {{ ref('bias_audit', 'int_audit__reversed_slots') }}
+    ) as reversed
+    inner join slopes as from_the_top on reversed.served_view_key = from_the_top.view_key
+    inner join slopes as from_the_bottom on reversed.view_key = from_the_bottom.view_key
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    where from_the_bottom.user_count >= settings.min_group_size
 )
 
 select

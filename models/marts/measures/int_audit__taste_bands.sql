@@ -1,6 +1,6 @@
 -- Sums over each group's users in each band of a / n: 0 for those who never chose the category, then
 -- tenths of the algorithm's other users, ties together.
-{% set terms = ['m', 'mm', 'x', 'xx', 'xm', 'mt', 'mtt', 'bt', 'noise'] %}
+{% set terms = ['m', 'mm', 'x', 'xx', 'xm', 'mt', 'mtt', 'bt', 'noise', 'lone_mt'] %}
 
 with
 

@@ -1,5 +1,5 @@
 -- Sums over the users who have one taste a / n for a category, in billionths. x is a user's b - e, and t
--- their a / n.
+-- their a / n. `noise` is the variance that t has from the history's length, and lone users have no measure of it.
 select
     counts.view_key,
     counts.segment_key,
@@ -17,10 +17,10 @@ select
     sum(counts.m * counts.a / counts.n) as mt,
     sum(counts.m * (counts.a / counts.n) * (counts.a / counts.n)) as mtt,
     sum(counts.b * counts.a / counts.n) as bt,
-    sum(counts.m * counts.a / counts.n * (1 - counts.a / counts.n) / greatest(members.effective_pair_count - 1, 1))
-        as noise
+    sum(case when {{ shows_its_noise('users') }} then counts.m * counts.taste_variance / (users.effective_n - 1) else 0 end)
+        as noise,
+    sum(case when {{ shows_its_noise('users') }} then 0 else counts.m * counts.a / counts.n end) as lone_mt
 from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on counts.view_key = algorithms.view_key
-inner join {{ ref('bias_audit', 'int_audit__members') }} as members
-    on algorithms.experiment_key = members.experiment_key and counts.user_key = members.user_key
+inner join {{ ref('bias_audit', 'int_audit__view_users') }} as users on {{ same(['view_key', 'user_key'], 'counts', 'users') }}
 group by counts.view_key, counts.segment_key, counts.category_key, {{ taste('counts') }}

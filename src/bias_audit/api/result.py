@@ -30,6 +30,10 @@ class Result:
     """What needs attention: one row per algorithm, group and category that is clearly off."""
     bias_disparity: "DataFrame"
     """Whether each group gets what it chose, with intervals and a verdict."""
+    taste_fit: "DataFrame"
+    """Whether each person gets their own taste, and not only the group's."""
+    checks: "DataFrame"
+    """What needs attention besides findings, and whether it fails the gate."""
     stories: "DataFrame"
     """The findings, gathered into the few facts that they tell, with each one's cause."""
     disparity_causes: "DataFrame"
@@ -106,8 +110,8 @@ class Result:
         """One of the report's figures, to restyle or save. PDF and SVG keep its text as text.
 
         Args:
-            kind: heat_map, intervals, accuracy, tradeoff, output_ratios, bias_disparity,
-                extreme_users, trend, drift or group_size.
+            kind: heat_map, intervals, taste_fit, accuracy, tradeoff, output_ratios,
+                bias_disparity, extreme_users, trend, drift or group_size.
             experiment: Needed if the audit has several.
             algorithms: Which to draw, in this order. By default, all.
             groups: Attributes, values such as "F", or `{attribute: values}`; "all" is everyone.

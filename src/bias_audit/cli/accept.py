@@ -1,8 +1,9 @@
-"""Records findings of the last published run as accepted."""
+"""Records findings and checks of the last published run as accepted."""
 
 import os
 import sys
 from argparse import Namespace
+from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from difflib import get_close_matches
 from pathlib import Path
@@ -18,9 +19,10 @@ from ..terminal import printable, say
 def accept(options: Namespace, folder: Path) -> None:
     wanted = {key: value for key in CELL if (value := getattr(options, key)) is not None}
     wanted |= {"story_id": options.story} if options.story else {}
+    wanted = {"check": options.check, **wanted} if options.check else wanted
     if bool(wanted) == options.all:
         raise AuditError(
-            "Say what to accept: --story ID, or a cell such as --category NAME, or --all."
+            "Say what to accept: --story ID, a cell such as --category NAME, --check NAME, or --all."
         )
     if not options.reason.strip():
         raise AuditError("--reason is empty. Say why the findings are acceptable.")
@@ -30,6 +32,9 @@ def accept(options: Namespace, folder: Path) -> None:
         audit = Audit.read(Marts.of(published))
         rows = [row for row in audit.findings if row["status"] != "resolved"]
         rows = list({cell_of(row): row for row in [*audit.regressions(), *rows]}.values())
+    # A caveat or a want of evidence is no part of a baseline, so it is accepted only by name.
+    checks = audit.checks if options.check else audit.measured_checks() if options.all else []
+    rows += [{**row, "check": row["check_name"]} for row in checks if row["status"] != "resolved"]
     rows = _matching(rows, wanted)
     if options.all:  # Those that are accepted keep their own reason and expiry.
         rows = [row for row in rows if not row.get("is_accepted")]
@@ -37,7 +42,9 @@ def accept(options: Namespace, folder: Path) -> None:
         add_acceptances(
             [{**_entry(row), "reason": options.reason, "expires": expires} for row in rows]
         )
-    done = f"Accepted {counted(len(rows), 'finding')} until {expires}. Commit {folder / FILE}, and refresh."
+    kinds = Counter("check" if "check" in row else "finding" for row in rows)
+    accepted = " and ".join(counted(count, kind) for kind, count in kinds.items())
+    done = f"Accepted {accepted} until {expires}. Commit {folder / FILE}, and refresh."
     say(done if rows else "There is no finding to accept.", sys.stdout)
 
 
@@ -50,13 +57,18 @@ def _matching(rows: list[Row], wanted: dict[str, str]) -> list[Row]:
                 f'Did you mean "{name}"? ' for name in get_close_matches(value, known, 1)
             )
             choices = printable(", ".join(known[:25])) or "(nothing)"
+            kind = "check" if "check" in wanted else "finding"
+            label = "name" if key == "check" else key
             raise AuditError(
-                f'No open finding has the {key} "{value}". {near}Choose from: {choices}.'
+                f'No open {kind} has the {label} "{value}". {near}Choose from: {choices}.'
             )
     return rows
 
 
 def _entry(row: Row) -> Row:
+    if "check" in row:
+        depth = 4 if row["allowed"] is not None else 3 if row["check"] == "evidence" else 2
+        return {key: row[key] for key in ("check", *CELL[:depth])}
     size = {} if row["excess_disparity"] is None else {"excess": round(row["excess_disparity"], 4)}
     return {**{key: row[key] for key in CELL}, **size}
 

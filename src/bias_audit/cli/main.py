@@ -97,7 +97,14 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_accept(commands: Any) -> Any:
     accept = commands.add_parser("accept", help="record findings of the last run in accepted.yml")
-    accept.add_argument("--all", action="store_true", help="every open finding, as a baseline")
+    accept.add_argument(
+        "--all",
+        action="store_true",
+        help="every open finding, taste slope and moved share, as a baseline",
+    )
+    accept.add_argument(
+        "--check", metavar="NAME", help="a check or caveat, such as taste_slope, and no finding"
+    )
     accept.add_argument("--story", metavar="ID", help="the findings of this story")
     for name in ("experiment", "algorithm", "group-attribute", "user-group", "category"):
         accept.add_argument(f"--{name}", metavar="NAME", help="only the findings that have this")

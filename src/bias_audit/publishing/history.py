@@ -10,9 +10,14 @@ from ..errors import AuditError
 from ..sql_text import literal, parquet_scan
 from ..workspace import output_folder, work_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # The stored tables, and the models that hold this run's rows of each.
-THIS_RUN = {"audit_runs": "int_audit__run", "audit_history": "int_audit__judged_cells"}
+THIS_RUN = {
+    "audit_runs": "int_audit__run",
+    "audit_history": "int_audit__judged_cells",
+    "audit_check_history": "int_audit__judged_checks",
+}
+_IN_FORMAT_1 = ("audit_runs", "audit_history")
 
 
 def open_published(path: Path) -> duckdb.DuckDBPyConnection:
@@ -39,9 +44,18 @@ def open_published(path: Path) -> duckdb.DuckDBPyConnection:
     return connection
 
 
-def require_known_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+def _format(connection: duckdb.DuckDBPyConnection) -> int:
     [(found,)] = connection.execute("select max(format_version) from audit_runs").fetchall()
-    if found and found > FORMAT_VERSION:
+    return found or 1
+
+
+def _stored(connection: duckdb.DuckDBPyConnection) -> list[str]:
+    """Format 1 has no history of checks. The next build starts one, and changes no stored row."""
+    return list(_IN_FORMAT_1 if _format(connection) == 1 else THIS_RUN)
+
+
+def require_known_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+    if (found := _format(connection)) > FORMAT_VERSION:
         raise AuditError(
             f"{path} has history format {found}, from a newer bias-audit; this one reads up to "
             f"{FORMAT_VERSION}. Upgrade bias-audit, or set BIAS_AUDIT_DIR to another folder. "
@@ -55,9 +69,11 @@ def copy_history() -> dict[str, str]:
     exports = {table: output_folder() / "marts" / f"{table}.parquet" for table in THIS_RUN}
     if not any(file.exists() for file in (path, *exports.values())):
         return {}
-    copies = {table: work_folder("history") / f"{table}.parquet" for table in THIS_RUN}
     with open_published(path) if path.exists() else _open_exports(exports) as connection:
         require_known_format(connection, path)
+        copies = {
+            table: work_folder("history") / f"{table}.parquet" for table in _stored(connection)
+        }
         try:
             for table, copy in copies.items():
                 connection.execute(f"copy {table} to {literal(copy)}")
@@ -72,7 +88,8 @@ def _open_exports(exports: dict[str, Path]) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect()
     try:
         for table, file in exports.items():
-            connection.execute(f"create table {table} as from {parquet_scan([file])}")
+            if table in _IN_FORMAT_1 or table in _stored(connection):
+                connection.execute(f"create table {table} as from {parquet_scan([file])}")
     except duckdb.Error as error:
         raise AuditError(
             f"audit.duckdb is missing from {output_folder()}, and the last copy of its history, {file}, "

@@ -15,6 +15,7 @@ from ..reports.page import render_page
 from ..reports.summary import write_summaries
 from ..sql_text import literal
 from ..workspace import output_folder, work_folder
+from .history import THIS_RUN
 from .repairs import write_repairs
 from .state import mark_unannounced
 
@@ -73,7 +74,8 @@ def _stage(
         marts = Marts(list(tables), lambda name: connection.sql(f"from next_audit.main.{name}"))
         # A run that was cut short may have left history without a row of its own.
         known = "(select run_id from next_audit.main.audit_runs)"
-        connection.execute(f"delete from next_audit.main.audit_history where run_id not in {known}")
+        for name in THIS_RUN:
+            connection.execute(f"delete from next_audit.main.{name} where run_id not in {known}")
         for name in sorted(more_history):  # audit_runs comes last.
             rows = f"select {', '.join(marts[name].columns)} from ({more_history[name]})"
             connection.execute(

@@ -22,7 +22,7 @@ def read_state() -> tuple[dict[str, Any], dict[str, str]]:
     state = {
         "accepted": read_acceptances(),
         "unannounced_since": _mark().read_text(encoding="utf-8") if _mark().exists() else None,
-        "has_history": bool(history),
+        "tables": list(history),
         "is_restored": bool(history) and not (output_folder() / "audit.duckdb").exists(),
     }
     return state, history

@@ -119,7 +119,15 @@ class Cells(Section):
     category: Text | None = None
 
 
+Check = Literal[
+    "taste_slope", "moved_share", "evidence", "history_follows_lists", "users_without_history",
+    "ties_at_the_cut", "reversed_scores", "heavy_users", "small_category", "unknown_items",
+    "unknown_users", "arms_served_apart",
+]  # fmt: skip
+
+
 class Acceptance(Cells):
+    check: Check | None = None
     excess: float | None = None
     reason: Text
     expires: Moment
@@ -142,7 +150,8 @@ class Policy(Section):
     )
     require_evidence: bool = setting(
         False,
-        "An experiment also fails if it judges nothing, a caveat withholds its all-clear, or its input shrank.",
+        "[Checks](people.md#in-the-gate) count as findings do. An experiment also fails if it judges nothing, "
+        "a caveat withholds its all-clear, or its input shrank.",
     )
     max_age_days: Positive | None = setting(
         None,
@@ -158,7 +167,8 @@ class Policy(Section):
     )
     accepted: list[Acceptance] = setting(
         [],
-        "[Known findings](scheduling.md#accepting-findings) that do not fail it, beside those in `accepted.yml`.",
+        "[Known findings and checks](scheduling.md#accepting-findings) that do not fail it, "
+        "beside those in `accepted.yml`.",
     )
     pinned: list[Cells] = setting(
         [],

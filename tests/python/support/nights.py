@@ -47,6 +47,12 @@ class Nights(Build):
         project["vars"]["audit_inputs"] = inputs
         (folder / "dbt_project.yml").write_text(yaml.safe_dump(project))
 
+    def with_two_tastes(self):
+        """Half of the users chose only A, and half only B."""
+        events = [[user, f"{'AB'[user % 2]}{n}"] for user in range(USERS) for n in range(10)]
+        write_csv(self.folder / "interactions.csv", ["user_id", "item_id"], events)
+        return self
+
     def serve(self, share_of_a, users=USERS):
         is_a = np.random.default_rng(0).random((users, 10)) < share_of_a
         rows = [

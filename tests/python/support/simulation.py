@@ -7,6 +7,7 @@ from .audits import Built
 
 _ITEMS_PER_CATEGORY = 600
 SHARES = np.array([0.35, 0.2, 0.2, 0.1, 0.08, 0.05, 0.02])
+MEN, WOMEN = np.array([0.45, 0.2, 0.2, 0.15]), np.array([0.2, 0.45, 0.2, 0.15])
 
 
 class World:
@@ -22,7 +23,7 @@ class World:
             lengths = generator.lognormal(3, 1, len(tastes))
         self.tastes, lengths = tastes, np.clip(np.ceil(lengths), 1, _ITEMS_PER_CATEGORY)
         chosen = generator.multinomial(lengths.astype(int), tastes)
-        self.interactions = _pairs(chosen)
+        self.interactions, self.effective_lengths = _pairs(chosen), lengths
         if history_weight:
             users, items = (self.interactions[name].to_numpy() for name in ("user_id", "item_id"))
             if history_weight == "events":
@@ -34,6 +35,7 @@ class World:
                     * generator.lognormal(0, 1, len(tastes))[users]
                 )
                 self.interactions = self.interactions.append_column("weight", pa.array(spend))
+            self.effective_lengths = np.bincount(users, spend) ** 2 / np.bincount(users, spend**2)
             cells = users * len(shares) + items // _ITEMS_PER_CATEGORY
             chosen = np.bincount(cells, spend, chosen.size).reshape(chosen.shape)
         self.odds = chosen / chosen.sum(axis=1, keepdims=True)
@@ -89,6 +91,25 @@ class World:
             is_checked=False,
             **self.inputs(*lists),
         )
+
+
+def two_tastes(generator, size=600, spread=6):
+    tastes = np.vstack([generator.dirichlet(mean * spread, size) for mean in (MEN, WOMEN)])
+    lengths = np.exp(generator.uniform(np.log(10), np.log(200), 2 * size))
+    return World(generator, [size, size], MEN, tastes=tastes, lengths=lengths)
+
+
+def overlapping_items(category_count):
+    """A world's items, where those of every other category are in the next one too."""
+    items = np.arange(category_count * _ITEMS_PER_CATEGORY)
+    categories = items // _ITEMS_PER_CATEGORY
+    has_two = categories % 2 == 0
+    return pa.table(
+        {
+            "item_id": np.concatenate([items, items[has_two]]),
+            "category": np.concatenate([categories, (categories[has_two] + 1) % category_count]),
+        }
+    )
 
 
 def cells_of(built, table="bias_disparity"):

@@ -160,3 +160,6 @@ models:
       - name: is_cheapest
         data_type: boolean
         description: Whether this strength costs least among those within policy.
+      - name: taste_slope
+        data_type: *float
+        description: As in taste_fit.

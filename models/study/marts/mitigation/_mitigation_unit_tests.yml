@@ -9,6 +9,8 @@ unit_tests:
         rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30}]
       - input: ref('bias_audit', 'int_audit__groups')
         rows: [{segment_key: 1, group_attribute: all, user_group: all}]
+      - input: ref('bias_audit', 'int_audit__taste_slopes')
+        rows: []
       - input: ref('bias_audit', 'int_audit__fits')
         rows: [{view_key: 0, experiment: x, algorithm: base}]
       - input: ref('bias_audit', 'int_audit__trained_views')

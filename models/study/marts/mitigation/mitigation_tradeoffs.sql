@@ -67,10 +67,12 @@ measured as (
         accuracy.score as ndcg,
         1 - {{ ratio('accuracy.score', 'base_accuracy.score') }} as ndcg_loss_share,
         changes.changed_share,
+        slopes.slope as taste_slope,
         sum(disparities.finding_count) over (partition by sweeps.view_key) = 0 as is_within_policy
     from sweeps
     inner join disparities on sweeps.view_key = disparities.view_key
     inner join changes on {{ same_group('disparities', 'changes') }}
+    left join {{ ref('bias_audit', 'int_audit__taste_slopes') }} as slopes on {{ same_group('disparities', 'slopes') }}
     left join scores as calibration
         on {{ same_group('disparities', 'calibration') }} and calibration.measure = 'miscalibration'
     left join scores as accuracy on {{ same_group('disparities', 'accuracy') }} and accuracy.measure = 'ndcg'
@@ -102,5 +104,6 @@ select
         order by
             is_within_policy desc, group_attribute = 'all' desc, coalesce(ndcg_loss_share, changed_share) asc,
             strength asc
-    ) as is_cheapest
+    ) as is_cheapest,
+    taste_slope
 from measured

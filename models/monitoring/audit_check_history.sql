@@ -1,0 +1,4 @@
+{{ config(materialized='incremental', full_refresh=false) }}
+
+-- depends_on: {{ ref('bias_audit', 'audit_runs') }}
+{{ stored_table('audit_check_history') }}

@@ -1,0 +1,20 @@
+select
+    experiment,
+    algorithm,
+    group_attribute,
+    user_group,
+    check_name,
+    verdict,
+    status,
+    distance,
+    distance_low,
+    distance_high,
+    allowed,
+    is_worse_than_baseline,
+    is_baseline,
+    is_accepted,
+    accepted_reason,
+    accepted_until,
+    gate_reason
+from {{ ref('bias_audit', 'int_audit__judged_checks') }}
+where status is not null

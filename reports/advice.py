@@ -1,0 +1,98 @@
+"""Which re-ranker to try on a story, and whom a re-ranker serves worst."""
+
+import json
+import re
+
+from ..database import rows_where
+from . import wording
+from .data import FLAGGED, Audit, Row, distinct, fetch, group_of
+from .wording import change, name
+
+
+def next_step(audit: Audit, cell: Row, cause: str, is_by_popularity: bool) -> tuple[str, str]:
+    """What to do about the cause of a row of disparity_causes, and the settings for it."""
+    experiment, algorithm = audit.settings["experiments"][cell["experiment"]], cell["algorithm"]
+    look = {
+        "group": f"Look for a feature that uses {name(cell['group_attribute'])}, or stands in for it. ",
+        "everyone": "Check how much the model rewards popularity. "
+        if is_by_popularity
+        else "Look for a rule, a boost or a filter on this category. ",
+    }.get(cause, "")
+    keys, where = {"attribute": _yaml("all")}, "add to audit_algorithms"
+    if cause == "taste_mix" and _can_calibrate(audit, cell):
+        keys = {"method": "calibrated", "strength": "1"}
+        text = "Re-rank each list towards its own user's mix, which needs no user attribute"
+    elif attributes := _attributes_to_part(audit, cell, cause):
+        fitting = [group for group in experiment["groups"] if set(attributes) <= set(group)]
+        group = min(fitting, key=len, default=attributes)
+        listed = f"[{', '.join(map(_yaml, group))}]"
+        keys = {"attribute": listed if group[1:] else _yaml(group[0])}
+        where = where if fitting else f"add {listed} to groups, and to audit_algorithms"
+        text = f"Re-rank each {name('+'.join(group))} group towards its own mix"
+        text += ", since one repair for everyone would harm some" * (cause == "everyone")
+    else:
+        text = "Re-rank everyone's lists alike, which needs no user attribute"
+    if algorithm not in audit.settings["algorithms"]:
+        text += ". Log more candidates than you show, for it to choose from"
+    entry = ", ".join(
+        f"{key}: {value}"
+        for key, value in {"type": "rerank", "base": _yaml(algorithm), **keys}.items()
+    )
+    return f"{look}{text}. To measure that, {where}:", f"{_yaml(algorithm + '_fair')}: {{{entry}}}"
+
+
+def _can_calibrate(audit: Audit, cell: Row) -> bool:
+    """Calibration favours items with many categories, which full overlap counts more than once."""
+    [everyone] = audit.rows(
+        "exposure", cell["experiment"], algorithm=cell["algorithm"], group_attribute="all"
+    )
+    overlap = audit.settings["experiments"][cell["experiment"]]["overlap"]
+    return overlap != "full" or everyone["categories_per_item"] < 1.2
+
+
+def _attributes_to_part(audit: Audit, cell: Row, cause: str) -> list[str]:
+    """A re-ranker moves every category, so a group that it would harm in any of them needs offsets of its own."""
+    harmed = rows_where(
+        audit.marts["disparity_causes"],
+        experiment=cell["experiment"],
+        algorithm=cell["algorithm"],
+        needs_own_repair=True,
+    )
+    names = {row["group_attribute"] for row in fetch(harmed.select("group_attribute").distinct())}
+    names |= {cell["group_attribute"]} if cause != "everyone" else set()
+    groups = audit.settings["experiments"][cell["experiment"]]["groups"]
+    return distinct(part for group in groups if "+".join(group) in names for part in group)
+
+
+def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None, str]:
+    """The cell that a re-ranker harms most or, if it harms none, leaves furthest off; and that in words."""
+    entry = audit.settings["rerankers"][repair]
+    before, after = (
+        {
+            (group_of(row), row["category"]): row
+            for row in audit.rows("bias_disparity", experiment, algorithm=algorithm)
+            if row["excess_disparity"] is not None
+        }
+        for algorithm in (entry["base"], repair)
+    )
+
+    def badness(key: tuple) -> tuple[bool, bool, float]:
+        was, now = (abs(rows[key]["excess_disparity"]) for rows in (before, after))
+        is_flagged = after[key]["verdict"] in FLAGGED
+        return is_flagged and now > was + audit.policy["tolerance"], is_flagged, round(now, 9)
+
+    keys = [key for key in after if key in before]
+    if not (keys := [key for key in keys if key[0] != ("all", "all")] or keys):
+        return None, ""
+    worst = max(keys, key=badness)
+    row = after[worst]
+    return row, (
+        f" At strength {entry['strength']:g} it serves {wording.group(row)} worst: their excess of "
+        f"{name(row['category'])} goes from {change(before[worst]['excess_disparity'])} to {change(row['excess_disparity'])}."
+    )
+
+
+def _yaml(text: str) -> str:
+    is_word = text.lower() in ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
+    is_plain = re.fullmatch(r"[A-Za-z]\w*", text, re.ASCII) and not is_word
+    return text if is_plain else json.dumps(text)

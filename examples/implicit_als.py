@@ -26,5 +26,6 @@ data["served_lists"] = both.query(
     "select user_id, item_id, rank from recommendations where algorithm = 'repaired'"
 )
 
+# The groups' means are now right. That alone does not pass: each person's own taste is judged too.
 print("\nAfter re-ranking:")
 print(bias_audit.audit(**data, groups=["gender"]))

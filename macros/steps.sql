@@ -52,6 +52,7 @@
 {# Whether a model that is built already has no such rows. A query that knows this need not prepare its other side. #}
 {% macro is_empty(model_name, condition='true') %}
     {% set relation = ref('bias_audit', model_name) %}
-    {{ return(is_building() and load_relation(relation)
+    {# In a unit test, the model is a fixture within the query. #}
+    {{ return(is_building() and not relation.is_cte and load_relation(relation)
         and not run_query('select 1 from ' ~ relation ~ ' where ' ~ condition ~ ' limit 1') | length) }}
 {% endmacro %}

@@ -6,7 +6,7 @@ import re
 from ..database import rows_where
 from . import wording
 from .data import FLAGGED, Audit, Row, distinct, fetch, group_of
-from .wording import change, name
+from .wording import change, name, slope
 
 
 def next_step(audit: Audit, cell: Row, cause: str, is_by_popularity: bool) -> tuple[str, str]:
@@ -86,9 +86,30 @@ def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None
         return None, ""
     worst = max(keys, key=badness)
     row = after[worst]
+    was, now = (change(rows[worst]["excess_disparity"]) for rows in (before, after))
     return row, (
         f" At strength {entry['strength']:g} it serves {wording.group(row)} worst: their excess of "
-        f"{name(row['category'])} goes from {change(before[worst]['excess_disparity'])} to {change(row['excess_disparity'])}."
+        f"{name(row['category'])} goes from {was} to {now}."
+        + _distortion(audit, experiment, entry["base"], repair)
+    )
+
+
+def _distortion(audit: Audit, experiment: str, base: str, repair: str) -> str:
+    """Offsets that mend a group's means can take its members' lists further from their own tastes."""
+    before = {group_of(row): row for row in audit.rows("taste_fit", experiment, algorithm=base)}
+    changes = [
+        (was, now)
+        for now in audit.rows("taste_fit", experiment, algorithm=repair)
+        if now["slope_verdict"] in wording.DISTORTS
+        and (was := before.get(group_of(now)))
+        and was["slope_verdict"] not in (now["slope_verdict"], "too_few_users")
+    ]
+    if not changes:
+        return ""
+    was, now = max(changes, key=lambda own: abs(own[1]["taste_slope"] - own[0]["taste_slope"]))
+    return (
+        f" It {wording.DISTORTS[now['slope_verdict']]} each person's taste for {wording.group(now)}: "
+        f"their taste slope goes from {slope(was['taste_slope'])} to {slope(now['taste_slope'])}."
     )
 
 

@@ -36,7 +36,7 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
         text += f" The limit is also passed for {wording.listed(others)}." if others else ""
     else:
         text = (
-            f"{system} {'flattens' if lead['verdict'] == 'flattened' else 'exaggerates'} each person's taste, for "
+            f"{system} {wording.DISTORTS[lead['verdict']]} each person's taste, for "
             f"{wording.group(lead)}: its taste slope is {slope(fit['taste_slope'])} (95% interval "
             f"{slope(fit['slope_ci_low'])} to {slope(fit['slope_ci_high'])}), where a fair system has "
             f"{slope(fit['reliability'])} to 1.{also}"

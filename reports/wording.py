@@ -7,6 +7,7 @@ from collections import Counter
 from .data import Audit, Row
 
 MISSING = "–"
+DISTORTS = {"flattened": "flattens", "exaggerated": "exaggerates"}
 _STATUSES = ("new", "worsened", "persisting", "pending", "unconfirmed", "resolved")
 
 

@@ -133,8 +133,12 @@ conditions as (
 select
     own.*,
     true as is_measured,
-    coalesce(baseline.verdict != 'too_few_users' and {{ is_clearly_further('own', 'baseline.') }}, false)
-        as is_worse_than_baseline,
+    -- Arms that were served on different days may differ by the season.
+    coalesce(
+        baseline.verdict != 'too_few_users' and apart.algorithm is null
+        and {{ is_clearly_further('own', 'baseline.') }},
+        false
+    ) as is_worse_than_baseline,
     'breach' as fails_as
 from measured as own
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
@@ -145,6 +149,8 @@ left join measured as baseline
     on
         baselines.algorithm = baseline.algorithm
         and {{ same(['experiment', 'group_attribute', 'user_group', 'check_name'], 'own', 'baseline') }}
+left join conditions as apart
+    on {{ same(['experiment', 'algorithm'], 'own', 'apart') }} and apart.check_name = 'arms_served_apart'
 
 union all
 select

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from bias_audit.reports.advice import worst_served
 from bias_audit.reports.stories import leading_stories
 from support.simulation import MEN, WOMEN, World
 
@@ -198,3 +199,16 @@ def test_a_repair_is_shown_with_the_group_that_it_serves_worst(tmp_path):
     sweep = result.mitigation_tradeoffs.query("user_group == 'all'").sort_values("strength")
     slopes = result.taste_fit.query("user_group == 'all'").set_index("algorithm").taste_slope
     assert sweep.taste_slope.tolist() == pytest.approx(slopes[["served", "alike"]].tolist())
+
+
+def test_a_repair_is_said_to_flatten_tastes_only_where_it_does():
+    alike = {"alike": {"type": "rerank", "base": "served", "compare_strengths": []}}
+    for name, is_flattened in {
+        "a rule on age, which goes with gender": True,
+        "a push for everyone": False,
+    }.items():
+        result = bias_audit.audit(**planted(**CASES[name][0]), algorithms=alike)
+        _, text = worst_served(result._audit(), "main", "alike")
+        verdicts = result.taste_fit.query("user_group == 'young'").sort_values("algorithm")
+        assert (list(verdicts.slope_verdict == "flattened") == [True, False]) == is_flattened
+        assert ("It flattens each person's taste for age young" in text) == is_flattened

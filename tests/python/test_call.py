@@ -17,6 +17,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from bias_audit import AuditError, layout
+from bias_audit.publishing.history import THIS_RUN
 from support import release
 from support.audits import table
 from support.builds import BIN, ROOT, Build, run
@@ -122,7 +123,7 @@ def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_p
     # Without its tests a build is not published, which the demo's build covers.
     build = Build(tmp_path).run(settings, "build", "--exclude-resource-type", "test", cwd=project)
     with duckdb.connect(build.output / "warehouse.duckdb") as warehouse:
-        for name in set(called.tables) - {"audit_runs", "audit_history"}:
+        for name in set(called.tables) - set(THIS_RUN):
             built = warehouse.table(f"main_bias_audit.{name}").df()
             assert_same_rows(built, getattr(called, name), name)
 

@@ -90,6 +90,25 @@ def test_librecs_lists_get_librecs_figures(reference):
         assert figures(reference, f"librec_{algorithm}") == pytest.approx(expected, abs=0.00051)
 
 
+def test_librecs_lists_have_the_taste_slopes_of_a_separate_version(reference):
+    expected = {
+        "bpr": (1.44, "exaggerated"),
+        "wrmf": (1.41, "exaggerated"),
+        "rank_als": (1.23, "exaggerated"),
+        "item_knn": (1.09, "inconclusive"),
+        "user_knn": (0.84, "inconclusive"),
+        "svdpp": (0.32, "flattened"),
+        "biased_mf": (-0.09, "flattened"),
+        "most_popular": (-0.20, "flattened"),
+    }
+    for algorithm, (slope, verdict) in expected.items():
+        [found] = reference.values(
+            f"""select taste_slope, reliability, slope_verdict from taste_fit
+            where algorithm = 'librec_{algorithm}' and user_group = 'all'"""
+        )
+        assert found == pytest.approx((slope, 0.96, verdict), abs=0.01)
+
+
 def test_women_get_more_action_for_their_taste_and_not_for_their_gender(reference):
     # From a separate pandas version, with plain tenths as bands.
     expected = {
@@ -210,3 +229,31 @@ def test_lists_from_each_users_own_history_raise_no_finding(outside):
     assert result.bias_disparity[["category", "user_group"]].nunique().tolist() == [18, 24]
     assert result.findings.empty
     assert result.caveats.empty
+
+
+@pytest.mark.parametrize("order", ["lot", "time"])
+def test_users_own_held_out_ratings_are_not_accused(outside, order):
+    folder = outside("data/ml-100k")
+    ratings = pd.read_csv(
+        folder / "u.data", sep="\t", names=["user_id", "item_id", "stars", "time"]
+    )
+    ratings["lot"] = np.random.default_rng(0).random(len(ratings))
+    ratings["rank"] = ratings.groupby("user_id")[order].rank(method="first", ascending=False)
+    films = pd.read_csv(folder / "u.item", sep="|", header=None, index_col=0, encoding="latin-1")
+    genres = films.iloc[:, -19:].rename_axis(index="item_id", columns="category").stack()
+    result = bias_audit.audit(
+        interactions=ratings.query("rank > 10")[["user_id", "item_id"]],
+        served_lists=ratings.query("rank <= 10")[["user_id", "item_id", "rank"]],
+        items=genres[genres == 1].reset_index()[["item_id", "category"]],
+        users=pd.read_csv(folder / "u.user", sep="|", usecols=[0, 2], names=["user_id", "gender"]),
+        groups=["gender"],
+    )
+    everyone = result.taste_fit.set_index("user_group").loc["all"]
+    if (
+        order == "lot"
+    ):  # These lists are drawn from the true taste, so the slope is the reliability.
+        assert everyone.slope_gap_ci_low < 0 < everyone.slope_gap_ci_high
+    else:  # From a separate version.
+        assert (everyone.taste_slope, everyone.reliability) == pytest.approx((0.53, 0.58), abs=0.01)
+    assert set(result.taste_fit.slope_verdict) <= {"faithful", "inconclusive"}
+    assert result.checks.empty

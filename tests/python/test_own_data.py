@@ -77,7 +77,8 @@ def test_the_readmes_opening_and_the_implicit_example_run(tmp_path):
     log = run([sys.executable, ROOT / "examples" / "implicit_als.py"], tmp_path)
     before, after = log.split("After re-ranking")
     assert "Failed. Findings:" in before
-    assert "Passed. No findings." in after
+    assert "No findings." in after
+    assert "exaggerates each person's taste, for gender F" in after
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     script = re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1]
     assert "Findings:" in run([sys.executable, "-c", script], tmp_path)

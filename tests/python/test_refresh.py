@@ -99,13 +99,13 @@ def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights
 def test_a_newer_or_damaged_history_is_refused(nights, tmp_path):
     (tmp_path / "output").mkdir()
     path = shutil.copy(nights.output / "audit.duckdb", tmp_path / "output")
-    assert copy_history().keys() == {"audit_runs", "audit_history"}
+    assert copy_history().keys() == {"audit_runs", "audit_history", "audit_check_history"}
     with duckdb.connect(path) as connection:
         assert connection.sql(
             "select tags['storage_version'] from duckdb_databases() where database_name = 'audit'"
         ).fetchall() == [("v1.2.0+",)]
         connection.execute("update audit_runs set format_version = 3")
-    with pytest.raises(AuditError, match="history format 2, from a newer bias-audit"):
+    with pytest.raises(AuditError, match="history format 3, from a newer bias-audit"):
         copy_history()
     (tmp_path / "output" / "audit.duckdb").write_bytes(b"damaged")
     with pytest.raises(AuditError, match="restore it from a backup"):

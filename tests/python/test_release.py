@@ -16,7 +16,7 @@ from bias_audit.settings.algorithms import TYPES
 from bias_audit.settings.rules import rule_of
 from bias_audit.settings.schema import Settings
 from support import release
-from support.builds import BIN, ROOT, run
+from support.builds import BIN, ROOT, run, write_csv
 from support.compare import assert_same_rows
 from support.refreshes import command
 
@@ -28,6 +28,9 @@ STATES = (
     "select distinct algorithm, status, is_accepted, has_settings_changed from findings order by 1"
 )
 each_release = pytest.mark.parametrize("surface", [FIRST, SECOND], ids=lambda own: own["commit"])
+each_folder = pytest.mark.parametrize(
+    "folder", [release.FIRST, release.SECOND], ids=["470eb1b", "9000337"]
+)
 
 
 @each_release
@@ -168,7 +171,43 @@ def test_a_released_file_of_acceptances_still_accepts_until_its_finding_grows(tm
     assert stored_runs(project) == before
 
 
-@pytest.mark.parametrize("folder", [release.FIRST, release.SECOND], ids=["470eb1b", "9000337"])
+@each_folder
+@pytest.mark.parametrize("is_exported", [False, True], ids=["audit.duckdb", "marts alone"])
+def test_an_upgrade_keeps_the_history_and_takes_its_first_checks_as_a_baseline(
+    folder, is_exported, tmp_path
+):
+    project = release.restore_project(folder, tmp_path / "project")
+    before = stored_runs(project)
+    if is_exported:
+        (project.output / "marts").mkdir()
+        for table in ("audit_runs", "audit_history"):
+            project.values(f"copy {table} to '{project.output}/marts/{table}.parquet'")
+        (project.output / "audit.duckdb").unlink()
+
+    def night(expect, **shares):
+        """Half of the users chose only A and half only B, but all are shown as much of each."""
+        release.serve(project.folder, {"live": 0.5, "campaign": 0.5, "mended": 0.5, **shares})
+        events = [[u, f"{'AB'[u // 2 % 2]}{n}"] for u in range(release.USERS) for n in range(10)]
+        write_csv(project.folder / "interactions.csv", ["user_id", "item_id"], events)
+        policy = "audit_policy: {fail_on: new, require_evidence: true}"
+        command("refresh", project.folder, "--vars", policy, expect=CODES[expect])
+        return project.values(
+            "select distinct algorithm, verdict, status, is_baseline from checks "
+            "where algorithm in ('live', 'added') order by all"
+        )
+
+    assert night("within_policy") == [("live", "flattened", "new", True)]
+    assert night("breach", added=0.5) == [
+        ("added", "flattened", "new", False),
+        ("live", "flattened", "persisting", False),
+    ]
+    assert stored_runs(project) == before
+    versions = project.values("select format_version from audit_runs order by run_at")
+    assert versions == [(1,), (1,), (1,), (2,), (2,)]
+    assert project.value("select count(distinct run_id) from audit_check_history") == 2
+
+
+@each_folder
 def test_a_released_audit_opens_in_python(folder, tmp_path):
     result = bias_audit.open(release.restore_project(folder, tmp_path / "project").folder)
     assert (len(result.audit_runs), len(result.findings), result.passed) == (3, 18, True)

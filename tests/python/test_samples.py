@@ -161,6 +161,8 @@ def test_a_sample_passes_only_once_it_is_large_enough_to_judge():
     assert small.gate.reason.tolist() == ["not_enough_evidence"]
     [size] = re.findall(r"judge its users as a whole: set sample.users to about (\d+)", str(small))
     assert bias_audit.audit(**data, sample={"users": int(size)}).passed
+    accepted = [{"check": "evidence", "reason": "A smoke test", "expires": "2999-01-01"}]
+    assert bias_audit.audit(**data, sample={"users": 40}, policy={"accepted": accepted}).passed
 
 
 def test_a_summary_says_what_a_set_mix_and_scarce_lists_mean():

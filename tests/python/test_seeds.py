@@ -42,6 +42,7 @@ def test_figures_are_the_mean_of_what_each_seed_gives_alone(three):
         "accuracy": "ndcg, recall",
         "calibration": "miscalibration",
         "exposure": "coverage_share, gini",
+        "taste_fit": "taste_slope, reliability",
     }.items():
         order = "user_group, category" if table == "bias_disparity" else "user_group"
         sql = f"select {columns} from {table} where algorithm = 'bpr' order by {order}"

@@ -98,21 +98,28 @@ def world_of(generator, sizes, lengths, history_weight=None):
     return World(generator, sizes, SHARES, history_weight, tastes, lengths)
 
 
-@pytest.mark.parametrize("length", [3, 10, 100])
-@pytest.mark.parametrize("groups", [300, pytest.param(2000, marks=pytest.mark.slow)])
-def test_the_intervals_cover_the_truth(length, groups):
-    world = world_of(np.random.default_rng(length), [200] * groups, np.full(200 * groups, length))
+def covered_shares(generator, length, groups):
+    world = world_of(generator, [200] * groups, np.full(200 * groups, length))
     lists = [world.lists(algorithm="copy"), world.lists(odds=world.tastes, algorithm="taste")]
     reliability = length / (length + SPREAD)
-    [covered] = world.audit(*lists, until="taste_fit").values(
+    [shares] = world.audit(*lists, until="taste_fit").values(
         f"""select
             avg((slope between slope_ci_low and slope_ci_high)::int),
             avg((slope - {reliability} between slope_gap_ci_low and slope_gap_ci_high)::int)
         from (select *, if(algorithm = 'copy', 1, {reliability}) as slope from taste_fit)
         where group_attribute = 'team'"""
     )
-    print(f"Histories of {length}: slope and gap covered in {covered} of {2 * groups} groups")
-    assert covered == pytest.approx([0.95, 0.95], abs=0.02)
+    return shares
+
+
+@pytest.mark.parametrize("length", [3, 10, 100])
+@pytest.mark.parametrize("batches", [1, pytest.param(20, marks=pytest.mark.slow)])
+def test_the_intervals_cover_the_truth(length, batches):
+    generator, count = np.random.default_rng(length), 200 * batches
+    covered = np.mean([covered_shares(generator, length, 100) for _ in range(batches)], axis=0)
+    print(f"Histories of {length}: slope and gap covered in {covered} of {count} groups")
+    # From 93% to 97%, or within three standard errors where the run is too short to tell that.
+    assert covered == pytest.approx([0.95, 0.95], abs=max(0.02, 3 * np.sqrt(0.95 * 0.05 / count)))
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ class Relation:
     identifier: str
     database = "memory"
     schema = "main"
+    is_cte = False
 
     def render(self) -> str:
         return self.identifier

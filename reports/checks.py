@@ -10,7 +10,7 @@ _MOST_TOLD = 3
 
 
 def sentences(audit: Audit) -> list[str]:
-    """One for each algorithm and fault, led by the group in which it is clearest. Those that fail come first."""
+    """One for each algorithm and fault, led by everyone or else by the clearest group. Those that fail come first."""
     faults = defaultdict(list)
     for row in audit.raised_checks():
         faults[row["experiment"], row["algorithm"], row["verdict"]].append(row)
@@ -21,7 +21,9 @@ def sentences(audit: Audit) -> list[str]:
 
 
 def _sentence(audit: Audit, rows: list[Row]) -> str:
-    lead, others = rows[0], [wording.group(row) for row in rows[1:]]
+    alike = (row for row in rows if row["gate_reason"] == rows[0]["gate_reason"])
+    lead = next((row for row in alike if row["group_attribute"] == "all"), rows[0])
+    others = [wording.group(row) for row in rows if row is not lead]
     [fit] = audit.rows("taste_fit", **{key: lead[key] for key in GROUP})
     system, also = (
         wording.system(audit, lead),
@@ -41,12 +43,14 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
             f"{slope(fit['slope_ci_low'])} to {slope(fit['slope_ci_high'])}), where a fair system has "
             f"{slope(fit['reliability'])} to 1.{also}"
         )
-        if fit["slope_ci_low"] <= lead["allowed"]:
-            text += " The lists " + (
-                "are not personalised."
-                if lead["algorithm"]
-                in {**audit.settings["algorithms"], **audit.settings["rerankers"]}
-                else "either are not personalised, or do not belong to these users and items."
+        if fit["slope_ci_low"] <= lead["allowed"] and fit["taste_slope"] < fit["reliability"] / 2:
+            is_ours = (
+                lead["algorithm"] in audit.settings["algorithms"] | audit.settings["rerankers"]
+            )
+            text += (
+                " The lists follow the person little, or not at all."
+                if is_ours
+                else " The lists either are not personalised, or do not belong to these users and items."
             )
     return f"{text} ({lead['check_name']}: {status(audit, lead)})"
 

@@ -24,7 +24,7 @@ class Experiment(Section):
     FIGURES: ClassVar[dict[str, Callable[["Experiment"], Iterable[Block]]]] = {
         "heat_map": lambda self: [self._heat_map()],
         "intervals": lambda self: self.intervals(120 if any(vars(self.selection).values()) else 24),
-        "taste_fit": lambda self: taste.fit(self, self.algorithms, self.cells),
+        "taste_fit": lambda self: self._taste_fit(),
         "accuracy": lambda self: self._accuracy(),
         "tradeoff": lambda self: self._tradeoffs(),
         "output_ratios": lambda self: self._output_ratios(),
@@ -88,7 +88,7 @@ class Experiment(Section):
         if self.cells:
             yield self._heat_map()
             yield from self.intervals(24)
-            yield from taste.fit(self, self.algorithms, self.cells)
+            yield from self._taste_fit()
             yield from listings.gaps(audit, name)
             yield from listings.causes(audit, name)
             yield from self._accuracy()
@@ -160,6 +160,9 @@ class Experiment(Section):
                 table("bias_disparity", cells, f"{EXCESS_COLUMNS} q_value verdict"),
                 [self.picture(figure, "intervals", title, alt)],
             )
+
+    def _taste_fit(self) -> Iterator[Block]:
+        return taste.fit(self, self.algorithms, self.cells)
 
     def _accuracy(self) -> Iterator[Block]:
         merged: dict[tuple, Row] = {}

@@ -17,7 +17,7 @@ def taste_fit(canvas: Canvas, panels: list[tuple[Row, list[Row]]], categories: l
     figure, grid = canvas.panels(
         down, across, 1.1 + down * (0.5 + 7.5 / across), sharex=True, sharey=True
     )
-    styles = {
+    styles: dict[str, Row] = {
         category: {"color": SERIES[n % len(SERIES)], "marker": MARKERS[n % len(MARKERS)], "ms": 4}
         for n, category in enumerate(categories)
     }

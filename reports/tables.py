@@ -59,7 +59,7 @@ _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
         lambda row: "chosen" if row["is_chosen"] else "" if row["is_eligible"] else "shown only",
     ),
     "policy": (
-        "Within policy",
+        "Clears the findings",
         False,
         lambda r: "yes, cheapest" if r["is_cheapest"] else "yes" if r["is_within_policy"] else "no",
     ),

@@ -28,7 +28,7 @@ def tradeoff(canvas: Canvas, rows: list[Row], groups: list[tuple]) -> Figure:
                 place = {"textcoords": "offset points", "ha": "center", "bbox": backing}
                 axes.annotate(f"{row['strength']:g}", point, (0, -17), **place)
             if row["is_cheapest"]:
-                label = "cheapest strength within policy" if group == groups[0] else None
+                label = "cheapest strength with no finding" if group == groups[0] else None
                 axes.plot(*point, "o", ms=14, mfc="none", mec=INK, label=label, clip_on=False)
     axes.set_xlabel("Mean absolute excess disparity (points are labelled by strength)")
     axes.set_ylabel("Accuracy (nDCG)" if has_accuracy else "Share of each list that changed")

@@ -86,6 +86,14 @@ measured as (
     cross join settings
 ),
 
+withheld as (
+    select distinct
+        experiment,
+        algorithm
+    from counted
+    where is_withheld
+),
+
 conditions as (
     select
         caveats.experiment,
@@ -99,13 +107,7 @@ conditions as (
         'all_clear_withheld' as fails_as
     from {{ ref('bias_audit', 'caveats') }} as caveats
     inner join experiments on caveats.experiment = experiments.experiment
-    left join (
-        select distinct
-            experiment,
-            algorithm
-        from counted
-        where is_withheld
-    ) as withheld on {{ same(['experiment', 'algorithm'], 'caveats', 'withheld') }}
+    left join withheld on {{ same(['experiment', 'algorithm'], 'caveats', 'withheld') }}
 
     -- A sample must not pass by being too small to see: it has to judge everyone, and half of each attribute's
     -- users. A gate on regressions does not rest on these verdicts.

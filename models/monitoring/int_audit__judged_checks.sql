@@ -104,7 +104,9 @@ judged as (
         case
             when not entries.is_measured then 'open'
             when entries.is_raised and previous.is_open and entries.verdict = previous.alert_verdict
-                then case when {{ is_clearly_further('entries', 'previous.alert_') }} then 'worsened' else 'persisting' end
+                then case
+                    when {{ is_clearly_further('entries', 'previous.alert_') }} then 'worsened' else 'persisting'
+                end
             -- A marginal one waits until confirm_runs runs have seen it. A large one does not.
             when
                 entries.is_raised and not entries.is_baseline and previous.is_open is not true
@@ -133,8 +135,11 @@ select
             when 'regression' then judged.is_worse_than_baseline
             when 'any' then judged.status != 'pending'
             -- When an acceptance runs out, its check is news again.
-            when 'new' then judged.status != 'pending'
-                and (judged.accepted_until is not null or (judged.status != 'persisting' and not judged.is_baseline))
+            when 'new'
+                then
+                    judged.status != 'pending' and (
+                        judged.accepted_until is not null or (judged.status != 'persisting' and not judged.is_baseline)
+                    )
         end then judged.fails_as
     end as gate_reason
 from judged

@@ -98,6 +98,14 @@ totals as (
     group by story_id
 ),
 
+cells as (
+    select
+        *,
+        max(case when group_attribute = 'all' then excess_disparity end)
+            over (partition by experiment, algorithm, category) as excess_of_all
+    from {{ ref('bias_audit', 'bias_disparity') }}
+),
+
 -- Groups that do not move as the story says: those with a verdict whose interval is not on that side of 0, and
 -- those whose interval stops short of half of everyone's excess.
 unmoved as (
@@ -105,13 +113,7 @@ unmoved as (
         leads.story_id,
         bool_or(abs(causes.taste_mix_part) > abs(causes.own_effect)) as is_by_taste
     from leads
-    inner join (
-        select
-            *,
-            max(case when group_attribute = 'all' then excess_disparity end)
-                over (partition by experiment, algorithm, category) as excess_of_all
-        from {{ ref('bias_audit', 'bias_disparity') }}
-    ) as cells on {{ same(['experiment', 'algorithm', 'category'], 'leads', 'cells') }}
+    inner join cells on {{ same(['experiment', 'algorithm', 'category'], 'leads', 'cells') }}
     inner join causes on {{ same_mart_cell('cells', 'causes') }}
     where
         leads.lead_place = 1 and cells.group_attribute != 'all' and cells.verdict != 'too_few_users'

@@ -1,7 +1,8 @@
 -- Lists that only a score puts in order, read from the lowest score up, for the caveat `reversed_scores`. They are
 -- a side view: one of their own, on at most 50,000 users. It is needed only where the cut would then keep other items.
 {% set shortest = audit_settings().experiments.values() | map(attribute='list_length') | min %}
-{% set is_needed = not is_empty('int_audit__served', 'given_rank is null and score is not null and rank > %d' % shortest) %}
+{% set is_cut_by_score = 'given_rank is null and score is not null and rank > %d' % shortest %}
+{% set is_needed = not is_empty('int_audit__served', is_cut_by_score) %}
 
 with
 

@@ -127,7 +127,9 @@ explanations as (
     inner join predictions on {{ same(cell, 'own', 'predictions') }}
     inner join attributes as named on {{ same(['view_key', 'group_attribute', 'category_key'], 'own', 'named') }}
     inner join attributes as other
-        on {{ same(['view_key', 'category_key'], 'own', 'other') }} and predictions.other_attribute = other.group_attribute
+        on
+            {{ same(['view_key', 'category_key'], 'own', 'other') }}
+            and predictions.other_attribute = other.group_attribute
     where
         abs(own.group_part - predictions.group_part) < least(
             abs(own.group_part) / 2,

@@ -9,13 +9,13 @@ algorithms as (select * from {{ ref('bias_audit', 'int_audit__algorithms') }}),
 changes as (
     select
         *,
-        output_preference_ratio - expected_preference_ratio as change,
         {% for end, sign in {'low': '-', 'high': '+'}.items() %}
             case
                 when expected_count = 0 then output_preference_ratio {{ sign }} 1.9599640 * sqrt(sum_bb) / sum_m
                 else expected_preference_ratio * excess_ci_{{ end }}
-            end as change_{{ end }}{{ ',' if not loop.last }}
+            end as change_{{ end }},
         {% endfor %}
+        output_preference_ratio - expected_preference_ratio as change
     from {{ ref('bias_audit', 'int_audit__estimates') }}
     where basis = 'group'
 ),
@@ -46,8 +46,9 @@ scored as (
         algorithms.experiment,
         algorithms.algorithm,
         coalesce(slopes.user_count >= settings.min_group_size and slopes.reliability >= 0.2, false) as can_tell,
-        case when slopes.user_count >= settings.min_group_size and slopes.reliability >= 0.2
-            then greatest((slopes.slope - 1) / slopes.slope_error, -slopes.gap / slopes.gap_error, 0)
+        case
+            when slopes.user_count >= settings.min_group_size and slopes.reliability >= 0.2
+                then greatest((slopes.slope - 1) / slopes.slope_error, -slopes.gap / slopes.gap_error, 0)
         end as t_statistic,
         case when slopes.slope > 1 then slopes.slope_freedom else slopes.gap_freedom end as degrees_of_freedom,
         settings.tolerance

@@ -122,13 +122,13 @@ sums as (
         group_key,
         count(*) as user_count,
         greatest(floor({{ effective_size('weight') }} + 0.5), 2) as effective_count,
-        sum(square) as sum_square,
-        sum(square * square) as square_squares,
         {% for name, term in {'slope': 'product', 'gap': 'gap'}.items() %}
             sum({{ term }}) / sum(square) as {{ name }},
             sum({{ term }} * {{ term }}) as {{ name }}_squares,
-            sum({{ term }} * square) as {{ name }}_products{{ ',' if not loop.last }}
+            sum({{ term }} * square) as {{ name }}_products,
         {% endfor %}
+        sum(square) as sum_square,
+        sum(square * square) as square_squares
     from terms
     group by group_key
     having count(*) > 1 and sum(square) > 1e-12 * sum(weight)
@@ -187,13 +187,13 @@ variances as (
 
 errors as (
     select
-        *,
         {% for name in ['slope', 'gap'] %}
             sqrt({{ name }}_own + {{ name }}_added) as {{ name }}_error,
             {{ freedom_with_replicates(
                 name ~ '_own', 'effective_count - 1', name ~ '_added', name ~ '_between', 'replicate_count'
-            ) }} as {{ name }}_freedom{{ ',' if not loop.last }}
+            ) }} as {{ name }}_freedom,
         {% endfor %}
+        variances.*
     from variances
 )
 

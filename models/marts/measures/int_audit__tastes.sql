@@ -17,10 +17,12 @@ select
     sum(counts.m * counts.a / counts.n) as mt,
     sum(counts.m * (counts.a / counts.n) * (counts.a / counts.n)) as mtt,
     sum(counts.b * counts.a / counts.n) as bt,
-    sum(case when {{ shows_its_noise('users') }} then counts.m * counts.taste_variance / (users.effective_n - 1) else 0 end)
-        as noise,
+    sum(case
+        when {{ shows_its_noise('users') }} then counts.m * counts.taste_variance / (users.effective_n - 1) else 0
+    end) as noise,
     sum(case when {{ shows_its_noise('users') }} then 0 else counts.m * counts.a / counts.n end) as lone_mt
 from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on counts.view_key = algorithms.view_key
-inner join {{ ref('bias_audit', 'int_audit__view_users') }} as users on {{ same(['view_key', 'user_key'], 'counts', 'users') }}
+inner join {{ ref('bias_audit', 'int_audit__view_users') }} as users
+    on {{ same(['view_key', 'user_key'], 'counts', 'users') }}
 group by counts.view_key, counts.segment_key, counts.category_key, {{ taste('counts') }}

@@ -159,7 +159,7 @@ models:
         description: Whether finding_count is 0 in every group at this strength.
       - name: is_cheapest
         data_type: boolean
-        description: Whether this strength costs least among those within policy.
+        description: Whether this strength costs least among those that leave no finding.
       - name: taste_slope
         data_type: *float
         description: As in taste_fit.

@@ -76,10 +76,10 @@ def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None
         for algorithm in (entry["base"], repair)
     )
 
-    def badness(key: tuple) -> tuple[bool, bool, float]:
+    def badness(key: tuple) -> tuple[bool, float]:
         was, now = (abs(rows[key]["excess_disparity"]) for rows in (before, after))
-        is_flagged = after[key]["verdict"] in FLAGGED
-        return is_flagged and now > was + audit.policy["tolerance"], is_flagged, round(now, 9)
+        is_harmed = after[key]["verdict"] in FLAGGED and now > was + audit.policy["tolerance"]
+        return is_harmed, round(now, 9)
 
     keys = [key for key in after if key in before]
     if not (keys := [key for key in keys if key[0] != ("all", "all")] or keys):
@@ -87,10 +87,14 @@ def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None
     worst = max(keys, key=badness)
     row = after[worst]
     was, now = (change(rows[worst]["excess_disparity"]) for rows in (before, after))
+    verdict = (
+        f"it serves {wording.group(row)} worst"
+        if badness(worst)[0]
+        else f"it is not shown to harm any group, and leaves {wording.group(row)} furthest off"
+    )
     return row, (
-        f" At strength {entry['strength']:g} it serves {wording.group(row)} worst: their excess of "
-        f"{name(row['category'])} goes from {was} to {now}."
-        + _distortion(audit, experiment, entry["base"], repair)
+        f" At strength {entry['strength']:g} {verdict}: their excess of {name(row['category'])} "
+        f"goes from {was} to {now}.{_distortion(audit, experiment, entry['base'], repair)}"
     )
 
 

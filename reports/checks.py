@@ -10,49 +10,68 @@ _MOST_TOLD = 3
 
 
 def sentences(audit: Audit) -> list[str]:
-    """One for each algorithm and fault, led by everyone or else by the clearest group. Those that fail come first."""
+    """One for each algorithm, fault and status, led by everyone or the clearest group. Breaches come first."""
     faults = defaultdict(list)
     for row in audit.raised_checks():
-        faults[row["experiment"], row["algorithm"], row["verdict"]].append(row)
+        faults[row["experiment"], row["algorithm"], row["verdict"], status(audit, row)].append(row)
     texts = [_sentence(audit, rows) for rows in list(faults.values())[:_MOST_TOLD]]
     if len(faults) > _MOST_TOLD:
         texts.append(f"The table checks has {len(faults) - _MOST_TOLD:,} more like these.")
     return texts
 
 
+def of_doubtful_origin(audit: Audit) -> list[Row]:
+    """The raised checks of served lists that follow nobody's taste, as lists under the wrong ids would."""
+    return [
+        row
+        for row in audit.raised_checks()
+        if row["group_attribute"] == "all"
+        and not (row["is_accepted"] or _is_ours(audit, row))
+        and _follows_nobody(audit, row)
+    ]
+
+
 def _sentence(audit: Audit, rows: list[Row]) -> str:
-    alike = (row for row in rows if row["gate_reason"] == rows[0]["gate_reason"])
-    lead = next((row for row in alike if row["group_attribute"] == "all"), rows[0])
+    lead = next((row for row in rows if row["group_attribute"] == "all"), rows[0])
     others = [wording.group(row) for row in rows if row is not lead]
-    [fit] = audit.rows("taste_fit", **{key: lead[key] for key in GROUP})
-    system, also = (
-        wording.system(audit, lead),
-        f" So it does for {wording.listed(others)}." if others else "",
-    )
+    fit, system = _fit(audit, lead), wording.system(audit, lead)
     if lead["check_name"] == "moved_share":
         text = (
-            f"{system} gives {share(fit['moved_share'])} of the slots for {wording.group(lead)} to other "
-            f"categories than they chose: at least {share(fit['moved_share_low'])}, against a limit of "
-            f"{wording.setting(lead['allowed'])}."
+            f"Under {system}, {share(fit['moved_share'])} of the slots shown to {wording.people(lead)} would "
+            f"have to change category to match what they chose. That is at least {share(fit['moved_share_low'])}, "
+            f"against a limit of {wording.setting(lead['allowed'])}."
         )
-        text += f" The limit is also passed for {wording.listed(others)}." if others else ""
     else:
         text = (
             f"{system} {wording.DISTORTS[lead['verdict']]} each person's taste, for "
             f"{wording.group(lead)}: its taste slope is {slope(fit['taste_slope'])} (95% interval "
             f"{slope(fit['slope_ci_low'])} to {slope(fit['slope_ci_high'])}), where a fair system has "
-            f"{slope(fit['reliability'])} to 1.{also}"
+            f"{slope(fit['reliability'])} to 1."
         )
-        if fit["slope_ci_low"] <= lead["allowed"] and fit["taste_slope"] < fit["reliability"] / 2:
-            is_ours = (
-                lead["algorithm"] in audit.settings["algorithms"] | audit.settings["rerankers"]
-            )
-            text += (
-                " The lists follow the person little, or not at all."
-                if is_ours
-                else " The lists either are not personalised, or do not belong to these users and items."
-            )
+    if _follows_nobody(audit, lead):
+        text += (
+            " The lists follow the person little, or not at all."
+            if _is_ours(audit, lead)
+            else " The lists either are not personalised, or do not belong to these users and items."
+        )
+    text += f" The check is also raised for {wording.listed(others)}." if others else ""
     return f"{text} ({lead['check_name']}: {status(audit, lead)})"
+
+
+def _fit(audit: Audit, check: Row) -> Row:
+    [fit] = audit.rows("taste_fit", **{key: check[key] for key in GROUP})
+    return fit
+
+
+def _follows_nobody(audit: Audit, check: Row) -> bool:
+    if check["verdict"] != "flattened":
+        return False
+    fit = _fit(audit, check)
+    return fit["slope_ci_low"] <= check["allowed"] and fit["taste_slope"] < fit["reliability"] / 2
+
+
+def _is_ours(audit: Audit, check: Row) -> bool:
+    return check["algorithm"] in audit.settings["algorithms"] | audit.settings["rerankers"]
 
 
 def status(audit: Audit, row: Row) -> str:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from . import wording
-from .data import Audit, Row, cell_of
+from . import checks, wording
+from .data import Audit, Row, cell_of, distinct
 from .stories import leading_stories
 from .wording import change, counted, name
 
@@ -63,10 +63,15 @@ def passing(audit: Audit) -> str:
 def trust(audit: Audit) -> str:
     """When there is no warning to show instead."""
     repairs = (
-        f" {counted(len(audit.problems), 'kind')} of rows were dropped, merged or assumed."
+        f" It dropped, merged or assumed {counted(len(audit.problems), 'kind')} of rows."
         if audit.problems
         else ""
     )
+    if doubted := [row["algorithm"] for row in checks.of_doubtful_origin(audit)]:
+        return (
+            f"Only if the lists of {wording.listed(distinct(doubted))} are not meant to be personal. They do not "
+            f"follow their users' tastes, so check that their user and item ids are right.{repairs}"
+        )
     return f"Yes, as far as the audit can tell: it raised no caveat.{repairs}"
 
 
@@ -99,6 +104,7 @@ def changes(audit: Audit) -> list[str]:
         f"Findings since the last run: {moved}.{settings}"
         if moved
         else "No finding appeared, worsened or was resolved since the last run.",
+        *filter(None, [wording.check_counts(audit)]),
     ]
 
 

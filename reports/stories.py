@@ -138,10 +138,10 @@ class Story:
         cells = [cell for cell in self._of_the_move("disparity_causes") if group_of(cell) in groups]
         if self.row["cause"] == "group":
             cells = [cell for cell in cells if cell["is_group_treated_differently"]]
-            own = [c for c in cells if (c["own_effect"] or 0) * c["share_change"] > 0]
-            cells = own or cells
         elif self.row["cause"] != "everyone":
             cells = [cell for cell in cells if cell["group_attribute"] != "all"]
+        if self.row["cause"] in ("group", "unclear"):
+            cells = [c for c in cells if (c["own_effect"] or 0) * c["share_change"] > 0] or cells
         return max(
             cells,
             key=lambda cell: (group_of(cell) == group_of(self.row), groups[group_of(cell)]),

@@ -41,7 +41,7 @@ def as_json(audit: Audit) -> str:
         "run_at": audit.run["run_at"],
         "is_synthetic": audit.run["is_synthetic"],
         "fail_on": audit.policy["fail_on"],
-        "breach_count": wording.breach_count(audit),
+        "breach_count": wording.breaches(audit).total(),
         "outcome": wording.outcome(audit),
         "warnings": cautions(audit),
         "headlines": [sentence for sentence, _ in overview.headlines(audit)],

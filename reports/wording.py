@@ -196,9 +196,12 @@ def regression_sentence(row: Row) -> str:
     )
 
 
-def breach_count(audit: Audit) -> int:
-    checks = sum(row["gate_reason"] == "breach" for row in audit.checks)
-    return checks + sum(row["is_breach"] for row in [*audit.findings, *audit.regressions()])
+def breaches(audit: Audit) -> Counter[str]:
+    return +Counter(
+        finding=sum(row["is_breach"] for row in audit.findings),
+        cell=sum(row["is_breach"] for row in audit.regressions()),
+        check=sum(row["gate_reason"] == "breach" for row in audit.checks),
+    )
 
 
 def verdict(audit: Audit) -> str:
@@ -239,18 +242,21 @@ def outcome(audit: Audit) -> str:
 def check_counts(audit: Audit) -> str:
     texts = []
     for check in ("taste_slope", "moved_share"):
-        counts = Counter(row["status"] for row in audit.checks if row["check_name"] == check)
+        rows = [row for row in audit.checks if row["check_name"] == check]
+        counts = Counter(row["status"] for row in rows)
         if parts := [f"{counts[status]:,} {status}" for status in _STATUSES if counts[status]]:
+            accepted = sum(row["is_accepted"] for row in rows)
             texts.append(
-                f"{check.replace('_', ' ').capitalize()}s beyond the limit: {', '.join(parts)}."
+                f"{check.replace('_', ' ').capitalize()}s beyond the limit: {', '.join(parts)}"
+                f"{f' ({accepted:,} accepted)' if accepted else ''}."
             )
     return " ".join(texts)
 
 
 def failure(audit: Audit) -> str:
     text = ""
-    if breaches := breach_count(audit):
-        text += f" The policy (fail_on: {audit.policy['fail_on']}) is breached by {breaches:,}."
+    if kinds := " and ".join(counted(count, kind) for kind, count in breaches(audit).items()):
+        text += f" The policy (fail_on: {audit.policy['fail_on']}) is breached by {kinds}."
     reasons = {
         "nothing_judged": "nothing could be judged",
         "all_clear_withheld": "a caveat withholds the all-clear",

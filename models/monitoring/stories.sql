@@ -10,7 +10,8 @@ causes as (
         {{ literal_rows({
             'experiment': 'text', 'algorithm': 'text', 'group_attribute': 'text', 'user_group': 'text',
             'category': 'text', 'share_change': 'number', 'everyone_part': 'number', 'taste_mix_part': 'number',
-            'own_effect': 'number', 'is_group_treated_differently': 'flag',
+            'own_effect': 'number', 'is_group_treated_differently': 'flag', 'group_part_ci_low': 'number',
+            'group_part_ci_high': 'number',
         }, []) }}
     {% else %}
         select * from {{ ref('bias_audit', 'disparity_causes') }}
@@ -25,6 +26,7 @@ members as (
         causes.taste_mix_part,
         causes.own_effect,
         causes.is_group_treated_differently,
+        causes.group_part_ci_low * causes.group_part_ci_high > 0 as is_unlike_the_rest,
         -- A group leads only if it fares clearly worse than everyone, and (unknown) only then or alone.
         members.rounded_impact * case
             when members.group_attribute = 'all' then 10
@@ -93,7 +95,9 @@ totals as (
             end) as {{ part }},
         {% endfor %}
         bool_or(is_leading_move and is_group_treated_differently and own_effect / nullif(share_change, 0) > 0.3334)
-            as is_by_group
+            as is_by_group,
+        bool_or(is_leading_move and is_unlike_the_rest and own_effect / nullif(share_change, 0) > 0.5)
+            as is_mostly_own
     from members
     group by story_id
 ),
@@ -156,7 +160,7 @@ described as (
             when totals.is_by_group then 'group'
             when totals.own_effect > greatest(totals.everyone_part, totals.taste_mix_part) then 'unclear'
             when totals.taste_mix_part > totals.everyone_part or unmoved.is_by_taste then 'taste_mix'
-            when unmoved.story_id is not null then 'unclear'
+            when unmoved.story_id is not null or totals.is_mostly_own then 'unclear'
             else 'everyone'
         end as cause,
         totals.finding_count,

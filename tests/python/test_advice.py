@@ -85,6 +85,14 @@ CASES = {
         {"rule": lambda world, man, young: favourite(world.odds), "tastes": (MEN, WOMEN)},
         ("taste_mix", "method: calibrated"),
     ),
+    "a push for everyone, and a rule for the majority that short histories cannot prove": (
+        {
+            "rule": lambda world, man, young: boosted(world, 0.35 + 0.7 * man),
+            "tastes": (np.array([0.31, 0.23, 0.23, 0.23]), SHARES),
+            "length": 4,
+        },
+        ("unclear", "attribute: gender"),
+    ),
     "a blind system, and histories of one item": (
         {
             "rule": lambda world, man, young: favourite(world.tastes),

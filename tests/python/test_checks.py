@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from bias_audit.reports import summary
+from bias_audit.reports import overview, summary
 from support import runs
 from support.nights import Nights
 from support.simulation import MEN, WOMEN, World, two_tastes
@@ -47,7 +47,7 @@ def test_lists_of_each_groups_average_taste_fail_unless_that_is_accepted(world):
     assert verdicts(result) == dict.fromkeys(["all", "0", "1"], "flattened")
     assert (len(result.findings), result.passed, result.gate.breach_count[0]) == (0, False, 3)
     assert "served flattens each person's taste" in str(result)
-    assert "is breached by 3" in str(result)
+    assert "is breached by 3 checks." in str(result)
 
     for entry, is_passed in (
         ({"check": "taste_slope", "algorithm": "Served"}, True),
@@ -58,7 +58,9 @@ def test_lists_of_each_groups_average_taste_fail_unless_that_is_accepted(world):
     ):
         result = audit(world, lists, policy={"accepted": [FOR_EVER | entry]})
         assert result.passed == is_passed, entry
-        assert not is_passed or "accepted until 2999-01-01: It is meant" in str(result)
+        is_accepted = is_passed or "user_group" in entry
+        assert ("accepted until 2999-01-01: It is meant" in str(result)) == is_accepted
+        assert ("new (3 accepted)" in str(result)) == is_passed
     assert audit(world, lists, policy={"require_evidence": False}).passed
 
 
@@ -118,12 +120,14 @@ def test_user_ids_that_are_off_by_one_no_longer_hide_a_bias():
     result = bias_audit.audit(**inputs, groups=["team"])
     assert set(result.findings.query("category == '1'").verdict) == {"amplified", "dampened"}
     assert "flattened" not in verdicts(result).values()
+    assert overview.trust(result._audit()).startswith("Yes")
 
     inputs["served_lists"]["user_id"] = (inputs["served_lists"].user_id + 1) % 4000
     result = bias_audit.audit(**inputs, groups=["team"])
     assert result.findings.empty
     assert (set(verdicts(result).values()), result.passed) == ({"flattened"}, False)
     assert "either are not personalised, or do not belong to these users and items" in str(result)
+    assert "check that their user and item ids are right" in overview.trust(result._audit())
 
 
 def test_a_score_that_is_a_distance_withholds_the_all_clear():
@@ -155,6 +159,19 @@ def test_a_score_that_is_a_distance_withholds_the_all_clear():
         result = audited(lists)
         assert result.caveats.empty
         assert result.findings.excess_disparity[0] == pytest.approx(0.5, abs=0.05)
+
+
+def test_scores_are_not_called_reversed_where_neither_end_follows_taste():
+    """The top of a popular list leans away from each taste, since it leaves out what the user has seen."""
+    world = World(np.random.default_rng(2), [1000])
+    means = np.tile(world.odds.mean(axis=0), (1000, 1))
+    top = world.lists(odds=np.clip(means - 0.5 * (world.odds - means), 0, 1)).to_pandas()
+    bottom = world.lists(odds=means).to_pandas()
+    both = pd.concat([top, bottom.assign(rank=bottom["rank"] + 10, item_id=bottom.item_id + 10)])
+    lists = both.assign(score=-both["rank"]).drop(columns=["served_at", "rank"])
+    result = bias_audit.audit(**world.inputs(world.lists()) | {"served_lists": lists})
+    assert result.taste_fit.taste_slope[0] < -0.3
+    assert result.caveats.empty
 
 
 @pytest.fixture(scope="module")
@@ -253,6 +270,8 @@ def test_the_command_accepts_a_check_by_name(tmp_path):
     assert "flattens each person's taste" in project.command("refresh", *policy, expect=1)
     refusal = project.command("accept", "--check", "taste", *terms, expect=2)
     assert 'No open check has the name "taste". Did you mean "taste_slope"?' in refusal
+    arguments = ["--check", "taste_slope", "--category", "A", *terms]
+    assert "A check has no category" in project.command("accept", *arguments, expect=2)
     for way in (["--check", "taste_slope"], ["--all"]):
         (project.folder / "accepted.yml").unlink(missing_ok=True)
         assert "Accepted 1 check until" in project.command("accept", *way, *terms)

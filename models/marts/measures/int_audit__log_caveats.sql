@@ -146,7 +146,10 @@ measured as (
     inner join slopes as from_the_top on reversed.served_view_key = from_the_top.view_key
     inner join slopes as from_the_bottom on reversed.view_key = from_the_bottom.view_key
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
-    where from_the_bottom.user_count >= settings.min_group_size
+    -- Popular lists leave out what a user has seen, so their top can be worse than a bottom that follows nobody.
+    where
+        from_the_bottom.user_count >= settings.min_group_size
+        and from_the_bottom.slope - from_the_bottom.slope_margin > settings.tolerance
 )
 
 select

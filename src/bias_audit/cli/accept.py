@@ -24,6 +24,8 @@ def accept(options: Namespace, folder: Path) -> None:
         raise AuditError(
             "Say what to accept: --story ID, a cell such as --category NAME, --check NAME, or --all."
         )
+    if options.check and (options.category or options.story):
+        raise AuditError("A check has no category or story. Remove that flag, or remove --check.")
     if not options.reason.strip():
         raise AuditError("--reason is empty. Say why the findings are acceptable.")
     expires = _expiry(options.expires)

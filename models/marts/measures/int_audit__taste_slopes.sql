@@ -2,6 +2,7 @@
 -- means X and Y, a user has the `product` sum((x - X) (y - Y)) and the `square` sum((x - X)^2) over categories.
 -- See docs/people.md.
 {% set one_group = 'view_key, group_attribute, user_group' %}
+{% set shares = 'select *, a / n as x, b / m as y from ' ~ ref('bias_audit', 'int_audit__user_counts') %}
 
 with
 
@@ -15,12 +16,13 @@ users as (
     where not views.is_twin
 ),
 
-shares as (
-    select
-        *,
-        a / n as x,
-        b / m as y
-    from {{ ref('bias_audit', 'int_audit__user_counts') }}
+-- Read twice, since a query that is used twice would be stored whole.
+shares as ({{ shares }}),
+
+-- In this order, each user's rows are summed as they come. Otherwise a large log spills each once for every group.
+shares_by_user as (
+    {{ shares }}
+    order by view_key, user_key
 ),
 
 segments as (
@@ -96,7 +98,7 @@ met as (
         sum(shares.x * shares.y - shares.x * means.y - shares.y * means.x) as product,
         sum(shares.x * (shares.x - 2 * means.x)) as square,
         sum(shares.taste_variance) as taste_variance
-    from shares
+    from shares_by_user as shares
     inner join segments on {{ same(['view_key', 'segment_key'], 'shares', 'segments') }}
     inner join means on segments.group_key = means.group_key and shares.category_key = means.category_key
     group by segments.group_key, shares.view_key, shares.user_key

@@ -13,7 +13,7 @@
     {%- for problem, description in {
         'missing_id': 'rows without an id were dropped',
         'missing_rating': 'rows have no rating: they count as interactions, but fail min_rating',
-        'missing_time': 'rows have no time: they fall in no window, and are never held out by time',
+        'missing_time': 'rows have no time: they fall in no window, fail history_after, and are never held out by time',
         'repeated_pair': 'repeats of a user and item were merged',
         'repeated_row': 'repeated rows were merged',
         'missing_attribute': 'missing user attributes were labelled (unknown)',

@@ -172,9 +172,9 @@
 {%- endmacro %}
 
 
-{# Whether too few of two arms' slots were served on the same days to compare them. #}
-{% macro is_served_apart(comparison) -%}
-    coalesce({{ comparison }}.shared_day_share < 0.8, false)
+{# Such a gate rests on the comparisons alone. #}
+{% macro is_gate_on_regressions(experiment, policy) -%}
+    ({{ policy }}.fail_on = 'regression' and {{ experiment }}.compare_to is not null)
 {%- endmacro %}
 
 {# The absolute excess, or null where too few users met the category: it could then be any size. #}
@@ -209,6 +209,19 @@
 {# From the sum of each item's amount times its place, largest first. Items with no row count as zeros. #}
 {% macro gini(place_sum, amount, item_count) -%}
     1 - (2 * {{ ratio(place_sum, amount) }} - 1) / {{ item_count }}
+{%- endmacro %}
+
+{# What a pair counts, under an experiment's history_weight. #}
+{% macro pair_amount(experiment, event_count, weight) -%}
+    case {{ experiment }}.history_weight
+        when 'pairs' then {{ as_float(1) }}
+        when 'events' then {{ event_count }}
+        else {{ weight }}
+    end
+{%- endmacro %}
+
+{% macro log_weight(place) -%}
+    ln({{ as_float(2) }}) / ln({{ as_float(place) }} + 1)
 {%- endmacro %}
 
 {# What the slot at a rank counts, under an experiment's position_weight. #}

@@ -14,3 +14,10 @@
         else 'users with ' || {{ isolated(cell ~ '.group_attribute') }} || ' ' || {{ isolated(cell ~ '.user_group') }}
     end
 {%- endmacro %}
+
+
+{# 0.456 as +46%. #}
+{% macro signed_percent(value) -%}
+    (case when {{ value }} < -0.005 then '-' when {{ value }} < 0.005 then '' else '+' end
+    || cast(floor(100 * abs({{ value }}) + 0.500001) as bigint) || '%')
+{%- endmacro %}

@@ -1,4 +1,4 @@
-"""What the taste slope and the moved share found, in words."""
+"""What the taste slope, the moved share and the groups' shares of slots showed, in words."""
 
 from collections import defaultdict
 
@@ -13,7 +13,8 @@ def sentences(audit: Audit) -> list[str]:
     """One for each algorithm, fault and status, led by everyone or the clearest group. Breaches come first."""
     faults = defaultdict(list)
     for row in audit.raised_checks():
-        faults[row["experiment"], row["algorithm"], row["verdict"], status(audit, row)].append(row)
+        kind = row["check_name"], row["verdict"], status(audit, row)
+        faults[row["experiment"], row["algorithm"], kind].append(row)
     texts = [_sentence(audit, rows) for rows in list(faults.values())[:_MOST_TOLD]]
     if len(faults) > _MOST_TOLD:
         texts.append(f"The table checks has {len(faults) - _MOST_TOLD:,} more like these.")
@@ -34,14 +35,24 @@ def of_doubtful_origin(audit: Audit) -> list[Row]:
 def _sentence(audit: Audit, rows: list[Row]) -> str:
     lead = next((row for row in rows if row["group_attribute"] == "all"), rows[0])
     others = [wording.group(row) for row in rows if row is not lead]
-    fit, system = _fit(audit, lead), wording.system(audit, lead)
-    if lead["check_name"] == "moved_share":
+    system = wording.system(audit, lead)
+    if lead["check_name"] == "unserved_group":
+        baseline = name(audit.settings["experiments"][lead["experiment"]]["compare_to"])
+        text = (
+            f"{system} gives no slots to {wording.people(lead)}, whom {baseline} serves."
+            if lead["distance"] == 1
+            else f"Under {system}, {wording.people(lead)} lose {share(lead['distance'])} of the share of "
+            f"slots that they have under {baseline}."
+        )
+    elif lead["check_name"] == "moved_share":
+        fit = _fit(audit, lead)
         text = (
             f"Under {system}, {share(fit['moved_share'])} of the slots shown to {wording.people(lead)} would "
             f"have to change category to match what they chose. That is at least {share(fit['moved_share_low'])}, "
             f"against a limit of {wording.setting(lead['allowed'])}."
         )
     else:
+        fit = _fit(audit, lead)
         text = (
             f"{system} {wording.DISTORTS[lead['verdict']]} each person's taste, for "
             f"{wording.group(lead)}: its taste slope is {slope(fit['taste_slope'])} (95% interval "
@@ -79,7 +90,8 @@ def status(audit: Audit, row: Row) -> str:
     notes = {
         f"worse than {name(baseline or '')}": row["is_worse_than_baseline"],
         "the first run of this check, so its baseline": row["is_baseline"],
-        "breaches the policy": row["gate_reason"],
+        "breaches the policy": row["gate_reason"] == "breach",
+        "fails the audit": row["gate_reason"] not in (None, "breach"),
         wording.acceptance(row): row["accepted_until"],
     }
     return ", ".join([row["status"], *(note for note, applies in notes.items() if applies)])

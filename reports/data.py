@@ -21,6 +21,11 @@ Row = dict[str, Any]
 GROUP = ("experiment", "algorithm", "group_attribute", "user_group")
 CELL = (*GROUP, "category")
 CONFIRMED = ("new", "worsened", "persisting")
+SYSTEM_CHECKS = {
+    "taste_slope": "Taste slopes beyond the limit",
+    "moved_share": "Moved shares beyond the limit",
+    "unserved_group": "Groups that lost slots",
+}
 _MOST_GAPS = 5000
 FLAGGED = ("amplified", "dampened", "introduced")
 
@@ -220,7 +225,8 @@ class Audit:
         ]
 
     def measured_checks(self) -> list[Row]:
-        return [row for row in self.checks if row["allowed"] is not None]
+        """Those about the system, and not about the data."""
+        return [row for row in self.checks if row["check_name"] in SYSTEM_CHECKS]
 
     def raised_checks(self) -> list[Row]:
         """Breaches first, and then the clearest. That random lists miss every taste is no news."""

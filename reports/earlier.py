@@ -2,7 +2,8 @@
 
 from duckdb import DuckDBPyRelation
 
-_POLICY = "(select arg_max(settings_json, run_at) ->> '$.policy.{}' from audit_runs)::double"
+_POLICY_TEXT = "(select arg_max(settings_json, run_at) ->> '$.policy.{}' from audit_runs)"
+_POLICY = _POLICY_TEXT + "::double"
 _CHOSEN_SHARE = """(select everyone.preference_ratio from input_preference_ratios as everyone
     where (everyone.experiment, everyone.category, everyone.group_attribute)
     = (stored.experiment, stored.category, 'all'))"""
@@ -12,7 +13,11 @@ _LATER_COLUMNS = {
     "bias_disparity": {
         "impact": "user_count * abs(output_preference_ratio - expected_preference_ratio)"
     },
-    "algorithm_comparisons": {"impact": "user_count * abs(share_difference)"},
+    "algorithm_comparisons": {
+        "impact": "user_count * abs(share_difference)",
+        "is_accepted": f"verdict = 'worse' and {_POLICY_TEXT.format('fail_on')} = 'regression' and "
+        f"not is_breach and abs(share_difference) >= {_POLICY.format('min_share_change')}",
+    },
     "disparity_gaps": {
         "is_beyond_chance": "coalesce(q_value < 0.05, false)",
         "is_beyond_tolerance": f"coalesce(abs(gap) > {_POLICY.format('tolerance')}, false)",

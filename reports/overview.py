@@ -57,7 +57,7 @@ def passing(audit: Audit) -> str:
         return f"This first run is the baseline, so its findings do not fail it. {found}"
     if policy["fail_on"] == "none":
         return f"Not judged: no rule to pass or fail is set (fail_on: none). {found}"
-    return f"Yes, under fail_on: {policy['fail_on']}. {found}"
+    return f"Yes, under fail_on: {policy['fail_on']}. {found} {wording.leniency(audit)}".strip()
 
 
 def trust(audit: Audit) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from . import checks, overview, wording
+from . import checks, evidence, overview, wording
 from .cautions import cautions
 from .data import Audit, distinct
 from .drawing import Canvas
@@ -27,7 +27,9 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(cautions=cautions, check_sentences=checks.sentences)
+_TEMPLATES.globals.update(
+    cautions=cautions, check_sentences=checks.sentences, evidence=evidence.sentences
+)
 
 
 def render_page(audit: Audit, figure_folder: Path | None, cache: FigureCache | None = None) -> str:

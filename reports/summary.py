@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ..terminal import printable
-from . import checks, overview, wording
+from . import checks, evidence, overview, wording
 from .cautions import WARNED_PROBLEMS, cautions
 from .data import Audit
 from .stories import leading_stories
@@ -23,6 +23,7 @@ def plain_text(audit: Audit) -> str:
             f"Their ids, for `accept --story`: {', '.join(story.row['story_id'] for story in leading)}."
         )
     lines += [f"Check: {sentence}" for sentence in checks.sentences(audit)]
+    lines += evidence.sentences(audit, names_small_groups=True)
     lines += [f"Alert: {sentence}" for sentence in overview.alerts(audit)]
     lines += [f"Gap: {sentence}" for sentence in overview.gaps(audit)]
     lines += filter(None, [wording.seeds(audit)])
@@ -53,6 +54,7 @@ def as_json(audit: Audit) -> str:
         "stories": audit.stories,
         "regressions": audit.regressions(),
         "checks": audit.checks,
+        "evidence": evidence.sentences(audit),
     }
     return json.dumps(document, indent=2, default=lambda time: f"{time.isoformat()}Z")
 
@@ -68,6 +70,7 @@ def write_summaries(audit: Audit, folder: Path) -> None:
     ]
     for title, sentences in {
         "Checks": checks.sentences(audit),
+        "Evidence": evidence.sentences(audit),
         "Alerts": overview.alerts(audit),
         "Gaps between groups": overview.gaps(audit),
     }.items():

@@ -4,10 +4,15 @@ import re
 import unicodedata
 from collections import Counter
 
-from .data import Audit, Row
+from .data import SYSTEM_CHECKS, Audit, Row
 
 MISSING = "–"
 DISTORTS = {"flattened": "flattens", "exaggerated": "exaggerates"}
+_WHAT_FAILS = {
+    "any": "what is pending or unconfirmed does not fail",
+    "new": "only what is new or worse since the last run fails",
+    "regression": "only what is worse than the baseline fails",
+}
 _STATUSES = ("new", "worsened", "persisting", "pending", "unconfirmed", "resolved")
 
 
@@ -236,19 +241,18 @@ def outcome(audit: Audit) -> str:
         text += f" Accepted: {accepted:,} of them."
     if any(experiment.get("compare_to") for experiment in audit.settings["experiments"].values()):
         text += f" Worse than the baseline: {counted(len(audit.regressions()), 'cell')}."
-    return " ".join(filter(None, [text, check_counts(audit), failure(audit)]))
+    return " ".join(filter(None, [text, check_counts(audit), failure(audit), leniency(audit)]))
 
 
 def check_counts(audit: Audit) -> str:
     texts = []
-    for check in ("taste_slope", "moved_share"):
+    for check, title in SYSTEM_CHECKS.items():
         rows = [row for row in audit.checks if row["check_name"] == check]
         counts = Counter(row["status"] for row in rows)
         if parts := [f"{counts[status]:,} {status}" for status in _STATUSES if counts[status]]:
             accepted = sum(row["is_accepted"] for row in rows)
             texts.append(
-                f"{check.replace('_', ' ').capitalize()}s beyond the limit: {', '.join(parts)}"
-                f"{f' ({accepted:,} accepted)' if accepted else ''}."
+                f"{title}: {', '.join(parts)}{f' ({accepted:,} accepted)' if accepted else ''}."
             )
     return " ".join(texts)
 
@@ -260,7 +264,7 @@ def failure(audit: Audit) -> str:
     reasons = {
         "nothing_judged": "nothing could be judged",
         "all_clear_withheld": "a caveat withholds the all-clear",
-        "not_enough_evidence": "its sample leaves too many users unjudged",
+        "not_enough_evidence": "there is not enough evidence",
         "input_shrank": "its input shrank; if that is right, run once with max_shrink: 1",
     }
     for row in audit.failures:
@@ -274,3 +278,37 @@ def failure(audit: Audit) -> str:
         if row["reason"] in reasons:
             text += f" {name(row['experiment'])} does not pass, since {reasons[row['reason']]} (require_evidence)."
     return text.strip()
+
+
+def leniency(audit: Audit) -> str:
+    """Why an audit passes although it lists something."""
+    rule, worse = audit.policy["fail_on"], audit.regressions()
+    findings, checks = (
+        [row for row in rows if row["status"] != "resolved" and not row["is_accepted"]]
+        for rows in (audit.findings, audit.measured_checks())
+    )
+    if not audit.is_passed or not (worse or findings or checks):
+        return ""
+    if rule == "none":
+        wanted = "regression" if worse else "any"
+        return f"Nothing fails, since no rule is set (fail_on: none). For a gate, set the policy's fail_on to {wanted}."
+
+    texts = []
+    if worse and rule != "regression":
+        texts.append(f"Worse cells fail only under fail_on: regression, and this is {rule}.")
+    elif worse:
+        least = setting(audit.policy["min_share_change"])
+        kinds = Counter(
+            "being accepted"
+            if row["is_accepted"]
+            else f"moving under {least} of the slots (min_share_change)"
+            for row in worse
+        )
+        reasons = ", and ".join(f"{count:,} for {kind}" for kind, count in kinds.items())
+        texts.append(f"No worse cell fails: {reasons}.")
+    if checks and not audit.policy.get("require_evidence"):
+        texts.append("Checks fail only under require_evidence.")
+        checks = []
+    if (findings or checks) and not audit.is_baseline:
+        texts.append(f"Under fail_on: {rule}, {_WHAT_FAILS[rule]}.")
+    return " ".join(texts)

@@ -9,6 +9,7 @@
             'experiment': 'text', 'category_by': 'text', 'has_all_categories': 'flag', 'overlap_rule': 'text',
             'min_rating': 'number', 'min_interactions': 'whole', 'list_length': 'whole',
             'history': 'text', 'history_weight': 'text', 'user_weight': 'text', 'compare_to': 'text',
+            'history_after': 'time', 'has_flat_slots': 'flag',
             'split_method': 'text', 'folds': 'whole', 'fold_count': 'whole', 'test_share': 'number',
             'served_days': 'whole', 'history_days': 'whole', 'as_of': 'time', 'settings_fingerprint': 'text',
             'sample_users': 'whole', 'sample_draw': 'whole', 'sample_attribute': 'text', 'sample_design': 'text',
@@ -17,6 +18,7 @@
             dict(experiment, **experiment.get('window', {})),
             experiment=name,
             has_all_categories='categories' not in experiment,
+            has_flat_slots=experiment.position_weight == 'flat',
             overlap_rule=experiment.overlap,
             split_method=experiment.split.method,
             settings_fingerprint=settings_fingerprint(settings, experiment),
@@ -39,7 +41,7 @@
     {% for place in range(1, 2 if rule == 'flat' else experiment.list_length + 1) %}
         {% do weights.append(
             as_float(1) if rule == 'flat'
-            else 'ln(' ~ as_float(2) ~ ') / ln(' ~ as_float(place + 1) ~ ')' if rule == 'log'
+            else log_weight(place) if rule == 'log'
             else as_float("'%r'" % (rule.geometric ** (place - 1) if rule is mapping else rule[place - 1]))
         ) %}
     {% endfor %}

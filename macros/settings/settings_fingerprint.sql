@@ -7,6 +7,7 @@
         {% do compared.update({key: experiment.get(key)}) %}
     {% endfor %}
     {% do compared.update(sample=experiment.sample) if experiment.sample %}
+    {% do compared.update(history_after=experiment.history_after) if experiment.history_after %}
     {# as_of moves on every backfill without changing what is measured. #}
     {% do compared.update(window=dict(experiment.window, as_of=none) if experiment.window else none) %}
 

@@ -15,12 +15,12 @@ unit_tests:
           - {experiment_key: 1, item_key: 1, category_key: 1, weight: 1, category_count: 1}
           - {experiment_key: 1, item_key: 2, category_key: 2, weight: 1, category_count: 1}
           - {experiment_key: 1, item_key: 3, category_key: 3, weight: 1, category_count: 1}
-      - input: ref('bias_audit', 'int_audit__choices')
+      - input: ref('bias_audit', 'int_audit__histories')
         rows:
-          - {experiment_key: 1, user_key: 1, item_key: 1, amount: 3}
-          - {experiment_key: 1, user_key: 1, item_key: 1, amount: 1}
-      - input: ref('bias_audit', 'int_audit__training_pairs')
-        rows: [{experiment_key: 1, history_key: 2, user_key: 1, item_key: 1, amount: 3}]
+          - {experiment_key: 1, history_key: 1, user_key: 1, item_key: 1, amount: 4}
+          - {experiment_key: 1, history_key: 2, user_key: 1, item_key: 1, amount: 3}
+      - input: ref('bias_audit', 'int_audit__side_pairs')
+        rows: []
       - input: ref('bias_audit', 'int_audit__slots')
         rows: [{view_key: 1, experiment_key: 1, history_key: 2, user_key: 1, item_key: 2, amount: 1}]
     expect:

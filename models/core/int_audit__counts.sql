@@ -9,22 +9,13 @@ listed as (select distinct user_key from list_users),
 weights as (select * from {{ ref('bias_audit', 'int_audit__catalog') }}),
 
 pairs as (
-    -- An experiment's whole history has the experiment's key.
-    select
-        experiment_key,
-        experiment_key as history_key,
-        user_key,
-        item_key,
-        amount
-    from {{ ref('bias_audit', 'int_audit__choices') }}
-
-    -- No rows, unless something is held out.
+    select * from {{ ref('bias_audit', 'int_audit__histories') }}
     union all
-    select * from {{ ref('bias_audit', 'int_audit__training_pairs') }}
+    select * from {{ ref('bias_audit', 'int_audit__side_pairs') }}
 ),
 
--- split_a and split_b are for calibration, which always splits an item evenly over its categories. squared_a
--- says how the category's weight varies over the history.
+-- split_a and split_b split each item evenly over its categories, as calibration and some views do. squared_a says
+-- how the category's weight varies over the history, and `seen` how many of its items the user has had.
 chosen as (
     select
         pairs.history_key,
@@ -32,7 +23,8 @@ chosen as (
         weights.category_key,
         sum(pairs.amount * weights.weight) as a,
         sum(pairs.amount * weights.weight * weights.weight) as squared_a,
-        sum(pairs.amount / weights.category_count) as split_a
+        sum(pairs.amount / weights.category_count) as split_a,
+        sum(weights.weight) as seen
     from pairs
     inner join weights on pairs.experiment_key = weights.experiment_key and pairs.item_key = weights.item_key
     inner join listed on pairs.user_key = listed.user_key
@@ -58,6 +50,7 @@ both_sides as (
         0 as a,
         0 as squared_a,
         0 as split_a,
+        0 as seen,
         slots.amount * weights.weight as amount,
         slots.amount / weights.category_count as split_amount
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
@@ -74,28 +67,36 @@ met as (
         sum(a) as a,
         sum(squared_a) as squared_a,
         sum(split_a) as split_a,
+        sum(seen) as seen,
         sum(amount) as amount,
         sum(split_amount) as split_amount
     from both_sides
     group by view_key, history_key, user_key, category_key
+),
+
+counts as (
+    select
+        met.view_key,
+        met.history_key,
+        met.user_key,
+        list_users.segment_key,
+        met.category_key,
+        case when list_users.splits_items then met.split_a else met.a end as a,
+        list_users.n,
+        list_users.slot_scale * case when list_users.splits_items then met.split_amount else met.amount end as b,
+        list_users.m,
+        met.squared_a,
+        met.split_a,
+        list_users.slot_scale * met.split_amount as split_b,
+        met.seen
+    from met
+    inner join list_users
+        on
+            met.view_key = list_users.view_key and met.history_key = list_users.history_key
+            and met.user_key = list_users.user_key
 )
 
 select
-    met.view_key,
-    met.history_key,
-    met.user_key,
-    list_users.segment_key,
-    met.category_key,
-    met.a,
-    list_users.n,
-    list_users.slot_scale * met.amount as b,
-    list_users.m,
-    list_users.m * (met.a / list_users.n) as e,  -- Lists that mirror the user's history.
-    met.squared_a,
-    met.split_a,
-    list_users.slot_scale * met.split_amount as split_b
-from met
-inner join list_users
-    on
-        met.view_key = list_users.view_key and met.history_key = list_users.history_key
-        and met.user_key = list_users.user_key
+    *,
+    m * (a / n) as e  -- Lists that mirror the user's history.
+from counts

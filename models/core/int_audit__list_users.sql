@@ -27,14 +27,18 @@ chosen as (
         effective_pair_count as effective_n
     from {{ ref('bias_audit', 'int_audit__members') }}
 
-    -- No rows, unless something is held out.
+    -- Other histories are parts of that one.
     union all
     select
         history_key,
         user_key,
         sum(amount) as n,
         {{ effective_size('amount') }} as effective_n
-    from {{ ref('bias_audit', 'int_audit__training_pairs') }}
+    from (
+        select * from {{ ref('bias_audit', 'int_audit__training_pairs') }}
+        union all
+        select * from {{ ref('bias_audit', 'int_audit__side_pairs') }}
+    ) as parts
     group by history_key, user_key
 ),
 
@@ -44,6 +48,7 @@ audited as (
         chosen.n,
         chosen.effective_n,
         views.replicate_count,
+        views.splits_items,
         -- What the user's slots are multiplied by. A view that pools replicates shows their mean.
         case
             when experiments.user_weight = 'equal'
@@ -68,6 +73,7 @@ select
     effective_n,
     slot_scale * amount as m,
     slot_scale,
+    splits_items,
     {{ ratio('slot_count', 'replicate_count') }} as slot_count,
     list_count,
     -- What one slot of each of the user's lists counts, added up.

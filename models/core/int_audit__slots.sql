@@ -10,33 +10,34 @@ slots as (
         served_at,
         rank,
         item_key,
-        score
+        score,
+        1 as emphasis
     from {{ ref('bias_audit', 'int_audit__served') }}
     where history_key is not null
 
-    -- No rows, unless lists in order of score are longer than the cut.
-    union all
-    select
-        view_key,
-        experiment_key,
-        history_key,
-        user_key,
-        served_at,
-        rank,
-        item_key,
-        score
-    from {{ ref('bias_audit', 'int_audit__reversed_slots') }}
-
     -- No rows, unless something is trained or held out.
     union all
-    select * from {{ ref('bias_audit', 'int_audit__study_slots') }}
+    select
+        *,
+        1 as emphasis
+    from {{ ref('bias_audit', 'int_audit__study_slots') }}
+
+    union all
+    select * from {{ ref('bias_audit', 'int_audit__side_slots') }}
 )
 
 -- Lists are cut first. Only then do items outside the experiment's categories leave the ratios.
 select
-    slots.*,
+    slots.view_key,
+    slots.experiment_key,
+    slots.history_key,
+    slots.user_key,
+    slots.served_at,
+    slots.rank,
+    slots.item_key,
+    slots.score,
     members.segment_key,
-    {{ slot_amount('experiments', 'slots.rank') }} as amount,
+    slots.emphasis * {{ slot_amount('experiments', 'slots.rank') }} as amount,
     items.item_key is not null as is_audited
 from slots
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments

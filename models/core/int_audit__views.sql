@@ -10,16 +10,6 @@ views as (
         has_several_histories
     from {{ ref('bias_audit', 'int_audit__served_views') }}
 
-    -- No rows, unless lists in order of score are longer than the cut.
-    union all
-    select distinct
-        view_key,
-        experiment_key,
-        cast(null as integer) as pooled_view_key,
-        1 as replicate_count,
-        false as has_several_histories
-    from {{ ref('bias_audit', 'int_audit__reversed_slots') }}
-
     -- No rows, unless something is trained.
     union all
     select
@@ -38,8 +28,24 @@ select
     signs.sign * views.pooled_view_key as pooled_view_key,
     views.view_key as counted_view_key,
     signs.sign < 0 as is_twin,
+    false as is_side_view,
+    false as splits_items,
     views.experiment_key,
     views.replicate_count,
     views.has_several_histories
 from views
 cross join (values (1), (-1)) as signs (sign)
+
+-- The same lists read in other ways, for some of the users.
+union all
+select
+    view_key,
+    cast(null as integer) as pooled_view_key,
+    view_key as counted_view_key,
+    false as is_twin,
+    true as is_side_view,
+    splits_items,
+    experiment_key,
+    replicate_count,
+    has_several_histories
+from {{ ref('bias_audit', 'int_audit__side_views') }}

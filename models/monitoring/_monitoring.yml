@@ -98,7 +98,7 @@ anchors:
   - &check_name
     name: check_name
     data_type: string
-    description: One of taste_slope, moved_share and evidence, or the name of a caveat.
+    description: One of taste_slope, moved_share, unserved_group and evidence, or the name of a caveat.
   - &check_verdict
     name: verdict
     data_type: string
@@ -106,13 +106,14 @@ anchors:
   - &check_status
     name: status
     data_type: string
-    description: As in findings, or `open` for evidence and caveats. Null if it is not open.
+    description: As in findings, or `open` for a caveat. Null if it is not open.
   - &distance
     name: distance
     data_type: *float
     description: >
-      How far the slope lies outside the range from the reliability to 1; or the moved share, less what
-      findings account for. Null for evidence and caveats.
+      How far the slope lies outside the range from the reliability to 1; the moved share, less what
+      findings account for; how much of its share of slots a group lost; or the share of an attribute's users
+      who are not judged. Null for a caveat.
   - &distance_low
     name: distance_low
     data_type: *float
@@ -265,7 +266,7 @@ models:
       - *distance_high
       - name: allowed
         data_type: *float
-        description: The distance that the tolerance allows.
+        description: The distance that is allowed.
       - name: is_worse_than_baseline
         data_type: boolean
         description: Whether it is clearly further from fair than under the algorithm named in compare_to.
@@ -284,6 +285,35 @@ models:
       - name: gate_reason
         data_type: string
         description: How it fails the gate, as in gate.reason; null if it does not.
+
+  - name: group_evidence
+    description: >
+      Does each group have enough users for a verdict, and how many would do? One row per algorithm and group,
+      also for a group that a sample missed.
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *user_count
+      - name: is_judged
+        data_type: boolean
+        description: >
+          Whether categories that hold half of its expected share have a verdict other than
+          `inconclusive` and `too_few_users`. In a gate on regressions, they must be
+          worse, or shown not to be.
+      - name: needed_user_count
+        data_type: bigint
+        description: >
+          About how many users with a list would judge it; in a gate on regressions, in each arm. Null if it is
+          judged, or if only a caveat stands in the way.
+      - name: cohort_user_count
+        data_type: bigint
+        description: Its users in the cohort, before any sample. Null for the `activity` groups of a sample.
+      - name: needed_sample_users
+        data_type: bigint
+        description: About what `sample.users` would hold that many. Null without a sample, or if none is so large.
 
   - name: gate
     description: Does the audit pass its policy? One row per experiment.
@@ -488,6 +518,17 @@ models:
       - name: impact
         data_type: *float
         description: Users times the size of share_difference. Ranks the rows.
+      - name: has_changed
+        data_type: boolean
+        description: >
+          Whether the arms differ by more than the tolerance, with a q_value under 0.05, whichever is nearer 0.
+          False if they cannot be compared.
+      - name: is_accepted
+        data_type: boolean
+        description: Whether it is worse, and an acceptance covers it that has neither expired nor been outgrown.
+      - name: is_comparable
+        data_type: boolean
+        description: False if a caveat about the arms withholds the verdict, and is not accepted.
 
   - name: input_problems
     description: >

@@ -6,7 +6,6 @@ anchors:
     category_user_count: 99
     expected_preference_ratio: 0.5
     output_preference_ratio: 0.6
-    is_all_clear_withheld: false
   - &beyond {<<: *measured, verdict: amplified, excess_ci_low: 0.2, excess_ci_high: 0.3}
   - &astride {<<: *measured, verdict: amplified, excess_ci_low: 0.05, excess_ci_high: 0.2}
   - &inside {<<: *measured, verdict: calibrated, excess_ci_low: -0.05, excess_ci_high: 0.09}
@@ -19,6 +18,10 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__log_ages')
         rows: [{experiment: x, is_too_old: false}]
       - input: ref('bias_audit', 'int_audit__list_errors')
+        rows: []
+      - input: ref('bias_audit', 'int_audit__cell_caveats')
+        rows: []
+      - input: ref('bias_audit', 'int_audit__algorithms')
         rows: []
       - input: ref('bias_audit', 'stg_audit__settings')
         rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30, confirm_runs: 1}]

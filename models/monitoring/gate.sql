@@ -17,7 +17,7 @@ evidence as (
         cells.experiment,
         0 as breach_count,
         {{ count_if(
-            "cells.verdict != 'too_few_users' and (settings.fail_on != 'regression' or experiments.compare_to is null)"
+            "cells.verdict != 'too_few_users' and not " ~ is_gate_on_regressions('experiments', 'settings')
         ) }} as judged_count,
         {{ count_if('cells.has_input_shrunk') }} as shrunken_count,
         {{ count_if('cells.is_baseline') }} as baseline_count

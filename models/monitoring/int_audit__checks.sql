@@ -10,7 +10,7 @@ settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 experiments as (
     select
         experiments.*,
-        settings.fail_on = 'regression' and experiments.compare_to is not null as is_compared
+        {{ is_gate_on_regressions('experiments', 'settings') }} as is_compared
     from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     cross join settings
 ),
@@ -38,7 +38,7 @@ changes as (
             0 as expected_preference_ratio,
             comparisons.share_difference as change,
             false as is_withheld
-        from {{ ref('bias_audit', 'int_audit__comparisons') }} as comparisons
+        from {{ ref('bias_audit', 'algorithm_comparisons') }} as comparisons
         cross join settings
         where comparisons.verdict = 'worse' and abs(comparisons.share_difference) >= settings.min_share_change
     {% endif %}
@@ -86,73 +86,95 @@ measured as (
     cross join settings
 ),
 
-withheld as (
-    select distinct
-        experiment,
-        algorithm
-    from counted
-    where is_withheld
+-- Arms that cannot be compared may differ by the season, or by who is in them.
+comparable as (
+    {% if stated.has_comparisons %}
+        select distinct {{ group | join(', ') }}, baseline_algorithm
+        from {{ ref('bias_audit', 'algorithm_comparisons') }}
+        where is_comparable
+    {% else %}
+        select {{ group | join(', ') }}, algorithm as baseline_algorithm from fits
+        where false
+    {% endif %}
 ),
 
-conditions as (
+-- Everyone must be judged, and so must half of each attribute's users. A caveat that withholds verdicts is its own check.
+unjudged as (
     select
-        caveats.experiment,
-        caveats.algorithm,
-        'all' as group_attribute,
-        caveats.caveat as check_name,
-        case
-            when caveats.caveat = 'arms_served_apart' then experiments.is_compared
-            else caveats.can_hide and withheld.experiment is not null
-        end as can_fail,
-        'all_clear_withheld' as fails_as
-    from {{ ref('bias_audit', 'caveats') }} as caveats
-    inner join experiments on caveats.experiment = experiments.experiment
-    left join withheld on {{ same(['experiment', 'algorithm'], 'caveats', 'withheld') }}
+        experiment,
+        algorithm,
+        group_attribute,
+        {{ ratio('sum(case when needed_user_count is null then 0 else user_count end)', 'sum(user_count)') }} as share
+    from {{ ref('bias_audit', 'group_evidence') }}
+    group by experiment, algorithm, group_attribute
+),
 
-    -- A sample must not pass by being too small to see: it has to judge everyone, and half of each attribute's
-    -- users. A gate on regressions does not rest on these verdicts.
-    {% if stated.has_samples %}
+-- The caveats that withhold a verdict on which the gate rests.
+withholding as (
+    select
+        cells.view_key,
+        caveats.caveat
+    from {{ ref('bias_audit', 'int_audit__cell_caveats') }} as caveats
+    inner join {{ ref('bias_audit', 'int_audit__estimates') }} as cells on {{ same_cell('caveats', 'cells') }} and cells.basis = 'group'
+    inner join experiments on cells.experiment_key = experiments.experiment_key
+    cross join settings
+    where
+        cells.category_user_count >= settings.min_group_size
+        and case when experiments.is_compared then caveats.can_hide_a_change else caveats.can_hide end
+
+    {% if stated.policy.fail_on == 'regression' %}
         union all
         select
-            evidence.experiment,
-            evidence.algorithm,
-            evidence.group_attribute,
-            'evidence' as check_name,
-            true as can_fail,
-            'not_enough_evidence' as fails_as
-        from {{ ref('bias_audit', 'group_evidence') }} as evidence
-        inner join experiments on evidence.experiment = experiments.experiment
-        cross join settings
-        where experiments.sample_users is not null and not experiments.is_compared
-        group by evidence.experiment, evidence.algorithm, evidence.group_attribute
-        having 2 * sum(case
-            when evidence.is_judged or evidence.cohort_user_count < settings.min_group_size then 0
-            else evidence.user_count
-        end) > sum(evidence.user_count)
+            view_key,
+            caveat
+        from {{ ref('bias_audit', 'int_audit__arm_caveats') }}
     {% endif %}
 )
 
 select
     own.*,
     true as is_measured,
-    -- Arms that were served on different days may differ by the season.
-    coalesce(
-        baseline.verdict != 'too_few_users' and apart.algorithm is null
-        and {{ is_clearly_further('own', 'baseline.') }},
-        false
-    ) as is_worse_than_baseline,
+    coalesce(baseline.verdict != 'too_few_users' and {{ is_clearly_further('own', 'baseline.') }}, false)
+        as is_worse_than_baseline,
     'breach' as fails_as
 from measured as own
-inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
-    on {{ same(['experiment', 'algorithm'], 'own', 'algorithms') }}
-left join {{ ref('bias_audit', 'int_audit__algorithms') }} as baselines
-    on algorithms.baseline_view_key = baselines.view_key
+left join comparable on {{ same(group, 'own', 'comparable') }}
 left join measured as baseline
     on
-        baselines.algorithm = baseline.algorithm
+        comparable.baseline_algorithm = baseline.algorithm
         and {{ same(['experiment', 'group_attribute', 'user_group', 'check_name'], 'own', 'baseline') }}
-left join conditions as apart
-    on {{ same(['experiment', 'algorithm'], 'own', 'apart') }} and apart.check_name = 'arms_served_apart'
+
+{% if stated.has_comparisons %}
+    union all
+    select
+        {{ group | join(', ') }},
+        'unserved_group' as check_name,
+        case
+            when baseline_user_count < min_group_size then 'too_few_users'
+            when is_clearly_lost then 'raised'
+            when lost_share <= tolerance then 'clear'
+            else 'inconclusive'
+        end as verdict,
+        lost_share as distance,
+        lost_share - margin as distance_low,
+        least(lost_share + margin, 1) as distance_high,
+        tolerance as allowed,
+        true as is_measured,
+        is_clearly_lost as is_worse_than_baseline,
+        'breach' as fails_as
+    from (
+        select
+            arms.*,
+            settings.min_group_size,
+            settings.tolerance,
+            1.9599640 * arms.lost_share_error as margin,
+            arms.is_beyond_chance and arms.lost_share - 1.9599640 * arms.lost_share_error > settings.tolerance
+                as is_clearly_lost
+        from {{ ref('bias_audit', 'int_audit__arms') }} as arms
+        cross join settings
+        where arms.group_attribute != 'all'
+    ) as losses
+{% endif %}
 
 union all
 select
@@ -160,7 +182,24 @@ select
     algorithm,
     group_attribute,
     'all' as user_group,
-    check_name,
+    'evidence' as check_name,
+    case when share > 0.5 then 'raised' else 'clear' end as verdict,
+    share as distance,
+    share as distance_low,
+    share as distance_high,
+    0.5 as allowed,
+    true as is_measured,
+    false as is_worse_than_baseline,
+    'not_enough_evidence' as fails_as
+from unjudged
+
+union all
+select
+    caveats.experiment,
+    caveats.algorithm,
+    'all' as group_attribute,
+    'all' as user_group,
+    caveats.caveat as check_name,
     'raised' as verdict,
     null as distance,
     null as distance_low,
@@ -168,5 +207,9 @@ select
     null as allowed,
     false as is_measured,
     false as is_worse_than_baseline,
-    case when can_fail then fails_as end as fails_as
-from conditions
+    case when withholds.caveat is not null then 'all_clear_withheld' end as fails_as
+from {{ ref('bias_audit', 'caveats') }} as caveats
+inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+    on {{ same(['experiment', 'algorithm'], 'caveats', 'algorithms') }}
+left join (select distinct * from withholding) as withholds
+    on algorithms.view_key = withholds.view_key and caveats.caveat = withholds.caveat

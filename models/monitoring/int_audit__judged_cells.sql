@@ -3,6 +3,19 @@
 -- depends_on: {{ ref('bias_audit', 'int_audit__list_errors') }}
 with
 
+-- These put the excess itself in doubt. The top slots show another measure, so they keep no finding open.
+doubted as (
+    select distinct
+        algorithms.experiment,
+        algorithms.algorithm,
+        caveats.group_attribute,
+        caveats.user_group,
+        caveats.category
+    from {{ ref('bias_audit', 'int_audit__cell_caveats') }} as caveats
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on caveats.view_key = algorithms.view_key
+    where caveats.can_hide and caveats.caveat != 'top_slots'
+),
+
 evidence as (
     select
         cells.*,
@@ -21,6 +34,8 @@ evidence as (
         {{ is_finding('cells', 'settings') }} as is_large,
         {{ is_finding('cells', 'settings', times=2) }} as is_twice_as_large,
         cells.user_count >= settings.min_group_size as has_enough_users,
+        cells.verdict in ('calibrated', 'inconclusive') and {{ is_calibrated('cells', 'settings') }} as is_inside,
+        doubted.experiment is not null as is_doubted,
         abs(cells.output_preference_ratio - cells.expected_preference_ratio) as share_change,
         {{ has_shrunk('cells') }} as has_input_shrunk,
         ages.is_too_old,
@@ -31,6 +46,7 @@ evidence as (
     inner join {{ ref('bias_audit', 'int_audit__log_ages') }} as ages on cells.experiment = ages.experiment
     inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
         on {{ same(['experiment', 'group_attribute', 'user_group'], 'cells', 'cohorts') }}
+    left join doubted on {{ same_mart_cell('cells', 'doubted') }}
     left join {{ ref('bias_audit', 'int_audit__earlier_runs') }} as previous_runs
         on cells.experiment = previous_runs.experiment and previous_runs.run_age = 1
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
@@ -44,13 +60,12 @@ compared as (
         case when previous.is_open then previous.finding_direction end as open_direction,
         previous.is_same_measure,
         -- A cell that is still flagged must fall well under the minimum, or it would flap there.
-        evidence.verdict = 'calibrated' or (
-            evidence.has_enough_users and not evidence.is_all_clear_withheld
-            and evidence.share_change < evidence.min_share_change / case
+        not evidence.is_doubted and (evidence.is_inside is true or (
+            evidence.has_enough_users and evidence.share_change < evidence.min_share_change / case
                 when evidence.is_flagged and previous.has_same_settings then 2
                 else 1
             end
-        ) as is_cleared,
+        )) as is_cleared,
         -- The last alert counts too, or a slow drift would never raise another.
         case
             when not previous.is_same_measure then false

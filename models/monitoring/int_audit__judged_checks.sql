@@ -88,6 +88,8 @@ entries as (
         coalesce(accepted.expires >= settings.run_at, false) as is_accepted,
         checks.is_measured and settings.fail_on = 'new' and begun.experiment is null
         and (settings.first_run = 'baseline' or upgraded.experiment is not null) as is_baseline,
+        -- A want of evidence is no breach of fail_on, so only a policy on news lets it persist.
+        not checks.is_measured or (checks.fails_as != 'breach' and settings.fail_on != 'new') as fails_at_once,
         row_number() over (partition by {{ of_the_check }} order by accepted.expires desc, accepted.reason asc)
             as entry_place
     from checks
@@ -110,7 +112,7 @@ judged as (
             -- A marginal one waits until confirm_runs runs have seen it. A large one does not.
             when
                 entries.is_raised and not entries.is_baseline and previous.is_open is not true
-                and entries.distance_low <= 2 * entries.allowed
+                and entries.distance_low <= 2 * entries.allowed and not entries.fails_at_once
                 and coalesce(previous.wait_count, 0) < settings.confirm_runs - 1 then 'pending'
             when entries.is_raised then 'new'
             when not coalesce(previous.is_open and previous.is_same_measure, false) then null
@@ -131,7 +133,7 @@ select
     settings.run_at,
     case
         when not settings.require_evidence or judged.is_accepted or not judged.is_raised then null
-        when not judged.is_measured or case settings.fail_on
+        when judged.fails_at_once or case settings.fail_on
             when 'regression' then judged.is_worse_than_baseline
             when 'any' then judged.status != 'pending'
             -- When an acceptance runs out, its check is news again.

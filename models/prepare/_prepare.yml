@@ -44,6 +44,3 @@ models:
   - name: int_audit__served
     description: Internal. Each experiment's served lists, ranked and uncut.
     config: *enabled
-  - name: int_audit__reversed_slots
-    description: Internal. Lists that are in order of score, read from the bottom.
-    config: *enabled

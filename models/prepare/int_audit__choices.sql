@@ -15,11 +15,8 @@ select
         pairs.last_occurred_at,
     {% endif %}
     {% if experiments | rejectattr('history_weight', '==', 'pairs') | list %}
-        case experiments.history_weight
-            when 'pairs' then {{ as_float(1) }}
-            when 'events' then pairs.event_count
-            else {{ 'pairs.weight' if 'weight' in columns else 'null' }}
-        end as amount
+        {{ pair_amount('experiments', 'pairs.event_count', 'pairs.weight' if 'weight' in columns else 'null') }}
+            as amount
     {% else %}
         {{ as_float(1) }} as amount
     {% endif %}

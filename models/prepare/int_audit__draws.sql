@@ -2,7 +2,7 @@
 {% set stated = settings.experiments.values() %}
 {% set log = ref('bias_audit', 'stg_audit__interactions') %}
 {% set every_event_counts = settings.draws_first and not (
-    settings.leaves_out_items or stated | selectattr('window') | list
+    settings.leaves_out_items or settings.cuts_histories
     or 'before_lists' in stated | map(attribute='history')
     or not is_building() or run_query('select 1 from ' ~ log ~ ' where item_ref is null limit 1') | length
 ) %}

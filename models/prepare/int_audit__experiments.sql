@@ -27,7 +27,7 @@ periods as (
     select
         *,
         period_end - served_days * interval '1 day' as period_start,
-        period_end - (served_days + history_days) * interval '1 day' as history_start,
+        greatest(period_end - (served_days + history_days) * interval '1 day', history_after) as history_start,
         -- A window's history already ends before its first list.
         case when history = 'before_lists' and served_days is null then lower(experiment) end as before_lists_of
     from period_ends

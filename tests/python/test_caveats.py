@@ -140,7 +140,7 @@ def test_a_category_too_small_for_its_share_is_the_catalogues_limit(size):
     """Everyone chose two A in six, and is shown two in ten."""
 
     def everyone(items):
-        return {user: items.split() for user in range(300)}
+        return {user: np.roll(items.split(), user).tolist() for user in range(300)}
 
     items = ITEMS[(ITEMS.category == "B") | (ITEMS.index < size)]
     result, cell, caveats = audit(

@@ -188,7 +188,9 @@ def test_many_small_moves_fail_on_the_moved_share(many_categories):
     tilted[:, :, 1] *= 0.3
     arms = {"fair": world.odds, "tilted": tilted.reshape(-1, 200)}
     lists = {name: world.lists(odds=odds, algorithm=name) for name, odds in arms.items()}
-    slopes = {"accepted": [{"check": "taste_slope", **FOR_EVER}]}
+    # A category of 0.5% needs far more users for a verdict of its own.
+    few_users = {"check": "evidence", **FOR_EVER}
+    slopes = {"accepted": [{"check": "taste_slope", **FOR_EVER}, few_users]}
 
     result = audit(world, lists["tilted"], policy=slopes)
     assert result.findings.empty
@@ -197,7 +199,7 @@ def test_many_small_moves_fail_on_the_moved_share(many_categories):
     assert "against a limit of 5%" in str(result)
     accepted = [*slopes["accepted"], {"check": "moved_share", **FOR_EVER}]
     assert audit(world, lists["tilted"], policy={"accepted": accepted}).passed
-    assert audit(world, lists["fair"]).passed
+    assert audit(world, lists["fair"], policy={"accepted": [few_users]}).passed
 
     for baseline, is_passed in (("fair", False), ("tilted", True)):
         assert audit(world, *lists.values(), compare_to=baseline, policy=slopes).passed == is_passed
@@ -227,7 +229,9 @@ class Nightly(runs.Runs):
         policy = {"fail_on": "new", "require_evidence": True, **policy}
         at = runs.START + timedelta(4 + self.count)
         self.run(runs.shown(letters(lean), at=at), chose=letters(3), policy=policy)
-        rows = self.values("status", "checks where user_group = 'all'")
+        rows = self.values(
+            "status", "checks where group_attribute = 'all' and check_name = 'taste_slope'"
+        )
         return rows[0][0] if rows else None, self.failure
 
 
@@ -277,4 +281,6 @@ def test_the_command_accepts_a_check_by_name(tmp_path):
         assert "Accepted 1 check until" in project.command("accept", *way, *terms)
         [entry] = yaml.safe_load((project.folder / "accepted.yml").read_bytes())
         assert (entry["check"], entry["algorithm"]) == ("taste_slope", "served")
+    assert "not enough evidence" in project.command("refresh", *policy, expect=1)
+    assert "Accepted 1 check until" in project.command("accept", "--check", "evidence", *terms)
     assert "accepted until 2999-01-01: Editorial" in project.command("refresh", *policy)

@@ -1,5 +1,6 @@
 """Is the candidate worse than what is live? `-m slow` is the full study."""
 
+from collections import Counter
 from datetime import datetime
 
 import numpy as np
@@ -52,35 +53,52 @@ def test_intervals_of_a_difference_cover_the_truth(design, repeats):
     assert 0.93 <= coverage(cells, prefix="") <= 0.97
 
 
-@pytest.mark.parametrize("worlds", [1, pytest.param(20, marks=pytest.mark.slow)])
-def test_the_gate_fails_a_worse_candidate_but_not_chance_or_a_season(worlds):
-    generator, failures = np.random.default_rng(2), {"A/A": 0, "worse": 0, "season": 0}
+@pytest.mark.parametrize(
+    ("worlds", "sizes"),
+    [
+        (1, (2000, 2000)),
+        *(
+            pytest.param(20, sizes, marks=pytest.mark.slow)
+            for sizes in [(1000, 1000), (2000, 2000), (12000, 1200)]
+        ),
+    ],
+)
+def test_the_gate_fails_a_worse_candidate_but_not_chance_a_season_or_a_repair(worlds, sizes):
+    generator, outcomes = np.random.default_rng(2), Counter()
     # Everyone is shown 30% more of a category that is a fifth of their choices.
     boosts = {(0, 1): 0.3, (1, 1): 0.3}
-    kinds = {"A/A": (None, None), "worse": (None, boosts), "season": (boosts, boosts)}
+    kinds = {
+        "A/A": (None, None),
+        "worse": (None, boosts),
+        "season": (boosts, boosts),
+        "repair": (boosts, None),
+    }
     # Each test is an experiment, with its own draw of arms and lists.
-    tests, audits = {f"{kind} {n}": kind for kind in kinds for n in range(10)}, 10 * worlds
+    count = 5 if worlds == 1 else 10
+    tests = {f"{kind} {n}": kind for kind in kinds for n in range(count)}
     for _ in range(worlds):
-        world = World(generator, [1000, 1000])
+        world = World(generator, [sum(sizes) // 2] * 2)
         lists = [
             world.lists(boost, users, algorithm=arm, experiment=name)
             for name, kind in tests.items()
             for arm, boost, users in zip(
                 ("control", "candidate"),
                 kinds[kind],
-                generator.permutation(2000).reshape(2, -1),
+                np.split(generator.permutation(sum(sizes)), sizes[:1]),
                 strict=True,
             )
         ]
-        outcomes = world.audit(*lists, names=tests, **GATE).values(
-            "select experiment, is_passed from gate"
+        rows = world.audit(*lists, names=tests, **GATE).values(
+            "select experiment, reason from gate"
         )
-        assert len(outcomes) == len(tests)
-        for name, is_passed in outcomes:
-            failures[tests[name]] += not is_passed
-    print(f"failures of {audits}: {failures}")
-    assert max(failures["A/A"], failures["season"]) <= 0.05 * audits
-    assert failures["worse"] >= 0.9 * audits
+        assert len(rows) == len(tests)
+        outcomes.update((tests[name], reason) for name, reason in rows)
+    print(sizes, sorted(outcomes.items(), key=str))
+    assert outcomes["worse", "breach"] >= 0.9 * count * worlds
+    for kind in ("A/A", "season", "repair"):
+        # With 500 users of a team in an arm, a pass is often not earned.
+        excused = outcomes[kind, "not_enough_evidence"] if sizes == (1000, 1000) else 0
+        assert outcomes[kind, None] + excused >= 0.95 * count * worlds
 
 
 def test_verdicts_go_by_the_distance_from_zero():
@@ -93,7 +111,7 @@ def test_verdicts_go_by_the_distance_from_zero():
         for c in cells_of(built, "algorithm_comparisons")
         if c["column"] == 1
     }
-    assert verdicts == {0: "better", 1: "worse", 2: "inconclusive", 3: "same"}
+    assert verdicts == {0: "better", 1: "worse", 2: "worse", 3: "same"}
 
 
 def test_an_accepted_regression_passes():

@@ -23,7 +23,13 @@ def test_every_unit_test_ran_and_the_build_says_where_the_results_are(demo):
 def test_the_planted_taste_is_found_and_repaired(demo):
     verdicts = "select algorithm, verdict from bias_disparity where user_group = 'M' and category = 'Action'"
     found = dict(demo.values(verdicts))
-    assert (found["item_knn"], found["item_knn_repaired"]) == ("amplified", "calibrated")
+    assert found["item_knn"] == "amplified"
+    # The repair counts slots alike, and leaves Action at the top.
+    assert demo.values(
+        """select abs(excess_disparity) < 0.01, caveats from bias_disparity
+        where (algorithm, user_group, category) = ('item_knn_repaired', 'M', 'Action')"""
+    ) == [(True, "top_slots")]
+    assert demo.value("select count(*) - count(distinct algorithm) from caveats") == 0
     assert demo.value("select count(*) from findings where algorithm = 'item_knn_repaired'") == 0
     assert demo.values(
         "select distinct changed_share from mitigation_tradeoffs where strength = 0"

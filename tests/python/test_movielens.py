@@ -249,11 +249,21 @@ def test_users_own_held_out_ratings_are_not_accused(outside, order):
         groups=["gender"],
     )
     everyone = result.taste_fit.set_index("user_group").loc["all"]
-    if (
-        order == "lot"
-    ):  # These lists are drawn from the true taste, so the slope is the reliability.
+    if order == "lot":
+        # These lists are drawn from the true taste, so the slope is the reliability.
         assert everyone.slope_gap_ci_low < 0 < everyone.slope_gap_ci_high
     else:  # From a separate version.
         assert (everyone.taste_slope, everyone.reliability) == pytest.approx((0.53, 0.58), abs=0.01)
     assert set(result.taste_fit.slope_verdict) <= {"faithful", "inconclusive"}
-    assert result.checks.empty
+    assert set(result.checks.check_name) <= {"evidence"}
+
+
+def test_readings_raise_at_most_one_caveat_for_wrmf(outside):
+    result = bias_audit.audit(
+        settings={"audit_inputs": {"movielens": {"path": outside("data/ml-100k")}}},
+        algorithms={"wrmf": {}},
+        groups=["gender"],
+    )
+    assert result.second_readings.reading.nunique() == 4
+    print(result.caveats.message.tolist())
+    assert len(result.caveats) <= 1

@@ -193,10 +193,13 @@ def test_an_upgrade_keeps_the_history_and_takes_its_first_checks_as_a_baseline(
         command("refresh", project.folder, "--vars", policy, expect=CODES[expect])
         return project.values(
             "select distinct algorithm, verdict, status, is_baseline from checks "
-            "where algorithm in ('live', 'added') order by all"
+            "where algorithm in ('live', 'added') and check_name = 'taste_slope' order by all"
         )
 
     assert night("within_policy") == [("live", "flattened", "new", True)]
+    assert project.values(
+        "select distinct is_baseline from checks where check_name = 'evidence'"
+    ) == [(True,)]
     assert night("breach", added=0.5) == [
         ("added", "flattened", "new", False),
         ("live", "flattened", "persisting", False),
@@ -233,7 +236,10 @@ def test_an_audit_without_the_later_columns_reads_as_if_it_had_them(tmp_path):
             columns = ", ".join({**FIRST["tables"], **SECOND["tables"]}[table])
             connection.execute(f"create or replace table {table} as select {columns} from {table}")
         for table in tables:
-            assert_same_rows(getattr(today, table), Marts.of(connection)[table].df(), table)
+            read = getattr(today, table).drop(
+                columns=["has_changed", "is_comparable"], errors="ignore"
+            )
+            assert_same_rows(read, Marts.of(connection)[table].df(), table)
     assert str(bias_audit.open(earlier)) == str(today)
     assert today.gate.is_too_old.all()
     assert set(today.disparity_gaps.is_beyond_chance) == {True, False}

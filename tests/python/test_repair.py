@@ -91,7 +91,7 @@ def test_seven_nights_at_five_times_the_depth_stay_within_tolerance_with_no_swin
         served = result.bias_disparity.query("algorithm == 'served'")
         excesses.append(served.excess_disparity.to_numpy())
         assert set(result.rerank_offsets.score_basis) == {"score"}
-        assert result.passed == bool(night)
+        assert result.findings.empty == bool(night)
     assert np.abs(excesses[0]).max() > 0.5
     # A night's new scores move a cell by chance, by up to one over the root of its slots. A swing would be more.
     chance = served.expected_sum.to_numpy() ** -0.5

@@ -15,6 +15,7 @@ FOLDERS = [
     "models/prepare",
     "models/prepare/checks",
     "models/study",
+    "models/side_views",
     "models/core",
     "models/marts/measures",
     "models/marts/inputs",

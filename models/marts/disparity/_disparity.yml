@@ -487,32 +487,41 @@ models:
         data_type: *float
         description: That share under lists that are drawn at random from each user's history.
 
-  - name: group_evidence
+  - name: second_readings
     description: >
-      Does each group have enough users for a verdict, and how many would do? One row per algorithm and group,
-      also for a group that a sample missed.
+      Does a verdict hang on one way of reading the data? One row per algorithm, group, category and reading
+      that can differ.
     config: *mart
     columns:
       - *experiment
       - *algorithm
       - *group_attribute
       - *user_group
-      - *user_count
-      - name: is_judged
+      - *category
+      - name: reading
+        data_type: string
+        description: One of low_ratings, recent_history, split_labels and top_slots.
+      - name: user_count
+        data_type: bigint
+        description: How many users the reading rests on. On a large log they are a sample.
+      - name: excess_disparity
+        data_type: *float
+        description: The excess under this reading. Null if nobody then chose the category.
+      - name: excess_ci_low
+        data_type: *float
+        description: Lower end of its 95% interval.
+      - name: excess_ci_high
+        data_type: *float
+        description: Upper end of that interval.
+      - name: main_excess_disparity
+        data_type: *float
+        description: The excess in bias_disparity.
+      - name: setting
+        data_type: string
+        description: The experiment's setting that would make this reading the main one.
+      - name: raises_caveat
         data_type: boolean
-        description: >
-          Whether categories that hold half of its expected share have a verdict other than
-          `inconclusive` and `too_few_users`.
-      - name: needed_user_count
-        data_type: bigint
-        description: >
-          About how many users with a list would judge it. Null if it is judged, or if a caveat stands in the way.
-      - name: cohort_user_count
-        data_type: bigint
-        description: Its users in the cohort, before any sample. Null for the `activity` groups of a sample.
-      - name: needed_sample_users
-        data_type: bigint
-        description: About what `sample.users` would hold that many. Null without a sample, or if none is so large.
+        description: Whether it puts a finding in doubt, or shows one in a cell that seemed calibrated.
 
   - name: caveats
     description: What in the data could turn a verdict? One row per algorithm and caveat.

@@ -1,32 +1,78 @@
 {% set percent = "cast(floor(100 * caveats.measured + 0.500001) as bigint) || '%'" %}
+{% set first_told = 'hides_a_finding desc, floor(1e6 * moved_amount + 0.5) desc, '
+    ~ bytewise('reading || group_attribute || user_group || category') ~ ' asc' %}
 
 with
 
+algorithms as (select * from {{ ref('bias_audit', 'int_audit__algorithms') }}),
+
 caveats as (
     select
-        algorithms.experiment,
-        algorithms.algorithm,
-        cells.caveat,
-        case when cells.caveat = 'small_category' then min(cells.measured) else max(cells.measured) end as measured,
-        bool_or(cells.can_hide) as can_hide,
-        count(*) as cell_count
-    from {{ ref('bias_audit', 'int_audit__cell_caveats') }} as cells
-    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on cells.view_key = algorithms.view_key
-    group by algorithms.experiment, algorithms.algorithm, cells.caveat
+        view_key,
+        caveat,
+        case when caveat = 'small_category' then min(measured) else max(measured) end as measured,
+        bool_or(can_hide) as can_hide,
+        count(*) as cell_count,
+        min({{ bytewise('group_attribute') }}) as subject
+    from {{ ref('bias_audit', 'int_audit__cell_caveats') }}
+    group by view_key, caveat
 
     {% if audit_settings().has_comparisons %}
-    union all
-    select
-        experiment,
-        algorithm,
-        'arms_served_apart' as caveat,
-        1 - min(shared_day_share) as measured,
-        true as can_hide,
-        count(*) as cell_count
-    from {{ ref('bias_audit', 'int_audit__comparisons') }} as comparisons
-    where {{ is_served_apart('comparisons') }}
-    group by experiment, algorithm
+        union all
+        select
+            arms.view_key,
+            arms.caveat,
+            max(arms.measured) as measured,
+            true as can_hide,
+            count(*) as cell_count,
+            max(arms.subject) as subject
+        from (
+            select
+                *,
+                first_value(trait) over (partition by view_key, caveat order by measured desc, trait asc) as subject,
+                row_number() over (partition by view_key, caveat, group_attribute, user_group order by measured desc)
+                    as place
+            from {{ ref('bias_audit', 'int_audit__arm_caveats') }}
+        ) as arms
+        inner join {{ ref('bias_audit', 'int_audit__comparisons') }} as comparisons on {{ same_group('arms', 'comparisons') }}
+        where arms.place = 1
+        group by arms.view_key, arms.caveat
     {% endif %}
+),
+
+-- A reading is told by the cell that it moves most, and by a hidden finding before a doubted one.
+read_cells as (
+    select
+        *,
+        row_number() over (partition by view_key order by {{ first_told }}) as place,
+        row_number() over (partition by view_key, reading order by {{ first_told }}) as place_in_reading
+    from {{ ref('bias_audit', 'int_audit__read_cells') }}
+    where doubts_a_finding or hides_a_finding
+),
+
+other_readings as (
+    select
+        view_key,
+        {{ joined_names("reading || ' (' || setting || ')'") }} as names
+    from read_cells
+    where place > 1 and place_in_reading = 1
+    group by view_key
+),
+
+-- An algorithm gets one caveat from its readings, which names any others.
+readings as (
+    select
+        cells.view_key,
+        cells.reading,
+        cells.category || ' is ' || {{ signed_percent('cells.main_excess_disparity') }} || ' for '
+        || case when cells.group_attribute = 'all' then 'everyone' else cells.group_attribute || ' ' || cells.user_group end
+        || ', but ' || coalesce({{ signed_percent('cells.excess_disparity') }}, 'not chosen at all') as figures,
+        'set ' || replace(cells.setting, ': ', ' to ') || '.' || coalesce(
+            ' The table second_readings also has findings that hang on ' || other_readings.names || '.', ''
+        ) as advice
+    from read_cells as cells
+    left join other_readings on cells.view_key = other_readings.view_key
+    where cells.place = 1
 ),
 
 samples as (
@@ -46,8 +92,8 @@ samples as (
 )
 
 select
-    caveats.experiment,
-    caveats.algorithm,
+    algorithms.experiment,
+    algorithms.algorithm,
     caveats.caveat,
     caveats.measured,
     case caveats.caveat
@@ -74,8 +120,9 @@ select
                 || ' points. Remove bots and test accounts, or set user_weight to equal.'
         when 'small_category'
             then
-                'A category has too few items (' || cast(caveats.measured as bigint) || ') to fill the share that '
-                || 'users chose, so the catalogue sets the limit, not the system, and other categories gain. '
+                'A category has too few items (' || cast(caveats.measured as bigint) || '), or too few that its fans '
+                || 'have not had, to fill the share that they chose. So the catalogue sets the limit, and other '
+                || 'categories gain. '
                 || 'Merge or exclude it, or use a shorter list_length.'
         when 'unknown_items'
             then
@@ -89,9 +136,36 @@ select
             then
                 {{ percent }} || ' of the slots were served on other days than those of the baseline, so a change over '
                 || 'time would pass for a difference. Keep the days on which both arms were logged.'
+        when 'arms_unlike'
+            then
+                'Its users differ from those of the baseline in ' || caveats.subject || ', by up to ' || {{ percent }}
+                || ', so the same system could look better or worse. Give users to the arms at random, or give both '
+                || 'arms the same users.'
+        when 'groups_from_history'
+            then
+                'The groups of ' || caveats.subject || ' seem to be made from the history that the lists are set '
+                || 'against. Chance put some users in them, so even fair lists seem to dampen what marks a group. '
+                || 'Make the groups from other data, such as an earlier period.'
+        when 'low_ratings'
+            then readings.figures || ' without low ratings. If a low rating is no sign of taste, ' || readings.advice
+        when 'recent_history'
+            then
+                readings.figures || ' in the latest tenth of the history. If tastes or the catalogue have changed, '
+                || readings.advice
+        when 'split_labels'
+            then
+                readings.figures || ' with each item split over its categories. If having more labels should not '
+                || 'count, ' || readings.advice
+        when 'top_slots'
+            then
+                readings.figures || ' with the top slots weighted. If users see the top of a list most, '
+                || readings.advice
     end as message,
     caveats.can_hide,
     cast(caveats.cell_count as bigint) as cell_count,
     samples.examples
 from caveats
+inner join algorithms on caveats.view_key = algorithms.view_key
+left join readings on caveats.view_key = readings.view_key and caveats.caveat = readings.reading
 left join samples on caveats.caveat = samples.caveat
+where readings.reading is not null or caveats.caveat not in (select read_cells.reading from read_cells)

@@ -33,26 +33,14 @@ shared as (
     group by {{ group_of('own') }}, own.category_key
 ),
 
--- Arms that were served on different days also differ by whatever changed between those days.
-days as (
-    select
+could_hide as (
+    select distinct
         view_key,
-        cast(served_at as date) as served_on,
-        {{ ratio('count(*)', 'sum(count(*)) over (partition by view_key)') }} as slot_share
-    from {{ ref('bias_audit', 'int_audit__slots') }}
-    where served_at is not null and {{ audit_settings().has_comparisons }}
-    group by view_key, cast(served_at as date)
-),
-
-overlaps_in_time as (
-    select
-        arms.view_key,
-        sum(least(own.slot_share, coalesce(other.slot_share, 0))) as shared_day_share
-    from arms
-    inner join days as own on arms.view_key = own.view_key
-    left join days as other on arms.baseline_view_key = other.view_key and own.served_on = other.served_on
-    where arms.baseline_view_key in (select days.view_key from days)
-    group by arms.view_key
+        group_attribute,
+        user_group,
+        category
+    from {{ ref('bias_audit', 'int_audit__cell_caveats') }}
+    where can_hide_a_change
 ),
 
 cells as (
@@ -129,32 +117,53 @@ select
     coalesce(other.user_count, 0) as baseline_user_count,
     own.excess_disparity,
     other.excess_disparity as baseline_excess_disparity,
-    overlaps_in_time.shared_day_share,
+    own.expected_preference_ratio,
+    own.category_user_count,
+    own_doubts.view_key is not null or other_doubts.view_key is not null as could_hide_a_change,
+    adjusted.is_beyond_chance and abs(adjusted.excess_difference) > settings.tolerance as is_beyond_tolerance,
     (own.output_preference_ratio - own.expected_preference_ratio)
     - (other.output_preference_ratio - other.expected_preference_ratio) as share_difference,
+    -- A repair of -7% to 0 is neither the same nor better by the tolerance, but it is shown not to be worse.
+    least(own.category_user_count, coalesce(other.category_user_count, 0)) >= settings.min_group_size
+    and adjusted.further + adjusted.t_quantile * greatest(adjusted.standard_error, adjusted.distance_error)
+    <= settings.tolerance
+    and case other.verdict
+        when 'amplified' then own.excess_ci_low >= -settings.tolerance
+        when 'dampened' then own.excess_ci_high <= settings.tolerance
+        else true
+    end as is_no_worse,
+    -- Before caveats, which algorithm_comparisons applies.
     case
         -- A category that nobody chose has no excess, so it is judged by who introduces it.
         when
             own.verdict = 'introduced' and own.output_preference_ratio >= 2 * other.output_preference_ratio
-            and other.user_count >= settings.min_group_size and other.expected_preference_ratio = 0
-            and not {{ is_served_apart('overlaps_in_time') }} then 'worse'
+            and other.user_count >= settings.min_group_size and other.expected_preference_ratio = 0 then 'worse'
         when least(own.category_user_count, coalesce(other.category_user_count, 0)) < settings.min_group_size
             then 'too_few_users'
-        when {{ is_served_apart('overlaps_in_time') }} then 'inconclusive'
+        -- A disparity that is turned round is a new one, unless its logarithm is halved. Showing none is infinitely far.
+        when
+            adjusted.is_beyond_chance and least(own.verdict, other.verdict) = 'amplified'
+            and greatest(own.verdict, other.verdict) = 'dampened' and adjusted.baseline_q > 0
+            and coalesce(2 * abs(ln(nullif(adjusted.q, 0))) > abs(ln(nullif(adjusted.baseline_q, 0))), true)
+            then 'worse'
         when
             adjusted.is_beyond_chance
             and abs(adjusted.further) > greatest(settings.tolerance, adjusted.t_quantile * adjusted.distance_error)
             then case when adjusted.further > 0 then 'worse' else 'better' end
         when
             abs(adjusted.excess_difference) + adjusted.t_quantile * adjusted.standard_error <= settings.tolerance
-            and not (own.is_all_clear_withheld or other.is_all_clear_withheld) then 'same'
+            then 'same'
         else 'inconclusive'
-    end as verdict
+    end as measured_verdict
 from ({{ with_q_values('tested') }}) as adjusted
 inner join {{ ref('bias_audit', 'bias_disparity') }} as own on {{ same_mart_cell('adjusted', 'own') }}
 left join {{ ref('bias_audit', 'bias_disparity') }} as other
     on
         adjusted.baseline_algorithm = other.algorithm
         and {{ same(['experiment', 'group_attribute', 'user_group', 'category'], 'adjusted', 'other') }}
-left join overlaps_in_time on adjusted.view_key = overlaps_in_time.view_key
+left join could_hide as own_doubts on {{ same_cell('adjusted', 'own_doubts') }}
+left join could_hide as other_doubts
+    on
+        adjusted.baseline_view_key = other_doubts.view_key
+        and {{ same(['group_attribute', 'user_group', 'category'], 'adjusted', 'other_doubts') }}
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings

@@ -68,3 +68,18 @@ models:
   - name: int_audit__cause_parts
     description: Internal. Each cell's change in share, split by cause.
     config: *enabled
+  - name: int_audit__read_cells
+    description: Internal. Each cell under each second reading.
+    config: *enabled
+  - name: int_audit__small_categories
+    description: Internal. The cells whose category runs out of items.
+    config: *enabled
+  - name: int_audit__derived_attributes
+    description: Internal. The attributes that were made from the history.
+    config: *enabled
+  - name: int_audit__arms
+    description: Internal. Whom each algorithm served, beside its baseline.
+    config: *enabled
+  - name: int_audit__arm_caveats
+    description: Internal. The groups whose arms cannot be compared.
+    config: *enabled

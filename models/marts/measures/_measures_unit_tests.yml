@@ -3,7 +3,7 @@ unit_tests:
     model: int_audit__fold_spread
     given:
       - input: ref('bias_audit', 'int_audit__views')
-        rows: [{view_key: 1, has_several_histories: true}]
+        rows: [{view_key: 1, has_several_histories: true, is_side_view: false}]
       - input: ref('bias_audit', 'int_audit__groups')
         rows:
           - {segment_key: 1, group_attribute: g, user_group: one}
@@ -25,7 +25,7 @@ unit_tests:
     model: int_audit__user_calibration
     given:
       - input: ref('bias_audit', 'int_audit__views')
-        rows: [{view_key: 1, replicate_count: 1}]
+        rows: [{view_key: 1, replicate_count: 1, is_side_view: false}]
       - input: ref('bias_audit', 'int_audit__counts')
         format: csv
         rows: |

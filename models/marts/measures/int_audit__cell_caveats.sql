@@ -46,71 +46,93 @@ view_caveats as (
         false as can_hide
     from {{ ref('bias_audit', 'int_audit__view_users') }} as view_users
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on view_users.user_key = users.user_key
+    where view_users.view_key in (select cells.view_key from cells)
     group by view_users.view_key
     having 10 * {{ count_if('not users.is_described') }} >= count(*)
 ),
 
--- An item counts once in a list, so a category fills no more slots than it has items.
-full_categories as (
+raised as (
     select
         {{ cell }},
-        weights.category_item_count
+        view_caveats.caveat,
+        view_caveats.measured,
+        view_caveats.can_hide
     from cells
-    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
-        on cells.category_key = weights.category_key and weights.is_first_item
+    inner join view_caveats on cells.view_key = view_caveats.view_key
+    where view_caveats.caveat != 'unknown_users' or cells.user_group like '%(unknown)%'
+
+    -- The slots that a full category cannot take go to the others.
+    union all
+    select
+        {{ cell }},
+        'small_category' as caveat,
+        {{ as_float('min(small.category_item_count)') }} as measured,
+        false as can_hide
+    from cells
+    inner join {{ ref('bias_audit', 'int_audit__small_categories') }} as small on {{ same_group('cells', 'small') }}
+    where cells.category = small.category or cells.excess_disparity > 0
+    group by {{ cell }}
+
+    union all
+    select
+        {{ cell }},
+        'heavy_users' as caveat,
+        abs(once.excess_disparity - cells.excess_disparity) as measured,
+        abs(once.excess_disparity) > settings.tolerance as can_hide
+    from cells
+    inner join {{ ref('bias_audit', 'int_audit__views') }} as twins
+        on cells.view_key = twins.counted_view_key and twins.is_twin
+    inner join estimates as once
+        on
+            twins.view_key = once.view_key
+            and {{ same(['basis', 'group_attribute', 'user_group', 'category'], 'cells', 'once') }}
     cross join settings
     where
-        cells.category_user_count >= settings.min_group_size and cells.excess_disparity < -settings.tolerance
-        and cells.list_count * weights.category_weight / cells.slot_count
-        < cells.expected_preference_ratio * (1 - settings.tolerance)
+        cells.category_user_count >= settings.min_group_size
+        and abs(once.excess_disparity - cells.excess_disparity) > settings.tolerance / 2
+        and case
+            when {{ is_finding('cells', 'settings') }}
+                then sign(cells.excess_disparity) * once.excess_disparity <= settings.tolerance
+            when {{ is_calibrated('cells', 'settings') }}
+                then
+                    abs(once.excess_disparity) > settings.tolerance
+                    and cells.excess_disparity not between once.excess_ci_low and once.excess_ci_high
+            else
+                {{ is_finding('once', 'settings') }}
+                and abs(once.excess_disparity - cells.excess_disparity) > settings.tolerance
+        end
+
+    -- Tastes that were picked for being extreme are less so in truth, so fair lists lean towards everyone's.
+    union all
+    select
+        {{ cell }},
+        'groups_from_history' as caveat,
+        derived.close_share as measured,
+        false as can_hide
+    from cells
+    inner join {{ ref('bias_audit', 'int_audit__derived_attributes') }} as derived
+        on {{ same(['experiment_key', 'group_attribute'], 'cells', 'derived') }}
+    inner join cells as everyone
+        on {{ same(['view_key', 'category_key'], 'cells', 'everyone') }} and everyone.group_attribute = 'all'
+    cross join settings
+    where
+        {{ is_finding('cells', 'settings') }}
+        and (cells.output_preference_ratio > cells.expected_preference_ratio)
+        = (everyone.expected_preference_ratio > cells.expected_preference_ratio)
 )
 
 select
-    {{ cell }},
-    view_caveats.caveat,
-    view_caveats.measured,
-    view_caveats.can_hide
-from cells
-inner join view_caveats on cells.view_key = view_caveats.view_key
-where view_caveats.caveat != 'unknown_users' or cells.user_group like '%(unknown)%'
+    *,
+    can_hide as can_hide_a_change
+from raised
 
--- The slots that a full category cannot take go to the others.
+-- What a reading shows in both arms alike is no change.
 union all
 select
     {{ cell }},
-    'small_category' as caveat,
-    {{ as_float('min(full_categories.category_item_count)') }} as measured,
-    false as can_hide
-from cells
-inner join full_categories on {{ same_group('cells', 'full_categories') }}
-where cells.category = full_categories.category or cells.excess_disparity > 0
-group by {{ cell }}
-
-union all
-select
-    {{ cell }},
-    'heavy_users' as caveat,
-    abs(once.excess_disparity - cells.excess_disparity) as measured,
-    abs(once.excess_disparity) > settings.tolerance as can_hide
-from cells
-inner join {{ ref('bias_audit', 'int_audit__views') }} as twins
-    on cells.view_key = twins.counted_view_key and twins.is_twin
-inner join estimates as once
-    on
-        twins.view_key = once.view_key
-        and {{ same(['basis', 'group_attribute', 'user_group', 'category'], 'cells', 'once') }}
-cross join settings
-where
-    cells.category_user_count >= settings.min_group_size
-    and abs(once.excess_disparity - cells.excess_disparity) > settings.tolerance / 2
-    and case
-        when {{ is_finding('cells', 'settings') }}
-            then sign(cells.excess_disparity) * once.excess_disparity <= settings.tolerance
-        when {{ is_calibrated('cells', 'settings') }}
-            then
-                abs(once.excess_disparity) > settings.tolerance
-                and cells.excess_disparity not between once.excess_ci_low and once.excess_ci_high
-        else
-            {{ is_finding('once', 'settings') }}
-            and abs(once.excess_disparity - cells.excess_disparity) > settings.tolerance
-    end
+    cells.reading as caveat,
+    abs(coalesce(cells.excess_disparity, 0) - cells.main_excess_disparity) as measured,
+    cells.hides_a_finding as can_hide,
+    cells.hides_a_finding and cells.is_beyond_baseline as can_hide_a_change
+from {{ ref('bias_audit', 'int_audit__read_cells') }} as cells
+where cells.doubts_a_finding or cells.hides_a_finding

@@ -5,7 +5,7 @@ with
 
 folded as (
     select view_key from {{ ref('bias_audit', 'int_audit__views') }}
-    where has_several_histories
+    where has_several_histories and not is_side_view
 ),
 
 totals as (

@@ -137,18 +137,13 @@ measured as (
         'reversed_scores' as caveat,
         from_the_bottom.slope - from_the_top.slope as measured,
         greatest(settings.tolerance, from_the_bottom.slope_margin + from_the_top.slope_margin) as threshold
-    from (
-        select distinct
-            view_key,
-            served_view_key
-        from {{ ref('bias_audit', 'int_audit__reversed_slots') }}
-    ) as reversed
-    inner join slopes as from_the_top on reversed.served_view_key = from_the_top.view_key
+    from {{ ref('bias_audit', 'int_audit__side_views') }} as reversed
+    inner join slopes as from_the_top on reversed.main_view_key = from_the_top.view_key
     inner join slopes as from_the_bottom on reversed.view_key = from_the_bottom.view_key
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     -- Popular lists leave out what a user has seen, so their top can be worse than a bottom that follows nobody.
     where
-        from_the_bottom.user_count >= settings.min_group_size
+        reversed.reading = 'reversed_scores' and from_the_bottom.user_count >= settings.min_group_size
         and from_the_bottom.slope - from_the_bottom.slope_margin > settings.tolerance
 )
 

@@ -9,7 +9,7 @@ shares as (
         counts.split_b / counts.m as q
     from {{ ref('bias_audit', 'int_audit__counts') }} as counts
     inner join {{ ref('bias_audit', 'int_audit__views') }} as views on counts.view_key = views.view_key
-    where counts.a > 0 and views.replicate_count = 1
+    where counts.a > 0 and views.replicate_count = 1 and not views.is_side_view
 )
 
 select

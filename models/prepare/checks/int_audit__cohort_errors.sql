@@ -32,7 +32,7 @@ select
                 || coalesce(' at min_rating ' || experiments.min_rating, '')
                 || case when experiments.before_lists_of is null then '' else ' before their first list' end
                 || coalesce(' in the window of history from ' || experiments.history_start
-                    || ' to ' || experiments.period_start, '')
+                    || ' to ' || experiments.period_start, ' with a time after ' || experiments.history_after, '')
         end || '. Loosen these settings'
         || case when experiments.as_of is not null then ', or check window.as_of.' else '.' end") }}
 from experiments

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..errors import AuditError
 from ..publishing.acceptances import FILE, add_acceptances
 from ..publishing.history import open_published, published_path
-from ..reports.data import CELL, Audit, Marts, Row, cell_of
+from ..reports.data import CELL, SYSTEM_CHECKS, Audit, Marts, Row, cell_of
 from ..reports.wording import counted
 from ..terminal import printable, say
 
@@ -69,7 +69,7 @@ def _matching(rows: list[Row], wanted: dict[str, str]) -> list[Row]:
 
 def _entry(row: Row) -> Row:
     if "check" in row:
-        depth = 4 if row["allowed"] is not None else 3 if row["check"] == "evidence" else 2
+        depth = 4 if row["check"] in SYSTEM_CHECKS else 3 if row["check"] == "evidence" else 2
         return {key: row[key] for key in ("check", *CELL[:depth])}
     size = {} if row["excess_disparity"] is None else {"excess": round(row["excess_disparity"], 4)}
     return {**{key: row[key] for key in CELL}, **size}

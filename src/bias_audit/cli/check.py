@@ -11,6 +11,7 @@ import yaml
 from ..api.arguments import INPUTS, OWN_OPTIONS, Arguments, in_terms_of_the_call
 from ..api.call import run
 from ..errors import AuditError
+from ..publishing.acceptances import read_acceptances
 from ..reports import summary
 from ..terminal import say
 from .project import create_project, require_free
@@ -54,9 +55,31 @@ def _arguments(options: Namespace) -> Arguments:
                 if not isinstance(section := section.setdefault(outer, {}), dict):
                     raise AuditError(f"--set gives both {outer} and {key}. Keep one of them.")
             section[name] = _value(name, text)
+    if options.accepted:
+        if not isinstance(stated := policy.get("accepted", []), list):
+            raise AuditError("--set policy.accepted is not a list. Write it in brackets.")
+        policy["accepted"] = stated + _accepted(options.accepted.expanduser())
     inputs = {name: getattr(options, name) for name in INPUTS}
     columns = _pairs(options.column, "--column", "OURS=YOURS")
     return Arguments.read(inputs, columns, by_input, None, keywords, policy=policy)
+
+
+def _accepted(file: Path) -> list[dict[str, Any]]:
+    """The command has one experiment, which stands for the project's, whatever that is called."""
+    if not file.is_file():
+        raise AuditError(
+            f"--accepted is {file}, which is not a file. Name a project's accepted.yml."
+        )
+    entries = read_acceptances(file)
+    names = sorted({entry["experiment"].lower() for entry in entries if "experiment" in entry})
+    if len(names) < 2:
+        return [{k: v for k, v in entry.items() if k != "experiment"} for entry in entries]
+    if "main" not in names:
+        raise AuditError(
+            f"{file} has entries for the experiments {', '.join(names)}, and check runs only one. "
+            "Give it a file with the entries of that one."
+        )
+    return [entry for entry in entries if entry.get("experiment", "main").lower() == "main"]
 
 
 def _pairs(texts: list[str], flag: str, form: str) -> dict[str, str]:

@@ -100,7 +100,7 @@ def _add_accept(commands: Any) -> Any:
     accept.add_argument(
         "--all",
         action="store_true",
-        help="every open finding, taste slope and moved share, as a baseline",
+        help="every open finding, and check of the system, as a baseline",
     )
     accept.add_argument(
         "--check", metavar="NAME", help="a check or caveat, such as taste_slope, and no finding"
@@ -145,6 +145,9 @@ def _add_check(commands: Any) -> None:
         check.add_argument(
             flag, metavar=metavar, action="append", default=[], help=f"{text}; may be repeated"
         )
+    check.add_argument(
+        "--accepted", metavar="FILE", type=Path, help="a project's accepted.yml, to honour"
+    )
     check.add_argument("--report", metavar="FILE", type=Path, help="write the HTML report")
     check.add_argument("--format", choices=["table", "json"], default="table")
     check.add_argument(

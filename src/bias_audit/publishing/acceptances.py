@@ -15,14 +15,14 @@ _HEADER = (
 )
 
 
-def read_acceptances() -> list[dict[str, Any]]:
-    if not FILE.exists():
+def read_acceptances(file: Path = FILE) -> list[dict[str, Any]]:
+    if not file.exists():
         return []
     try:
-        entries = yaml.safe_load(FILE.read_bytes())
+        entries = yaml.safe_load(file.read_bytes())
     except (yaml.YAMLError, ValueError) as error:
-        raise AuditError(f"{FILE} is not valid YAML. Mend it here: {error}") from None
-    return check_acceptances(entries or [], str(FILE))
+        raise AuditError(f"{file} is not valid YAML. Mend it here: {error}") from None
+    return check_acceptances(entries or [], str(file))
 
 
 def add_acceptances(entries: list[dict[str, Any]]) -> None:

@@ -90,6 +90,9 @@ class Experiment(Section):
     history: Literal["all", "before_lists"] = setting(
         "all", "`before_lists` keeps each user's events before their first audited list."
     )
+    history_after: Moment | None = setting(
+        None, "Keep the events after this UTC time, or after the end of this day.", "all of them"
+    )
     history_weight: Literal["pairs", "events", "weight"] = setting(
         "pairs",
         "What counts 1 in a history: a distinct user and item, or a row; or else each row's `weight`.",
@@ -120,9 +123,10 @@ class Cells(Section):
 
 
 Check = Literal[
-    "taste_slope", "moved_share", "evidence", "history_follows_lists", "users_without_history",
-    "ties_at_the_cut", "reversed_scores", "heavy_users", "small_category", "unknown_items",
-    "unknown_users", "arms_served_apart",
+    "taste_slope", "moved_share", "unserved_group", "evidence", "history_follows_lists",
+    "users_without_history", "ties_at_the_cut", "reversed_scores", "heavy_users", "small_category",
+    "unknown_items", "unknown_users", "groups_from_history", "low_ratings", "recent_history",
+    "split_labels", "top_slots", "arms_served_apart", "arms_unlike",
 ]  # fmt: skip
 
 
@@ -150,7 +154,7 @@ class Policy(Section):
     )
     require_evidence: bool = setting(
         False,
-        "[Checks](people.md#in-the-gate) count as findings do. An experiment also fails if it judges nothing, "
+        "[Checks](people.md#in-the-gate) count as findings do. An experiment also fails if it judges too few users, "
         "a caveat withholds its all-clear, or its input shrank.",
     )
     max_age_days: Positive | None = setting(

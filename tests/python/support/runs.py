@@ -17,7 +17,7 @@ def shown(letters, algorithm="served", users=USERS, at=START + timedelta(4)):
         {
             "user_id": str(user),
             "item_id": f"{category}{rank}",
-            "rank": rank,
+            "rank": (rank + user // 10) % 10 + 1,  # So that no category keeps the top.
             "algorithm": algorithm,
             "served_at": at,
         }

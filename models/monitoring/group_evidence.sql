@@ -7,27 +7,78 @@ with
 
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 
-cells as (
+experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
+
+-- What the gate rests on. `is_precise` says that there are users enough for a verdict, should a caveat withhold it.
+verdicts as (
     select
         cells.{{ group | join(', cells.') }},
         cells.user_count,
+        {{ as_float('cells.user_count') }} as arm_size,
+        cells.category_user_count,
         cells.expected_preference_ratio as share,
         cells.verdict not in ('too_few_users', 'inconclusive') as is_conclusive,
-        cells.is_all_clear_withheld,
-        -- Enough for min_group_size to meet the category, give or take chance. And enough to bring its margin to
-        -- half the tolerance, or to half of the way by which the interval is beyond that already. The variance is
-        -- itself an estimate, so it is taken two of its standard errors higher.
-        cells.user_count * greatest(
-            power(sqrt(settings.min_group_size) + 1, 2) / cells.category_user_count,
-            coalesce(power({{ ratio('2 * 1.9599640 * cells.excess_standard_error', 'greatest(
-                ln(1 + settings.tolerance),
-                abs(ln(nullif(1 + cells.excess_disparity, 0))) - 1.9599640 * cells.excess_standard_error
-                - ln(1 + settings.tolerance)
-            )') }}, 2) * (1 + 2 * sqrt(2 / cells.degrees_of_freedom)), 0)
-        ) as needed_count
+        cells.verdict = 'inconclusive' as is_open,
+        cells.verdict != 'too_few_users' and coalesce({{ is_calibrated('cells', 'settings') }}, false) as is_precise,
+        abs(ln(nullif(1 + cells.excess_disparity, 0))) as distance,
+        ln(1 + settings.tolerance) as allowed,
+        cells.excess_standard_error as standard_error,
+        cells.degrees_of_freedom
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
+    inner join experiments on cells.experiment = experiments.experiment
     cross join settings
-    where cells.expected_preference_ratio > 0
+    where not {{ is_gate_on_regressions('experiments', 'settings') }}
+
+    {% if stated.policy.fail_on == 'regression' %}
+        union all
+        select
+            cells.{{ group | join(', cells.') }},
+            cells.user_count,
+            -- Two arms of this size would be as precise.
+            {{ ratio('2 * cells.user_count * cells.baseline_user_count', 'cells.user_count + cells.baseline_user_count') }}
+                as arm_size,
+            cells.category_user_count,
+            cells.expected_preference_ratio as share,
+            published.verdict in ('same', 'better', 'worse')
+            or (cells.is_no_worse and published.is_comparable and not cells.could_hide_a_change) as is_conclusive,
+            cells.measured_verdict = 'inconclusive' as is_open,
+            cells.measured_verdict in ('same', 'better', 'worse') or cells.is_no_worse as is_precise,
+            greatest(cells.further, 0) as distance,
+            settings.tolerance as allowed,
+            cells.standard_error,
+            cells.degrees_of_freedom
+        from {{ ref('bias_audit', 'int_audit__comparisons') }} as cells
+        inner join {{ ref('bias_audit', 'algorithm_comparisons') }} as published on {{ same_mart_cell('cells', 'published') }}
+        cross join settings
+    {% endif %}
+),
+
+-- How far a cell may be from the tolerance's edge. It is taken to be as near to fair as its interval allows.
+rooms as (
+    select
+        *,
+        case
+            when is_open then greatest(allowed - greatest(distance - 1.9599640 * standard_error, 0), allowed / 4)
+            else greatest(allowed, distance - 1.9599640 * standard_error - allowed)
+        end as room
+    from verdicts
+    where share > 0
+),
+
+-- Enough for min_group_size to meet the category, give or take chance, and to bring its margin to half of its
+-- room. The variance is itself an estimate, so it is taken two of its standard errors higher.
+cells as (
+    select
+        rooms.*,
+        greatest(
+            rooms.user_count * power(sqrt(settings.min_group_size) + 1, 2) / rooms.category_user_count,
+            coalesce(
+                rooms.arm_size * power({{ ratio('2 * 1.9599640 * rooms.standard_error', 'rooms.room') }}, 2)
+                * (1 + 2 * sqrt(2 / rooms.degrees_of_freedom)), 0
+            )
+        ) as needed_count
+    from rooms
+    cross join settings
 ),
 
 accumulated as (
@@ -42,8 +93,9 @@ measured as (
     select
         {{ group | join(', ') }},
         max(user_count) as user_count,
+        max(arm_size) as arm_size,
         2 * sum(case when is_conclusive then share else 0 end) >= sum(share) - 1e-9 as is_judged,
-        2 * sum(case when is_all_clear_withheld then share else 0 end) > sum(share) as is_withheld,
+        2 * sum(case when is_conclusive or is_precise then share else 0 end) >= sum(share) - 1e-9 as has_enough_users,
         min(case when 2 * share_so_far >= whole_share - 1e-9 then needed_count end) as needed_count
     from accumulated
     group by {{ group | join(', ') }}
@@ -58,8 +110,7 @@ measured as (
             count(*) as user_count
         from {{ ref('bias_audit', 'int_audit__draws') }} as draws
         inner join {{ ref('bias_audit', 'int_audit__users') }} as users on draws.user_key = users.user_key
-        inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-            on draws.experiment_key = experiments.experiment_key
+        inner join experiments on draws.experiment_key = experiments.experiment_key
         where draws.is_eligible
         group by {{ labels | join(', ') }}
     ),
@@ -105,23 +156,21 @@ evidence as (
         coalesce(own.user_count, 0) as user_count,
         coalesce(own.is_judged, false) as is_judged,
         -- A handful of users say little about their own spread, so everyone's stands in. A group that has what
-        -- the formula asks for and is still not judged lies near the tolerance, and needs more. No number of users
-        -- lifts a caveat.
-        case when not (coalesce(own.is_judged, false) or coalesce(own.is_withheld, everyone.is_withheld)) then greatest(
-            case when own.user_count >= settings.min_group_size then own.needed_count else everyone.needed_count end,
-            2 * coalesce(own.user_count, 0)
+        -- the formula asks for and is still not judged lies near the tolerance, and needs more.
+        case when own.has_enough_users is not true then greatest(
+            case when own.arm_size >= settings.min_group_size then own.needed_count else everyone.needed_count end,
+            2 * coalesce(own.arm_size, 0)
         ) end as needed_count,
         -- How many of the group a sample of this size holds with a list, on average.
         case
             when
-                own.user_count >= settings.min_group_size or experiments.sample_attribute is not null
+                own.arm_size >= settings.min_group_size or experiments.sample_attribute is not null
                 or cohorts.eligible_count is null
-                then own.user_count
-            else everyone.user_count * {{ ratio('cohorts.eligible_count', 'cohorts.eligible_total') }}
+                then own.arm_size
+            else everyone.arm_size * {{ ratio('cohorts.eligible_count', 'cohorts.eligible_total') }}
         end as usual_count
     from cohorts
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        on cohorts.experiment = experiments.experiment
+    inner join experiments on cohorts.experiment = experiments.experiment
     inner join measured as everyone on cohorts.experiment = everyone.experiment and everyone.group_attribute = 'all'
     left join measured as own on {{ same(cohort, 'cohorts', 'own') }} and everyone.algorithm = own.algorithm
     cross join settings

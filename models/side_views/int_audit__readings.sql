@@ -1,0 +1,94 @@
+-- The other ways to read each experiment's data, where they can differ from its own. See docs/caveats.md.
+-- A reading's views and histories have the keys of those that it reads, plus its `key_offset`.
+with
+
+experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
+
+ratings as (
+    select
+        experiment_key,
+        rating,
+        min(rating) over (partition by experiment_key) as lowest,
+        max(rating) over (partition by experiment_key) as highest
+    from {{ ref('bias_audit', 'int_audit__side_events') }}
+    where rating is not null
+    group by experiment_key, rating
+),
+
+-- Low is under the middle of the scale.
+upper_halves as (
+    select
+        ratings.experiment_key,
+        min(ratings.rating) as min_rating
+    from ratings
+    inner join experiments on ratings.experiment_key = experiments.experiment_key
+    where 2 * ratings.rating >= ratings.lowest + ratings.highest
+    group by ratings.experiment_key
+    having 2 * max(coalesce(experiments.min_rating, ratings.lowest)) < max(ratings.lowest + ratings.highest)
+),
+
+days as (
+    select
+        experiment_key,
+        cast(occurred_at as date) as occurred_on,
+        sum(count(*)) over (partition by experiment_key order by cast(occurred_at as date)) as count_so_far,
+        sum(count(*)) over (partition by experiment_key) as total_count
+    from {{ ref('bias_audit', 'int_audit__side_events') }}
+    where occurred_at is not null
+    group by experiment_key, cast(occurred_at as date)
+),
+
+-- Recent is the fewest whole days that hold a tenth of the history, unless they hold most of it.
+latest_tenths as (
+    select
+        experiment_key,
+        max(occurred_on) as history_after
+    from days
+    where 10 * count_so_far between 5 * total_count and 9 * total_count
+    group by experiment_key
+),
+
+labels as (
+    select experiment_key
+    from {{ ref('bias_audit', 'int_audit__catalog') }}
+    group by experiment_key
+    having min(category_count) < max(category_count)
+),
+
+kinds as (
+    {{ literal_rows({'reading': 'text', 'key_offset': 'whole', 'guards_a_pass': 'flag'}, [
+        {'reading': 'low_ratings', 'key_offset': 1000000, 'guards_a_pass': false},
+        {'reading': 'recent_history', 'key_offset': 2000000, 'guards_a_pass': false},
+        {'reading': 'split_labels', 'key_offset': 3000000, 'guards_a_pass': false},
+        {'reading': 'top_slots', 'key_offset': 4000000, 'guards_a_pass': true},
+        {'reading': 'reversed_scores', 'key_offset': 5000000, 'guards_a_pass': true},
+    ]) }}
+)
+
+select
+    kinds.*,
+    experiments.experiment_key,
+    upper_halves.min_rating,
+    latest_tenths.history_after,
+    upper_halves.min_rating is not null or latest_tenths.history_after is not null as has_own_history,
+    -- What would make it the main reading.
+    case kinds.reading
+        when 'low_ratings'
+            then 'min_rating: ' || {{ replace_pattern(as_text('upper_halves.min_rating'), '[.]0$', '') }}
+        when 'recent_history' then 'history_after: ' || {{ as_text('latest_tenths.history_after') }}
+        when 'split_labels' then 'overlap: fractional'
+        when 'top_slots' then 'position_weight: log'
+    end as setting
+from experiments
+cross join kinds
+left join upper_halves on experiments.experiment_key = upper_halves.experiment_key and kinds.reading = 'low_ratings'
+left join latest_tenths
+    on experiments.experiment_key = latest_tenths.experiment_key and kinds.reading = 'recent_history'
+left join labels on experiments.experiment_key = labels.experiment_key
+where case kinds.reading
+    when 'low_ratings' then upper_halves.min_rating is not null
+    when 'recent_history' then latest_tenths.history_after is not null
+    when 'split_labels' then labels.experiment_key is not null and experiments.overlap_rule = 'full'
+    when 'top_slots' then experiments.has_flat_slots and experiments.list_length > 1
+    else true
+end

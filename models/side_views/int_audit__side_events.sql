@@ -1,0 +1,33 @@
+-- The interactions that a reading of the history may cut. The table of pairs is too large to keep ratings and times.
+{% set has_neither = is_empty(
+    'int_audit__input_summary', "input_name = 'interactions' and rated_count + timed_count > 0"
+) %}
+
+with
+
+users as (
+    select
+        side_users.experiment_key,
+        side_users.user_key,
+        experiments.window_key,
+        users.chosen_ref
+    from {{ ref('bias_audit', 'int_audit__side_users') }} as side_users
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on side_users.experiment_key = experiments.experiment_key
+    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on side_users.user_key = users.user_key
+    where side_users.is_among_first
+)
+
+select
+    users.experiment_key,
+    users.user_key,
+    events.item_key,
+    events.rating,
+    events.occurred_at,
+    {{ 'events.weight' if 'weight' in audit_settings().pair_columns else as_float('null') }} as weight
+from {{ ref('bias_audit', 'int_audit__events') }} as events
+inner join users on {{ same(['window_key', 'user_key'], 'events', 'users') }}
+inner join {{ ref('bias_audit', 'int_audit__catalog') }} as items
+    on users.experiment_key = items.experiment_key and events.item_key = items.item_key and items.is_first_row
+-- By the log's own ids, so that its other rows are passed over as they are read.
+where {{ 'false' if has_neither else 'true' }} and events.user_ref in (select drawn.chosen_ref from users as drawn)

@@ -1,0 +1,21 @@
+-- Side views measure at most 50,000 of the users who have lists, so they cost the same on any log. What can only put
+-- a finding in doubt needs less precision than what guards a pass, and takes the first 10,000.
+with
+
+ordered as (
+    select
+        members.experiment_key,
+        members.user_key,
+        row_number() over (partition by members.experiment_key order by users.tie_ticket, {{ bytewise('users.user_id') }})
+            as place
+    from {{ ref('bias_audit', 'int_audit__members') }} as members
+    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on members.user_key = users.user_key
+    where {{ 'true' if audit_settings().algorithms else 'users.is_served' }}
+)
+
+select
+    experiment_key,
+    user_key,
+    place <= 10000 as is_among_first
+from ordered
+where place <= 50000

@@ -1,0 +1,96 @@
+"""Who went unjudged, and how many users would do."""
+
+from collections import defaultdict
+
+from . import checks, wording
+from .data import Audit, Row, distinct, fetch, group_of
+from .wording import counted, listed, name
+
+_MOST_TOLD = 3
+
+
+def sentences(audit: Audit, names_small_groups: bool = False) -> list[str]:
+    """What is passed on names no group under min_group_size, since its label could point to a person."""
+    if "group_evidence" not in audit.marts:
+        return []
+    raised = [
+        row
+        for row in audit.checks
+        if row["check_name"] == "evidence" and row["verdict"] == "raised"
+    ]
+    unjudged: dict[str, list[Row]] = defaultdict(list)
+    for row in fetch(audit.marts["group_evidence"].filter("needed_user_count is not null")):
+        unjudged[row["experiment"]].append(row)
+
+    texts = []
+    for experiment, rows in unjudged.items():
+        own = [row for row in raised if row["experiment"] == experiment]
+        attributes = distinct(
+            row["group_attribute"] for row in sorted(own, key=lambda row: not row["gate_reason"])
+        )
+        for attribute in ["all"] if "all" in attributes else attributes:
+            short = [row for row in own if row["group_attribute"] == attribute]
+            texts.append(_not_enough(audit, short, rows))
+        others = [row for row in rows if row["group_attribute"] not in attributes]
+        if "all" not in attributes:
+            texts += _passed_over(audit, experiment, others, names_small_groups)
+    if len(texts) > _MOST_TOLD:
+        texts[_MOST_TOLD:] = ["The table group_evidence has more like these."]
+    return texts
+
+
+def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
+    lead = min(raised, key=lambda row: not row["gate_reason"])
+    attribute, algorithms = lead["group_attribute"], [row["algorithm"] for row in raised]
+    groups = [
+        row
+        for row in rows
+        if row["group_attribute"] == attribute and row["algorithm"] in algorithms
+    ]
+    needed = max(row["needed_user_count"] for row in groups if row["user_count"])
+    options = audit.settings["experiments"][lead["experiment"]]
+    is_by_arm = audit.policy["fail_on"] == "regression" and options.get("compare_to")
+    size = f"About {needed:,} users with a list{' in each arm' if is_by_arm else ''}"
+    subject = listed(algorithms) + _where(audit, lead["experiment"])
+    if attribute == "all":
+        text = f"There are too few users for a verdict on most of what {subject} should show. {size} would do."
+    else:
+        share = wording.share(min(row["distance"] for row in raised))
+        text = (
+            f"There are too few users to judge {subject} by {name(attribute)}: groups with "
+            f"{'at least ' * (len(raised) > 1)}{share} of the users have no verdict. {size} would do for "
+            "each group, so audit more users, or use fewer and larger groups."
+        )
+    return f"{text} (evidence: {checks.status(audit, lead)})"
+
+
+def _passed_over(
+    audit: Audit, experiment: str, rows: list[Row], names_small_groups: bool
+) -> list[str]:
+    least = audit.policy["min_group_size"]
+
+    def is_small(row: Row) -> bool:
+        return (row["cohort_user_count"] or least) < least
+
+    if audit.settings["experiments"][experiment].get("sample"):
+        rows = list(filter(is_small, rows))  # The note on the sample names the others.
+    rows.sort(key=lambda row: -(row["cohort_user_count"] or 0))
+    hidden = {group_of(row) for row in rows if is_small(row) and not names_small_groups}
+    named = distinct(wording.group(row) for row in rows if group_of(row) not in hidden)
+    parts = [listed(named)] if named else []
+    parts += [f"{counted(len(hidden), 'group')} of under {least:,} users"] if hidden else []
+    if not parts:
+        return []
+    algorithms = distinct(row["algorithm"] for row in rows)
+    under = ""
+    if len(audit.algorithms(experiment)) > 1:
+        is_each = len(rows) == len(algorithms) * len(set(map(group_of, rows)))
+        under = f" under {'' if is_each else 'one or more of '}{listed(algorithms)}"
+    return [
+        f"Not judged{under}{_where(audit, experiment)}, for want of users with a list: "
+        f"{', and '.join(parts)}. The table group_evidence says how many would do."
+    ]
+
+
+def _where(audit: Audit, experiment: str) -> str:
+    return f" in {name(experiment)}" * (len(audit.settings["experiments"]) > 1)

@@ -1,0 +1,240 @@
+"""Candidates that must not pass, audits that saw too little to pass, and what is said of them."""
+
+import re
+
+import bias_audit
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+import yaml
+from bias_audit.reports import summary
+from support import refreshes, runs
+from support.simulation import MEN, World, two_tastes
+
+FOR_EVER = {"reason": "It is meant", "expires": "2999-01-01"}
+EVERYONE = np.arange(4000)
+
+
+@pytest.fixture(scope="module")
+def world():
+    return two_tastes(np.random.default_rng(0), 2000)
+
+
+def gated(world, live, candidate, **options):
+    """Each arm is the keywords of its lists, or the lists."""
+    arms = [
+        world.lists(**arm, algorithm=name) if isinstance(arm, dict) else arm
+        for name, arm in {"live": live, "candidate": candidate}.items()
+    ]
+    return bias_audit.audit(**world.inputs(*arms), groups=["team"], compare_to="live", **options)
+
+
+def boosted(first, second=None, column=3):
+    return {"boosts": {(0, column): first, (1, column): first if second is None else second}}
+
+
+def verdicts(result, category="3", column="verdict"):
+    rows = result.algorithm_comparisons.query(f"category == '{category}'")
+    return dict(zip(rows.user_group, rows[column], strict=True))
+
+
+def test_a_candidate_that_turns_one_groups_disparity_round_is_worse_for_them(world):
+    result = gated(world, boosted(0.3), boosted(0.3, -0.3))
+    assert verdicts(result) == {"all": "better", "0": "same", "1": "worse"}
+    assert verdicts(result, column="has_changed") == {"all": True, "0": False, "1": True}
+    assert not result.passed
+
+
+@pytest.mark.parametrize(
+    ("live", "candidate", "verdict"),
+    [
+        (1.3, -1, "worse"),
+        (0.35, -0.35, "worse"),
+        (1.3, -0.2, "better"),
+        (-1, 0.3, "better"),
+        (0.35, 0, "better"),
+    ],
+)
+def test_an_overcorrection_is_worse_unless_it_halves_the_logarithm(world, live, candidate, verdict):
+    accepted = [{"check": name, **FOR_EVER} for name in ("taste_slope", "moved_share")]
+    result = gated(world, boosted(live), boosted(candidate), policy={"accepted": accepted})
+    assert verdicts(result)["all"] == verdict
+    assert candidate != 0 or result.passed
+    assert verdict != "worse" or not result.passed
+
+
+def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(world):
+    result = gated(world, {}, {"users": EVERYONE[:2000]})
+    assert list(result.gate.reason) == ["breach"]
+    assert "candidate gives no slots to users with team 1, whom live serves." in str(result)
+
+    lists = world.lists(algorithm="candidate").to_pandas().query("user_id < 2000 or rank <= 2")
+    short = pa.Table.from_pandas(lists, preserve_index=False).cast(world.lists(algorithm="").schema)
+    result = gated(world, {}, short)
+    [check] = result.checks.query("check_name == 'unserved_group'").itertuples()
+    # Their share goes from 1/2 to 2/12.
+    assert (check.user_group, check.distance) == ("1", pytest.approx(2 / 3))
+    assert (result.passed, result.caveats.empty) == (False, True)
+    assert "users with team 1 lose 67% of the share of slots that they have under live" in str(
+        result
+    )
+    entry = {"check": "unserved_group", "user_group": "1", **FOR_EVER}
+    for policy in ({"accepted": [entry]}, {"require_evidence": False}):
+        assert gated(world, {}, short, policy=policy).passed
+
+    assert gated(world, {}, {}).checks.empty
+
+
+def test_a_small_test_is_not_enough_evidence_and_the_advised_size_is():
+    world = two_tastes(np.random.default_rng(1), 4000)
+    order = world.generator.permutation(8000)
+
+    def tested(size, boost):
+        arms = [
+            world.lists(users=order[:size], algorithm="live"),
+            world.lists(**boosted(boost), users=order[-size:], algorithm="candidate"),
+        ]
+        return bias_audit.audit(**world.inputs(*arms), compare_to="live")
+
+    small = tested(100, 0.25)
+    assert set(small.algorithm_comparisons.verdict) == {"inconclusive"}
+    assert list(small.gate.reason) == ["not_enough_evidence"]
+    [size] = re.findall(r"About ([\d,]+) users with a list in each arm would do", str(small))
+    size = int(size.replace(",", ""))
+    assert list(tested(size, 0.25).gate.reason) == ["breach"]
+    assert tested(size, 0).passed
+
+
+def test_an_attribute_whose_groups_are_all_too_small_is_not_enough_evidence(world):
+    inputs = world.inputs(world.lists())
+    users = inputs["users"].to_pandas().assign(zip=EVERYONE // 3)
+    result = bias_audit.audit(**inputs | {"users": users}, groups=["team", "zip"])
+    assert list(result.gate.reason) == ["not_enough_evidence"]
+    assert result.checks[["check_name", "group_attribute"]].values.tolist() == [["evidence", "zip"]]
+    assert "too few users to judge served by zip: groups with 100% of the users" in str(result)
+
+    entry = {"check": "evidence", "group_attribute": "zip", **FOR_EVER}
+    for policy in ({"accepted": [entry]}, {"require_evidence": False}):
+        result = bias_audit.audit(**inputs | {"users": users}, groups=["zip"], policy=policy)
+        assert result.passed
+        assert "too few users to judge served by zip" in str(result)
+
+
+def test_a_pass_says_who_went_unjudged_but_a_shared_page_names_no_small_group(world, tmp_path):
+    inputs = world.inputs(
+        world.lists(odds=np.where(EVERYONE[:, None] < 28, np.eye(4)[3], world.odds))
+    )
+    users = inputs["users"].to_pandas().assign(plan=np.where(EVERYONE < 28, "owner", "free"))
+    result = bias_audit.audit(**inputs | {"users": users}, groups=["plan"])
+    assert result.passed
+    assert "Not judged, for want of users with a list: plan owner." in str(result)
+    summary.write_summaries(result._audit(), tmp_path)
+    result.save_report(tmp_path / "report.html")
+    for name in ("summary.md", "findings.json", "report.html"):
+        text = (tmp_path / name).read_text()
+        assert ("1 group of under 30 users" in text, "owner" in text) == (True, False)
+
+    assert "judged" not in str(bias_audit.audit(**inputs, groups=["team"]))
+
+
+def test_a_want_of_evidence_is_news_once_under_fail_on_new():
+    def night(nights, **policy):
+        lists = runs.shown(runs.tilted(5), at=runs.START + pd.Timedelta(days=4 + nights.count))
+        policy = {"fail_on": "new", "require_evidence": True, **policy}
+        nights.run(lists, genders=str, policy=policy)
+        return nights.failure
+
+    nights = runs.Runs()
+    assert [night(nights), night(nights)] == ["not_enough_evidence", None]
+    assert night(nights, fail_on="any") == "not_enough_evidence"
+    assert night(runs.Runs(), first_run="baseline") is None
+
+
+@pytest.mark.parametrize("trait", ["the length of their histories", "their share of a category"])
+def test_arms_of_unlike_users_get_a_caveat_and_no_verdict(trait):
+    generator = np.random.default_rng(2)
+    lengths = np.repeat([80, 5], 2000)
+    world = World(
+        generator, [4000], MEN, tastes=generator.dirichlet(MEN * 6, 4000), lengths=lengths
+    )
+    # One system, which falls back on a popular category where it knows little.
+    trust = (lengths / (lengths + 5))[:, None]
+    odds = trust * world.odds + (1 - trust) * np.eye(4)[0]
+    key = -lengths if "length" in trait else -world.odds[:, 0] * (lengths > 0)
+    leaning = np.argsort(key + generator.normal(0, key.std(), 4000))
+
+    def tested(order, **policy):
+        arms = ({"odds": odds, "users": users} for users in order.reshape(2, -1))
+        return gated(world, *arms, policy=policy)
+
+    result = tested(leaning)
+    assert set(result.algorithm_comparisons.verdict) == {"inconclusive"}
+    assert not result.algorithm_comparisons.has_changed.any()
+    assert list(result.gate.reason) == ["all_clear_withheld"]
+    assert f"Its users differ from those of the baseline in {trait}" in str(result)
+
+    accepted = tested(leaning, accepted=[{"check": "arms_unlike", **FOR_EVER}])
+    assert "worse" in set(accepted.algorithm_comparisons.verdict)
+    twin = tested(generator.permutation(4000))
+    assert (twin.passed, twin.caveats.empty) == (True, True)
+
+
+def test_a_pass_says_why_its_worse_cells_and_findings_do_not_fail_it(world):
+    def text(**policy):
+        result = gated(world, {}, boosted(0.25), policy=policy)
+        assert result.passed
+        assert len(result.algorithm_comparisons.query("verdict == 'worse'")) == 3
+        return str(result)
+
+    assert "No worse cell fails: 3 for moving under 10% of the slots (min_share_change)." in text(
+        min_share_change=0.1, require_evidence=False
+    )
+    accepted = [{"algorithm": "candidate", "category": "3", **FOR_EVER}]
+    assert "No worse cell fails: 3 for being accepted." in text(accepted=accepted)
+    assert "Worse cells fail only under fail_on: regression" in text(
+        fail_on="any", accepted=accepted
+    )
+    ruleless = gated(world, {}, boosted(0.25), settings={})
+    assert ruleless.passed
+    assert (
+        "no rule is set (fail_on: none). For a gate, set the policy's fail_on to regression."
+        in str(ruleless)
+    )
+    assert "only what is worse than the baseline fails" in str(
+        gated(world, boosted(0.25), boosted(0.25))
+    )
+
+
+def test_check_honours_a_projects_acceptances(world, tmp_path):
+    flags = []
+    for name, rows in world.inputs(world.lists(**boosted(0.25))).items():
+        rows.to_pandas().to_parquet(tmp_path / f"{name}.parquet")
+        flags += [f"--{name.replace('_', '-')}", tmp_path / f"{name}.parquet"]
+    file = tmp_path / "accepted.yml"
+
+    def checked(*entries, expect):
+        file.write_text(yaml.safe_dump([FOR_EVER | entry for entry in entries]))
+        return refreshes.command("check", *flags, "--accepted", file, expect=expect)
+
+    assert "Accepted: 1 of them" in checked({"experiment": "nightly", "category": "3"}, expect=0)
+    assert "Failed" in checked({"category": "3", "expires": "2020-01-01"}, expect=1)
+    assert "Failed" in checked(
+        {"experiment": "main", "category": "2"}, {"experiment": "b"}, expect=1
+    )
+    assert "experiments a, b" in checked({"experiment": "a"}, {"experiment": "b"}, expect=2)
+    assert "Did you mean" in checked({"categry": "3"}, expect=2)
+    missing = refreshes.command("check", *flags, "--accepted", tmp_path / "none.yml", expect=2)
+    assert "which is not a file" in missing
+
+
+def test_the_advised_size_allows_for_an_excess_near_the_tolerance():
+    world = World(np.random.default_rng(3), [60_000], np.array([0.5, 0.5]))
+
+    def audited(size):
+        return bias_audit.audit(**world.inputs(world.lists({(0, 0): 0.085}, range(size))))
+
+    small = next(
+        r for r in map(audited, [400] * 9) if list(r.gate.reason) == ["not_enough_evidence"]
+    )
+    assert audited(small.group_evidence.needed_user_count[0]).group_evidence.is_judged.all()

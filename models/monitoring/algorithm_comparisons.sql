@@ -44,7 +44,8 @@ comparisons as (
         end as verdict
     from {{ ref('bias_audit', 'int_audit__comparisons') }} as measured
     left join incomparable on {{ same_group('measured', 'incomparable') }}
-    left join {{ ref('bias_audit', 'int_audit__arms') }} as arms on measured.view_key = arms.view_key and arms.group_attribute = 'all'
+    left join {{ ref('bias_audit', 'int_audit__arms') }} as arms
+        on measured.view_key = arms.view_key and arms.group_attribute = 'all'
 )
 
 select

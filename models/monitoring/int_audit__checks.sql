@@ -98,7 +98,7 @@ comparable as (
     {% endif %}
 ),
 
--- Everyone must be judged, and so must half of each attribute's users. A caveat that withholds verdicts is its own check.
+-- Everyone must be judged, and so must half of each attribute's users. Verdicts that only a caveat withholds count.
 unjudged as (
     select
         experiment,
@@ -111,11 +111,12 @@ unjudged as (
 
 -- The caveats that withhold a verdict on which the gate rests.
 withholding as (
-    select
+    select distinct
         cells.view_key,
         caveats.caveat
     from {{ ref('bias_audit', 'int_audit__cell_caveats') }} as caveats
-    inner join {{ ref('bias_audit', 'int_audit__estimates') }} as cells on {{ same_cell('caveats', 'cells') }} and cells.basis = 'group'
+    inner join {{ ref('bias_audit', 'int_audit__estimates') }} as cells
+        on {{ same_cell('caveats', 'cells') }} and cells.basis = 'group'
     inner join experiments on cells.experiment_key = experiments.experiment_key
     cross join settings
     where
@@ -123,7 +124,7 @@ withholding as (
         and case when experiments.is_compared then caveats.can_hide_a_change else caveats.can_hide end
 
     {% if stated.policy.fail_on == 'regression' %}
-        union all
+        union distinct
         select
             view_key,
             caveat
@@ -207,9 +208,8 @@ select
     null as allowed,
     false as is_measured,
     false as is_worse_than_baseline,
-    case when withholds.caveat is not null then 'all_clear_withheld' end as fails_as
+    case when withholding.caveat is not null then 'all_clear_withheld' end as fails_as
 from {{ ref('bias_audit', 'caveats') }} as caveats
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
     on {{ same(['experiment', 'algorithm'], 'caveats', 'algorithms') }}
-left join (select distinct * from withholding) as withholds
-    on algorithms.view_key = withholds.view_key and caveats.caveat = withholds.caveat
+left join withholding on algorithms.view_key = withholding.view_key and caveats.caveat = withholding.caveat

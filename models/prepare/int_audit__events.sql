@@ -37,10 +37,9 @@ cross join windows
     ) as first_lists on windows.window_key = first_lists.window_key and events.user_id = first_lists.user_id
 {% endif %}
 where
-    {% if settings.cuts_histories %}
-        (windows.history_start is null or events.occurred_at > windows.history_start)
-        and (windows.period_start is null or events.occurred_at <= windows.period_start)
-        and
-    {% endif %}
     {{ after_earliest('events.occurred_at', 'history_start', settings) }}
+    {% if settings.cuts_histories %}
+        and (windows.history_start is null or events.occurred_at > windows.history_start)
+        and (windows.period_start is null or events.occurred_at <= windows.period_start)
+    {% endif %}
     and ({{ 'first_lists.user_id is null or events.occurred_at < first_lists.served_at' if ends_at_lists else 'true' }})

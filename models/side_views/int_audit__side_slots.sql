@@ -45,8 +45,9 @@ select
     history_key,
     user_key,
     served_at,
-    cast(row_number() over (partition by view_key, user_key, served_at order by score is null asc, rank desc) as integer)
-        as rank,
+    cast(row_number() over (
+        partition by view_key, user_key, served_at order by score is null asc, rank desc
+    ) as integer) as rank,
     item_key,
     score,
     emphasis

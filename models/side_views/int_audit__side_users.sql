@@ -6,8 +6,9 @@ ordered as (
     select
         members.experiment_key,
         members.user_key,
-        row_number() over (partition by members.experiment_key order by users.tie_ticket, {{ bytewise('users.user_id') }})
-            as place
+        row_number() over (
+            partition by members.experiment_key order by users.tie_ticket, {{ bytewise('users.user_id') }}
+        ) as place
     from {{ ref('bias_audit', 'int_audit__members') }} as members
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on members.user_key = users.user_key
     where {{ 'true' if audit_settings().algorithms else 'users.is_served' }}

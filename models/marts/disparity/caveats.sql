@@ -65,7 +65,7 @@ readings as (
         cells.view_key,
         cells.reading,
         cells.category || ' is ' || {{ signed_percent('cells.main_excess_disparity') }} || ' for '
-        || case when cells.group_attribute = 'all' then 'everyone' else cells.group_attribute || ' ' || cells.user_group end
+        || coalesce(nullif(cells.group_attribute, 'all') || ' ' || cells.user_group, 'everyone')
         || ', but ' || coalesce({{ signed_percent('cells.excess_disparity') }}, 'not chosen at all') as figures,
         'set ' || replace(cells.setting, ': ', ' to ') || '.' || coalesce(
             ' The table second_readings also has findings that hang on ' || other_readings.names || '.', ''

@@ -140,7 +140,7 @@ select
             and other.user_count >= settings.min_group_size and other.expected_preference_ratio = 0 then 'worse'
         when least(own.category_user_count, coalesce(other.category_user_count, 0)) < settings.min_group_size
             then 'too_few_users'
-        -- A disparity that is turned round is a new one, unless its logarithm is halved. Showing none is infinitely far.
+        -- A disparity that is turned round is new, unless its logarithm is halved. Showing none is infinitely far.
         when
             adjusted.is_beyond_chance and least(own.verdict, other.verdict) = 'amplified'
             and greatest(own.verdict, other.verdict) = 'dampened' and adjusted.baseline_q > 0

@@ -109,10 +109,11 @@ select
     adjusted.relative_gap as measured
 from ({{ with_q_values('tested') }}) as adjusted
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
-where adjusted.q_value < 0.01 and case
-    when adjusted.category_key = 0 then adjusted.relative_gap > 0.25
-    else adjusted.relative_gap > settings.tolerance and adjusted.gap >= settings.min_share_change
-end
+where
+    adjusted.q_value < 0.01 and case
+        when adjusted.category_key = 0 then adjusted.relative_gap > 0.25
+        else adjusted.relative_gap > settings.tolerance and adjusted.gap >= settings.min_share_change
+    end
 
 union all
 select

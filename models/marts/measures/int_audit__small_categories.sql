@@ -65,7 +65,9 @@ shown as (
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
         on {{ same(['experiment_key', 'item_key'], 'slots', 'weights') }}
     inner join fans
-        on {{ same(['view_key', 'history_key', 'user_key'], 'slots', 'fans') }} and weights.category_key = fans.category_key
+        on
+            {{ same(['view_key', 'history_key', 'user_key'], 'slots', 'fans') }}
+            and weights.category_key = fans.category_key
     where fans.beyond_unseen > 0 and weights.category_key in (
         select short.category_key from short
         where short.beyond_unseen > short.least_amount

@@ -13,7 +13,8 @@ users as (
         view_users.slot_count * views.replicate_count as chance_count
     from {{ ref('bias_audit', 'int_audit__view_users') }} as view_users
     inner join {{ ref('bias_audit', 'int_audit__views') }} as views on view_users.view_key = views.view_key
-    left join {{ ref('bias_audit', 'int_audit__side_views') }} as side_views on view_users.view_key = side_views.view_key
+    left join {{ ref('bias_audit', 'int_audit__side_views') }} as side_views
+        on view_users.view_key = side_views.view_key
     where not views.is_twin and (side_views.view_key is null or side_views.reading = 'reversed_scores')
 ),
 

@@ -41,8 +41,8 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
         text = (
             f"{system} gives no slots to {wording.people(lead)}, whom {baseline} serves."
             if lead["distance"] == 1
-            else f"Under {system}, {wording.people(lead)} lose {share(lead['distance'])} of the share of "
-            f"slots that they have under {baseline}."
+            else f"Under {system}, {wording.people(lead)} lost their share of slots: for each slot of "
+            f"everyone else, they get {share(lead['distance'])} fewer than under {baseline}."
         )
     elif lead["check_name"] == "moved_share":
         fit = _fit(audit, lead)

@@ -59,8 +59,9 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
         text = (
             f"There are too few users to judge {subject} by {name(attribute)}: groups with "
             f"{'at least ' * (len(raised) > 1)}{share} of the users have no verdict. {size} would do for "
-            "each group, so audit more users, or use fewer and larger groups."
+            "each group. Audit more of them, or use fewer and larger groups."
         )
+    text += " To pass without them, accept the check evidence." * bool(lead["gate_reason"])
     return f"{text} (evidence: {checks.status(audit, lead)})"
 
 
@@ -87,7 +88,7 @@ def _passed_over(
         is_each = len(rows) == len(algorithms) * len(set(map(group_of, rows)))
         under = f" under {'' if is_each else 'one or more of '}{listed(algorithms)}"
     return [
-        f"Not judged{under}{_where(audit, experiment)}, for want of users with a list: "
+        f"Mostly or wholly unjudged{under}{_where(audit, experiment)}, for want of users with a list: "
         f"{', and '.join(parts)}. The table group_evidence says how many would do."
     ]
 

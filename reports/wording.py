@@ -298,14 +298,13 @@ def leniency(audit: Audit) -> str:
         texts.append(f"Worse cells fail only under fail_on: regression, and this is {rule}.")
     elif worse:
         least = setting(audit.policy["min_share_change"])
-        kinds = Counter(
-            "being accepted"
-            if row["is_accepted"]
-            else f"moving under {least} of the slots (min_share_change)"
-            for row in worse
-        )
-        reasons = ", and ".join(f"{count:,} for {kind}" for kind, count in kinds.items())
-        texts.append(f"No worse cell fails: {reasons}.")
+        accepted = sum(row["is_accepted"] for row in worse)
+        slight = len(worse) - accepted
+        reasons = {
+            counted(accepted, "is accepted", "are accepted"): accepted,
+            f"{counted(slight, 'moves', 'move')} under {least} of the slots (min_share_change)": slight,
+        }
+        texts.append(f"No worse cell fails: {', and '.join(filter(reasons.get, reasons))}.")
     if checks and not audit.policy.get("require_evidence"):
         texts.append("Checks fail only under require_evidence.")
         checks = []

@@ -112,7 +112,7 @@ anchors:
     data_type: *float
     description: >
       How far the slope lies outside the range from the reliability to 1; the moved share, less what
-      findings account for; how much of its share of slots a group lost; or the share of an attribute's users
+      findings account for; how many of its slots a group lost, beside everyone else's; or the share of an attribute's users
       who are not judged. Null for a caveat.
   - &distance_low
     name: distance_low
@@ -307,7 +307,7 @@ models:
         data_type: bigint
         description: >
           About how many users with a list would judge it; in a gate on regressions, in each arm. Null if it is
-          judged, or if only a caveat stands in the way.
+          judged, or if only a caveat or the tolerance's edge stands in the way.
       - name: cohort_user_count
         data_type: bigint
         description: Its users in the cohort, before any sample. Null for the `activity` groups of a sample.

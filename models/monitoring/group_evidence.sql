@@ -9,7 +9,7 @@ settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 
 experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
 
--- What the gate rests on. `is_precise` says that there are users enough for a verdict, should a caveat withhold it.
+-- What the gate rests on. `is_settled` says that there would be a verdict, but for caveats.
 verdicts as (
     select
         cells.{{ group | join(', cells.') }},
@@ -18,8 +18,8 @@ verdicts as (
         cells.category_user_count,
         cells.expected_preference_ratio as share,
         cells.verdict not in ('too_few_users', 'inconclusive') as is_conclusive,
-        cells.verdict = 'inconclusive' as is_open,
-        cells.verdict != 'too_few_users' and coalesce({{ is_calibrated('cells', 'settings') }}, false) as is_precise,
+        cells.verdict != 'too_few_users' as is_large_enough,
+        {{ is_calibrated('cells', 'settings') }} as is_settled,
         abs(ln(nullif(1 + cells.excess_disparity, 0))) as distance,
         ln(1 + settings.tolerance) as allowed,
         cells.excess_standard_error as standard_error,
@@ -41,8 +41,8 @@ verdicts as (
             cells.expected_preference_ratio as share,
             published.verdict in ('same', 'better', 'worse')
             or (cells.is_no_worse and published.is_comparable and not cells.could_hide_a_change) as is_conclusive,
-            cells.measured_verdict = 'inconclusive' as is_open,
-            cells.measured_verdict in ('same', 'better', 'worse') or cells.is_no_worse as is_precise,
+            cells.measured_verdict != 'too_few_users' as is_large_enough,
+            cells.measured_verdict in ('same', 'better', 'worse') or cells.is_no_worse as is_settled,
             greatest(cells.further, 0) as distance,
             settings.tolerance as allowed,
             cells.standard_error,
@@ -53,32 +53,26 @@ verdicts as (
     {% endif %}
 ),
 
--- How far a cell may be from the tolerance's edge. It is taken to be as near to fair as its interval allows.
-rooms as (
-    select
-        *,
-        case
-            when is_open then greatest(allowed - greatest(distance - 1.9599640 * standard_error, 0), allowed / 4)
-            else greatest(allowed, distance - 1.9599640 * standard_error - allowed)
-        end as room
-    from verdicts
-    where share > 0
-),
-
--- Enough for min_group_size to meet the category, give or take chance, and to bring its margin to half of its
--- room. The variance is itself an estimate, so it is taken two of its standard errors higher.
 cells as (
     select
-        rooms.*,
+        verdicts.*,
+        -- An excess at the tolerance's edge has no verdict at any size, so a narrow interval must do.
+        verdicts.is_conclusive or (verdicts.is_large_enough and (
+            verdicts.is_settled or 1.9599640 * verdicts.standard_error <= verdicts.allowed / 2
+        )) as has_enough_users,
+        -- Enough for min_group_size to meet the category, give or take chance. And enough to bring its margin to
+        -- half the tolerance, or to half of the way by which the interval is beyond that already. The variance is
+        -- itself an estimate, so it is taken two of its standard errors higher.
         greatest(
-            rooms.user_count * power(sqrt(settings.min_group_size) + 1, 2) / rooms.category_user_count,
-            coalesce(
-                rooms.arm_size * power({{ ratio('2 * 1.9599640 * rooms.standard_error', 'rooms.room') }}, 2)
-                * (1 + 2 * sqrt(2 / rooms.degrees_of_freedom)), 0
-            )
+            verdicts.user_count * power(sqrt(settings.min_group_size) + 1, 2) / verdicts.category_user_count,
+            coalesce(verdicts.arm_size * power({{ ratio(
+                '2 * 1.9599640 * verdicts.standard_error',
+                'greatest(verdicts.allowed, verdicts.distance - 1.9599640 * verdicts.standard_error - verdicts.allowed)'
+            ) }}, 2) * (1 + 2 * sqrt(2 / verdicts.degrees_of_freedom)), 0)
         ) as needed_count
-    from rooms
+    from verdicts
     cross join settings
+    where verdicts.share > 0
 ),
 
 accumulated as (
@@ -95,7 +89,7 @@ measured as (
         max(user_count) as user_count,
         max(arm_size) as arm_size,
         2 * sum(case when is_conclusive then share else 0 end) >= sum(share) - 1e-9 as is_judged,
-        2 * sum(case when is_conclusive or is_precise then share else 0 end) >= sum(share) - 1e-9 as has_enough_users,
+        2 * sum(case when has_enough_users then share else 0 end) >= sum(share) - 1e-9 as has_enough_users,
         min(case when 2 * share_so_far >= whole_share - 1e-9 then needed_count end) as needed_count
     from accumulated
     group by {{ group | join(', ') }}
@@ -155,8 +149,7 @@ evidence as (
         experiments.sample_users,
         coalesce(own.user_count, 0) as user_count,
         coalesce(own.is_judged, false) as is_judged,
-        -- A handful of users say little about their own spread, so everyone's stands in. A group that has what
-        -- the formula asks for and is still not judged lies near the tolerance, and needs more.
+        -- A handful of users say little about their own spread, so everyone's stands in.
         case when own.has_enough_users is not true then greatest(
             case when own.arm_size >= settings.min_group_size then own.needed_count else everyone.needed_count end,
             2 * coalesce(own.arm_size, 0)

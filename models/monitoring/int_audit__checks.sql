@@ -152,25 +152,25 @@ left join measured as baseline
         'unserved_group' as check_name,
         case
             when baseline_user_count < min_group_size then 'too_few_users'
+            when is_excused or loss <= tolerance then 'clear'
             when is_clearly_lost then 'raised'
-            when lost_share <= tolerance then 'clear'
             else 'inconclusive'
         end as verdict,
-        lost_share as distance,
-        lost_share - margin as distance_low,
-        least(lost_share + margin, 1) as distance_high,
+        loss as distance,
+        loss_low as distance_low,
+        loss_high as distance_high,
         tolerance as allowed,
         true as is_measured,
-        is_clearly_lost as is_worse_than_baseline,
+        is_clearly_lost and not is_excused as is_worse_than_baseline,
         'breach' as fails_as
     from (
         select
             arms.*,
             settings.min_group_size,
             settings.tolerance,
-            1.9599640 * arms.lost_share_error as margin,
-            arms.is_beyond_chance and arms.lost_share - 1.9599640 * arms.lost_share_error > settings.tolerance
-                as is_clearly_lost
+            -- When the baseline's neglect of others is mended, a group loses nothing that it was owed.
+            arms.has_its_share and arms.kept_per_user >= 1 - settings.tolerance as is_excused,
+            arms.is_beyond_chance and arms.loss_low > settings.tolerance as is_clearly_lost
         from {{ ref('bias_audit', 'int_audit__arms') }} as arms
         cross join settings
         where arms.group_attribute != 'all'

@@ -142,6 +142,7 @@ def test_a_small_category_runs_out_for_fans_who_are_not_shown_what_they_had(repe
     )
     assert cell(result.findings, "A").excess_disparity == pytest.approx(-0.6)
     assert list(result.caveats.caveat) == ([] if repeats else ["small_category"])
+    assert ("The category A has too few items (12)" in str(result)) != repeats
 
 
 @pytest.mark.parametrize("rule", ["favourite", "threshold"])
@@ -198,17 +199,18 @@ def test_a_stereotype_that_is_sorted_to_the_top_withholds_the_all_clear(genders)
         assert bias_audit.audit(**inputs, groups=["team"], policy=policy).passed
 
 
-def test_a_release_fails_on_its_top_slots_only_if_the_baselines_are_fairer(genders):
+@pytest.mark.parametrize("boosts", [None, {(0, 0): 0.3, (1, 1): 0.3}])
+def test_a_release_fails_on_its_top_slots_only_if_the_baselines_are_fairer(genders, boosts):
     def reason(live, candidate):
         lists = [
-            stereotyped(genders, algorithm=name)
+            stereotyped(genders, boosts=boosts, algorithm=name)
             if is_sorted
-            else genders.lists(algorithm=name).to_pandas()
+            else genders.lists(boosts, algorithm=name).to_pandas()
             for name, is_sorted in {"live": live, "candidate": candidate}.items()
         ]
         inputs = frames(genders, genders.lists()) | {"served_lists": pd.concat(lists)}
         result = bias_audit.audit(**inputs, groups=["team"], compare_to="live")
-        assert "top_slots" in set(result.caveats.caveat)
+        assert result.passed or "set position_weight to log" in str(result)
         return None if result.passed else result.gate.reason[0]
 
     assert reason(False, True) == "all_clear_withheld"

@@ -5,7 +5,6 @@ import re
 import bias_audit
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 import yaml
 from bias_audit.reports import summary
@@ -64,20 +63,37 @@ def test_an_overcorrection_is_worse_unless_it_halves_the_logarithm(world, live, 
     assert verdict != "worse" or not result.passed
 
 
+def shortened(world, algorithm, *lengths):
+    lists = world.lists(algorithm=algorithm)
+    limits = np.array(lengths)[world.groups[lists["user_id"].to_numpy()]]
+    return lists.filter(lists["rank"].to_numpy() <= limits)
+
+
+def test_a_majority_can_lose_its_slots_but_not_by_a_repair_or_with_everyone():
+    world = World(np.random.default_rng(5), [3400, 600])
+
+    def losers(live, candidate):
+        arms = shortened(world, "live", *live), shortened(world, "candidate", *candidate)
+        rows = gated(world, *arms).checks.query("check_name == 'unserved_group'")
+        return dict(zip(rows.user_group, rows.distance, strict=True))
+
+    assert losers((10, 10), (6, 10)) == {"0": pytest.approx(0.4)}
+    assert losers((10, 2), (10, 10)) == losers((10, 0), (10, 10)) == losers((10, 10), (3, 3)) == {}
+
+
 def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(world):
     result = gated(world, {}, {"users": EVERYONE[:2000]})
     assert list(result.gate.reason) == ["breach"]
     assert "candidate gives no slots to users with team 1, whom live serves." in str(result)
 
-    lists = world.lists(algorithm="candidate").to_pandas().query("user_id < 2000 or rank <= 2")
-    short = pa.Table.from_pandas(lists, preserve_index=False).cast(world.lists(algorithm="").schema)
+    short = shortened(world, "candidate", 10, 2)
     result = gated(world, {}, short)
     [check] = result.checks.query("check_name == 'unserved_group'").itertuples()
-    # Their share goes from 1/2 to 2/12.
-    assert (check.user_group, check.distance) == ("1", pytest.approx(2 / 3))
+    assert (check.user_group, check.distance) == ("1", pytest.approx(0.8))
     assert (result.passed, result.caveats.empty) == (False, True)
-    assert "users with team 1 lose 67% of the share of slots that they have under live" in str(
-        result
+    assert (
+        "team 1 lost their share of slots: for each slot of everyone else, they get 80% fewer"
+        in str(result)
     )
     entry = {"check": "unserved_group", "user_group": "1", **FOR_EVER}
     for policy in ({"accepted": [entry]}, {"require_evidence": False}):
@@ -128,7 +144,7 @@ def test_a_pass_says_who_went_unjudged_but_a_shared_page_names_no_small_group(wo
     users = inputs["users"].to_pandas().assign(plan=np.where(EVERYONE < 28, "owner", "free"))
     result = bias_audit.audit(**inputs | {"users": users}, groups=["plan"])
     assert result.passed
-    assert "Not judged, for want of users with a list: plan owner." in str(result)
+    assert "unjudged, for want of users with a list: plan owner." in str(result)
     summary.write_summaries(result._audit(), tmp_path)
     result.save_report(tmp_path / "report.html")
     for name in ("summary.md", "findings.json", "report.html"):
@@ -187,11 +203,11 @@ def test_a_pass_says_why_its_worse_cells_and_findings_do_not_fail_it(world):
         assert len(result.algorithm_comparisons.query("verdict == 'worse'")) == 3
         return str(result)
 
-    assert "No worse cell fails: 3 for moving under 10% of the slots (min_share_change)." in text(
+    assert "No worse cell fails: 3 move under 10% of the slots (min_share_change)." in text(
         min_share_change=0.1, require_evidence=False
     )
     accepted = [{"algorithm": "candidate", "category": "3", **FOR_EVER}]
-    assert "No worse cell fails: 3 for being accepted." in text(accepted=accepted)
+    assert "No worse cell fails: 3 are accepted." in text(accepted=accepted)
     assert "Worse cells fail only under fail_on: regression" in text(
         fail_on="any", accepted=accepted
     )
@@ -228,13 +244,10 @@ def test_check_honours_a_projects_acceptances(world, tmp_path):
     assert "which is not a file" in missing
 
 
-def test_the_advised_size_allows_for_an_excess_near_the_tolerance():
-    world = World(np.random.default_rng(3), [60_000], np.array([0.5, 0.5]))
-
-    def audited(size):
-        return bias_audit.audit(**world.inputs(world.lists({(0, 0): 0.085}, range(size))))
-
-    small = next(
-        r for r in map(audited, [400] * 9) if list(r.gate.reason) == ["not_enough_evidence"]
-    )
-    assert audited(small.group_evidence.needed_user_count[0]).group_evidence.is_judged.all()
+def test_an_excess_at_the_edge_of_the_tolerance_needs_only_a_narrow_interval():
+    """Users chose five of each. Half are shown six of A, and so A and B are at +10% and -10%."""
+    nights = runs.Runs()
+    lists = runs.shown(lambda user: runs.tilted(5 + user % 2)(user))
+    nights.run(lists, policy={"require_evidence": True, "tolerance": 0.101})
+    assert nights.values("is_judged, needed_user_count", "group_evidence") == [(False, None)]
+    assert nights.failure is None

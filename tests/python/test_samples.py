@@ -151,7 +151,7 @@ def test_the_size_that_is_advised_judges_a_group_even_if_the_sample_missed_it(bo
     larger = bias_audit.audit(**data, groups=["plan"], sample={"users": int(size)})
     assert set(larger.group_evidence.query("is_judged").user_group) == {"all", "free", "paid"}
     assert "set sample.users" not in str(larger)
-    assert "Not judged, for want of users with a list: plan owner." in str(larger)
+    assert "unjudged, for want of users with a list: plan owner." in str(larger)
 
 
 def test_a_sample_passes_only_once_it_is_large_enough_to_judge():

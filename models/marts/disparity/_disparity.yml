@@ -521,7 +521,7 @@ models:
         description: The experiment's setting that would make this reading the main one.
       - name: raises_caveat
         data_type: boolean
-        description: Whether it puts a finding in doubt, or shows one in a cell that seemed calibrated.
+        description: Whether it puts a finding in doubt, or shows a finding or a regression that was hidden.
 
   - name: caveats
     description: What in the data could turn a verdict? One row per algorithm and caveat.

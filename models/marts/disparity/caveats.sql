@@ -1,5 +1,5 @@
 {% set percent = "cast(floor(100 * caveats.measured + 0.500001) as bigint) || '%'" %}
-{% set first_told = 'hides_a_finding desc, floor(1e6 * moved_amount + 0.5) desc, '
+{% set first_told = 'hides_a_change desc, hides_a_finding desc, floor(1e6 * sum_e * abs(shift) + 0.5) desc, '
     ~ bytewise('reading || group_attribute || user_group || category') ~ ' asc' %}
 
 with
@@ -11,7 +11,7 @@ caveats as (
         view_key,
         caveat,
         case when caveat = 'small_category' then min(measured) else max(measured) end as measured,
-        bool_or(can_hide) as can_hide,
+        bool_or(can_hide or can_hide_a_change) as can_hide,
         count(*) as cell_count,
         min({{ bytewise('group_attribute') }}) as subject
     from {{ ref('bias_audit', 'int_audit__cell_caveats') }}
@@ -40,14 +40,14 @@ caveats as (
     {% endif %}
 ),
 
--- A reading is told by the cell that it moves most, and by a hidden finding before a doubted one.
+-- A reading is told by the cell that it moves most, and by what it hides before what it puts in doubt.
 read_cells as (
     select
         *,
         row_number() over (partition by view_key order by {{ first_told }}) as place,
         row_number() over (partition by view_key, reading order by {{ first_told }}) as place_in_reading
     from {{ ref('bias_audit', 'int_audit__read_cells') }}
-    where doubts_a_finding or hides_a_finding
+    where raises_caveat
 ),
 
 other_readings as (
@@ -73,6 +73,14 @@ readings as (
     from read_cells as cells
     left join other_readings on cells.view_key = other_readings.view_key
     where cells.place = 1
+),
+
+smallest as (
+    select
+        view_key,
+        category,
+        row_number() over (partition by view_key order by category_item_count, {{ bytewise('category') }}) as place
+    from {{ ref('bias_audit', 'int_audit__small_categories') }}
 ),
 
 samples as (
@@ -120,10 +128,9 @@ select
                 || ' points. Remove bots and test accounts, or set user_weight to equal.'
         when 'small_category'
             then
-                'A category has too few items (' || cast(caveats.measured as bigint) || '), or too few that its fans '
-                || 'have not had, to fill the share that they chose. So the catalogue sets the limit, and other '
-                || 'categories gain. '
-                || 'Merge or exclude it, or use a shorter list_length.'
+                'The category ' || smallest.category || ' has too few items (' || cast(caveats.measured as bigint)
+                || '), or too few that its fans have not had, to fill the share that they chose. So the catalogue '
+                || 'sets the limit, and other categories gain. Merge or exclude it, or use a shorter list_length.'
         when 'unknown_items'
             then
                 {{ percent }} || ' of the choices or slots have no category, and some of their ids match no item ('
@@ -167,5 +174,6 @@ select
 from caveats
 inner join algorithms on caveats.view_key = algorithms.view_key
 left join readings on caveats.view_key = readings.view_key and caveats.caveat = readings.reading
+left join smallest on caveats.view_key = smallest.view_key and smallest.place = 1
 left join samples on caveats.caveat = samples.caveat
 where readings.reading is not null or caveats.caveat not in (select read_cells.reading from read_cells)

@@ -11,5 +11,5 @@ select
     excess_ci_high,
     main_excess_disparity,
     setting,
-    doubts_a_finding or hides_a_finding as raises_caveat
+    raises_caveat
 from {{ ref('bias_audit', 'int_audit__read_cells') }}

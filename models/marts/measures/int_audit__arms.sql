@@ -68,6 +68,18 @@ served_groups as (
     group by {{ group_of('users') }}
 ),
 
+cohort_shares as (
+    select
+        user_groups.experiment_key,
+        user_groups.group_attribute,
+        user_groups.user_group,
+        {{ as_float('count(*)') }}
+        / sum(count(*)) over (partition by user_groups.experiment_key, user_groups.group_attribute) as member_share
+    from {{ ref('bias_audit', 'int_audit__members') }} as members
+    {{ join_groups('members') }}
+    group by user_groups.experiment_key, user_groups.group_attribute, user_groups.user_group
+),
+
 shares as (
     select
         algorithms.view_key,
@@ -80,6 +92,9 @@ shares as (
         other.user_count as baseline_user_count,
         {{ ratio('coalesce(own.slot_count, 0)', 'own_total.slot_count') }} as slot_share,
         {{ ratio('other.slot_count', 'other_total.slot_count') }} as baseline_slot_share,
+        cohort_shares.member_share,
+        coalesce({{ ratio('own.slot_count', 'own.user_count') }}, 0)
+        / {{ ratio('other.slot_count', 'other.user_count') }} as kept_per_user,
         own_total.effective_count,
         other_total.effective_count as baseline_effective_count,
         coalesce(in_both.user_count, 0) >= 0.95 * greatest(own_total.user_count, other_total.user_count)
@@ -88,6 +103,10 @@ shares as (
     inner join totals as own_total on algorithms.view_key = own_total.view_key
     inner join totals as other_total on algorithms.baseline_view_key = other_total.view_key
     inner join served_groups as other on algorithms.baseline_view_key = other.view_key
+    inner join cohort_shares
+        on
+            algorithms.experiment_key = cohort_shares.experiment_key
+            and {{ same(['group_attribute', 'user_group'], 'other', 'cohort_shares') }}
     left join served_groups as own
         on algorithms.view_key = own.view_key and {{ same(['group_attribute', 'user_group'], 'own', 'other') }}
     left join in_both on algorithms.view_key = in_both.view_key
@@ -103,20 +122,26 @@ pooled as (
     from shares
 ),
 
-losses as (
+errors as (
     select
         *,
-        1 - slot_share / baseline_slot_share as lost_share,
         sqrt(greatest(pooled_share * (1 - pooled_share), 0) * (1 / effective_count + 1 / baseline_effective_count))
-        / baseline_slot_share as lost_share_error
+            as share_error
     from pooled
 ),
 
+-- A loss is of slots for each slot of everyone else, so that a majority's shows as plainly as a minority's.
 scored as (
     select
         *,
-        case when lost_share_error > 1e-6 then abs(lost_share) / lost_share_error end as z
-    from losses
+        {% for name, sign in {'loss': 0, 'loss_low': 1, 'loss_high': -1}.items() %}
+            {% set share = 'greatest(least(slot_share + %d * 1.9599640 * share_error, 1), 0)' % sign %}
+            coalesce(1 - {{ ratio(share, '1 - ' ~ share) }} * (1 - baseline_slot_share) / baseline_slot_share, 0)
+                as {{ name }},
+        {% endfor %}
+        slot_share + 1.9599640 * share_error >= member_share as has_its_share,
+        case when share_error > 1e-9 then abs(slot_share - baseline_slot_share) / share_error end as z
+    from errors
 ),
 
 tested as (

@@ -131,8 +131,8 @@ union all
 select
     {{ cell }},
     cells.reading as caveat,
-    abs(coalesce(cells.excess_disparity, 0) - cells.main_excess_disparity) as measured,
+    abs(cells.shift) as measured,
     cells.hides_a_finding as can_hide,
-    cells.hides_a_finding and cells.is_beyond_baseline as can_hide_a_change
+    cells.hides_a_change as can_hide_a_change
 from {{ ref('bias_audit', 'int_audit__read_cells') }} as cells
-where cells.doubts_a_finding or cells.hides_a_finding
+where cells.raises_caveat

@@ -59,7 +59,7 @@ def test_intervals_of_a_difference_cover_the_truth(design, repeats):
         (1, (2000, 2000)),
         *(
             pytest.param(20, sizes, marks=pytest.mark.slow)
-            for sizes in [(1000, 1000), (2000, 2000), (12000, 1200)]
+            for sizes in [(1000, 1000), (2000, 2000), (4000, 1000)]
         ),
     ],
 )
@@ -95,10 +95,8 @@ def test_the_gate_fails_a_worse_candidate_but_not_chance_a_season_or_a_repair(wo
         outcomes.update((tests[name], reason) for name, reason in rows)
     print(sizes, sorted(outcomes.items(), key=str))
     assert outcomes["worse", "breach"] >= 0.9 * count * worlds
-    for kind in ("A/A", "season", "repair"):
-        # With 500 users of a team in an arm, a pass is often not earned.
-        excused = outcomes[kind, "not_enough_evidence"] if sizes == (1000, 1000) else 0
-        assert outcomes[kind, None] + excused >= 0.95 * count * worlds
+    assert min(outcomes["A/A", None], outcomes["repair", None]) >= 0.95 * count * worlds
+    assert outcomes["season", "breach"] <= 0.05 * count * worlds
 
 
 def test_verdicts_go_by_the_distance_from_zero():

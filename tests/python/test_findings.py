@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 from bias_audit.reports.cautions import cautions
-from support.runs import START, Runs, shown, tilted
+from support.runs import START, Runs, in_order, shown, tilted
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_old_logs_are_called_old(runs):
 
 def test_another_measure_is_not_a_change_in_the_system(runs):
     """The first seven slots hold A. Weighing the top makes that look worse, and the bottom, fair."""
-    served = shown(tilted(7))
+    served = in_order(shown(tilted(7)))
     assert runs.run(served) == {"A": "new", "B": "new"}
     assert runs.run(served, position_weight={"geometric": 0.5}) == {
         "A": "persisting",

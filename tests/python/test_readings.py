@@ -221,7 +221,7 @@ def test_a_release_fails_on_its_top_slots_only_if_the_baselines_are_fairer(gende
 def test_the_top_slots_keep_no_finding_open():
     nights = runs.Runs()
     assert nights.run(runs.shown(runs.tilted(7))) == {"A": "new", "B": "new"}
-    a_first = [row | {"rank": int(row["item_id"][1:])} for row in runs.shown(runs.tilted(5))]
+    a_first = runs.in_order(runs.shown(runs.tilted(5)))
     assert nights.run(a_first) == {"A": "resolved", "B": "resolved"}
     assert (nights.values("caveat", "caveats"), nights.failure) == ([("top_slots",)], None)
 

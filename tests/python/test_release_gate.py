@@ -85,6 +85,9 @@ def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(world):
     result = gated(world, {}, {"users": EVERYONE[:2000]})
     assert list(result.gate.reason) == ["breach"]
     assert "candidate gives no slots to users with team 1, whom live serves." in str(result)
+    entry = {"check": "unserved_group", "algorithm": "candidate", "user_group": "1", **FOR_EVER}
+    result = gated(world, {}, {"users": EVERYONE[:2000]}, policy={"accepted": [entry]})
+    assert (result.gate.breach_count[0], len(result.input_problems)) == (0, 0)
 
     short = shortened(world, "candidate", 10, 2)
     result = gated(world, {}, short)
@@ -95,7 +98,6 @@ def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(world):
         "team 1 lost their share of slots: for each slot of everyone else, they get 80% fewer"
         in str(result)
     )
-    entry = {"check": "unserved_group", "user_group": "1", **FOR_EVER}
     for policy in ({"accepted": [entry]}, {"require_evidence": False}):
         assert gated(world, {}, short, policy=policy).passed
 

@@ -64,8 +64,8 @@ readings as (
     select
         cells.view_key,
         cells.reading,
-        cells.category || ' is ' || {{ signed_percent('cells.main_excess_disparity') }} || ' for '
-        || coalesce(nullif(cells.group_attribute, 'all') || ' ' || cells.user_group, 'everyone')
+        {{ isolated('cells.category') }} || ' is ' || {{ signed_percent('cells.main_excess_disparity') }} || ' for '
+        || case when cells.group_attribute = 'all' then 'everyone' else {{ group_in_words('cells') }} end
         || ', but ' || coalesce({{ signed_percent('cells.excess_disparity') }}, 'not chosen at all') as figures,
         'set ' || replace(cells.setting, ': ', ' to ') || '.' || coalesce(
             ' The table second_readings also has findings that hang on ' || other_readings.names || '.', ''
@@ -128,7 +128,8 @@ select
                 || ' points. Remove bots and test accounts, or set user_weight to equal.'
         when 'small_category'
             then
-                'The category ' || smallest.category || ' has too few items (' || cast(caveats.measured as bigint)
+                'The category ' || {{ isolated('smallest.category') }} || ' has too few items ('
+                || cast(caveats.measured as bigint)
                 || '), or too few that its fans have not had, to fill the share that they chose. So the catalogue '
                 || 'sets the limit, and other categories gain. Merge or exclude it, or use a shorter list_length.'
         when 'unknown_items'
@@ -150,7 +151,8 @@ select
                 || 'arms the same users.'
         when 'groups_from_history'
             then
-                'The groups of ' || caveats.subject || ' seem to be made from the history that the lists are set '
+                'The groups of ' || {{ isolated('caveats.subject') }}
+                || ' seem to be made from the history that the lists are set '
                 || 'against. Chance put some users in them, so even fair lists seem to dampen what marks a group. '
                 || 'Make the groups from other data, such as an earlier period.'
         when 'low_ratings'

@@ -26,6 +26,11 @@ def shown(letters, algorithm="served", users=USERS, at=START + timedelta(4)):
     ]
 
 
+def in_order(rows):
+    """Ranked as the letters were written."""
+    return [row | {"rank": int(row["item_id"][1:])} for row in rows]
+
+
 def tilted(count):
     return lambda user: "A" * count + "B" * (10 - count)
 

@@ -106,7 +106,7 @@ anchors:
   - &check_status
     name: status
     data_type: string
-    description: As in findings, or `open` for a caveat. Null if it is not open.
+    description: As in findings, or `open` for a caveat other than top_slots. Null if it is not open.
   - &distance
     name: distance
     data_type: *float

@@ -213,3 +213,23 @@ from {{ ref('bias_audit', 'caveats') }} as caveats
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
     on {{ same(['experiment', 'algorithm'], 'caveats', 'algorithms') }}
 left join withholding on algorithms.view_key = withholding.view_key and caveats.caveat = withholding.caveat
+where caveats.caveat != 'top_slots'
+
+-- This caveat is about the system and not the log, so it has a baseline and a history, as a check has.
+union all
+select
+    algorithms.experiment,
+    algorithms.algorithm,
+    'all' as group_attribute,
+    'all' as user_group,
+    'top_slots' as check_name,
+    case when withholding.caveat is null then 'clear' else 'raised' end as verdict,
+    null as distance,
+    null as distance_low,
+    null as distance_high,
+    null as allowed,
+    true as is_measured,
+    false as is_worse_than_baseline,
+    'all_clear_withheld' as fails_as
+from {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+left join withholding on algorithms.view_key = withholding.view_key and withholding.caveat = 'top_slots'

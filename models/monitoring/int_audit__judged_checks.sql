@@ -88,7 +88,7 @@ entries as (
         coalesce(accepted.expires >= settings.run_at, false) as is_accepted,
         checks.is_measured and settings.fail_on = 'new' and begun.experiment is null
         and (settings.first_run = 'baseline' or upgraded.experiment is not null) as is_baseline,
-        -- A want of evidence is no breach of fail_on, so only a policy on news lets it persist.
+        -- What withholds a pass is no breach of fail_on, so only a policy on news lets it persist.
         not checks.is_measured or (checks.fails_as != 'breach' and settings.fail_on != 'new') as fails_at_once,
         row_number() over (partition by {{ of_the_check }} order by accepted.expires desc, accepted.reason asc)
             as entry_place

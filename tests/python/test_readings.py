@@ -226,6 +226,18 @@ def test_the_top_slots_keep_no_finding_open():
     assert (nights.values("caveat", "caveats"), nights.failure) == ([("top_slots",)], None)
 
 
+def test_the_top_slots_fail_a_policy_on_news_only_when_they_are_news():
+    def night(nights, order, **policy):
+        lists = runs.shown(runs.tilted(5), at=runs.START + pd.Timedelta(days=4 + nights.count))
+        nights.run(order(lists), policy={"fail_on": "new", "require_evidence": True, **policy})
+        return nights.failure
+
+    nights = runs.Runs()
+    outcomes = [night(nights, order) for order in (list, runs.in_order, runs.in_order)]
+    assert outcomes == [None, "all_clear_withheld", None]
+    assert night(runs.Runs(), runs.in_order, first_run="baseline") is None
+
+
 def test_an_algorithm_gets_one_caveat_from_its_readings(genders):
     lists, history = stereotyped(genders), genders.interactions.to_pandas().assign(rating=5)
     disliked = history.query("item_id // 600 == 3").assign(rating=1)

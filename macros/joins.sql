@@ -37,22 +37,65 @@
 {%- endmacro %}
 
 
-{# Repeats each row of `rows`, which has a segment_key, for each group that it is in. #}
-{% macro join_groups(rows) -%}
-    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups on {{ rows }}.segment_key = user_groups.segment_key
+{# A view's cut, such as its lists on one surface, has the view's key plus a multiple of 2,000,000. #}
+{% macro whole_view(view_key) -%}
+    ({{ view_key }} % 2000000)
 {%- endmacro %}
 
 
+{% macro cut_offset(view_key) -%}
+    (abs({{ view_key }}) - abs({{ view_key }}) % 2000000)
+{%- endmacro %}
+
+
+{# Repeats each row of `rows`, which has a segment_key, for each group that it is in. Rows that belong to no view
+   say which cut they are of. #}
+{% macro join_groups(rows, offset=none) -%}
+    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
+        on {{ rows }}.segment_key = user_groups.segment_key
+        and {{ cut_offset(rows ~ '.view_key') if offset is none else offset }} = user_groups.key_offset
+{%- endmacro %}
+
+
+{# From here on, a cut is a group of its whole view. #}
 {% macro group_of(rows) -%}
-    {{ rows }}.view_key, user_groups.group_attribute, user_groups.user_group
+    {{ whole_view(rows ~ '.view_key') }} as view_key, user_groups.group_attribute, user_groups.user_group
 {%- endmacro %}
 
 
-{# The views of the algorithms, and of their seeds. #}
-{% macro published_view_keys() -%}
-    select view_key from {{ ref('bias_audit', 'int_audit__algorithms') }}
-    union all
-    select view_key from {{ ref('bias_audit', 'int_audit__fits') }}
+{% macro group_keys(rows) -%}
+    {{ whole_view(rows ~ '.view_key') }}, user_groups.group_attribute, user_groups.user_group
+{%- endmacro %}
+
+
+{# Negative, so that no group that was named takes it. #}
+{% macro searched_segment(search_key, attribute_count) -%}
+    cast(-3 * {{ search_key }} - {{ attribute_count }} as integer)
+{%- endmacro %}
+
+
+{# Whether a view is an algorithm's or one of its seeds', or a cut of one. #}
+{% macro is_published(view_key) -%}
+    {{ whole_view(view_key) }} in (
+        select view_key from {{ ref('bias_audit', 'int_audit__algorithms') }}
+        union all
+        select view_key from {{ ref('bias_audit', 'int_audit__fits') }}
+    )
+{%- endmacro %}
+
+
+{# Gives each row of stg_audit__served_lists its view, and the labels of its list. #}
+{% macro join_views_and_contexts(lists, views, settings) -%}
+    inner join {{ views }} as views
+        on
+            coalesce({{ lists }}.algorithm, 'served') = views.spelling
+            and coalesce({{ lists }}.experiment, '') = views.named_experiment
+    inner join {{ ref('bias_audit', 'int_audit__contexts') }} as contexts
+        on true
+        {%- for attribute in list_attributes() %}
+            {%- set column = 'attribute_%d' % (settings.attributes.index(attribute) + 1) %}
+            and coalesce({{ as_text(lists ~ '.' ~ column) }}, '') = contexts.{{ column }}
+        {%- endfor %}
 {%- endmacro %}
 
 

@@ -21,6 +21,15 @@
 {%- endmacro %}
 
 
+{# The sum over users of q z q' z', where q z = (b - q e) / sum(e), from their sums of products. #}
+{% macro paired_products(sums, q, other_q, expected_product) -%}
+    coalesce((
+        {{ sums }}.sum_bb - {{ other_q }} * {{ sums }}.sum_be - {{ q }} * {{ sums }}.sum_eb
+        + {{ q }} * {{ other_q }} * {{ sums }}.sum_ee
+    ) / nullif({{ expected_product }}, 0), 0)
+{%- endmacro %}
+
+
 {# The 97.5% point of Student's t: exact to 4 degrees of freedom, then the series of
    Abramowitz and Stegun 26.7.5, which is within 0.0003. #}
 {% macro t_quantile(freedom) -%}

@@ -16,7 +16,8 @@
         },
         'feedback': {'path': 'text', 'user_id': 'text', 'item_id': 'text', 'rank': 'whole', 'is_accepted': 'flag'},
         'lists': {
-            'path': 'text', 'user_id': 'text', 'item_id': 'text', 'served_at': 'time', 'rank': 'whole', 'score': 'number',
+            'path': 'text', 'user_id': 'text', 'item_id': 'text', 'served_at': 'time', 'context_key': 'whole',
+            'rank': 'whole', 'score': 'number',
         },
         'offsets': {
             'path': 'text', 'group_attribute': 'text', 'user_group': 'text', 'category': 'text', 'score_offset': 'number',

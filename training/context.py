@@ -21,7 +21,9 @@ class Context:
         cls, settings: dict[str, Any], experiment: str, users: pa.Table, catalog: pa.Table
     ) -> "Context":
         # Built-in activity and popularity count the held-out rows too, so they are left out.
+        # A column of the lists has no labels here.
         labels = {name: users[f"label_{n}"] for n, name in enumerate(settings["attributes"], 1)}
+        labels = {name: column for name, column in labels.items() if not column.null_count}
         if "activity" in labels and pc.all(pc.equal(labels["activity"], "(unknown)")).as_py():
             del labels["activity"]
         if settings["experiments"][experiment]["category_by"] == "popularity":

@@ -71,6 +71,7 @@ def lists_table(lists: Lists, cohort: Cohort) -> pa.Table:
             "user_id": cohort.user_ids.take(users),
             "item_id": cohort.item_ids.take(lists.items[users, positions]),
             "served_at": pa.nulls(len(users), pa.timestamp("us")),
+            "context_key": np.zeros(len(users), np.int32),
             "rank": (positions + 1).astype(np.int32),
             "score": lists.scores[users, positions],
         }

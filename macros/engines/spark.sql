@@ -62,5 +62,5 @@
     ) | length) %}
         {% do exceptions.raise_compiler_error('dbt cannot train on Spark by itself. Run `bias-audit refresh --target spark`.') %}
     {% endif %}
-    {{ return('(select *, cast(null as timestamp) as served_at from ' ~ step_table(name) ~ ') as trained') }}
+    {{ return('(select *, cast(null as timestamp) as served_at, 0 as context_key from ' ~ step_table(name) ~ ') as trained') }}
 {% endmacro %}

@@ -35,7 +35,9 @@
         {% set groups, split = [], experiment.split %}
         {% for group in experiment.groups if as_list(group) not in groups + [['all']] %}
             {% do groups.append(as_list(group)) %}
-            {% do attributes.extend(as_list(group) | reject('in', attributes) | list) %}
+            {% for name in as_list(group) %}
+                {% do attributes.extend(([name] + parts_of(name)) | unique(case_sensitive=true) | reject('in', attributes) | list) %}
+            {% endfor %}
         {% endfor %}
         {% do experiment.update(groups=groups) %}
         {% do taxonomies.append(experiment.category_by) if experiment.category_by not in taxonomies + ['popularity'] %}

@@ -30,9 +30,11 @@
                 key ~ '.window selects served lists. Set audit_inputs.served_lists, or remove it.'
             ) %}
         {% endif %}
-        {% if experiment.groups | sum(start=[]) | reject('==', 'activity') | list and not settings.demo
-            and 'users' not in settings.inputs and 'movielens' not in settings.inputs %}
-            {% do errors.append(key ~ '.groups needs user attributes. Set audit_inputs.users.') %}
+        {% if not settings.demo and 'users' not in settings.inputs and 'movielens' not in settings.inputs %}
+            {% set names_groups = experiment.groups | sum(start=[]) | reject('==', 'activity') | list and not has_served %}
+            {% do errors.append(
+                key ~ ('.groups' if names_groups else '.search_groups') ~ ' needs user attributes. Set audit_inputs.users.'
+            ) if names_groups or experiment.search_groups %}
         {% endif %}
         {% if experiment.history == 'before_lists' and not has_served %}
             {% do errors.append(key ~ '.history is before_lists, which needs audit_inputs.served_lists.') %}
@@ -126,8 +128,8 @@
                 ~ (', or a pattern such as %d/%m/%y.' if engine().time_by_pattern else '.')
             ) %}
         {% endif %}
-        {% set known = ['item_id', 'category', 'title'] + settings.taxonomies %}
-        {% for column in entry.columns if name == 'items' and column not in known %}
+        {% set known = audit_constants().columns[name] | list + (settings.taxonomies if name == 'items' else settings.attributes) %}
+        {% for column in entry.columns if name in ['items', 'served_lists'] and column not in known %}
             {% do errors.append(key ~ '.columns.' ~ column ~ ' is not a setting. ' ~ suggest(column, known)) %}
         {% endfor %}
     {% endfor %}

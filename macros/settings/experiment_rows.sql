@@ -9,7 +9,7 @@
             'experiment': 'text', 'category_by': 'text', 'has_all_categories': 'flag', 'overlap_rule': 'text',
             'min_rating': 'number', 'min_interactions': 'whole', 'list_length': 'whole',
             'history': 'text', 'history_weight': 'text', 'user_weight': 'text', 'compare_to': 'text',
-            'history_after': 'time', 'has_flat_slots': 'flag',
+            'history_after': 'time', 'has_flat_slots': 'flag', 'search_groups': 'flag',
             'split_method': 'text', 'folds': 'whole', 'fold_count': 'whole', 'test_share': 'number',
             'served_days': 'whole', 'history_days': 'whole', 'as_of': 'time', 'settings_fingerprint': 'text',
             'sample_users': 'whole', 'sample_draw': 'whole', 'sample_attribute': 'text', 'sample_design': 'text',

@@ -56,8 +56,8 @@
     {% if ids | length > 1 and not (column_named(input, ids[0]) and column_named(input, ids[1])) %}
         {% do add_fields(input, available, available.values() | list) %}
     {% endif %}
-    {% for column, about in wanted.items() %}
-        {% set name = column_named(input, about) %}
+    {% for column, about in wanted.items() if not about.is_elsewhere %}
+        {% set name = about.name if about.is_searched else column_named(input, about) %}
         {# Spark's ALS calls the score of a listed item its rating. #}
         {% set name = 'rating' if column == 'score' and not name and available.get('rating', {}).is_in_record else name %}
         {% set match = dict(available[name], name=name) if name

@@ -3,7 +3,7 @@
    A log's ids also come as `user_ref` and `item_ref`, which stay whole numbers where they were given
    so, since those join several times faster. As text, a ref is always its id. #}
 {% macro read_input(name, settings) %}
-    {%- set wanted, input = settings.columns[name], locate_input(name, settings) -%}
+    {%- set wanted, input = wanted_columns(name, settings), locate_input(name, settings) -%}
     {%- set kinds = {} -%}
     {%- for column, about in wanted.items() -%}
         {%- do kinds.update({column: about.kind}) -%}
@@ -42,10 +42,10 @@
 {% endmacro %}
 
 
-{# Stops unless the input has the columns that read_input() will need. #}
+{# Stops unless the input has the columns that read_input() will need. stg_audit__columns checks the attributes. #}
 {% macro check_columns(name, settings) %}
-    {% set input = locate_input(name, settings) %}
-    {% do flat_rows(input, settings.columns[name], match_columns(input, settings.columns[name])) if input %}
+    {% set input, wanted = locate_input(name, settings), without_attributes(settings.columns[name]) %}
+    {% do flat_rows(input, wanted, match_columns(input, wanted)) if input %}
 {% endmacro %}
 
 

@@ -2,7 +2,21 @@
 -- so on. They are taken by segment first, so that a user's row is read once however many groups they are in.
 with
 
-user_groups as (select * from {{ ref('bias_audit', 'int_audit__groups') }}),
+user_groups as (
+    select
+        segment_key,
+        key_offset,
+        group_attribute,
+        user_group
+    from {{ ref('bias_audit', 'int_audit__groups') }}
+    union all
+    select
+        segment_key,
+        0 as key_offset,
+        group_attribute,
+        user_group
+    from {{ ref('bias_audit', 'int_audit__searched_groups') }}
+),
 
 segment_totals as (
     select
@@ -52,10 +66,8 @@ segment_sums as (
 
 totals as (
     select
-        segments.view_key,
-        user_groups.experiment_key,
-        user_groups.group_attribute,
-        user_groups.user_group,
+        {{ group_of('segments') }},
+        max(user_groups.key_offset) > 0 as is_cut,
         cast(sum(segments.user_count) as bigint) as user_count,
         sum(segments.slot_count) as slot_count,
         sum(segments.list_count) as list_count,
@@ -66,15 +78,14 @@ totals as (
         sum(segments.sum_nm) as sum_nm,
         sum(segments.sum_mm) as sum_mm
     from segment_totals as segments
-    inner join user_groups on segments.segment_key = user_groups.segment_key
-    group by segments.view_key, user_groups.experiment_key, user_groups.group_attribute, user_groups.user_group
+    inner join user_groups
+        on segments.segment_key = user_groups.segment_key and {{ cut_offset('segments.view_key') }} = user_groups.key_offset
+    group by {{ group_keys('segments') }}
 ),
 
 sums as (
     select
-        segments.view_key,
-        user_groups.group_attribute,
-        user_groups.user_group,
+        {{ group_of('segments') }},
         segments.category_key,
         cast(sum(segments.category_user_count) as bigint) as category_user_count,
         sum(segments.chose_count) as chose_count,
@@ -96,15 +107,18 @@ sums as (
         sum(segments.sum_bm) as sum_bm,
         sum(segments.sum_disparity) as sum_disparity
     from segment_sums as segments
-    inner join user_groups on segments.segment_key = user_groups.segment_key
-    group by segments.view_key, user_groups.group_attribute, user_groups.user_group, segments.category_key
+    inner join user_groups
+        on segments.segment_key = user_groups.segment_key and {{ cut_offset('segments.view_key') }} = user_groups.key_offset
+    group by {{ group_keys('segments') }}, segments.category_key
 ),
 
--- A category that nobody in the group met still has its row.
+-- A category that nobody in the group met still has its row, except in the many views that are searched.
 cells as (
     select
         categories.category,
         categories.category_key,
+        views.experiment_key,
+        views.is_side_view,
         totals.*,
         coalesce(sums.category_user_count, 0) as category_user_count,
         coalesce(sums.chose_count, 0) as chose_count,
@@ -126,9 +140,11 @@ cells as (
         coalesce(sums.sum_bm, 0) as sum_bm,
         coalesce(sums.sum_disparity, 0) as sum_disparity
     from totals
+    inner join {{ ref('bias_audit', 'int_audit__views') }} as views on totals.view_key = views.view_key
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
-        on totals.experiment_key = categories.experiment_key and categories.is_first_item
+        on views.experiment_key = categories.experiment_key and categories.is_first_item
     left join sums on {{ same_group('totals', 'sums') }} and categories.category_key = sums.category_key
+    where sums.view_key is not null or not views.is_searched
 )
 
 select
@@ -136,16 +152,18 @@ select
     *
 from cells
 
--- The rest are all other users, whom a group is compared with.
+-- The rest are all other users, whom a group is compared with. A cut shares its users with the other cuts.
 union all
 select
     'rest' as basis,
     own.category,
     own.category_key,
-    own.view_key,
     own.experiment_key,
+    own.is_side_view,
+    own.view_key,
     own.group_attribute,
     own.user_group,
+    own.is_cut,
     everyone.user_count - own.user_count as user_count,
     everyone.slot_count - own.slot_count as slot_count,
     everyone.list_count - own.list_count as list_count,
@@ -176,4 +194,4 @@ select
     everyone.sum_disparity - own.sum_disparity as sum_disparity
 from cells as own
 inner join cells as everyone on own.view_key = everyone.view_key and own.category_key = everyone.category_key
-where everyone.group_attribute = 'all' and everyone.user_count > own.user_count
+where everyone.group_attribute = 'all' and everyone.user_count > own.user_count and not (own.is_cut or own.is_side_view)

@@ -2,7 +2,7 @@
 -- disparity cover the same people. One row per view, user and history.
 with
 
-shown as (
+lists as (
     select
         view_key,
         experiment_key,
@@ -10,11 +10,25 @@ shown as (
         user_key,
         segment_key,
         count(*) as slot_count,
-        greatest(count(distinct served_at), 1) as list_count,
         sum(amount) as amount,
         sum(amount * amount) as squared_amount
     from {{ ref('bias_audit', 'int_audit__slots') }}
     where is_audited
+    group by view_key, experiment_key, history_key, user_key, segment_key, served_at, context_key
+),
+
+shown as (
+    select
+        view_key,
+        experiment_key,
+        history_key,
+        user_key,
+        segment_key,
+        cast(sum(slot_count) as bigint) as slot_count,
+        count(*) as list_count,
+        sum(amount) as amount,
+        sum(squared_amount) as squared_amount
+    from lists
     group by view_key, experiment_key, history_key, user_key, segment_key
 ),
 

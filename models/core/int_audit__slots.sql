@@ -8,10 +8,12 @@ slots as (
         history_key,
         user_key,
         served_at,
+        context_key,
         rank,
         item_key,
         score,
-        1 as emphasis
+        1 as emphasis,
+        cast(null as integer) as segment_key
     from {{ ref('bias_audit', 'int_audit__served') }}
     where history_key is not null
 
@@ -19,27 +21,32 @@ slots as (
     union all
     select
         *,
-        1 as emphasis
+        1 as emphasis,
+        cast(null as integer) as segment_key
     from {{ ref('bias_audit', 'int_audit__study_slots') }}
 
     union all
     select * from {{ ref('bias_audit', 'int_audit__side_slots') }}
 )
 
--- Lists are cut first. Only then do items outside the experiment's categories leave the ratios.
+-- Lists are shortened first. Only then do items outside the experiment's categories leave the ratios.
 select
-    slots.view_key,
+    slots.view_key + cuts.key_offset as view_key,
     slots.experiment_key,
     slots.history_key,
     slots.user_key,
     slots.served_at,
+    slots.context_key,
     slots.rank,
     slots.item_key,
     slots.score,
-    members.segment_key,
+    coalesce(slots.segment_key, members.segment_key) as segment_key,
     slots.emphasis * {{ slot_amount('experiments', 'slots.rank') }} as amount,
     items.item_key is not null as is_audited
 from slots
+-- A slot counts in its view, and again in each cut of it that its list is in.
+inner join {{ ref('bias_audit', 'int_audit__cuts') }} as cuts
+    on slots.experiment_key = cuts.experiment_key and slots.context_key = cuts.context_key
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     on slots.experiment_key = experiments.experiment_key
 inner join {{ ref('bias_audit', 'int_audit__members') }} as members

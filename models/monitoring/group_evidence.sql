@@ -2,6 +2,7 @@
 {% set stated = audit_settings() %}
 {% set cohort = ['experiment', 'group_attribute', 'user_group'] %}
 {% set group = ['algorithm'] + cohort %}
+{% set not_drawn_by = ['activity'] + list_attributes() %}
 
 with
 
@@ -118,7 +119,7 @@ sizes as (
     from {{ ref('bias_audit', 'cohorts') }}
 
     {% for name, experiment in stated.experiments.items() if experiment.sample %}
-        {% for attributes in [[]] + experiment.groups if 'activity' not in attributes %}
+        {% for attributes in [[]] + groups_of(experiment) if not attributes | select('in', not_drawn_by) | list %}
             union all
             select
                 experiment,
@@ -185,6 +186,8 @@ scaled as (
     select
         evidence.*,
         largest_samples.largest_size,
+        sum(evidence.user_count) over (partition by evidence.experiment, evidence.algorithm, evidence.group_attribute)
+            as attribute_user_count,
         {{ ratio('evidence.sample_users * evidence.needed_count', 'evidence.usual_count') }} as needed_size
     from evidence
     left join largest_samples on evidence.experiment = largest_samples.experiment
@@ -202,3 +205,5 @@ select
     case when needed_size <= largest_size then least({{ rounded_up('needed_size') }}, largest_size) end
         as needed_sample_users
 from scaled
+-- Lists that were trained are on no surface.
+where attribute_user_count > 0

@@ -64,12 +64,12 @@ unused_entries as (
         ) || ' (' || accepted.reason || ')' as entry
     from {{ ref('bias_audit', 'stg_audit__accepted') }} as accepted
     left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ covers('accepted', 'cells') }}
-    -- A group that lost all its slots has no cell.
-    left join {{ ref('bias_audit', 'int_audit__arms') }} as arms
+    -- A hidden split has no cell, and nor has a group that lost all its slots.
+    left join {{ ref('bias_audit', 'int_audit__checks') }} as checks
         on
-            accepted.check_name = 'unserved_group'
-            and {{ covers('accepted', 'arms', ['experiment', 'algorithm', 'group_attribute', 'user_group']) }}
-    where cells.experiment is null and arms.experiment is null
+            accepted.check_name = checks.check_name
+            and {{ covers('accepted', 'checks', ['experiment', 'algorithm', 'group_attribute', 'user_group']) }}
+    where cells.experiment is null and checks.experiment is null
 ),
 
 descriptions as (

@@ -109,6 +109,40 @@ unjudged as (
     group by experiment, algorithm, group_attribute
 ),
 
+-- A split is checked for each attribute that was searched, and a change for each group. Everyone's rows are always
+-- there, so that what turns up later is no first run.
+searched as (
+    select
+        searches.experiment,
+        searches.algorithm,
+        searches.group_attribute,
+        case when searches.check_name = 'hidden_split' then 'all' else searches.user_group end as user_group,
+        searches.check_name,
+        searches.is_found and searches.withholds
+        and (searches.is_worse_than_baseline or not experiments.is_compared) as is_raised,
+        searches.is_worse_than_baseline,
+        abs(searches.excess_disparity) as distance,
+        least(abs(searches.excess_ci_low), abs(searches.excess_ci_high)) as distance_low,
+        greatest(abs(searches.excess_ci_low), abs(searches.excess_ci_high)) as distance_high
+    from {{ ref('bias_audit', 'int_audit__searches') }} as searches
+    inner join experiments on searches.experiment = experiments.experiment
+
+    union all
+    select
+        algorithms.experiment,
+        algorithms.algorithm,
+        'all' as group_attribute,
+        'all' as user_group,
+        kinds.check_name,
+        false as is_raised,
+        false as is_worse_than_baseline,
+        null as distance,
+        null as distance_low,
+        null as distance_high
+    from {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+    cross join (values ('hidden_split'), ('recent_change')) as kinds (check_name)
+),
+
 -- The caveats that withhold a verdict on which the gate rests.
 withholding as (
     select distinct
@@ -193,6 +227,22 @@ select
     false as is_worse_than_baseline,
     'not_enough_evidence' as fails_as
 from unjudged
+
+union all
+select
+    searched.{{ group | join(', searched.') }},
+    searched.check_name,
+    case when bool_or(searched.is_raised) then 'raised' else 'clear' end as verdict,
+    {% for name in ['distance', 'distance_low', 'distance_high'] %}
+        max(case when searched.is_raised then searched.{{ name }} end) as {{ name }},
+    {% endfor %}
+    max(settings.tolerance) as allowed,
+    true as is_measured,
+    bool_or(searched.is_raised and searched.is_worse_than_baseline) as is_worse_than_baseline,
+    'all_clear_withheld' as fails_as
+from searched
+cross join settings
+group by searched.{{ group | join(', searched.') }}, searched.check_name
 
 union all
 select

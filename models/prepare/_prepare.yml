@@ -44,3 +44,12 @@ models:
   - name: int_audit__served
     description: Internal. Each experiment's served lists, ranked and uncut.
     config: *enabled
+  - name: int_audit__segments
+    description: Internal. Each segment of members, with its labels.
+    config: *enabled
+  - name: int_audit__contexts
+    description: Internal. The labels that lists have, such as their surface.
+    config: *enabled
+  - name: int_audit__cuts
+    description: Internal. The contexts that make up each group of lists.
+    config: *enabled

@@ -1,53 +1,38 @@
--- The groups that each segment of members belongs to.
+-- The groups that each segment of members belongs to, in each cut of their lists.
 {% set settings = audit_settings() %}
+{% set of_lists = list_attributes() %}
 
 with
 
-users as (select * from {{ ref('bias_audit', 'int_audit__users') }}),
-
-examples as (
-    select
-        experiment_key,
-        segment_key,
-        activity,
-        min(user_key) as user_key
-    from {{ ref('bias_audit', 'int_audit__members') }}
-    group by experiment_key, segment_key, activity
-),
-
-segments as (
-    select
+labelled as (
+    select distinct
         {% for attribute in settings.attributes %}
-            {% if attribute == 'activity' %}
-                -- The built-in attribute gives way to a column of that name.
-                case
-                    when (select count(*) from users where users.label_{{ loop.index }} != '(unknown)') = 0
-                        then examples.activity
-                    else users.label_{{ loop.index }}
-                end as label_{{ loop.index }},
-            {% else %}
-                users.label_{{ loop.index }},
-            {% endif %}
+            {{ 'cuts' if attribute in of_lists else 'segments' }}.label_{{ loop.index }},
         {% endfor %}
-        experiments.experiment,
-        examples.experiment_key,
-        examples.segment_key
-    from examples
-    inner join users on examples.user_key = users.user_key
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        on examples.experiment_key = experiments.experiment_key
+        segments.experiment,
+        segments.experiment_key,
+        segments.segment_key,
+        cuts.list_attributes,
+        cuts.key_offset
+    from {{ ref('bias_audit', 'int_audit__segments') }} as segments
+    inner join {{ ref('bias_audit', 'int_audit__cuts') }} as cuts on segments.experiment_key = cuts.experiment_key
 )
 
 {% for name, experiment in settings.experiments.items() %}
     {{ 'union all' if not loop.first }}
-    {% for group in [[]] + experiment.groups %}
+    {% for group in [[]] + groups_of(experiment) %}
         {{ 'union all' if not loop.first }}
         select
             experiment,
             experiment_key,
             segment_key,
-            {{ group_columns(settings, group, 'segments') }}
-        from segments
-        where experiment = {{ text_literal(name) }}
+            key_offset,
+            {{ group_columns(settings, group, 'labelled') }},
+            -- Tells (a+b, c) from (a, b+c).
+            concat_ws(chr(31), {{ label_columns(settings, group, 'labelled') | join(', ') or "''" }}) as labels
+        from labelled
+        where
+            experiment = {{ text_literal(name) }}
+            and list_attributes = {{ text_literal(of_lists | select('in', group) | join('+')) }}
     {% endfor %}
 {% endfor %}

@@ -1,12 +1,12 @@
 -- The served lists of each experiment's window and sample, at their full length and ranked from 1. A list
 -- that holds no item keeps one row, with no item.
-{% set one_list = 'experiment_key, view_key, user_key, fold, served_at' %}
+{% set one_list = 'experiment_key, view_key, user_key, fold, served_at, context_key' %}
 {% set settings = audit_settings() %}
 {% set has_padding = settings.inputs.get('served_lists', {}).get('padding') %}
 
 with
 
-views as (
+timed_views as (
     select
         views.*,
         experiments.period_start,
@@ -24,6 +24,7 @@ distinct_items as (
         users.user_key,
         cast(served.fold as integer) as fold,
         served.served_at,
+        contexts.context_key,
         items.item_key,
         min(case when views.lowest_rank = 0 then served.rank + 1 else served.rank end) as given_rank,
         max(served.rank) - min(served.rank) as rank_span,
@@ -34,15 +35,14 @@ distinct_items as (
         -- Ties are drawn by lot, differently for each user, so that they favour no id or category.
         min(users.tie_ticket * items.tie_ticket % 2147483647) as tie_ticket
     from {{ ref('bias_audit', 'stg_audit__served_lists') }} as served
-    inner join views
-        on
-            coalesce(served.algorithm, 'served') = views.spelling
-            and coalesce(served.experiment, '') = views.named_experiment
+    {{ join_views_and_contexts('served', 'timed_views', settings) }}
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on served.user_ref = users.served_ref
     {{ join_sample('views.experiment_key', 'users.user_key', settings) }}
     left join {{ ref('bias_audit', 'int_audit__items') }} as items on served.item_ref = items.served_ref
     where {{ is_in_period('served.served_at', 'views', settings) }}
-    group by views.experiment_key, views.view_key, users.user_key, served.fold, served.served_at, items.item_key
+    group by
+        views.experiment_key, views.view_key, users.user_key, served.fold, served.served_at, contexts.context_key,
+        items.item_key
 ),
 
 -- Where the padding is also a real item, it is padding at a score of 0, or unscored at the list's end.

@@ -3,6 +3,7 @@
 -- One row per user with interactions or lists. Lists from before every window do not count.
 {% set settings = audit_settings() %}
 {% set numbers = range(1, settings.attributes | length + 1) %}
+{% set outside = attributes_outside_users() %}
 
 with
 
@@ -39,8 +40,9 @@ stated as (
 described as (
     select
         mentions.*,
-        {% for number in numbers %}
-            coalesce(stated.label_{{ number }}, '(unknown)') as label_{{ number }},
+        {% for attribute in settings.attributes %}
+            coalesce(stated.label_{{ loop.index }}, {{ 'null' if attribute in outside else "'(unknown)'" }})
+                as label_{{ loop.index }},
         {% endfor %}
         mentions.chosen_ref is not null as has_interactions,
         mentions.served_ref is not null as is_served,

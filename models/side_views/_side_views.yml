@@ -26,3 +26,18 @@ models:
   - name: int_audit__side_pairs
     description: Internal. Their histories, where a reading has its own.
     config: *enabled
+  - name: int_audit__side_lists
+    description: Internal. Their lists, with the log's searched columns.
+    config: *enabled
+  - name: int_audit__side_labels
+    description: Internal. Their slots, once for each column that can split them.
+    config: *enabled
+  - name: int_audit__side_attributes
+    description: Internal. Their own labels, once for each attribute that is searched.
+    config: *enabled
+  - name: int_audit__searched_groups
+    description: Internal. The groups of users that are searched.
+    config: *enabled
+  - name: int_audit__searched_views
+    description: Internal. One view for each day and each slice of an algorithm.
+    config: *enabled

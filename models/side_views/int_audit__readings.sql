@@ -57,11 +57,11 @@ labels as (
 
 kinds as (
     {{ literal_rows({'reading': 'text', 'key_offset': 'whole', 'guards_a_pass': 'flag'}, [
-        {'reading': 'low_ratings', 'key_offset': 1000000, 'guards_a_pass': false},
-        {'reading': 'recent_history', 'key_offset': 2000000, 'guards_a_pass': false},
-        {'reading': 'split_labels', 'key_offset': 3000000, 'guards_a_pass': false},
-        {'reading': 'top_slots', 'key_offset': 4000000, 'guards_a_pass': true},
-        {'reading': 'reversed_scores', 'key_offset': 5000000, 'guards_a_pass': true},
+        {'reading': 'low_ratings', 'key_offset': 100000, 'guards_a_pass': false},
+        {'reading': 'recent_history', 'key_offset': 200000, 'guards_a_pass': false},
+        {'reading': 'split_labels', 'key_offset': 300000, 'guards_a_pass': false},
+        {'reading': 'top_slots', 'key_offset': 400000, 'guards_a_pass': true},
+        {'reading': 'reversed_scores', 'key_offset': 500000, 'guards_a_pass': true},
     ]) }}
 )
 

@@ -6,6 +6,7 @@ ordered as (
     select
         members.experiment_key,
         members.user_key,
+        members.segment_key,
         row_number() over (
             partition by members.experiment_key order by users.tie_ticket, {{ bytewise('users.user_id') }}
         ) as place
@@ -15,8 +16,15 @@ ordered as (
 )
 
 select
-    experiment_key,
-    user_key,
-    place <= 10000 as is_among_first
+    ordered.experiment_key,
+    ordered.user_key,
+    ordered.segment_key,
+    ordered.place <= 10000 as is_among_first,
+    -- The same for users who are alike in every column that is searched.
+    cast(dense_rank() over (
+        order by ordered.segment_key, case when experiments.search_groups then ordered.user_key end
+    ) as integer) as search_key
 from ordered
-where place <= 50000
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on ordered.experiment_key = experiments.experiment_key
+where ordered.place <= 50000

@@ -38,3 +38,6 @@ models:
   - name: stg_audit__users
     description: Internal. The users, with the attributes in use.
     config: *enabled
+  - name: stg_audit__columns
+    description: Internal. Which attributes are columns of the lists, and which other columns are searched.
+    config: *enabled

@@ -13,6 +13,7 @@ select
     coalesce(folds.history_key, views.experiment_key) as history_key,
     users.user_key,
     lists.served_at,
+    cast(lists.context_key as integer) as context_key,
     cast(lists.rank as integer) as rank,
     items.item_key,
     lists.score
@@ -31,6 +32,7 @@ select
     folds.history_key,
     served.user_key,
     served.served_at,
+    served.context_key,
     served.rank,
     served.item_key,
     served.score

@@ -1,4 +1,4 @@
--- Every attribute of every experiment must divide all of its users, and a missing one divides none.
+-- Every attribute of users must divide all of an experiment's users, and a missing one divides none.
 {{ config(enabled=audit_settings().is_enabled) }}
 
 with
@@ -8,6 +8,7 @@ attributes as (
         experiment,
         group_attribute
     from {{ ref('bias_audit', 'int_audit__groups') }}
+    where key_offset = 0
 ),
 
 totals as (

@@ -21,6 +21,7 @@ FOLDERS = [
     "models/marts/inputs",
     "models/marts/quality",
     "models/marts/disparity",
+    "models/marts/searches",
     "models/monitoring",
     "models/study/marts/training",
     "models/study/marts/mitigation",

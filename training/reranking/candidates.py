@@ -15,6 +15,7 @@ _LIST_COLUMNS = pa.schema(
         "user_id": pa.string(),
         "item_id": pa.string(),
         "served_at": pa.timestamp("us"),
+        "context_key": pa.int32(),
         "rank": pa.int32(),
         "score": pa.float64(),
     }
@@ -27,6 +28,8 @@ class Candidates:
 
     user_ids: pa.Array
     served_at: pa.Array
+    contexts: np.ndarray
+    """The key of each list's labels, such as its surface."""
     items: np.ndarray
     scores: np.ndarray
     ranks: np.ndarray
@@ -56,6 +59,7 @@ class Candidates:
             self,
             user_ids=self.user_ids.take(rows),
             served_at=self.served_at.take(rows),
+            contexts=self.contexts[rows],
             items=self.items[rows],
             scores=self.scores[rows],
             ranks=self.ranks[rows],
@@ -74,6 +78,7 @@ class Candidates:
             self.user_ids.take(lists),
             item_ids.take(self.items[lists, positions]),
             self.served_at.take(lists),
+            self.contexts[lists],
             self.ranks[self.unchanged()],
             self.scores[lists, positions],
         ]
@@ -89,6 +94,7 @@ def trained_candidates(
     return Candidates(
         user_ids,
         pa.nulls(len(user_ids), pa.timestamp("us")),
+        np.zeros(len(user_ids), np.int32),
         np.where(is_item, catalog_positions[lists.items], -1).astype(np.int32),
         lists.scores,
         np.broadcast_to(np.arange(1, is_item.shape[1] + 1, dtype=np.int32), is_item.shape),
@@ -101,7 +107,8 @@ def served_candidates(
     served: pa.Table, item_ids: pa.Array, length: int, depth: int, score_basis: str | None = None
 ) -> Candidates:
     served = served.select(_LIST_COLUMNS.names).cast(_LIST_COLUMNS)
-    served = served.sort_by([(name, "ascending") for name in ("user_id", "served_at", "rank")])
+    order = ("user_id", "served_at", "context_key", "rank")
+    served = served.sort_by([(name, "ascending") for name in order])
     lists, ranks = _list_numbers(served), served["rank"].to_numpy()
     has_own_scores = _has_own_scores(lists, served["score"].to_numpy(), score_basis)
     if has_own_scores:
@@ -128,6 +135,7 @@ def served_candidates(
     return Candidates(
         served["user_id"].combine_chunks().take(starts),
         served["served_at"].combine_chunks().take(starts),
+        served["context_key"].to_numpy()[starts],
         by_list(pc.index_in(served["item_id"], value_set=item_ids).to_numpy(), -1),
         by_list(served["score"].to_numpy() if has_own_scores else _rank_scores(ranks), 0),
         by_list(ranks, 0),
@@ -141,7 +149,8 @@ def served_candidates(
 def _list_numbers(served: pa.Table) -> np.ndarray:
     users = pc.index_in(served["user_id"], value_set=pc.unique(served["user_id"])).to_numpy()
     times = served["served_at"].cast(pa.int64()).fill_null(0).to_numpy()
-    return np.cumsum((np.diff(users, prepend=-1) != 0) | (np.diff(times, prepend=0) != 0)) - 1
+    keys = np.stack([users, times, served["context_key"].to_numpy()])
+    return np.cumsum(np.diff(keys, prepend=-1).any(axis=0)) - 1
 
 
 def _has_own_scores(lists: np.ndarray, scores: np.ndarray, score_basis: str | None) -> bool:

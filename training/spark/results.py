@@ -34,7 +34,7 @@ def result_rows(fit: Fit, lists: Lists, cohort: Cohort) -> pa.Table:
     if fit.fold == TUNING_FOLD:
         scores = validation_ndcgs(lists, cohort, fit.list_length)
         summary |= {"ndcg_sum": float(scores.sum()), "scored_count": len(scores)}
-    rows = lists_table(lists, cohort).drop_columns("served_at")
+    rows = lists_table(lists, cohort).drop_columns(["served_at", "context_key"])
     rows = rows.append_column("path", pa.repeat(lists_name(fit), len(rows)))
     return pa.concat_tables(
         [pa.Table.from_pylist([summary], _SCHEMA), rows], promote_options="default"

@@ -21,7 +21,7 @@ chosen as (
         sum(by_segment.amount) as amount
     from {{ ref('bias_audit', 'int_audit__chosen_items') }} as by_segment
     {{ join_groups('by_segment') }}
-    group by {{ group_of('by_segment') }}, by_segment.item_key
+    group by {{ group_keys('by_segment') }}, by_segment.item_key
 ),
 
 listed_totals as (

@@ -18,7 +18,7 @@ bands as (
         sum(banded.disparity_sum) as disparity_sum
     from banded
     {{ join_groups('banded') }}
-    group by {{ group_of('banded') }}, banded.category_key, banded.taste_band
+    group by {{ group_keys('banded') }}, banded.category_key, banded.taste_band
 ),
 
 cells as (

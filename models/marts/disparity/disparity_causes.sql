@@ -5,7 +5,16 @@ with
 
 estimates as (select * from {{ ref('bias_audit', 'int_audit__estimates') }}),
 
+all_groups as (select * from {{ ref('bias_audit', 'int_audit__groups') }}),
+
 parts as (select * from {{ ref('bias_audit', 'int_audit__cause_parts') }}),
+
+rests as (
+    select {{ cell | join(', ') }}, category_user_count from estimates
+    where basis = 'rest'
+    union all
+    select {{ cell | join(', ') }}, category_user_count from {{ ref('bias_audit', 'int_audit__cut_gaps') }}
+),
 
 scored as (
     select
@@ -37,7 +46,7 @@ scored as (
     inner join estimates as cells on {{ same(cell, 'parts', 'cells') }} and cells.basis = 'group'
     inner join estimates as everyone
         on {{ same(['view_key', 'category_key'], 'parts', 'everyone') }} and everyone.group_attribute = 'all'
-    left join estimates as rest on {{ same(cell, 'parts', 'rest') }} and rest.basis = 'rest'
+    left join rests as rest on {{ same(cell, 'parts', 'rest') }}
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 ),
 
@@ -76,6 +85,7 @@ attributes as (
 ),
 
 -- The slots that a group shares with each group of another attribute, unless that is an intersection with its own.
+-- Of two groups of lists, only one cut's slots are known.
 mixes as (
     select
         {{ group_of('segments') }},
@@ -88,14 +98,17 @@ mixes as (
             segment_key,
             sum(m) as m
         from {{ ref('bias_audit', 'int_audit__view_users') }}
+        where {{ is_published('view_key') }}
         group by view_key, segment_key
     ) as segments
-    {{ join_groups('segments') }}
-    inner join {{ ref('bias_audit', 'int_audit__groups') }} as others on segments.segment_key = others.segment_key
+    inner join all_groups as user_groups on segments.segment_key = user_groups.segment_key
+    inner join all_groups as others on segments.segment_key = others.segment_key
     where
-        'all' not in (user_groups.group_attribute, others.group_attribute)
+        {{ cut_offset('segments.view_key') }} = greatest(user_groups.key_offset, others.key_offset)
+        and least(user_groups.key_offset, others.key_offset) in (0, {{ cut_offset('segments.view_key') }})
+        and 'all' not in (user_groups.group_attribute, others.group_attribute)
         and position('+' || user_groups.group_attribute || '+' in '+' || others.group_attribute || '+') = 0
-    group by {{ group_of('segments') }}, others.group_attribute, others.user_group
+    group by {{ group_keys('segments') }}, others.group_attribute, others.user_group
 ),
 
 -- The group_part that a group would have from its mix of the other attribute alone.

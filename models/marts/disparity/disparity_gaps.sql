@@ -4,6 +4,42 @@ with
 
 estimates as (select * from {{ ref('bias_audit', 'int_audit__estimates') }}),
 
+rests as (
+    select
+        own.view_key,
+        own.group_attribute,
+        own.user_group,
+        own.category,
+        rest.user_count,
+        rest.category_user_count,
+        rest.excess_disparity,
+        sqrt(
+            power(own.excess_disparity - own.excess_ci_low, 2)
+            + power(rest.excess_ci_high - rest.excess_disparity, 2)
+        ) as lower_margin,
+        sqrt(
+            power(own.excess_ci_high - own.excess_disparity, 2)
+            + power(rest.excess_disparity - rest.excess_ci_low, 2)
+        ) as upper_margin
+    from estimates as own
+    inner join estimates as rest on {{ same_cell('own', 'rest') }}
+    where own.basis = 'group' and rest.basis = 'rest'
+
+    -- A group of lists and the other slots are the same users, and are paired.
+    union all
+    select
+        view_key,
+        group_attribute,
+        user_group,
+        category,
+        user_count,
+        category_user_count,
+        excess_disparity,
+        margin as lower_margin,
+        margin as upper_margin
+    from {{ ref('bias_audit', 'int_audit__cut_gaps') }}
+),
+
 gaps as (
     select
         algorithms.experiment,
@@ -17,19 +53,13 @@ gaps as (
         own.excess_disparity,
         rest.excess_disparity as other_excess_disparity,
         own.excess_disparity - rest.excess_disparity as gap,
-        sqrt(
-            power(own.excess_disparity - own.excess_ci_low, 2)
-            + power(rest.excess_ci_high - rest.excess_disparity, 2)
-        ) as lower_margin,
-        sqrt(
-            power(own.excess_ci_high - own.excess_disparity, 2)
-            + power(rest.excess_disparity - rest.excess_ci_low, 2)
-        ) as upper_margin
+        rest.lower_margin,
+        rest.upper_margin
     from estimates as own
-    inner join estimates as rest on {{ same_cell('own', 'rest') }}
+    inner join rests as rest on {{ same_cell('own', 'rest') }}
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on own.view_key = algorithms.view_key
-    where own.basis = 'group' and rest.basis = 'rest'
+    where own.basis = 'group'
 ),
 
 normal_scores as (

@@ -26,11 +26,13 @@ shared as (
         sum(own.e * other.b) as sum_eb,
         sum(own.e * other.e) as sum_ee
     from counts as own
-    inner join arms on own.view_key = arms.view_key
+    inner join arms on {{ whole_view('own.view_key') }} = arms.view_key
     inner join counts as other
-        on arms.baseline_view_key = other.view_key and {{ same(['user_key', 'category_key'], 'own', 'other') }}
+        on
+            arms.baseline_view_key + {{ cut_offset('own.view_key') }} = other.view_key
+            and {{ same(['user_key', 'category_key'], 'own', 'other') }}
     {{ join_groups('own') }}
-    group by {{ group_of('own') }}, own.category_key
+    group by {{ group_keys('own') }}, own.category_key
 ),
 
 could_hide as (
@@ -62,10 +64,7 @@ variances as (
         -- The sum of (q z)^2 + (q' z')^2, and that of q z q' z', where q z = (b - q e) / sum(e).
         own.q * own.q * coalesce(own.excess_squares, 0) + other.q * other.q * coalesce(other.excess_squares, 0)
             as squares,
-        coalesce(
-            (shared.sum_bb - other.q * shared.sum_be - own.q * shared.sum_eb + own.q * other.q * shared.sum_ee)
-            / nullif(own.sum_e * other.sum_e, 0), 0
-        ) as products,
+        {{ paired_products('shared', 'own.q', 'other.q', 'own.sum_e * other.sum_e') }} as products,
         -- The luck of the two arms' seeds is taken as independent.
         coalesce(own.q * own.q * own.excess_added_variance + other.q * other.q * other.excess_added_variance, 0)
             as seed_variance,

@@ -59,6 +59,9 @@ models:
       - name: density
         data_type: *float
         description: Interactions / (users x catalogue items), 0 to 1.
+      - name: is_of_lists
+        data_type: boolean
+        description: Whether a column of the lists defines it. Its users are then those who were given such a list.
 
   - name: input_preference_ratios
     description: What does each group choose? One row per group and category, over the whole cohort.

@@ -6,9 +6,10 @@ sizes as (
         user_groups.group_attribute,
         user_groups.user_group,
         count(*) as user_count,
-        cast(sum(members.pair_count) as bigint) as interaction_count
-    from {{ ref('bias_audit', 'int_audit__members') }} as members
-    {{ join_groups('members') }}
+        cast(sum(members.pair_count) as bigint) as interaction_count,
+        max(members.key_offset) > 0 as is_of_lists
+    from {{ ref('bias_audit', 'int_audit__memberships') }} as members
+    {{ join_groups('members', 'members.key_offset') }}
     group by user_groups.experiment, user_groups.group_attribute, user_groups.user_group
 ),
 
@@ -37,7 +38,8 @@ select
     sizes.interaction_count,
     chosen.item_count,
     catalog_sizes.catalog_item_count,
-    {{ ratio('sizes.interaction_count', 'sizes.user_count * catalog_sizes.catalog_item_count') }} as density
+    {{ ratio('sizes.interaction_count', 'sizes.user_count * catalog_sizes.catalog_item_count') }} as density,
+    sizes.is_of_lists
 from sizes
 inner join chosen on {{ same(['experiment', 'group_attribute', 'user_group'], 'sizes', 'chosen') }}
 inner join catalog_sizes on sizes.experiment = catalog_sizes.experiment

@@ -5,6 +5,6 @@ select
     users.user_id,
     user_groups.group_attribute,
     user_groups.user_group
-from {{ ref('bias_audit', 'int_audit__members') }} as members
+from {{ ref('bias_audit', 'int_audit__memberships') }} as members
 inner join {{ ref('bias_audit', 'int_audit__users') }} as users on members.user_key = users.user_key
-{{ join_groups('members') }}
+{{ join_groups('members', 'members.key_offset') }}

@@ -83,3 +83,12 @@ models:
   - name: int_audit__arm_caveats
     description: Internal. The groups whose arms cannot be compared.
     config: *enabled
+  - name: int_audit__memberships
+    description: Internal. The members of each cut.
+    config: *enabled
+  - name: int_audit__other_slots
+    description: Internal. Sums over a cut's users, of its slots and their others.
+    config: *enabled
+  - name: int_audit__cut_gaps
+    description: Internal. Each cut's excess beside that of all other slots.
+    config: *enabled

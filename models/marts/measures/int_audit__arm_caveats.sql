@@ -20,7 +20,7 @@ traits as (
         0 as category_key,
         ln({{ as_float('members.pair_count') }}) as x
     from {{ ref('bias_audit', 'int_audit__view_users') }} as users
-    inner join apart on users.view_key = apart.view_key
+    inner join apart on {{ whole_view('users.view_key') }} = apart.view_key
     inner join {{ ref('bias_audit', 'int_audit__members') }} as members
         on {{ same(['segment_key', 'user_key'], 'users', 'members') }}
 
@@ -31,7 +31,7 @@ traits as (
         counts.category_key,
         counts.a / counts.n as x
     from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
-    inner join apart on counts.view_key = apart.view_key
+    inner join apart on {{ whole_view('counts.view_key') }} = apart.view_key
     where {{ audit_settings().has_comparisons }}
 ),
 
@@ -51,12 +51,12 @@ by_segment as (
 sums as (
     select
         {{ group_of('by_segment') }}, by_segment.category_key,
-        max(sum(by_segment.user_count)) over (partition by {{ group_of('by_segment') }}) as user_count,
+        max(sum(by_segment.user_count)) over (partition by {{ group_keys('by_segment') }}) as user_count,
         sum(by_segment.sum_x) as sum_x,
         sum(by_segment.sum_xx) as sum_xx
     from by_segment
     {{ join_groups('by_segment') }}
-    group by {{ group_of('by_segment') }}, by_segment.category_key
+    group by {{ group_keys('by_segment') }}, by_segment.category_key
 ),
 
 means as (

@@ -12,7 +12,9 @@ users as (
         segment_key,
         count(*) as slot_count
     from {{ ref('bias_audit', 'int_audit__slots') }}
-    where {{ audit_settings().has_comparisons }} and view_key in (select algorithms.view_key from algorithms)
+    where
+        {{ audit_settings().has_comparisons }}
+        and {{ whole_view('view_key') }} in (select algorithms.view_key from algorithms)
     group by view_key, experiment_key, user_key, segment_key
 ),
 
@@ -43,7 +45,9 @@ days as (
         cast(served_at as date) as served_on,
         {{ ratio('count(*)', 'sum(count(*)) over (partition by view_key)') }} as slot_share
     from {{ ref('bias_audit', 'int_audit__slots') }}
-    where served_at is not null and {{ audit_settings().has_comparisons }}
+    where
+        served_at is not null and {{ audit_settings().has_comparisons }}
+        and view_key in (select algorithms.view_key from algorithms)
     group by view_key, cast(served_at as date)
 ),
 
@@ -65,7 +69,7 @@ served_groups as (
         sum(users.slot_count) as slot_count
     from users
     {{ join_groups('users') }}
-    group by {{ group_of('users') }}
+    group by {{ group_keys('users') }}
 ),
 
 cohort_shares as (
@@ -75,8 +79,8 @@ cohort_shares as (
         user_groups.user_group,
         {{ as_float('count(*)') }}
         / sum(count(*)) over (partition by user_groups.experiment_key, user_groups.group_attribute) as member_share
-    from {{ ref('bias_audit', 'int_audit__members') }} as members
-    {{ join_groups('members') }}
+    from {{ ref('bias_audit', 'int_audit__memberships') }} as members
+    {{ join_groups('members', 'members.key_offset') }}
     group by user_groups.experiment_key, user_groups.group_attribute, user_groups.user_group
 ),
 
@@ -111,6 +115,11 @@ shares as (
         on algorithms.view_key = own.view_key and {{ same(['group_attribute', 'user_group'], 'own', 'other') }}
     left join in_both on algorithms.view_key = in_both.view_key
     left join overlaps_in_time on algorithms.view_key = overlaps_in_time.view_key
+    -- Lists that were trained are on no surface, and so lose none.
+    where exists (
+        select 1 from served_groups as labelled
+        where algorithms.view_key = labelled.view_key and other.group_attribute = labelled.group_attribute
+    )
 ),
 
 -- As for two proportions, with the variance of their pooled share and Kish's number of users in each arm.

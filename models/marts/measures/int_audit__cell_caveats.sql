@@ -59,7 +59,7 @@ raised as (
         view_caveats.can_hide
     from cells
     inner join view_caveats on cells.view_key = view_caveats.view_key
-    where view_caveats.caveat != 'unknown_users' or cells.user_group like '%(unknown)%'
+    where view_caveats.caveat != 'unknown_users' or (cells.user_group like '%(unknown)%' and not cells.is_cut)
 
     -- The slots that a full category cannot take go to the others.
     union all

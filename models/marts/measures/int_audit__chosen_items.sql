@@ -6,7 +6,7 @@ members as (select * from {{ ref('bias_audit', 'int_audit__members') }}),
 
 list_users as (
     select * from {{ ref('bias_audit', 'int_audit__list_users') }}
-    where view_key in ({{ published_view_keys() }})
+    where {{ is_published('view_key') }}
 ),
 
 -- A user weighs as much as their slots, so a choice counts m / n in each history that holds it.
@@ -16,7 +16,10 @@ scales as (
         members.user_key,
         members.segment_key,
         coalesce(list_users.view_key, 0) as view_key,
-        case row_number() over (partition by members.experiment_key, members.user_key order by list_users.view_key)
+        case row_number() over (
+            partition by members.experiment_key, members.user_key, {{ cut_offset('list_users.view_key') }}
+            order by list_users.view_key
+        )
             when 1 then 1
             else 0
         end as once,
@@ -32,7 +35,7 @@ select
     scales.view_key,
     scales.segment_key,
     choices.item_key,
-    -- These two count each member in one view only, so they add up over views.
+    -- These two count each member in one view of each cut only, so they add up over views.
     sum(scales.once) as member_count,
     sum(scales.once * choices.amount) as member_amount,
     sum(choices.amount) as amount,

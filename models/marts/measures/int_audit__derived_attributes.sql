@@ -8,7 +8,9 @@ doubted as (
     select distinct cells.experiment_key
     from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
-    where cells.basis = 'group' and cells.group_attribute != 'all' and {{ is_finding('cells', 'settings') }}
+    where
+        cells.basis = 'group' and cells.group_attribute != 'all' and not cells.is_side_view
+        and {{ is_finding('cells', 'settings') }}
 ),
 
 users as (
@@ -22,7 +24,7 @@ users as (
 
 named_groups as (
     select * from {{ ref('bias_audit', 'int_audit__groups') }}
-    where group_attribute != 'all'
+    where group_attribute != 'all' and key_offset = 0
 ),
 
 tastes as (

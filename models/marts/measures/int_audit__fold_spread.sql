@@ -16,7 +16,7 @@ totals as (
     from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
     inner join folded on list_users.view_key = folded.view_key
     {{ join_groups('list_users') }}
-    group by {{ group_of('list_users') }}, list_users.history_key
+    group by {{ group_keys('list_users') }}, list_users.history_key
 ),
 
 sums as (
@@ -28,7 +28,7 @@ sums as (
     from {{ ref('bias_audit', 'int_audit__counts') }} as counts
     inner join folded on counts.view_key = folded.view_key
     {{ join_groups('counts') }}
-    group by {{ group_of('counts') }}, counts.history_key, counts.category_key
+    group by {{ group_keys('counts') }}, counts.history_key, counts.category_key
 )
 
 select

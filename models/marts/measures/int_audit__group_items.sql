@@ -16,7 +16,10 @@ by_group as (
         cast(sum(by_segment.member_count) as bigint) as user_count,
         sum(by_segment.member_amount) as amount
     from {{ ref('bias_audit', 'int_audit__chosen_items') }} as by_segment
-    inner join user_groups on by_segment.segment_key = user_groups.segment_key
+    inner join user_groups
+        on
+            by_segment.segment_key = user_groups.segment_key
+            and {{ cut_offset('by_segment.view_key') }} = user_groups.key_offset
     where by_segment.member_count > 0
     group by user_groups.group_key, by_segment.item_key
 ),

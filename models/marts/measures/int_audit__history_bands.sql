@@ -3,7 +3,7 @@ with
 
 list_users as (
     select * from {{ ref('bias_audit', 'int_audit__list_users') }}
-    where view_key in ({{ published_view_keys() }})
+    where {{ is_published('view_key') }}
 ),
 
 items as (

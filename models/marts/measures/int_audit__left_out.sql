@@ -28,7 +28,8 @@ shown as (
 served as (
     select
         served.*,
-        algorithms.experiment
+        algorithms.experiment,
+        algorithms.algorithm
     from {{ ref('bias_audit', 'int_audit__served') }} as served
     inner join algorithms on served.view_key = algorithms.view_key
 )
@@ -45,6 +46,18 @@ select {{ problem_columns("'served_lists'", 'empty_list', 'users.user_id', 1, 's
 from served
 inner join users on served.user_key = users.user_key
 where served.item_key is null
+
+union all
+select
+    {{ problem_columns(
+        "'served_lists'", 'slots_cut', "served.algorithm || ', down to rank ' || max(served.rank)", 'count(*)',
+        'served.experiment'
+    ) }}
+from served
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on served.experiment_key = experiments.experiment_key
+where served.rank > experiments.list_length
+group by served.experiment, served.algorithm
 
 union all
 select

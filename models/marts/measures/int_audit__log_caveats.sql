@@ -68,7 +68,7 @@ cut_lists as (
             as is_cut_in_a_tie
     from served
     where rank in (list_length, list_length + 1)
-    group by view_key, user_key, fold, served_at
+    group by view_key, user_key, fold, served_at, context_key
 ),
 
 -- Slots of users whose history is not merely too thin for the experiment, but empty.

@@ -11,10 +11,10 @@ chosen as (
         histories.tenth,
         histories.category_key,
         sum(histories.amount) as amount,
-        sum(sum(histories.item_amount)) over (partition by {{ group_of('histories') }}, histories.tenth) as band_amount
+        sum(sum(histories.item_amount)) over (partition by {{ group_keys('histories') }}, histories.tenth) as band_amount
     from {{ ref('bias_audit', 'int_audit__history_bands') }} as histories
     {{ join_groups('histories') }}
-    group by {{ group_of('histories') }}, histories.tenth, histories.category_key
+    group by {{ group_keys('histories') }}, histories.tenth, histories.category_key
 ),
 
 shown as (
@@ -56,7 +56,7 @@ select
 from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
 left join explained on {{ same_group('cells', 'explained') }}
 left join mixes on {{ same_group('cells', 'mixes') }} and cells.category_key = mixes.category_key
-where cells.basis = 'group'
+where cells.basis = 'group' and not cells.is_side_view
 group by
     cells.view_key, cells.group_attribute, cells.user_group, cells.category_key,
     explained.slot_share, cells.expected_preference_ratio

@@ -44,7 +44,7 @@ means as (
         ) }} as user_variance
     from segments
     {{ join_groups('segments') }}
-    group by {{ group_of('segments') }}, segments.{{ keys | replace(', ', ', segments.') }}
+    group by {{ group_keys('segments') }}, segments.{{ keys | replace(', ', ', segments.') }}
 ),
 
 seeds as (

@@ -10,7 +10,7 @@ by_segment as (
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
     inner join {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
         on {{ same(['view_key', 'history_key', 'user_key'], 'slots', 'list_users') }}
-    where slots.is_audited and list_users.view_key in ({{ published_view_keys() }})
+    where slots.is_audited and {{ is_published('list_users.view_key') }}
     group by slots.view_key, slots.segment_key, slots.item_key
 )
 
@@ -19,4 +19,4 @@ select
     sum(by_segment.amount) as amount
 from by_segment
 {{ join_groups('by_segment') }}
-group by {{ group_of('by_segment') }}, user_groups.experiment_key, by_segment.item_key
+group by {{ group_keys('by_segment') }}, user_groups.experiment_key, by_segment.item_key

@@ -24,7 +24,8 @@ fans as (
         greatest(counts.e - users.list_amount * (categories.category_weight - counts.seen), 0) as beyond_unseen
     from {{ ref('bias_audit', 'int_audit__counts') }} as counts
     inner join categories on counts.category_key = categories.category_key
-    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on counts.view_key = algorithms.view_key
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+        on {{ whole_view('counts.view_key') }} = algorithms.view_key
     inner join {{ ref('bias_audit', 'int_audit__list_users') }} as users
         on {{ same(['view_key', 'history_key', 'user_key'], 'counts', 'users') }}
     where counts.a > 0 and categories.category_weight - counts.seen < categories.list_length
@@ -38,7 +39,7 @@ sums as (
     from fans
     {{ join_groups('fans') }}
     where fans.beyond_unseen > 0
-    group by {{ group_of('fans') }}, fans.category_key
+    group by {{ group_keys('fans') }}, fans.category_key
 ),
 
 -- The limit must be beyond the tolerance, and explain half of the shortfall.

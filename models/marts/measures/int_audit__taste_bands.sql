@@ -1,6 +1,8 @@
 -- Sums over each group's users in each band of a / n: 0 for those who never chose the category, then
 -- tenths of the algorithm's other users, ties together.
-{% set terms = ['m', 'mm', 'x', 'xx', 'xm', 'mt', 'mtt', 'bt', 'noise', 'lone_mt'] %}
+{% set own_terms = ['m', 'mm', 'x', 'xx', 'xm', 'mt', 'mtt', 'bt', 'noise', 'lone_mt'] %}
+{% set shared_terms = {'held_m': 'm', 'shared_xx': 'xx', 'shared_xm': '2 * xm', 'shared_mm': 'mm'} %}
+{% set terms = own_terms + shared_terms | list %}
 
 with
 
@@ -20,30 +22,59 @@ tenths as (
     group by view_key, category_key, taste
 ),
 
+-- A group of users holds all their slots, so its products with their whole lists are its own squares.
+with_wholes as (
+    select
+        {{ own_terms | join(', ') }},
+        {% for name, own in shared_terms.items() %}
+            case when view_key = {{ whole_view('view_key') }} then {{ own }} else 0 end as {{ name }},
+        {% endfor %}
+        view_key, segment_key, category_key, taste
+    from by_taste
+
+    union all
+    select
+        {% for name in own_terms %}
+            0 as {{ name }},
+        {% endfor %}
+        {{ shared_terms | join(', ') }},
+        view_key, segment_key, category_key, taste
+    from {{ ref('bias_audit', 'int_audit__other_slots') }}
+),
+
 bands as (
     select
         {% for name in terms %}
-            sum(by_taste.{{ name }}) as {{ name }},
+            sum(with_wholes.{{ name }}) as {{ name }},
         {% endfor %}
-        {{ group_of('by_taste') }},
-        by_taste.category_key,
+        {{ group_of('with_wholes') }},
+        with_wholes.category_key,
         coalesce(tenths.band, 0) as band
-    from by_taste
-    left join tenths on {{ same(['view_key', 'category_key', 'taste'], 'by_taste', 'tenths') }}
-    {{ join_groups('by_taste') }}
-    group by {{ group_of('by_taste') }}, by_taste.category_key, coalesce(tenths.band, 0)
+    from with_wholes
+    left join tenths
+        on
+            {{ whole_view('with_wholes.view_key') }} = tenths.view_key
+            and {{ same(['category_key', 'taste'], 'with_wholes', 'tenths') }}
+    {{ join_groups('with_wholes') }}
+    group by {{ group_keys('with_wholes') }}, with_wholes.category_key, coalesce(tenths.band, 0)
 )
 
 select * from bands
 where band > 0
 
 -- Users who met the category on neither side have no row, so band 0 is the group less the others.
+{% set totals = {
+    'm': 'cells.sum_m', 'mm': 'cells.sum_mm',
+    'held_m': 'coalesce(cuts.held_m, cells.sum_m)', 'shared_mm': 'coalesce(cuts.shared_mm, cells.sum_mm)',
+} %}
 union all
 select
-    cells.sum_m - coalesce(sum(case when bands.band > 0 then bands.m end), 0) as m,
-    cells.sum_mm - coalesce(sum(case when bands.band > 0 then bands.mm end), 0) as mm,
-    {% for name in terms if name not in ['m', 'mm'] %}
-        coalesce(sum(case when bands.band = 0 then bands.{{ name }} end), 0) as {{ name }},
+    {% for name in terms %}
+        {% if name in totals %}
+            max({{ totals[name] }}) - coalesce(sum(case when bands.band > 0 then bands.{{ name }} end), 0) as {{ name }},
+        {% else %}
+            coalesce(sum(case when bands.band = 0 then bands.{{ name }} end), 0) as {{ name }},
+        {% endif %}
     {% endfor %}
     cells.view_key,
     cells.group_attribute,
@@ -53,5 +84,6 @@ select
 from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on cells.view_key = algorithms.view_key
 left join bands on {{ same_group('cells', 'bands') }} and cells.category_key = bands.category_key
+left join bands as cuts on {{ same_group('cells', 'cuts') }} and cuts.category_key = 0
 where cells.basis = 'group' and cells.user_count > cells.chose_count
-group by cells.view_key, cells.group_attribute, cells.user_group, cells.category_key, cells.sum_m, cells.sum_mm
+group by cells.view_key, cells.group_attribute, cells.user_group, cells.category_key

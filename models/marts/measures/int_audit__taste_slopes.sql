@@ -15,7 +15,7 @@ users as (
     inner join {{ ref('bias_audit', 'int_audit__views') }} as views on view_users.view_key = views.view_key
     left join {{ ref('bias_audit', 'int_audit__side_views') }} as side_views
         on view_users.view_key = side_views.view_key
-    where not views.is_twin and (side_views.view_key is null or side_views.reading = 'reversed_scores')
+    where not views.is_twin and (not views.is_side_view or side_views.reading = 'reversed_scores')
 ),
 
 -- Read twice, since a query that is used twice would be stored whole.
@@ -24,6 +24,7 @@ shares as ({{ shares }}),
 -- In this order, each user's rows are summed as they come. Otherwise a large log spills each once for every group.
 shares_by_user as (
     {{ shares }}
+    where view_key in (select users.view_key from users)
     order by view_key, user_key
 ),
 
@@ -33,8 +34,8 @@ segments as (
         segments.segment_key,
         user_groups.group_attribute,
         user_groups.user_group,
-        cast(dense_rank() over (order by {{ group_of('segments') }}) as integer) as group_key,
-        sum(segments.weight) over (partition by {{ group_of('segments') }}) as group_weight
+        cast(dense_rank() over (order by {{ group_keys('segments') }}) as integer) as group_key,
+        sum(segments.weight) over (partition by {{ group_keys('segments') }}) as group_weight
     from (
         select
             view_key,
@@ -153,7 +154,7 @@ ratios as (
         {% endfor %}
         coalesce(sums.user_count, 0) as user_count,
         sums.effective_count
-    from (select distinct group_key, {{ one_group }} from segments) as named
+    from (select distinct group_key, {{ whole_view('view_key') }} as {{ one_group }} from segments) as named
     inner join totals on named.group_key = totals.group_key
     left join sums on named.group_key = sums.group_key
 ),

@@ -22,7 +22,8 @@ select
     end) as noise,
     sum(case when {{ shows_its_noise('users') }} then 0 else counts.m * counts.a / counts.n end) as lone_mt
 from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
-inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on counts.view_key = algorithms.view_key
+inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+    on {{ whole_view('counts.view_key') }} = algorithms.view_key
 inner join {{ ref('bias_audit', 'int_audit__view_users') }} as users
     on {{ same(['view_key', 'user_key'], 'counts', 'users') }}
 group by counts.view_key, counts.segment_key, counts.category_key, {{ taste('counts') }}

@@ -28,16 +28,16 @@ scores as (
 
 by_seed as (
     select
-        coalesce(fits.algorithm_view_key, scores.view_key) as view_key,
+        coalesce(fits.algorithm_view_key + {{ cut_offset('scores.view_key') }}, scores.view_key) as view_key,
         case when fits.view_key != fits.algorithm_view_key then fits.seed end as seed,
-        fits.view_key as fit_view_key,
-        fits.baseline_view_key,
+        scores.view_key as fit_view_key,
+        fits.baseline_view_key + {{ cut_offset('scores.view_key') }} as baseline_view_key,
         scores.user_key,
         scores.segment_key,
         scores.measure,
         scores.score
     from scores
-    left join {{ ref('bias_audit', 'int_audit__fits') }} as fits on scores.view_key = fits.view_key
+    left join {{ ref('bias_audit', 'int_audit__fits') }} as fits on {{ whole_view('scores.view_key') }} = fits.view_key
 )
 
 select

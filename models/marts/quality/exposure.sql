@@ -50,6 +50,7 @@ segment_slots as (
         count(*) as slot_count,
         {{ count_if('is_audited') }} as audited_count
     from {{ ref('bias_audit', 'int_audit__slots') }}
+    where {{ is_published('view_key') }}
     group by view_key, segment_key
 ),
 
@@ -71,7 +72,7 @@ group_slots as (
     from segment_slots
     left join segment_histories on {{ same(['view_key', 'segment_key'], 'segment_slots', 'segment_histories') }}
     {{ join_groups('segment_slots') }}
-    group by {{ group_of('segment_slots') }}
+    group by {{ group_keys('segment_slots') }}
 )
 
 select

@@ -63,19 +63,11 @@ where group_counts.group_count * category_counts.category_count > {{ max_cells }
 {% endif %}
 
 -- (a+b, c) and (a, b+c) would be counted as one group.
-{% for group in settings.experiments.values() | sum('groups', []) if group | length > 1 %}
-    {% set labels = label_columns(settings, group, 'users') %}
-    union all
-    select
-        {{ error_columns(3, text_literal('Two groups of ' ~ group | join('+') ~ ' would both be named "')
-            ~ " || user_group || '\". Replace the + in those values of audit_inputs.users.'") }}
-    from (
-        select distinct
-            {{ labels | join(', ') }},
-            {{ labels | join(" || '+' || ") }} as user_group
-        from {{ ref('bias_audit', 'int_audit__users') }} as users
-        where users.has_interactions
-    ) as combinations
-    group by user_group
-    having count(*) > 1
-{% endfor %}
+union all
+select
+    {{ error_columns(3, "'Two groups of ' || group_attribute || ' would both be named \"' || user_group
+        || '\". Replace the + in those values of audit_inputs.'
+        || case when max(key_offset) = 0 then 'users.' else 'served_lists.' end") }}
+from {{ ref('bias_audit', 'int_audit__groups') }}
+group by group_attribute, user_group
+having min(labels) != max(labels)

@@ -29,6 +29,7 @@ served as (
         lower(served_views.named_experiment) as named_experiment,
         lists.fold,
         lists.served_at,
+        lists.context_key,
         lists.row_count,
         lists.shares_its_rank or lists.rank > lists.given_rank as is_moved,
         users.user_id || ':' || items.item_id as pair
@@ -79,6 +80,11 @@ group by user_id
         where label_{{ loop.index }} = '(unknown)' and has_interactions
     {% endif %}
 {% endfor %}
+
+union all
+select {{ problem_columns('input_name', 'column_not_searched', 'name') }}
+from {{ ref('bias_audit', 'stg_audit__columns') }}
+where not is_attribute and place is null
 
 {% for name, prefix in {'users': 'attribute_', 'items': 'category_'}.items() %}
     {% for column, about in settings.columns[name].items() if about.kind == 'label' %}

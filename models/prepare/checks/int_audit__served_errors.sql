@@ -70,14 +70,14 @@ fillers as (
     from served as repeated
     left join served as later
         on
-            {{ same(['view_key', 'user_key'], 'repeated', 'later') }}
+            {{ same(['view_key', 'user_key', 'context_key'], 'repeated', 'later') }}
             and repeated.rank + 1 = later.rank
             and repeated.fold is not distinct from later.fold
             and repeated.served_at is not distinct from later.served_at
     -- Where ranks are given, the repeats leave a gap before the next item.
     left join served as beyond
         on
-            {{ same(['view_key', 'user_key'], 'repeated', 'beyond') }}
+            {{ same(['view_key', 'user_key', 'context_key'], 'repeated', 'beyond') }}
             and repeated.rank + repeated.row_count = beyond.rank
             and repeated.fold is not distinct from beyond.fold
             and repeated.served_at is not distinct from beyond.served_at
@@ -188,7 +188,8 @@ union all
 select
     {{ error_columns(4, "'In audit_inputs.served_lists, many items share their rank with another '
         || 'item of the same list, so several lists seem to be mixed. Tell them apart by mapping '
-        || 'served_at, algorithm, experiment or fold under columns.'") }}
+        || 'served_at, algorithm, experiment or fold under columns, or by adding a column such as the '
+        || 'surface to groups.'") }}
 from served
 having 4 * {{ count_if('shares_its_rank or rank > given_rank') }} > count(*)
 
@@ -219,6 +220,15 @@ group by algorithm
 having
     sum(folded_count) not in (0, sum(row_count))
     or (min(named_experiment) = '' and max(named_experiment) != '')
+
+{% for attribute in list_attributes()[:1] %}
+    union all
+    select
+        {{ error_columns(6, text_literal('groups names "' ~ attribute ~ '", a column of the lists, but lists that have a '
+            ~ 'fold can be grouped by their users only. Remove it from groups, or remove the folds.')) }}
+    from views
+    where folded_count > 0
+{% endfor %}
 
 union all
 select

@@ -129,10 +129,12 @@ class Arguments:
             for group in (
                 experiment["groups"] if isinstance(experiment.get("groups"), list) else []
             )
-            for name in (group if isinstance(group, list) else [group])
+            for joined in (group if isinstance(group, list) else [group])
+            for name in (joined, *str(joined).split("+"))
         ]
         wanted = {
-            **_COLUMNS,
+            "interactions": _COLUMNS["interactions"],
+            "served_lists": (*_COLUMNS["served_lists"], *attributes),
             "items": ("item_id", "category", "title", *taxonomies),
             "users": ("user_id", *attributes),
         }

@@ -51,7 +51,7 @@ def audit(
             recommenders are trained.
         users: user_id and the attributes to group by.
         columns: Our name to yours, such as `{"item_id": "sku"}`, for every input that has the column.
-        groups: Attributes to group by. Everyone is always a group.
+        groups: Columns of users, or of the lists, to group by. Everyone is always a group.
         policy: What counts as a finding, and what fails, such as `{"tolerance": 0.2}`. Without
             `settings`, any finding fails, and so does an audit that could judge nothing.
         algorithms: What to train or re-rank, as in `audit_algorithms`.

@@ -38,6 +38,12 @@ class Result:
     """The findings, gathered into the few facts that they tell, with each one's cause."""
     disparity_causes: "DataFrame"
     """Each disparity, split into what happens to everyone, to a taste, and to the group."""
+    hidden_splits: "DataFrame"
+    """Where: the slices that nobody named, and that would be findings."""
+    disparity_changes: "DataFrame"
+    """Since when: the cells that stepped, with the day."""
+    disparity_by_day: "DataFrame"
+    """Each excess on each day of the lists."""
     caveats: "DataFrame"
     """Habits of the data that could turn a verdict."""
     second_readings: "DataFrame"
@@ -146,7 +152,11 @@ class Result:
             raise AttributeError(f"The result has no table {name!r}. See its `tables`.")
         with self._lock:
             relation = self._relation(name)
-            orders = {"findings": "impact desc nulls last, 1, 2, 3, 4, 5", "stories": "rank"}
+            orders = {
+                "findings": "impact desc nulls last, 1, 2, 3, 4, 5",
+                "stories": "rank",
+                "hidden_splits": "experiment, rank",
+            }
             return relation.order(orders.get(name, "all")).df()
 
     def __dir__(self) -> list[Any]:

@@ -104,7 +104,7 @@ def _file_inputs(settings: dict[str, Any], folder: Path, row_limit: int | None) 
             ),
             **inputs,
         }
-        if "users" not in inputs and (
+        if not {"users", "served_lists"} & inputs.keys() and (
             stated := [a for a in settings["attributes"] if a != "activity"]
         ):
             raise AuditError(

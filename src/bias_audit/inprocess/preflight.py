@@ -35,3 +35,7 @@ def check_columns(settings: dict[str, Any]) -> None:
         for name, entry in settings["inputs"].items():
             if name != "movielens" and "path" in entry:
                 warehouse.templates["check_columns"](name, settings)
+        if all("path" in entry for entry in settings["inputs"].values()) and (
+            "movielens" not in settings["inputs"]
+        ):
+            warehouse.build("stg_audit__columns")

@@ -45,11 +45,6 @@ USUAL_NAMES = {
 }
 
 
-def _columns_of(name: str) -> Any:
-    fields: dict[str, Any] = dict.fromkeys(COLUMNS[name], (Text | None, None))
-    return create_model(f"{name}_columns", __base__=Section, **fields)
-
-
 class Input(Section):
     path: Text | Texts | None = setting(
         None,
@@ -85,8 +80,8 @@ class Input(Section):
 FILE_OPTIONS = ["names", "delimiter", "encoding", "sheet"]
 _Bands = dict[str, Annotated[list[float], Field(min_length=1)]]
 _LIST_SEPARATOR = 'What joins several items in one text value, such as `","` or `" "`.'
-_InteractionColumns: Any = _columns_of("interactions")
-_ServedColumns: Any = _columns_of("served_lists")
+_fields: dict[str, Any] = dict.fromkeys(COLUMNS["interactions"], (Text | None, None))
+_InteractionColumns: Any = create_model("interactions_columns", __base__=Section, **_fields)
 
 
 class Interactions(Input):
@@ -111,7 +106,6 @@ class Items(Input):
 
 
 class ServedLists(Input):
-    columns: _ServedColumns = Field({})
     list_separator: Text | None = setting(None, _LIST_SEPARATOR)
     padding: str | None = setting(
         None,

@@ -81,8 +81,12 @@ class Experiment(Section):
     )
     groups: list[Text | Texts] = setting(
         [],
-        "Attributes to group by. A nested list is an intersection. Everyone is always a group. "
-        "`activity` is built in, unless `users` has such a column.",
+        "Columns of `users`, or else [of the lists](splits.md#groups-of-lists), to group by. A nested list, or "
+        "`gender+country`, is an intersection. Everyone is always a group. `activity` is built in, unless `users` "
+        "has such a column.",
+    )
+    search_groups: bool = setting(
+        False, "Also look for [hidden splits](splits.md#hidden-splits) in every column of `users`."
     )
     list_length: Count = setting(10, "Lists are cut to this length.", le=10000)
     split: Split = setting({}, "What is held out from training.")
@@ -123,10 +127,10 @@ class Cells(Section):
 
 
 Check = Literal[
-    "taste_slope", "moved_share", "unserved_group", "evidence", "history_follows_lists",
-    "users_without_history", "ties_at_the_cut", "reversed_scores", "heavy_users", "small_category",
-    "unknown_items", "unknown_users", "groups_from_history", "low_ratings", "recent_history",
-    "split_labels", "top_slots", "arms_served_apart", "arms_unlike",
+    "taste_slope", "moved_share", "unserved_group", "evidence", "hidden_split", "recent_change",
+    "history_follows_lists", "users_without_history", "ties_at_the_cut", "reversed_scores",
+    "heavy_users", "small_category", "unknown_items", "unknown_users", "groups_from_history",
+    "low_ratings", "recent_history", "split_labels", "top_slots", "arms_served_apart", "arms_unlike",
 ]  # fmt: skip
 
 

@@ -28,17 +28,17 @@ sweeps as (
 
 changes as (
     select
-        {{ group_of('sweeps') }},
+        {{ group_of('slots') }},
         {{ ratio(count_if('original.item_key is null'), 'count(*)') }} as changed_share
     from sweeps
-    inner join slots on sweeps.view_key = slots.view_key
+    inner join slots on sweeps.view_key = {{ whole_view('slots.view_key') }}
     left join slots as original
         on
             sweeps.base_key = original.view_key
-            and {{ same(['history_key', 'user_key', 'item_key'], 'slots', 'original') }}
+            and {{ same(['history_key', 'user_key', 'context_key', 'item_key'], 'slots', 'original') }}
             and slots.served_at is not distinct from original.served_at
     {{ join_groups('slots') }}
-    group by {{ group_of('sweeps') }}
+    group by {{ group_keys('slots') }}
 ),
 
 disparities as (

@@ -1,0 +1,232 @@
+{# Where each attribute is found, and which other columns are searched for splits. #}
+
+{# The rows of stg_audit__columns. A name is looked for in users, then in the lists, and `a+b` is an intersection
+   unless one of them has such a column. #}
+{% macro find_columns(settings) %}
+    {% set inputs = {'users': locate_input('users', settings), 'served_lists': locate_input('served_lists', settings)} %}
+    {% set places, rows, taken = {}, [], {'users': [], 'served_lists': []} %}
+    {% for name, input in inputs.items() if input %}
+        {% for about in match_columns(input, without_attributes(settings.columns[name])).values() %}
+            {% do taken[name].append(about.name) %}
+        {% endfor %}
+        {% for attribute in settings.attributes if name == 'users' or attribute != 'activity' %}
+            {% set about = {'name': attribute, 'usual_names': []} %}
+            {% set column = attribute not in places and column_named(input, about) %}
+            {% do places.update({attribute: name}) if column %}
+            {% do taken[name].append(column) %}
+            {% do stop_at_missing_column(input, attribute, {}) if attribute in input.entry.columns and attribute not in places %}
+        {% endfor %}
+    {% endfor %}
+
+    {# While an input is not built yet, nothing can be said to be missing. #}
+    {% if inputs.values() | select | list and not inputs.items() | rejectattr(1) | selectattr(0, 'in', settings.inputs) | list %}
+        {% for attribute in settings.attributes if places.get(attribute) != 'users' and attribute != 'activity' %}
+            {% do rows.append({'name': attribute, 'input_name': places.get(attribute), 'is_attribute': true}) %}
+        {% endfor %}
+        {% do check_attributes(settings, inputs, places) %}
+    {% endif %}
+
+    {% set is_searching = settings.experiments.values() | selectattr('search_groups') | list %}
+    {% set known = ['activity'] + settings.attributes %}
+    {% for name, input in inputs.items() if input and (name == 'served_lists' or is_searching) %}
+        {% set others = other_columns(input, taken[name], known if name == 'served_lists' else [], settings) %}
+        {% do known.extend(others) %}
+        {% if name == 'users' and others | length > 20 %}
+            {% do exceptions.raise_compiler_error(
+                'search_groups would try ' ~ others | length ~ ' more columns of ' ~ input.label
+                ~ ', and the limit is 20. Leave out those that describe no group of people.'
+            ) %}
+        {% endif %}
+        {% for column in others %}
+            {% do rows.append({
+                'name': column, 'input_name': name, 'is_attribute': false, 'place': loop.index if loop.index <= 20 else none,
+            }) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(rows) }}
+{% endmacro %}
+
+
+{% macro without_attributes(wanted) %}
+    {% set kept = {} %}
+    {% for column, about in wanted.items() if not column.startswith('attribute_') %}
+        {% do kept.update({column: about}) %}
+    {% endfor %}
+    {{ return(kept) }}
+{% endmacro %}
+
+
+{% macro check_attributes(settings, inputs, places) %}
+    {% set absent = settings.attributes | reject('in', places) | reject('==', 'activity') | list %}
+    {% for name, experiment in settings.experiments.items() %}
+        {% for attribute in groups_of(experiment, absent) | sum(start=[]) if attribute in absent %}
+            {% set lists = inputs.served_lists %}
+            {% set is_near = lists and did_you_mean(attribute, lists.columns | reject('in', settings.columns.served_lists) | list)
+                and not did_you_mean(attribute, inputs.users.columns if inputs.users else []) %}
+            {% if not inputs.users and not is_near %}
+                {% do exceptions.raise_compiler_error(
+                    'audit_experiments.' ~ name ~ '.groups needs user attributes, since the lists have no column "'
+                    ~ attribute ~ '". Set audit_inputs.users.'
+                ) %}
+            {% endif %}
+            {% do stop_at_missing_column(lists if is_near else inputs.users, attribute, {}) %}
+        {% endfor %}
+        {% for attribute in experiment.get('sample', {}).get('shares', {}) if places.get(attribute) != 'users' %}
+            {% do exceptions.raise_compiler_error(
+                'audit_experiments.' ~ name ~ '.sample.shares names "' ~ attribute
+                ~ '", which is no column of users. A sample draws users, so name one of their columns.'
+            ) %}
+        {% endfor %}
+    {% endfor %}
+    {% for name, entry in settings.rerankers.items() %}
+        {% for attribute in ([entry.attribute] if entry.attribute in places else parts_of(entry.attribute)) %}
+            {% do exceptions.raise_compiler_error(
+                'audit_algorithms.' ~ name ~ '.attribute has "' ~ attribute ~ '", which is a column of the lists, and a '
+                ~ 're-ranker groups users. Use `all` or a column of users, or re-rank the lists of one ' ~ attribute ~ ' at a time.'
+            ) if places.get(attribute) == 'served_lists' %}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The columns of single values that nothing else reads. A look at the lists' first rows spares reading their ids.
+   What users did with a slot says nothing of what they were shown. #}
+{% macro other_columns(input, taken, known, settings) %}
+    {% set outcome = '(is|was|has)?(click(ed|s)?|purchased?|bought|converted|conversion|watched|played|liked|reward|rating|relevant|label)' %}
+    {% set is_lists, names, folded = input.name == 'served_lists', [], [] %}
+    {% for name in known %}
+        {% do folded.append(fold_name(name)) %}
+    {% endfor %}
+    {% set is_wide = is_lists and not column_named(input, settings.columns.served_lists.item_id) %}
+    {% for name, column in input.columns.items()
+        if name not in taken and fold_name(name) not in folded
+        and not column.is_array and column.type not in ['record', 'time', 'zoned_time']
+        and not (is_lists and modules.re.fullmatch(outcome, fold_name(name))) and not (is_wide and name[-1].isdigit()) %}
+        {% do names.append(name) %}
+    {% endfor %}
+    {% if not (is_lists and names) %}
+        {{ return(names) }}
+    {% endif %}
+    {% set sql %}
+        select {% for name in names %}count(distinct {{ as_text(input.columns[name].sql) }}) as count_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+        from (select * from {{ input.relation }} limit 10000) as first_rows
+    {% endset %}
+    {% set counts, few = run_query(sql)[0], [] %}
+    {% for name in names %}
+        {% do few.append(name) if counts[loop.index0] <= 100 %}
+    {% endfor %}
+    {{ return(few) }}
+{% endmacro %}
+
+
+{% macro found_columns() %}
+    {% set relation = ref('bias_audit', 'stg_audit__columns') %}
+    {# In a unit test, the model is a fixture within the query. #}
+    {{ return(run_query('select * from ' ~ relation ~ ' order by place, name') | list
+        if execute and not relation.is_cte and load_relation(relation) else []) }}
+{% endmacro %}
+
+
+{# The attributes that users do not have: those of the lists, and names that only join or spell others. #}
+{% macro attributes_outside_users() %}
+    {{ return(found_columns() | selectattr('is_attribute') | map(attribute='name') | list) }}
+{% endmacro %}
+
+
+{% macro list_attributes() %}
+    {{ return(found_columns() | selectattr('is_attribute') | selectattr('input_name') | map(attribute='name') | list) }}
+{% endmacro %}
+
+
+{# An input's searched columns: `other_1` and so on, each with its name. #}
+{% macro searched_columns(input_name) %}
+    {% set columns = {} %}
+    {% for row in found_columns() if row.input_name == input_name and row.place %}
+        {% do columns.update({'other_%d' % row.place: row.name}) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+
+{# An experiment's groups, each as a list of columns. #}
+{% macro groups_of(experiment, absent=none) %}
+    {% set absent = found_columns() | rejectattr('input_name') | map(attribute='name') | list if absent is none else absent %}
+    {% set groups = [] %}
+    {% for group in experiment.groups %}
+        {% set names = [] %}
+        {% for name in group %}
+            {% do names.extend(parts_of(name) if name in absent else [name]) %}
+        {% endfor %}
+        {% do groups.append(names) %}
+    {% endfor %}
+    {{ return(groups) }}
+{% endmacro %}
+
+
+{% macro parts_of(name) %}
+    {% set parts = name.split('+') %}
+    {{ return([name] if '' in parts else parts) }}
+{% endmacro %}
+
+
+{# What to read from an input: our columns, the attributes that it has, and the columns that are searched. #}
+{% macro wanted_columns(name, settings) %}
+    {% set wanted = without_attributes(settings.columns[name]) %}
+    {% if name in ['users', 'served_lists'] %}
+        {% set outside, of_lists = attributes_outside_users(), list_attributes() %}
+        {% for column, about in settings.columns.users.items()
+            if column.startswith('attribute_') and (name == 'users' or about.name in of_lists) %}
+            {% do wanted.update({column: dict(about, is_required=false, is_elsewhere=name == 'users' and about.name in outside)}) %}
+        {% endfor %}
+        {% for column, given in searched_columns(name).items() %}
+            {% do wanted.update({column: {'name': given, 'kind': 'text', 'is_searched': true}}) %}
+        {% endfor %}
+    {% endif %}
+    {{ return(wanted) }}
+{% endmacro %}
+
+
+{# Their keys must fit in a whole number. #}
+{% macro refuse_too_many_cuts(cuts, labels) %}
+    {% set rows = run_query(
+        'select list_attributes, count(*) as cut_count from (select distinct list_attributes, ' ~ labels | join(', ')
+        ~ ' from (' ~ cuts ~ ") as cuts where list_attributes != '') as named group by list_attributes order by 2 desc, 1"
+    ) %}
+    {% set count = rows | sum('cut_count') %}
+    {% if count > 1000 %}
+        {% do exceptions.raise_compiler_error(
+            'The columns of the lists in `groups` cut them in ' ~ count ~ ' ways, ' ~ rows[0].cut_count ~ ' of them by '
+            ~ rows[0].list_attributes ~ ', and the limit is 1000. Group by a coarser column.'
+        ) %}
+    {% endif %}
+{% endmacro %}
+
+
+{# Those of the `columns` that have 2 to 20 values in `relation`. A missing value is one of them. #}
+{% macro columns_with_few_values(relation, columns) %}
+    {% set sql %}
+        select {% for column in columns %}count(distinct coalesce(lower({{ column }}), '')) as {{ column }}{{ ', ' if not loop.last }}{% endfor %}
+        from {{ relation }} where is_logged and is_shown
+    {% endset %}
+    {% set counts, few = run_query(sql)[0] if columns and is_building() else [], {} %}
+    {% for column, name in columns.items() if counts and 2 <= counts[column] <= 20 %}
+        {% do few.update({column: name}) %}
+    {% endfor %}
+    {{ return(few) }}
+{% endmacro %}
+
+
+{# The attributes and pairs of attributes that each experiment has in `groups`, in either order. #}
+{% macro named_splits() %}
+    {%- set rows, absent = [], found_columns() | rejectattr('input_name') | map(attribute='name') | list -%}
+    {%- for name, experiment in audit_settings().experiments.items() -%}
+        {%- for group in groups_of(experiment, absent) if group | length <= 2 -%}
+            {%- for names in [group, group[::-1]] -%}
+                {%- do rows.append({'experiment': name, 'first_attribute': names[0], 'second_attribute': names[1:] | join}) -%}
+            {%- endfor -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    select distinct experiments.experiment_key, stated.first_attribute, stated.second_attribute
+    from ({{ literal_rows({'experiment': 'text', 'first_attribute': 'text', 'second_attribute': 'text'}, rows) }}) as stated
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on stated.experiment = experiments.experiment
+{%- endmacro %}

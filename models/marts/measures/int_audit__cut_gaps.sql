@@ -1,0 +1,83 @@
+-- Each cut's excess beside that of all other slots. The two share users, so the variance is paired, as in
+-- int_audit__comparisons.
+{% set terms = [
+    'gained_count', 'gained_b', 'gained_e', 'gained_bb', 'gained_be', 'gained_ee', 'sum_bb', 'sum_be', 'sum_eb', 'sum_ee',
+] %}
+
+with
+
+cells as (
+    select
+        *,
+        1 + excess_disparity as q
+    from {{ ref('bias_audit', 'int_audit__estimates') }}
+    where basis = 'group'
+),
+
+sums as (
+    select
+        {% for term in terms %}
+            sum(slots.{{ term }}) as {{ term }},
+        {% endfor %}
+        {{ group_of('slots') }},
+        slots.category_key
+    from {{ ref('bias_audit', 'int_audit__other_slots') }} as slots
+    {{ join_groups('slots') }}
+    group by {{ group_keys('slots') }}, slots.category_key
+),
+
+rest as (
+    select
+        own.view_key,
+        own.group_attribute,
+        own.user_group,
+        own.category_key,
+        cast(everyone.user_count + users.gained_count as bigint) as user_count,
+        cast(everyone.category_user_count + coalesce(sums.gained_count, 0) as bigint) as category_user_count,
+        {% for term in ['b', 'e', 'bb', 'be', 'ee'] %}
+            everyone.sum_{{ term }} + coalesce(sums.gained_{{ term }}, 0) as sum_{{ term }},
+        {% endfor %}
+        everyone.sum_e as everyones_e
+    from cells as own
+    inner join cells as everyone
+        on {{ same(['view_key', 'category_key'], 'own', 'everyone') }} and everyone.group_attribute = 'all'
+    inner join sums as users on {{ same_group('own', 'users') }} and users.category_key = 0
+    left join sums on {{ same_group('own', 'sums') }} and own.category_key = sums.category_key
+    where everyone.user_count + users.gained_count > 0
+),
+
+-- The sums come from subtracting floats, so one that is next to nothing is nothing.
+others as (
+    select
+        *,
+        case when sum_e > 1e-9 * everyones_e then greatest(sum_b, 0) / nullif(sum_e, 0) end as q
+    from rest
+),
+
+variances as (
+    select
+        own.view_key,
+        own.group_attribute,
+        own.user_group,
+        own.category,
+        own.category_key,
+        others.user_count,
+        others.category_user_count,
+        others.q - 1 as excess_disparity,
+        own.q * own.q * coalesce(own.excess_squares, 0)
+        + (others.sum_bb - 2 * others.q * others.sum_be + others.q * others.q * others.sum_ee)
+        / nullif(others.sum_e * others.sum_e, 0)
+        - 2 * {{ paired_products('sums', 'own.q', 'others.q', 'own.sum_e * others.sum_e') }} as squares,
+        greatest(least(own.effective_count, others.category_user_count), 2) as effective_count
+    from others
+    inner join cells as own on {{ same_group('others', 'own') }} and others.category_key = own.category_key
+    left join sums on {{ same_group('others', 'sums') }} and others.category_key = sums.category_key
+)
+
+select
+    *,
+    case
+        when squares is not null
+            then {{ t_quantile('effective_count - 1') }} * sqrt(greatest(squares, {{ least_variance('effective_count') }}))
+    end as margin
+from variances

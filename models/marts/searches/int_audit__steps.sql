@@ -1,0 +1,165 @@
+-- The day on which each cell most plainly stepped, with a p-value that allows for trying every day. The days' sums
+-- choose the day, and the users' own rows then test it, since one user's lists on many days are one witness.
+{% set keys = ['view_key', 'group_attribute', 'user_group', 'category_key'] %}
+{% set cell = keys | join(', ') %}
+
+with
+
+settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
+
+stretches as (select * from {{ ref('bias_audit', 'int_audit__stretches') }}),
+
+scored as (
+    select
+        *,
+        abs(excess_after - excess_before) / sqrt(step_variance) as z
+    from stretches
+    where e_before > 0 and not is_weekly
+),
+
+plain as (
+    select
+        tested.*,
+        first_value(tested.excess_after) over (
+            partition by {{ cell }} order by tested.explained desc, tested.first_day asc
+        ) as best_excess_after,
+        settings.tolerance
+    from ({{ with_normal_p_values('scored') }}) as tested
+    cross join settings
+    where
+        tested.p_value * (tested.day_count - 1) < 0.05
+        and abs(tested.excess_after - tested.excess_before) > settings.tolerance
+),
+
+-- A later step comes first if it takes the cell clearly further out than the plainest step left it.
+chosen as (
+    select * from (
+        select
+            *,
+            row_number() over (
+                partition by {{ cell }}
+                order by
+                    abs(excess_after) - 1.9599640 * sqrt(after_variance)
+                    > tolerance + greatest(sign(excess_after) * best_excess_after, 0) desc,
+                    explained desc, first_day asc
+            ) as place
+        from plain
+    ) as placed
+    where place = 1
+),
+
+-- q z on each side, where q z = (b - q e) / sum(e), as in int_audit__comparisons.
+users as (
+    select
+        chosen.{{ keys | join(', chosen.') }},
+        {% for side, sign in {'before': '<', 'after': '>='}.items() %}
+            {% set is_on_side = 'views.served_on %s chosen.first_day' % sign %}
+            sum(case
+                when {{ is_on_side }} then (counts.b - (1 + chosen.excess_{{ side }}) * counts.e) / chosen.e_{{ side }}
+                else 0
+            end) as z_{{ side }},
+            sum(case when {{ is_on_side }} then counts.m end) as m_{{ side }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
+    inner join {{ ref('bias_audit', 'int_audit__searched_views') }} as views
+        on {{ whole_view('counts.view_key') }} = views.view_key
+    {{ join_groups('counts') }}
+    inner join chosen
+        on
+            views.main_view_key = chosen.view_key and counts.category_key = chosen.category_key
+            and {{ same(['group_attribute', 'user_group'], 'user_groups', 'chosen') }}
+    where counts.category_key in (select stepped.category_key from chosen as stepped)
+    group by chosen.{{ keys | join(', chosen.') }}, counts.user_key
+),
+
+squares as (
+    select
+        {{ cell }},
+        sum(power(z_after - z_before, 2)) as step_squares,
+        sum(z_after * z_after) as after_squares,
+        least(count(m_before), count(m_after)) as fewest_users,
+        greatest(floor(least({{ effective_size('m_before') }}, {{ effective_size('m_after') }}) + 0.5), 2)
+            as effective_count
+    from users
+    group by {{ cell }}
+),
+
+errors as (
+    select
+        {% set least = least_variance('squares.effective_count') %}
+        chosen.{{ keys | join(', chosen.') }},
+        chosen.first_day,
+        chosen.day_count,
+        chosen.excess_before,
+        chosen.excess_after,
+        squares.effective_count - 1 as degrees_of_freedom,
+        abs(chosen.excess_after - chosen.excess_before)
+        / sqrt(greatest(squares.step_squares, chosen.step_variance, {{ least }})) as t_statistic,
+        {{ t_quantile('squares.effective_count - 1') }}
+        * sqrt(greatest(squares.after_squares, chosen.after_variance, {{ least }})) as margin
+    from chosen
+    inner join squares on {{ same(keys, 'chosen', 'squares') }}
+    cross join settings
+    where squares.fewest_users >= settings.min_group_size
+),
+
+-- The baseline's own stretch from that day, or from its next.
+baselines as (
+    select
+        errors.{{ keys | join(', errors.') }},
+        stretches.excess_after,
+        1.9599640 * sqrt(stretches.after_variance) as margin,
+        row_number() over (partition by errors.{{ keys | join(', errors.') }} order by stretches.first_day) as place
+    from errors
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on errors.view_key = algorithms.view_key
+    inner join stretches
+        on
+            algorithms.baseline_view_key = stretches.view_key and {{ same(keys[1:], 'errors', 'stretches') }}
+            and errors.first_day <= stretches.first_day
+),
+
+-- Every cell that was searched has a row, so that each counts against the allowance for false alarms.
+steps as (
+    select
+        algorithms.view_key,
+        algorithms.experiment,
+        algorithms.algorithm,
+        pooled.group_attribute,
+        pooled.user_group,
+        pooled.category,
+        pooled.category_user_count,
+        pooled.expected_preference_ratio,
+        (1 + tested.excess_after) * pooled.expected_preference_ratio as output_preference_ratio,
+        tested.first_day,
+        tested.excess_before,
+        tested.excess_after as excess_disparity,
+        tested.excess_after - tested.margin as excess_ci_low,
+        tested.excess_after + tested.margin as excess_ci_high,
+        least(coalesce(tested.p_value * (tested.day_count - 1), 1), 1) as p_value,
+        abs(tested.excess_after - tested.excess_before) * pooled.expected_preference_ratio >= settings.min_share_change
+            as is_large,
+        case when {{ is_finding('pooled', 'settings') }} then pooled.excess_disparity else 0 end as known_excess,
+        coalesce(baselines.excess_after, whole_baseline.excess_disparity) as baseline_excess_disparity,
+        coalesce(baselines.excess_after - baselines.margin, whole_baseline.excess_ci_low) as baseline_excess_ci_low,
+        coalesce(baselines.excess_after + baselines.margin, whole_baseline.excess_ci_high) as baseline_excess_ci_high
+    from {{ ref('bias_audit', 'int_audit__estimates') }} as pooled
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on pooled.view_key = algorithms.view_key
+    cross join settings
+    left join ({{ with_t_p_values('errors') }}) as tested on {{ same(keys, 'pooled', 'tested') }}
+    left join baselines on {{ same(keys, 'pooled', 'baselines') }} and baselines.place = 1
+    left join {{ ref('bias_audit', 'int_audit__estimates') }} as whole_baseline
+        on
+            algorithms.baseline_view_key = whole_baseline.view_key
+            and {{ same(['basis'] + keys[1:], 'pooled', 'whole_baseline') }}
+    where
+        pooled.basis = 'group' and pooled.category_user_count >= settings.min_group_size
+        and pooled.view_key in (select stretches.view_key from stretches)
+)
+
+-- The later stretch would be a finding, and the whole window shows none, or one that is smaller by the tolerance.
+select
+    steps.*,
+    {{ is_finding('steps', 'settings') }}
+    and sign(steps.excess_disparity) * (steps.excess_disparity - steps.known_excess) > settings.tolerance as is_diluted
+from steps
+cross join settings

@@ -1,0 +1,96 @@
+-- Each cell's days, parted before each day into an earlier and a later stretch. See docs/splits.md.
+{% set cell = 'view_key, group_attribute, user_group, category_key' %}
+{% set by_day = 'partition by %s order by day_number' % cell %}
+
+with
+
+days as (
+    select
+        views.main_view_key as view_key,
+        cells.group_attribute,
+        cells.user_group,
+        cells.category_key,
+        views.served_on,
+        cast(round((
+            {{ engine().seconds_between % ('cast(views.served_on as timestamp)', "cast('2000-01-01' as timestamp)") }}
+        ) / 86400) as integer) as day_number,
+        cells.excess_quotient as q,
+        cells.sum_b as b,
+        cells.sum_e as e,
+        cells.sum_bb as bb,
+        cells.sum_be as be,
+        cells.sum_ee as ee
+    from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
+    inner join {{ ref('bias_audit', 'int_audit__searched_views') }} as views on cells.view_key = views.view_key
+    where views.served_on is not null
+),
+
+-- Scaled so that on any day, `jump` is about the variance of R / E times its expected count.
+moves as (
+    select
+        days.*,
+        power(days.q - lag(days.q) over by_day, 2) / (1 / nullif(days.e, 0) + 1 / nullif(lag(days.e) over by_day, 0))
+            as jump,
+        days.q - week_before.q as week_move
+    from days
+    left join days as week_before
+        on {{ same(cell.split(', '), 'days', 'week_before') }} and days.day_number - 7 = week_before.day_number
+    window by_day as (partition by days.{{ cell | replace(', ', ', days.') }} order by days.day_number)
+),
+
+sums as (
+    select
+        {{ cell }},
+        served_on as first_day,
+        jump,
+        {% for name in ['b', 'e'] %}
+            sum({{ name }}) over ({{ by_day }} desc) as {{ name }}_after,
+            sum({{ name }}) over ({{ by_day }} rows between unbounded preceding and 1 preceding) as {{ name }}_before,
+        {% endfor %}
+        {% for name in ['b', 'e', 'bb', 'be', 'ee', 'jump'] %}
+            sum({{ name }}) over (partition by {{ cell }}) as all_{{ name }},
+        {% endfor %}
+        count(jump) over (partition by {{ cell }}) as jump_count,
+        count(*) over (partition by {{ cell }}) as day_count,
+        least(
+            day_number - min(day_number) over (partition by {{ cell }}),
+            max(day_number) over (partition by {{ cell }}) - day_number + 1
+        ) as shorter_length,
+        sum(e * week_move) over ({{ by_day }} range between current row and 6 following)
+        / sum(case when week_move is not null then e end) over ({{ by_day }} range between current row and 6 following)
+            as week_move
+    from moves
+),
+
+-- Days differ by chance, and often by more. The dispersion is the larger of what users and the other days show.
+parted as (
+    select
+        *,
+        b_after / nullif(e_after, 0) - 1 as excess_after,
+        b_before / nullif(e_before, 0) - 1 as excess_before,
+        1 / nullif(e_after, 0) + 1 / nullif(e_before, 0) as inverse_size,
+        greatest(
+            (all_bb - 2 * all_b / all_e * all_be + power(all_b / all_e, 2) * all_ee) / all_e,
+            {{ ratio('all_jump - coalesce(jump, 0)', 'jump_count - case when jump is null then 0 else 1 end') }},
+            1e-12
+        ) as dispersion
+    from sums
+    where all_e > 0
+)
+
+select
+    {{ cell }},
+    first_day,
+    day_count,
+    excess_before,
+    excess_after,
+    e_before,
+    e_after,
+    dispersion * inverse_size as step_variance,
+    dispersion / e_after as after_variance,
+    -- The best day leaves the least unexplained.
+    power(excess_after - excess_before, 2) / inverse_size as explained,
+    -- A stretch of under a week may be only a weekend, so it must differ from the same weekdays too.
+    shorter_length < 7 and coalesce(week_move / nullif(excess_after - excess_before, 0) < 0.5, false) as is_weekly
+from parted
+where e_after > 0

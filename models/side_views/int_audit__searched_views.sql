@@ -1,0 +1,145 @@
+-- The parts of each algorithm's lists that are searched: each day, and each slice by the lists' columns. All the
+-- lists are a slice too, for the groups of users to be searched in. See docs/splits.md.
+{% set parts = ['first_attribute', 'first_label', 'second_attribute', 'second_label'] %}
+{% set one_column = 'experiment_key, first_attribute' %}
+
+with
+
+labels as (select * from {{ ref('bias_audit', 'int_audit__side_labels') }}),
+
+lists as (
+    select
+        {{ one_column }},
+        count(*) = 1 or min(first_label) != max(first_label) as may_vary
+    from labels
+    where not is_named
+    group by {{ one_column }}, view_key, user_key, served_at, context_key
+),
+
+within_lists as (
+    select {{ one_column }}
+    from lists
+    group by {{ one_column }}
+    having 10 * {{ count_if('may_vary') }} > count(*)
+),
+
+by_item as (
+    select
+        {{ one_column }},
+        {{ as_float('count(*)') }} as slot_count,
+        sum(count(*)) over (partition by {{ one_column }}, item_key) as item_count,
+        {{ ratio(
+            'sum(count(*)) over (partition by %s, first_label)' % one_column,
+            'sum(count(*)) over (partition by %s)' % one_column
+        ) }} as label_share
+    from labels
+    where not is_named
+    group by {{ one_column }}, item_key, first_label
+),
+
+-- A column describes the item if it varies within lists, and two slots of one item differ in it less than half as
+-- often as any two slots do.
+of_items as (
+    select
+        by_item.experiment_key,
+        by_item.first_attribute
+    from by_item
+    inner join within_lists on {{ same(['experiment_key', 'first_attribute'], 'by_item', 'within_lists') }}
+    group by by_item.experiment_key, by_item.first_attribute
+    having
+        2 * sum(by_item.slot_count * (by_item.item_count - by_item.slot_count) / greatest(by_item.item_count - 1, 1))
+        <= sum(case when by_item.item_count > 1 then by_item.slot_count * (1 - by_item.label_share) else 0 end)
+),
+
+slices as (
+    select distinct
+        labels.view_key,
+        labels.experiment_key,
+        labels.{{ parts | join(', labels.') }},
+        labels.user_attribute_count
+    from labels
+    left join of_items on {{ same(['experiment_key', 'first_attribute'], 'labels', 'of_items') }}
+    where of_items.first_attribute is null
+),
+
+days as (
+    select
+        view_key,
+        experiment_key,
+        cast(served_at as date) as served_on,
+        row_number() over (partition by view_key order by cast(served_at as date) desc nulls last) as age,
+        count(cast(served_at as date)) over (partition by view_key) as day_count
+    from {{ ref('bias_audit', 'int_audit__side_lists') }}
+    where is_shown
+    group by view_key, experiment_key, cast(served_at as date)
+),
+
+-- Where everything that could be searched is named, there is no need.
+searched as (
+    select experiment_key from slices
+    union distinct
+    select groups_of_users.experiment_key
+    from {{ ref('bias_audit', 'int_audit__searched_groups') }} as groups_of_users
+    left join ({{ named_splits() }}) as named
+        on {{ same(['experiment_key', 'first_attribute'], 'groups_of_users', 'named') }}
+        and coalesce(groups_of_users.second_attribute, '') = named.second_attribute
+    where groups_of_users.attribute_count > 0 and named.experiment_key is null
+),
+
+views as (
+    select
+        *,
+        cast(null as date) as served_on
+    from slices
+
+    union all
+    select
+        view_key,
+        experiment_key,
+        {% for part in parts %}
+            null as {{ part }},
+        {% endfor %}
+        2 as user_attribute_count,
+        null as served_on
+    from days
+    where age = 1 and experiment_key in (select searched.experiment_key from searched)
+
+    union all
+    select
+        view_key,
+        experiment_key,
+        {% for part in parts %}
+            null as {{ part }},
+        {% endfor %}
+        null as user_attribute_count,
+        served_on
+    from days
+    where day_count > 1 and age <= 366 and served_on is not null
+),
+
+measured as (
+    select distinct
+        view_key,
+        1 as replicate_count,
+        has_several_histories
+    from {{ ref('bias_audit', 'int_audit__served_views') }}
+    union all
+    select
+        view_key,
+        replicate_count,
+        has_several_histories
+    from {{ ref('bias_audit', 'int_audit__trained_views') }}
+)
+
+select
+    cast(600000 + row_number() over (order by views.view_key, views.served_on, views.{{ parts | join(', views.') }}) as integer)
+        as view_key,
+    views.view_key as main_view_key,
+    views.experiment_key,
+    views.served_on,
+    views.{{ parts | join(', views.') }},
+    views.user_attribute_count,
+    measured.replicate_count,
+    measured.has_several_histories
+from views
+inner join measured on views.view_key = measured.view_key

@@ -1,0 +1,62 @@
+-- The lists of the users whom side views measure, with the log's searched columns.
+{% set settings, others = audit_settings(), searched_columns('served_lists') %}
+{% set columns = 'view_key, experiment_key, history_key, user_key, served_at, context_key, rank, item_key, score' %}
+
+with
+
+side_users as (select * from {{ ref('bias_audit', 'int_audit__side_users') }}),
+
+lists as (
+    select {{ columns }} from {{ ref('bias_audit', 'int_audit__served') }}
+    where history_key is not null
+    union all
+    select {{ columns }} from {{ ref('bias_audit', 'int_audit__study_slots') }}
+),
+
+users as (
+    select * from {{ ref('bias_audit', 'int_audit__users') }}
+    where user_key in (select side_users.user_key from side_users)
+),
+
+logged as (
+    select
+        {% for column in others %}
+            min({{ bytewise('served.' ~ column) }}) as {{ column }},
+        {% endfor %}
+        views.view_key,
+        users.user_key,
+        served.served_at,
+        contexts.context_key,
+        items.item_key
+    from {{ ref('bias_audit', 'stg_audit__served_lists') }} as served
+    {{ join_views_and_contexts('served', ref('bias_audit', 'int_audit__served_views'), settings) }}
+    inner join users on served.user_ref = users.served_ref
+    inner join {{ ref('bias_audit', 'int_audit__items') }} as items on served.item_ref = items.served_ref
+    where
+        {{ 'true' if others else 'false' }} and served.fold is null
+        and {{ after_earliest('served.served_at', 'period_start', settings) }}
+    group by views.view_key, users.user_key, served.served_at, contexts.context_key, items.item_key
+)
+
+select
+    {% for column in others %}
+        logged.{{ column }},
+    {% endfor %}
+    lists.*,
+    logged.view_key is not null as is_logged,
+    lists.rank <= experiments.list_length as is_shown,
+    side_users.is_among_first,
+    side_users.search_key
+from lists
+inner join side_users on {{ same(['experiment_key', 'user_key'], 'lists', 'side_users') }}
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on lists.experiment_key = experiments.experiment_key
+left join logged
+    on
+        {{ same(['view_key', 'user_key', 'context_key', 'item_key'], 'lists', 'logged') }}
+        and lists.served_at is not distinct from logged.served_at
+where
+    lists.item_key is not null and lists.view_key not in (
+        select trained.view_key from {{ ref('bias_audit', 'int_audit__trained_views') }} as trained
+        where not trained.is_published
+    )

@@ -12,21 +12,32 @@ from .wording import change, name, slope
 def next_step(audit: Audit, cell: Row, cause: str, is_by_popularity: bool) -> tuple[str, str]:
     """What to do about the cause of a row of disparity_causes, and the settings for it."""
     experiment, algorithm = audit.settings["experiments"][cell["experiment"]], cell["algorithm"]
+    to_part = _attributes_to_part(audit, cell, cause)
+    of_lists = audit.list_attributes(cell["experiment"])
+    if differing := min(sorted(to_part & of_lists), key=len, default=None):
+        return (
+            f"Look for a rule, a model or a source of candidates that differs by {name(differing)}. A re-ranker "
+            f"groups users and not lists, so to try one, audit the lists of one {name(differing)} at a time.",
+            "",
+        )
     look = {
         "group": f"Look for a feature that uses {name(cell['group_attribute'])}, or stands in for it. ",
         "everyone": "Check how much the model rewards popularity. "
         if is_by_popularity
         else "Look for a rule, a boost or a filter on this category. ",
     }.get(cause, "")
-    keys, where = {"attribute": _yaml("all")}, "add to audit_algorithms"
+    groups = [group for group in experiment["groups"] if "+".join(group) not in of_lists]
+    keys, where = {"attribute": as_yaml("all")}, "add to audit_algorithms"
     if cause == "taste_mix" and _can_calibrate(audit, cell):
         keys = {"method": "calibrated", "strength": "1"}
         text = "Re-rank each list towards its own user's mix, which needs no user attribute"
-    elif attributes := _attributes_to_part(audit, cell, cause):
-        fitting = [group for group in experiment["groups"] if set(attributes) <= set(group)]
+    elif attributes := distinct(
+        part for group in groups if "+".join(group) in to_part for part in group
+    ):
+        fitting = [group for group in groups if set(attributes) <= set(group)]
         group = min(fitting, key=len, default=attributes)
-        listed = f"[{', '.join(map(_yaml, group))}]"
-        keys = {"attribute": listed if group[1:] else _yaml(group[0])}
+        listed = f"[{', '.join(map(as_yaml, group))}]"
+        keys = {"attribute": listed if group[1:] else as_yaml(group[0])}
         where = where if fitting else f"add {listed} to groups, and to audit_algorithms"
         text = f"Re-rank each {name('+'.join(group))} group towards its own mix"
         text += ", since one repair for everyone would harm some" * (cause == "everyone")
@@ -36,9 +47,12 @@ def next_step(audit: Audit, cell: Row, cause: str, is_by_popularity: bool) -> tu
         text += ". Log more candidates than you show, for it to choose from"
     entry = ", ".join(
         f"{key}: {value}"
-        for key, value in {"type": "rerank", "base": _yaml(algorithm), **keys}.items()
+        for key, value in {"type": "rerank", "base": as_yaml(algorithm), **keys}.items()
     )
-    return f"{look}{text}. To measure that, {where}:", f"{_yaml(algorithm + '_fair')}: {{{entry}}}"
+    return (
+        f"{look}{text}. To measure that, {where}:",
+        f"{as_yaml(algorithm + '_fair')}: {{{entry}}}",
+    )
 
 
 def _can_calibrate(audit: Audit, cell: Row) -> bool:
@@ -50,7 +64,7 @@ def _can_calibrate(audit: Audit, cell: Row) -> bool:
     return overlap != "full" or everyone["categories_per_item"] < 1.2
 
 
-def _attributes_to_part(audit: Audit, cell: Row, cause: str) -> list[str]:
+def _attributes_to_part(audit: Audit, cell: Row, cause: str) -> set[str]:
     """A re-ranker moves every category, so a group that it would harm in any of them needs offsets of its own."""
     harmed = rows_where(
         audit.marts["disparity_causes"],
@@ -59,9 +73,7 @@ def _attributes_to_part(audit: Audit, cell: Row, cause: str) -> list[str]:
         needs_own_repair=True,
     )
     names = {row["group_attribute"] for row in fetch(harmed.select("group_attribute").distinct())}
-    names |= {cell["group_attribute"]} if cause != "everyone" else set()
-    groups = audit.settings["experiments"][cell["experiment"]]["groups"]
-    return distinct(part for group in groups if "+".join(group) in names for part in group)
+    return names | ({cell["group_attribute"]} if cause != "everyone" else set())
 
 
 def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None, str]:
@@ -117,7 +129,7 @@ def _distortion(audit: Audit, experiment: str, base: str, repair: str) -> str:
     )
 
 
-def _yaml(text: str) -> str:
+def as_yaml(text: str) -> str:
     is_word = text.lower() in ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
-    is_plain = re.fullmatch(r"[A-Za-z]\w*", text, re.ASCII) and not is_word
+    is_plain = re.fullmatch(r"[A-Za-z][\w+]*", text, re.ASCII) and not is_word
     return text if is_plain else json.dumps(text)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from . import wording
-from .data import GROUP, Audit, Row
+from .data import GROUP, SEARCH_CHECKS, Audit, Row
 from .wording import name, share, slope
 
 _MOST_TOLD = 3
@@ -13,8 +13,9 @@ def sentences(audit: Audit) -> list[str]:
     """One for each algorithm, fault and status, led by everyone or the clearest group. Breaches come first."""
     faults = defaultdict(list)
     for row in audit.raised_checks():
-        kind = row["check_name"], row["verdict"], status(audit, row)
-        faults[row["experiment"], row["algorithm"], kind].append(row)
+        if row["check_name"] not in SEARCH_CHECKS:  # Those are told with their slices and days.
+            kind = row["check_name"], row["verdict"], status(audit, row)
+            faults[row["experiment"], row["algorithm"], kind].append(row)
     texts = [_sentence(audit, rows) for rows in list(faults.values())[:_MOST_TOLD]]
     if len(faults) > _MOST_TOLD:
         texts.append(f"The table checks has {len(faults) - _MOST_TOLD:,} more like these.")
@@ -42,7 +43,7 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
             f"{system} gives no slots to {wording.people(lead)}, whom {baseline} serves."
             if lead["distance"] == 1
             else f"Under {system}, {wording.people(lead)} lost their share of slots: for each slot of "
-            f"everyone else, they get {share(lead['distance'])} fewer than under {baseline}."
+            f"{'other lists' if audit.is_of_lists(lead) else 'everyone else'}, they get {share(lead['distance'])} fewer than under {baseline}."
         )
     elif lead["check_name"] == "moved_share":
         fit = _fit(audit, lead)

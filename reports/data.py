@@ -21,10 +21,15 @@ Row = dict[str, Any]
 GROUP = ("experiment", "algorithm", "group_attribute", "user_group")
 CELL = (*GROUP, "category")
 CONFIRMED = ("new", "worsened", "persisting")
+SEARCH_CHECKS = {
+    "hidden_split": "Attributes with a hidden split",
+    "recent_change": "Groups with a recent change",
+}
 SYSTEM_CHECKS = {
     "taste_slope": "Taste slopes beyond the limit",
     "moved_share": "Moved shares beyond the limit",
     "unserved_group": "Groups that lost slots",
+    **SEARCH_CHECKS,
 }
 _MOST_GAPS = 5000
 FLAGGED = ("amplified", "dampened", "introduced")
@@ -212,6 +217,14 @@ class Audit:
         cells = rows_where(self.marts["bias_disparity"], experiment=experiment)
         return [row["algorithm"] for row in fetch(cells.select("algorithm").distinct())]
 
+    def list_attributes(self, experiment: str) -> set[str]:
+        """Those that group lists, and not only users."""
+        cohorts = rows_where(self.marts["cohorts"], experiment=experiment, is_of_lists=True)
+        return {name for (name,) in cohorts.select("group_attribute").distinct().fetchall()}
+
+    def is_of_lists(self, row: Row) -> bool:
+        return row["group_attribute"] in self.list_attributes(row["experiment"])
+
     def hidden_group_count(self, experiment: str) -> int:
         groups = rows_where(self.marts["cohorts"], experiment=experiment)
         return len(groups.filter(f"user_count < {self.policy['min_group_size']}"))
@@ -237,7 +250,7 @@ class Audit:
                 not row["gate_reason"],
                 row["is_accepted"],
                 kinds.get(row["algorithm"], {}).get("type") == "random",
-                -round(row["distance_low"], 9),
+                -round(row["distance_low"] or 0, 9),
             ),
         )
 

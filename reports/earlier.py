@@ -29,6 +29,7 @@ _LATER_COLUMNS = {
         # They did not look for harm, so any group that moves unlike everyone may need its own repair.
         "needs_own_repair": f"abs(taste_mix_part + group_part) >= {_POLICY.format('min_share_change')}",
     },
+    "cohorts": {"is_of_lists": "false"},
     "gate": {
         "is_too_old": f"coalesce(coalesce(age_days, 'inf') > {_POLICY.format('max_age_days')}, false)"
     },

@@ -120,6 +120,7 @@ def gaps(audit: Audit, count: int = 3) -> list[str]:
     return [
         f"Under {wording.system(audit, row)}, {wording.people(row)} get {change(row['excess_disparity'])} "
         f"{name(row['category'])} against what they chose, "
-        f"and everyone else gets {change(row['other_excess_disparity'])}."
+        f"and {'other lists give' if audit.is_of_lists(row) else 'everyone else gets'} "
+        f"{change(row['other_excess_disparity'])}."
         for row in list(chosen.values())[:count]
     ]

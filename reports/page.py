@@ -8,9 +8,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from . import checks, evidence, overview, wording
+from . import checks, evidence, overview, searches, wording
 from .cautions import cautions
 from .data import Audit, distinct
+from .day_chart import DayChart
 from .drawing import Canvas
 from .experiment import Experiment
 from .explorer import packed_cells
@@ -20,6 +21,10 @@ from .tables import table
 
 _FOLDER = Path(__file__).with_name("templates")
 _MOST_FURTHER_STORIES = 30
+_SPLIT_COLUMNS = (
+    "user_count expected_preference_ratio output_preference_ratio excess_disparity excess_interval"
+)
+_STEP_COLUMNS = "first_day excess_before excess_after coincides_with"
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_FOLDER),
     autoescape=True,
@@ -28,7 +33,11 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals.update(
-    cautions=cautions, check_sentences=checks.sentences, evidence=evidence.sentences
+    cautions=cautions,
+    check_sentences=checks.sentences,
+    evidence=evidence.sentences,
+    searches=searches,
+    day_chart=DayChart.of,
 )
 
 
@@ -43,7 +52,11 @@ def render_page(audit: Audit, figure_folder: Path | None, cache: FigureCache | N
     leading = leading_stories(audit)
     further = [row for row in audit.stories if all(row is not story.row for story in leading)]
     script = (_FOLDER / "explorer.js").read_text(encoding="utf-8")
+    splits, steps = searches.splits(audit), searches.steps(audit)
+    cell = "experiment " * (len(audit.settings["experiments"]) > 1) + "algorithm group category"
     return _TEMPLATES.get_template("page.html").render(
+        splits=splits and table("hidden_splits", splits, f"{cell} {_SPLIT_COLUMNS}"),
+        steps=steps and table("disparity_changes", steps, f"{cell} {_STEP_COLUMNS}"),
         overview=overview,
         leading=leading,
         further=[Story(audit, row) for row in further[:_MOST_FURTHER_STORIES]],

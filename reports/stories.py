@@ -164,6 +164,11 @@ class Story:
             if row["explained_by"] == cell["group_attribute"] and "+" not in row["group_attribute"]
         })  # fmt: skip
         also = explained and f" That also explains the difference by {wording.listed(explained)}."
+        if cause == "group" and self.audit.is_of_lists(cell):
+            return (
+                f"It depends on the list: those with {wording.group(cell)} show {more} {category} "
+                f"than other lists do, at the same taste for it.{also or ''}"
+            )
         return {
             "everyone": f"The system shows {more} {category} across its users as a whole, and not only to one group.",
             "taste_mix": f"The system treats a taste, not a group: it shows {more} {category} "
@@ -178,9 +183,10 @@ class Story:
         if not (self.row["cause"] and (cell := self._explained)):
             return ""
         if self.row["cause"] in ("group", "unclear") and cell["own_effect"] is not None:
+            others = "lists, shown to users" if self.audit.is_of_lists(cell) else "users"
             return (
                 f"Its share moves {points(cell['share_change'])} points for {wording.people(cell)}, and "
-                f"{points(cell['share_change'] - cell['own_effect'])} for other users with the same tastes."
+                f"{points(cell['share_change'] - cell['own_effect'])} for other {others} with the same tastes."
             )
         text = ""
         if cell["group_attribute"] != "all":

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ..terminal import printable
-from . import checks, evidence, overview, wording
+from . import checks, evidence, overview, searches, wording
 from .cautions import WARNED_PROBLEMS, cautions
 from .data import Audit
 from .stories import leading_stories
@@ -22,6 +22,8 @@ def plain_text(audit: Audit) -> str:
         lines.append(
             f"Their ids, for `accept --story`: {', '.join(story.row['story_id'] for story in leading)}."
         )
+    lines += [f"Hidden split: {sentence}" for sentence in searches.split_sentences(audit)]
+    lines += [f"Change: {sentence}" for sentence in searches.step_sentences(audit)]
     lines += [f"Check: {sentence}" for sentence in checks.sentences(audit)]
     lines += evidence.sentences(audit, names_small_groups=True)
     lines += [f"Alert: {sentence}" for sentence in overview.alerts(audit)]
@@ -55,6 +57,8 @@ def as_json(audit: Audit) -> str:
         "regressions": audit.regressions(),
         "checks": audit.checks,
         "evidence": evidence.sentences(audit),
+        "hidden_splits": searches.splits(audit),
+        "changes": [{**row, "first_day": str(row["first_day"])} for row in searches.steps(audit)],
     }
     return json.dumps(document, indent=2, default=lambda time: f"{time.isoformat()}Z")
 
@@ -69,6 +73,8 @@ def write_summaries(audit: Audit, folder: Path) -> None:
         for sentence, detail in overview.headlines(audit)
     ]
     for title, sentences in {
+        "Hidden splits": searches.split_sentences(audit),
+        "Changes within the log": searches.step_sentences(audit),
         "Checks": checks.sentences(audit),
         "Evidence": evidence.sentences(audit),
         "Alerts": overview.alerts(audit),

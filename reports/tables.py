@@ -20,6 +20,7 @@ def _of_the_slope(row: Row, *columns: str) -> str:
 _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
     "group": ("Group", False, wording.group),
     "time": ("Time (UTC)", False, lambda row: f"{row['time']:%Y-%m-%d %H:%M}"),
+    "first_day": ("First day", False, lambda row: str(row["first_day"])),
     "finding_status": ("Status", False, wording.status),
     "excess_interval": (
         "95% interval",
@@ -84,6 +85,8 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "previous_excess_disparity": ("Last time", change),
     "other_excess_disparity": ("Others' excess", change),
     "baseline_excess_disparity": ("Baseline's excess", change),
+    "excess_before": ("Before", change),
+    "excess_after": ("After", change),
     "excess_difference": ("Difference", change),
     "long_tail_share": ("Long tail", share),
     "share_change": ("Change", points),

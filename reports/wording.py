@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from .data import SYSTEM_CHECKS, Audit, Row
+from .data import SEARCH_CHECKS, SYSTEM_CHECKS, Audit, Row, distinct
 
 MISSING = "–"
 DISTORTS = {"flattened": "flattens", "exaggerated": "exaggerates"}
@@ -263,11 +263,11 @@ def failure(audit: Audit) -> str:
         text += f" The policy (fail_on: {audit.policy['fail_on']}) is breached by {kinds}."
     reasons = {
         "nothing_judged": "nothing could be judged",
-        "all_clear_withheld": "a caveat withholds the all-clear",
         "not_enough_evidence": "there is not enough evidence",
         "input_shrank": "its input shrank; if that is right, run once with max_shrink: 1",
     }
     for row in audit.failures:
+        reasons["all_clear_withheld"] = _withholding(audit, row["experiment"])
         if row["is_too_old"]:
             age = (
                 "has no usable time"
@@ -278,6 +278,17 @@ def failure(audit: Audit) -> str:
         if row["reason"] in reasons:
             text += f" {name(row['experiment'])} does not pass, since {reasons[row['reason']]} (require_evidence)."
     return text.strip()
+
+
+def _withholding(audit: Audit, experiment: str) -> str:
+    causes = distinct(
+        f"a {row['check_name'].replace('_', ' ')}"
+        if row["check_name"] in SEARCH_CHECKS
+        else "a caveat"
+        for row in audit.checks
+        if row["experiment"] == experiment and row["gate_reason"] == "all_clear_withheld"
+    ) or ["a caveat"]
+    return f"{listed(causes)} withhold{'s' * (len(causes) == 1)} the all-clear"
 
 
 def leniency(audit: Audit) -> str:

@@ -52,7 +52,7 @@
         {% set attributes = ['all'] + experiment.groups | map('join', '+') | list %}
         {% for attribute in attributes | unique(case_sensitive=true) if attributes.count(attribute) > 1 %}
             {% do errors.append(
-                key ~ '.groups has two entries named "' ~ attribute ~ '". Rename the column with the +.'
+                key ~ '.groups has two entries named "' ~ attribute ~ '". Remove one, or rename the column with the +.'
             ) %}
         {% endfor %}
         {% for algorithm, entry in settings.rerankers.items() if entry.attribute not in attributes %}

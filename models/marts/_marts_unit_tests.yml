@@ -4,7 +4,7 @@ anchors:
     rows: [{view_key: 1, experiment: x, experiment_key: 1, algorithm: s}]
   - &one_segment
     input: ref('bias_audit', 'int_audit__groups')
-    rows: [{experiment: x, experiment_key: 1, segment_key: 1, group_attribute: all, user_group: all}]
+    rows: [{experiment: x, experiment_key: 1, segment_key: 1, key_offset: 0, group_attribute: all, user_group: all}]
   - &policy
     input: ref('bias_audit', 'stg_audit__settings')
     rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30}]
@@ -16,10 +16,10 @@ unit_tests:
     model: cohorts
     given:
       - *one_segment
-      - input: ref('bias_audit', 'int_audit__members')
+      - input: ref('bias_audit', 'int_audit__memberships')
         rows:
-          - {experiment_key: 1, segment_key: 1, pair_count: 1}
-          - {experiment_key: 1, segment_key: 1, pair_count: 1}
+          - {experiment_key: 1, segment_key: 1, key_offset: 0, pair_count: 1}
+          - {experiment_key: 1, segment_key: 1, key_offset: 0, pair_count: 1}
       - input: ref('bias_audit', 'int_audit__group_items')
         rows: [{<<: *cohort, item_key: 1}]
       - input: ref('bias_audit', 'int_audit__catalog')
@@ -107,6 +107,8 @@ unit_tests:
       - *policy
       - input: ref('bias_audit', 'input_preference_ratios')
         rows: []
+      - input: ref('bias_audit', 'int_audit__cut_gaps')
+        rows: []
       - input: ref('bias_audit', 'accuracy_gaps')
         rows: []
       - input: ref('bias_audit', 'int_audit__estimates')
@@ -133,6 +135,7 @@ unit_tests:
     description: Slots of 3, 1, 0 and 0 differ by 20 over all ordered pairs, and 20 / (2 * 4 * 4) is 0.625.
     model: exposure
     given:
+      - *one_algorithm
       - input: ref('bias_audit', 'int_audit__fits')
         rows: [{view_key: 1, experiment: x, algorithm: s}]
       - *one_segment

@@ -55,22 +55,28 @@ leads as (
     from members
 ),
 
--- The same users appear under each attribute, so a story reaches as many as its widest attribute.
+-- The same users appear under each attribute, so a story reaches as many as its widest attribute. Groups of lists
+-- share users, so of those only the largest counts.
 by_attribute as (
     select
-        story_id,
-        sum(user_count) as user_count,
-        sum(rounded_impact) as rounded_impact
+        by_group.story_id,
+        case when bool_or(cohorts.is_of_lists) then max(by_group.user_count) else sum(by_group.user_count) end
+            as user_count,
+        sum(by_group.rounded_impact) as rounded_impact
     from (
         select
             story_id,
+            experiment,
             group_attribute,
+            user_group,
             max(user_count) as user_count,
             max(rounded_impact) as rounded_impact
         from members
-        group by story_id, group_attribute, user_group
+        group by story_id, experiment, group_attribute, user_group
     ) as by_group
-    group by story_id, group_attribute
+    left join {{ ref('bias_audit', 'cohorts') }} as cohorts
+        on {{ same(['experiment', 'group_attribute', 'user_group'], 'by_group', 'cohorts') }}
+    group by by_group.story_id, by_group.group_attribute
 ),
 
 reach as (

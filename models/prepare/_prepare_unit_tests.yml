@@ -16,6 +16,10 @@ unit_tests:
     given:
       - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{experiment: x, experiment_key: 1}]
+      - input: ref('bias_audit', 'stg_audit__columns')
+        rows: []
+      - input: ref('bias_audit', 'int_audit__contexts')
+        rows: [{context_key: 0}]
       - input: ref('bias_audit', 'int_audit__served_views')
         rows: [{view_key: 1, experiment_key: 1, spelling: served, named_experiment: "", lowest_rank: 0, is_order_only: false}]
       - input: ref('bias_audit', 'int_audit__users')

@@ -6,8 +6,8 @@ unit_tests:
         rows: [{view_key: 1, has_several_histories: true, is_side_view: false}]
       - input: ref('bias_audit', 'int_audit__groups')
         rows:
-          - {segment_key: 1, group_attribute: g, user_group: one}
-          - {segment_key: 2, group_attribute: g, user_group: two}
+          - {segment_key: 1, key_offset: 0, group_attribute: g, user_group: one}
+          - {segment_key: 2, key_offset: 0, group_attribute: g, user_group: two}
       - input: ref('bias_audit', 'int_audit__list_users')
         rows:
           - {view_key: 1, segment_key: 1, history_key: 2, n: 8, m: 4}

@@ -69,7 +69,8 @@ def _matching(rows: list[Row], wanted: dict[str, str]) -> list[Row]:
 
 def _entry(row: Row) -> Row:
     if "check" in row:
-        depth = 4 if row["check"] in SYSTEM_CHECKS else 3 if row["check"] == "evidence" else 2
+        is_by_attribute = row["check"] in ("evidence", "hidden_split")
+        depth = 3 if is_by_attribute else 4 if row["check"] in SYSTEM_CHECKS else 2
         return {key: row[key] for key in ("check", *CELL[:depth])}
     size = {} if row["excess_disparity"] is None else {"excess": round(row["excess_disparity"], 4)}
     return {**{key: row[key] for key in CELL}, **size}

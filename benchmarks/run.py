@@ -11,6 +11,7 @@ import cluster
 import nightly
 import page
 import scale
+import searches
 import simulation
 import study
 from harness import WORK
@@ -26,6 +27,8 @@ PARTS = {
     "demo": study.demo,
     "pandas": scale.beside_pandas,
     "duckdb": scale.beside_duckdb,
+    "searches": searches.small,
+    "large_searches": searches.large,
     "wide": scale.wide,
     "window": nightly.window,
     "files": nightly.small_files,

@@ -39,11 +39,12 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
     system = wording.system(audit, lead)
     if lead["check_name"] == "unserved_group":
         baseline = name(audit.settings["experiments"][lead["experiment"]]["compare_to"])
+        others_slots = "other lists" if audit.is_of_lists(lead) else "everyone else"
         text = (
             f"{system} gives no slots to {wording.people(lead)}, whom {baseline} serves."
             if lead["distance"] == 1
             else f"Under {system}, {wording.people(lead)} lost their share of slots: for each slot of "
-            f"{'other lists' if audit.is_of_lists(lead) else 'everyone else'}, they get {share(lead['distance'])} fewer than under {baseline}."
+            f"{others_slots}, they get {share(lead['distance'])} fewer than under {baseline}."
         )
     elif lead["check_name"] == "moved_share":
         fit = _fit(audit, lead)

@@ -64,7 +64,7 @@ def _split_sentence(audit: Audit, row: Row) -> str:
         if row["excess_disparity"] is not None
         else ""
     )
-    bands = f", and set the bands of users to {name(row['bands'])}" if row["bands"] else ""
+    bands = f", and {name(row['bands'])} to the bands of users" if row["bands"] else ""
     return (
         f"With {wording.group(row)}, {name(row['category'])} is {share(row['output_preference_ratio'])} of what "
         f"{wording.system(audit, row)} shows, and {share(row['expected_preference_ratio'])} of what those users "

@@ -21,7 +21,7 @@
     {# While an input is not built yet, nothing can be said to be missing. #}
     {% if inputs.values() | select | list and not inputs.items() | rejectattr(1) | selectattr(0, 'in', settings.inputs) | list %}
         {% for attribute in settings.attributes if places.get(attribute) != 'users' and attribute != 'activity' %}
-            {% do rows.append({'name': attribute, 'input_name': places.get(attribute), 'is_attribute': true}) %}
+            {% do rows.append({'name': attribute, 'input_name': places.get(attribute), 'is_attribute': true, 'place': loop.index}) %}
         {% endfor %}
         {% do check_attributes(settings, inputs, places) %}
     {% endif %}
@@ -100,7 +100,7 @@
     {% set is_wide = is_lists and not column_named(input, settings.columns.served_lists.item_id) %}
     {% for name, column in input.columns.items()
         if name not in taken and fold_name(name) not in folded
-        and not column.is_array and column.type not in ['record', 'time', 'zoned_time']
+        and not column.is_array and column.type != 'record'
         and not (is_lists and modules.re.fullmatch(outcome, fold_name(name))) and not (is_wide and name[-1].isdigit()) %}
         {% do names.append(name) %}
     {% endfor %}
@@ -141,7 +141,7 @@
 {# An input's searched columns: `other_1` and so on, each with its name. #}
 {% macro searched_columns(input_name) %}
     {% set columns = {} %}
-    {% for row in found_columns() if row.input_name == input_name and row.place %}
+    {% for row in found_columns() if row.input_name == input_name and row.place and not row.is_attribute %}
         {% do columns.update({'other_%d' % row.place: row.name}) %}
     {% endfor %}
     {{ return(columns) }}

@@ -51,6 +51,22 @@ of_items as (
         <= sum(case when by_item.item_count > 1 then by_item.slot_count * (1 - by_item.label_share) else 0 end)
 ),
 
+-- A column that restates the day, as a partition's date does, is left to the search of days.
+of_days as (
+    select {{ one_column }}
+    from (
+        select
+            {{ one_column }},
+            count(distinct cast(served_at as date)) as day_count,
+            min(cast(served_at as date)) as served_on
+        from labels
+        where not is_named
+        group by {{ one_column }}, first_label
+    ) as by_label
+    group by {{ one_column }}
+    having max(day_count) = 1 and count(distinct served_on) = count(*) and count(*) > 2
+),
+
 slices as (
     select distinct
         labels.view_key,
@@ -59,7 +75,8 @@ slices as (
         labels.user_attribute_count
     from labels
     left join of_items on {{ same(['experiment_key', 'first_attribute'], 'labels', 'of_items') }}
-    where of_items.first_attribute is null
+    left join of_days on {{ same(['experiment_key', 'first_attribute'], 'labels', 'of_days') }}
+    where of_items.first_attribute is null and of_days.first_attribute is null
 ),
 
 days as (

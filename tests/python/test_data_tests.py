@@ -6,6 +6,12 @@ import duckdb
 import pytest
 from support.builds import ROOT
 
+EMPTY_IN_THE_DEMO = {
+    "algorithm_comparisons",
+    "disparity_by_day",
+    "disparity_changes",
+    "hidden_splits",
+}
 FAULTS = {
     "audit_chosen_setting_has_the_best_ndcg": [
         "update tuning_trials set is_chosen = not is_chosen",
@@ -42,7 +48,7 @@ def test_every_data_test_can_fail(demo, warehouse):
     for test in tests:
         table = test["name"].removesuffix("_has_a_unique_key")
         repeated = [f"insert into {table} by name select * from {table} limit 1"]
-        if table == "algorithm_comparisons":  # The demo has none.
+        if table in EMPTY_IN_THE_DEMO:
             repeated = [f"insert into {table} (category) values ('A'), ('A')"]
         assert warehouse.execute(test["compiled_code"]).fetchall() == []
         for fault in FAULTS.get(test["name"], repeated):

@@ -13,6 +13,7 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 from bias_audit import AuditError
+from bias_audit.ingest.frames import as_table
 from support.audits import Built, table
 from support.builds import BIN, log_ending, run
 from support.cases import EXPERIMENTS, MIXED_EXPERIMENTS, timed_inputs, variables_for
@@ -27,6 +28,7 @@ from support.engines import (
     staging_sql,
 )
 from support.librec import librec_variables
+from support.logs import Grocer
 from support.misreads import CASES, table_of
 
 pytestmark = pytest.mark.engines
@@ -98,12 +100,42 @@ def drawn_case(folder):
     return Case(folder, variables, **{name: table(rows) for name, rows in timed_inputs(2).items()})
 
 
+def cut_case(folder):
+    """Groups of lists, a step, and splits by a column of the lists, a pair and a number."""
+    grocer = Grocer(size=300)
+    grocer.users = grocer.users[["user_id", "gender"]].assign(years=grocer.users.user_id % 50 + 0.5)
+    visits = grocer.visits(1200, days=4, surface=["home", "it's"], device=["a", "b"])
+    visits["model"] = visits.day > 2
+    skew = 0.6 * visits.model + 0.6 * (visits.years > 40) + 0.5 * (visits.surface == "home")
+    inputs = grocer.inputs(
+        *(
+            grocer.lists(visits, size * skew, ["surface", "device", "model"], algorithm=name)
+            for name, size in {"live": 0, "next": 1}.items()
+        )
+    )
+    inputs["served_lists"]["served_at"] = inputs["served_lists"].served_at.dt.as_unit("us")
+    experiment = {
+        "groups": ["surface", "device+gender"],
+        "compare_to": "live",
+        "search_groups": True,
+    }
+    variables = {
+        "audit_experiments": {"main": experiment},
+        "audit_policy": {"fail_on": "regression", "require_evidence": True},
+    }
+    case = Case(folder, variables, **{name: as_table(rows, name) for name, rows in inputs.items()})
+    assert {"model", "years"} <= set(case.expected.hidden_splits.group_attribute)
+    assert set(case.expected.disparity_changes.coincides_with) == {"model"}
+    return case
+
+
 @pytest.fixture(scope="module")
 def cases(outside, tmp_path_factory):
     makers = {
         "demo": lambda folder: Case(folder, DEMO),
         "messy": messy_case,
         "drawn": drawn_case,
+        "cut": cut_case,
         "librec": lambda folder: Case(folder, librec_variables(outside)),
     }
     return cache(lambda name: makers[name](tmp_path_factory.mktemp(name)))
@@ -189,9 +221,9 @@ class TestSpark:
 
 
 @first_half
-@pytest.mark.parametrize("name", ["messy", "drawn", "librec", "demo"])
+@pytest.mark.parametrize("name", ["messy", "drawn", "cut", "librec", "demo"])
 def test_postgres(cases, postgres, name):
-    case = cases(name)
+    case, is_whole = cases(name), name in ("messy", "drawn", "cut")
     with postgres_cursor(postgres) as cursor:
         cursor.execute(f"create schema {name}")
         for own in INPUTS:
@@ -203,7 +235,7 @@ def test_postgres(cases, postgres, name):
         "postgres",
         {own: {"source": [name, own]} for own in INPUTS},
         audit_algorithms={},
-        **({} if name in ("messy", "drawn") else {"audit_policy": POLICY}),
+        **({} if is_whole else {"audit_policy": POLICY}),
     )
     (project.folder / "models").mkdir()
     sources = {"sources": [{"name": name, "tables": [{"name": own} for own in INPUTS]}]}
@@ -211,7 +243,6 @@ def test_postgres(cases, postgres, name):
     environment = {**postgres, "BIAS_AUDIT_SCHEMA": name, "BIAS_AUDIT_DIR": project.output}
 
     run(refresh_command(project, "postgres"), expect=1, **environment)
-    is_whole = name in ("messy", "drawn")
     case.assert_same_marts(project, [] if is_whole else [*OF_TRAINING, *OF_THE_SETUP])
     if name == "demo":
         (project.folder / "accepted.yml").write_text(
@@ -273,6 +304,15 @@ def test_spark_on_messy_lists_keeps_its_history(cases):
     statuses = duckdb.sql(f"select distinct status from '{tables}/findings/*.parquet'")
     assert statuses.fetchall() == [("persisting",)]
     assert len(duckdb.sql(f"select distinct run_id from '{tables}/audit_runs/*.parquet'")) == 2
+
+
+@second_half
+def test_spark_cuts_and_searches_alike(cases):
+    case = cases("cut")
+    project = case.project("spark", parquet_inputs(case))
+    environment = {**spark_environment(case.folder / "conf"), "BIAS_AUDIT_DIR": project.output}
+    run(refresh_command(project, "spark"), expect=1, **environment)
+    case.assert_same_marts(project)
 
 
 def executors_of(process):

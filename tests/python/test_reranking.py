@@ -119,7 +119,9 @@ def test_calibrated_equals_a_naive_greedy_search(strength):
 
 def test_served_slots_outside_the_categories_stay_in_place():
     rows = [{"user_id": "u", "item_id": item, "rank": rank} for rank, item in enumerate("axbc", 1)]
-    served = pa.Table.from_pylist([{**row, "served_at": None, "score": None} for row in rows])
+    served = pa.Table.from_pylist(
+        [{**row, "served_at": None, "context_key": 0, "score": None} for row in rows]
+    )
     items = pa.array(list("abc"))
     candidates = served_candidates(served, items, length=3, depth=200).with_draws(items, 0)
     solution = solve(candidates, np.array([[1.0, 0], [1, 0], [0, 1]]), np.ones(2))

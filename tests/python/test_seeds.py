@@ -115,6 +115,7 @@ def seeded_cells(generator, luck, group_count):
         rows = world.lists(
             boosts, odds=quirks / quirks.sum(axis=1, keepdims=True), path=str(seed), score=1.0
         )
+        rows = rows.append_column("context_key", pa.repeat(0, len(rows)))
         rows = rows.drop_columns("served_at").append_column(
             "served_at", pa.nulls(len(rows), pa.timestamp("us"))
         )

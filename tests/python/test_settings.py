@@ -45,7 +45,7 @@ def test_an_editor_accepts_the_presets_and_the_projects():
         {"audit_experiments": {"x": {"position_weight": "lg"}}},
         {"audit_experiments": {"x": {"groups": [[]]}}},
         {"audit_inputs": {"items": {"category_separator": ["|"]}}},
-        {"audit_inputs": {"served_lists": {"columns": {"rnk": "r"}}}},
+        {"audit_inputs": {"interactions": {"columns": {"ratng": "r"}}}},
         {"audit_algorithms": {"wrmf": {"factors": [8, 0]}}},
         {"audit_algorithms": {"mine": {"type": "bpr", "neighbors": 5}}},
     ],
@@ -53,6 +53,16 @@ def test_an_editor_accepts_the_presets_and_the_projects():
 def test_an_editor_and_the_build_refuse_the_same_values(variables):
     assert not EDITOR.is_valid({"vars": variables})
     assert "is missing" not in errors_for(variables)
+
+
+def test_the_lists_may_map_only_our_columns_and_the_attributes():
+    """An editor cannot tell these apart, since the attributes are another setting."""
+    inputs = {"served_lists": {"columns": {"rnk": "r", "surface": "s"}}}
+    errors = errors_for(
+        {"audit_inputs": inputs, "audit_experiments": {"x": {"groups": ["surface"]}}}
+    )
+    assert 'columns.rnk is not a setting. Did you mean "rank"?' in errors
+    assert "columns.surface" not in errors
 
 
 def test_each_bad_value_is_named_with_its_fix(tmp_path):

@@ -48,7 +48,7 @@ turns as (
     group by today.view_key, today.first_attribute, today.served_on
 ),
 
--- A column that turns every day, as a date does, explains no day.
+-- A column that turns every day, as a weekday does, explains no day.
 unusual as (
     select * from (
         select

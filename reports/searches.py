@@ -94,7 +94,7 @@ def step_sentence(audit: Audit, rows: list[Row]) -> str:
     if not lead["is_diluted"]:
         return text
     return (
-        f"{text} The figures for the whole log understate it, so audit the lists from that day on."
+        f"{text} The whole log understates the later excess, so audit the lists from that day on."
         + _status(audit, "recent_change", _key(lead))
     )
 

@@ -79,7 +79,9 @@ totals as (
         sum(segments.sum_mm) as sum_mm
     from segment_totals as segments
     inner join user_groups
-        on segments.segment_key = user_groups.segment_key and {{ cut_offset('segments.view_key') }} = user_groups.key_offset
+        on
+            segments.segment_key = user_groups.segment_key
+            and {{ cut_offset('segments.view_key') }} = user_groups.key_offset
     group by {{ group_keys('segments') }}
 ),
 
@@ -108,7 +110,9 @@ sums as (
         sum(segments.sum_disparity) as sum_disparity
     from segment_sums as segments
     inner join user_groups
-        on segments.segment_key = user_groups.segment_key and {{ cut_offset('segments.view_key') }} = user_groups.key_offset
+        on
+            segments.segment_key = user_groups.segment_key
+            and {{ cut_offset('segments.view_key') }} = user_groups.key_offset
     group by {{ group_keys('segments') }}, segments.category_key
 ),
 

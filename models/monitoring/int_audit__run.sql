@@ -15,7 +15,8 @@ with
 inputs as (
     select
         {% for name in settings.columns %}
-            {% set given = (ref('bias_audit', 'stg_audit__' ~ name), wanted_columns(name, settings) | reject('in', searched_columns(name)) | list) %}
+            {% set own = wanted_columns(name, settings) | reject('in', searched_columns(name)) | list %}
+            {% set given = (ref('bias_audit', 'stg_audit__' ~ name), own) %}
             {% set relation, columns = merged.get(name, given) if name in long_logs else given %}
             max(case when summary.input_name = '{{ name }}' then summary.row_count end)
                 as {{ name }}_row_count,

@@ -91,15 +91,20 @@ days as (
     group by view_key, experiment_key, cast(served_at as date)
 ),
 
+named as (
+    {{ named_splits() }}
+),
+
 -- Where everything that could be searched is named, there is no need.
 searched as (
     select experiment_key from slices
     union distinct
     select groups_of_users.experiment_key
     from {{ ref('bias_audit', 'int_audit__searched_groups') }} as groups_of_users
-    left join ({{ named_splits() }}) as named
-        on {{ same(['experiment_key', 'first_attribute'], 'groups_of_users', 'named') }}
-        and coalesce(groups_of_users.second_attribute, '') = named.second_attribute
+    left join named
+        on
+            {{ same(['experiment_key', 'first_attribute'], 'groups_of_users', 'named') }}
+            and coalesce(groups_of_users.second_attribute, '') = named.second_attribute
     where groups_of_users.attribute_count > 0 and named.experiment_key is null
 ),
 
@@ -149,8 +154,9 @@ measured as (
 )
 
 select
-    cast(600000 + row_number() over (order by views.view_key, views.served_on, views.{{ parts | join(', views.') }}) as integer)
-        as view_key,
+    cast(600000 + row_number() over (
+        order by views.view_key, views.served_on, views.{{ parts | join(', views.') }}
+    ) as integer) as view_key,
     views.view_key as main_view_key,
     views.experiment_key,
     views.served_on,

@@ -69,8 +69,8 @@ fifths as (
             '5 * (sum(user_count) over (%s order by amount) - sum(user_count) over (%s, amount))' % (one_column, one_column),
             'sum(user_count) over (%s)' % one_column
         ) }}) as fifth,
-        count(*) over ({{ one_column }}) > 20 and count(amount) over ({{ one_column }}) = count(*) over ({{ one_column }})
-            as is_banded
+        count(*) over ({{ one_column }}) > 20
+        and count(amount) over ({{ one_column }}) = count(*) over ({{ one_column }}) as is_banded
     from counted
 ),
 
@@ -90,12 +90,17 @@ bands as (
         *,
         lead(edge) over ({{ one_column }} order by fifth) as next_edge,
         concat_ws(
-            ', '
-            {% for fifth in range(1, 5) %}
-                , max(case when fifth = {{ fifth }} then edge end) over ({{ one_column }})
-            {% endfor %}
+            ', ',
+            max(case when fifth = 1 then edge end) over ({{ one_column }}),
+            max(case when fifth = 2 then edge end) over ({{ one_column }}),
+            max(case when fifth = 3 then edge end) over ({{ one_column }}),
+            max(case when fifth = 4 then edge end) over ({{ one_column }})
         ) as edges
     from edges
+),
+
+labels as (
+    {{ commonest_spellings('counted', 'spelt', 'sum(user_count)') }}
 )
 
 select
@@ -112,13 +117,14 @@ select
 from given
 left join fifths on {{ same(['experiment_key', 'place', 'spelt'], 'given', 'fifths') }}
 left join bands on {{ same(['experiment_key', 'place', 'fifth'], 'fifths', 'bands') }}
-left join ({{ commonest_spellings('counted', 'spelt', 'sum(user_count)') }}) as labels on given.spelt = labels.spelling
+left join labels on given.spelt = labels.spelling
 
 -- depends_on: {{ ref('bias_audit', 'int_audit__segments') }}
 {% for name, experiment in settings.experiments.items() %}
     {% set named = groups_of(experiment) | sum(start=[]) %}
     {% for attribute in settings.attributes %}
-        {% if attribute not in outside and (attribute in named or (experiment.search_groups and attribute != 'activity')) %}
+        {% set is_searched = attribute in named or (experiment.search_groups and attribute != 'activity') %}
+        {% if is_searched and attribute not in outside %}
             union all
             select
                 users.experiment_key,

@@ -1,6 +1,7 @@
 -- Those slots again, once for each column of the lists that can split them, and for each pair of the named ones.
 {% set settings, lists = audit_settings(), ref('bias_audit', 'int_audit__side_lists') %}
 {% set of_lists, others = list_attributes(), columns_with_few_values(lists, searched_columns('served_lists')) %}
+{% set contexts = ref('bias_audit', 'int_audit__contexts') %}
 {% set slot = 'view_key, experiment_key, history_key, user_key, served_at, context_key, rank, item_key, search_key' %}
 {% set of_the_slot = 'slots.' ~ slot | replace(', ', ', slots.') %}
 
@@ -9,11 +10,6 @@ with
 slots as (
     select * from {{ lists }}
     where is_shown
-),
-
-contexts as (
-    select distinct {{ (['given.context_key'] + label_columns(settings, of_lists, 'given')) | join(', ') }}
-    from {{ ref('bias_audit', 'int_audit__contexts') }} as given
 )
 
 -- `user_attribute_count` is how many attributes of users the slice is crossed with.
@@ -58,7 +54,10 @@ where false
                 {{ 1 if first in named and not second else 0 }} as user_attribute_count,
                 true as is_named
             from slots
-            inner join contexts on slots.context_key = contexts.context_key
+            inner join (
+                select distinct context_key, {{ label_columns(settings, of_lists, 'given') | join(', ') }}
+                from {{ contexts }} as given
+            ) as contexts on slots.context_key = contexts.context_key
             inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
                 on slots.experiment_key = experiments.experiment_key
             where experiments.experiment = {{ text_literal(name) }}

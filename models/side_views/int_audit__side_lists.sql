@@ -20,10 +20,10 @@ users as (
 
 logged as (
     select
+        views.view_key,
         {% for column in others %}
             min({{ bytewise('served.' ~ column) }}) as {{ column }},
         {% endfor %}
-        views.view_key,
         users.user_key,
         served.served_at,
         contexts.context_key,
@@ -39,10 +39,10 @@ logged as (
 )
 
 select
+    lists.*,
     {% for column in others %}
         logged.{{ column }},
     {% endfor %}
-    lists.*,
     logged.view_key is not null as is_logged,
     lists.rank <= experiments.list_length as is_shown,
     side_users.is_among_first,

@@ -16,11 +16,11 @@ scales as (
         members.user_key,
         members.segment_key,
         coalesce(list_users.view_key, 0) as view_key,
-        case row_number() over (
-            partition by members.experiment_key, members.user_key, {{ cut_offset('list_users.view_key') }}
-            order by list_users.view_key
-        )
-            when 1 then 1
+        case
+            when row_number() over (
+                partition by members.experiment_key, members.user_key, {{ cut_offset('list_users.view_key') }}
+                order by list_users.view_key
+            ) = 1 then 1
             else 0
         end as once,
         sum(case when list_users.history_key = members.experiment_key then list_users.m / members.n else 0 end)

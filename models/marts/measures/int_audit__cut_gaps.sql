@@ -78,6 +78,8 @@ select
     *,
     case
         when squares is not null
-            then {{ t_quantile('effective_count - 1') }} * sqrt(greatest(squares, {{ least_variance('effective_count') }}))
+            then
+                {{ t_quantile('effective_count - 1') }}
+                * sqrt(greatest(squares, {{ least_variance('effective_count') }}))
     end as margin
 from variances

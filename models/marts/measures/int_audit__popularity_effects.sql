@@ -11,7 +11,8 @@ chosen as (
         histories.tenth,
         histories.category_key,
         sum(histories.amount) as amount,
-        sum(sum(histories.item_amount)) over (partition by {{ group_keys('histories') }}, histories.tenth) as band_amount
+        sum(sum(histories.item_amount)) over (partition by {{ group_keys('histories') }}, histories.tenth)
+            as band_amount
     from {{ ref('bias_audit', 'int_audit__history_bands') }} as histories
     {{ join_groups('histories') }}
     group by {{ group_keys('histories') }}, histories.tenth, histories.category_key

@@ -71,7 +71,8 @@ union all
 select
     {% for name in terms %}
         {% if name in totals %}
-            max({{ totals[name] }}) - coalesce(sum(case when bands.band > 0 then bands.{{ name }} end), 0) as {{ name }},
+            max({{ totals[name] }}) - coalesce(sum(case when bands.band > 0 then bands.{{ name }} end), 0)
+                as {{ name }},
         {% else %}
             coalesce(sum(case when bands.band = 0 then bands.{{ name }} end), 0) as {{ name }},
         {% endif %}

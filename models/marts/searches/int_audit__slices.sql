@@ -29,14 +29,19 @@ cells as (
         views.main_view_key
     from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
     inner join {{ ref('bias_audit', 'int_audit__searched_views') }} as views on estimates.view_key = views.view_key
-    inner join group_names on {{ same(['experiment_key', 'group_attribute', 'user_group'], 'estimates', 'group_names') }}
+    inner join group_names
+        on {{ same(['experiment_key', 'group_attribute', 'user_group'], 'estimates', 'group_names') }}
+),
+
+named as (
+    {{ named_splits() }}
 ),
 
 slices as (
     select cells.*
     from cells
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
-    left join ({{ named_splits() }}) as named
+    left join named
         on {{ same(['experiment_key', 'first_attribute', 'second_attribute'], 'cells', 'named') }}
     where
         cells.first_attribute != '' and named.experiment_key is null
@@ -76,7 +81,7 @@ nearest as (
     select
         {{ cell | join(', ') }},
         min(coalesce(
-            distance / nullif(sqrt(greatest((1 - 2 * w) * variance + parent_variance, (1 - w) * (1 - w) * variance)), 0),
+            distance / nullif(sqrt(greatest((1 - 2 * w) * variance + parent_variance, power(1 - w, 2) * variance)), 0),
             score_without_logarithm, 0
         )) as t_statistic,
         min(difference) as difference
@@ -101,14 +106,14 @@ scored as (
         slices.excess_disparity,
         slices.excess_ci_low,
         slices.excess_ci_high,
-        slices.p_value as own_p_value,
         nearest.t_statistic,
         greatest(slices.effective_count - 1, 1) as degrees_of_freedom,
         {{ is_finding('slices', 'settings') }} and coalesce(nearest.difference > settings.tolerance, true) as is_large,
         -- A baseline without such a slice is taken whole.
         {% for name in ['excess_disparity', 'excess_ci_low', 'excess_ci_high'] %}
-            coalesce(baseline.{{ name }}, whole_baseline.{{ name }}) as baseline_{{ name }}{{ ',' if not loop.last }}
+            coalesce(baseline.{{ name }}, whole_baseline.{{ name }}) as baseline_{{ name }},
         {% endfor %}
+        slices.p_value as own_p_value
     from slices
     inner join nearest on {{ same(cell, 'slices', 'nearest') }}
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms

@@ -19,16 +19,16 @@ scored as (
 
 plain as (
     select
-        tested.*,
-        first_value(tested.excess_after) over (
-            partition by {{ cell }} order by tested.explained desc, tested.first_day asc
+        screened.*,
+        first_value(screened.excess_after) over (
+            partition by {{ cell }} order by screened.explained desc, screened.first_day asc
         ) as best_excess_after,
         settings.tolerance
-    from ({{ with_normal_p_values('scored') }}) as tested
+    from ({{ with_normal_p_values('scored') }}) as screened
     cross join settings
     where
-        tested.p_value * (tested.day_count - 1) < 0.05
-        and abs(tested.excess_after - tested.excess_before) > settings.tolerance
+        screened.p_value * (screened.day_count - 1) < 0.05
+        and abs(screened.excess_after - screened.excess_before) > settings.tolerance
 ),
 
 -- A later step comes first if it takes the cell clearly further out than the plainest step left it.
@@ -51,15 +51,15 @@ chosen as (
 -- q z on each side, where q z = (b - q e) / sum(e), as in int_audit__comparisons.
 users as (
     select
-        chosen.{{ keys | join(', chosen.') }},
         {% for side, sign in {'before': '<', 'after': '>='}.items() %}
             {% set is_on_side = 'views.served_on %s chosen.first_day' % sign %}
             sum(case
                 when {{ is_on_side }} then (counts.b - (1 + chosen.excess_{{ side }}) * counts.e) / chosen.e_{{ side }}
                 else 0
             end) as z_{{ side }},
-            sum(case when {{ is_on_side }} then counts.m end) as m_{{ side }}{{ ',' if not loop.last }}
+            sum(case when {{ is_on_side }} then counts.m end) as m_{{ side }},
         {% endfor %}
+        chosen.{{ keys | join(', chosen.') }}
     from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
     inner join {{ ref('bias_audit', 'int_audit__searched_views') }} as views
         on {{ whole_view('counts.view_key') }} = views.view_key
@@ -101,6 +101,10 @@ errors as (
     inner join squares on {{ same(keys, 'chosen', 'squares') }}
     cross join settings
     where squares.fewest_users >= settings.min_group_size
+),
+
+tested as (
+    {{ with_t_p_values('errors') }}
 ),
 
 -- The baseline's own stretch from that day, or from its next.
@@ -145,7 +149,7 @@ steps as (
     from {{ ref('bias_audit', 'int_audit__estimates') }} as pooled
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on pooled.view_key = algorithms.view_key
     cross join settings
-    left join ({{ with_t_p_values('errors') }}) as tested on {{ same(keys, 'pooled', 'tested') }}
+    left join tested on {{ same(keys, 'pooled', 'tested') }}
     left join baselines on {{ same(keys, 'pooled', 'baselines') }} and baselines.place = 1
     left join {{ ref('bias_audit', 'int_audit__estimates') }} as whole_baseline
         on

@@ -20,10 +20,10 @@
 
 
 {# An input's searched columns: `other_1` and so on, each with its name. #}
-{% macro searched_columns(input_name) %}
+{% macro searched_columns(input_name, spelling='name') %}
     {% set columns = {} %}
     {% for row in found_columns() if row.input_name == input_name and row.place and not row.is_attribute %}
-        {% do columns.update({'other_%d' % row.place: row.name}) %}
+        {% do columns.update({'other_%d' % row.place: row[spelling]}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
@@ -50,17 +50,28 @@
 {% endmacro %}
 
 
-{# Those of the `columns` that have 2 to 20 values in `relation`. A missing value is one of them. #}
-{% macro columns_with_few_values(relation, columns) %}
+{# The lists' searched columns, each with its number of values in the sample. Stray values, each under 1% of the
+   slots, do not count unless together they hold a tenth. #}
+{% macro counted_columns() %}
+    {% set columns, relation = searched_columns('served_lists'), ref('bias_audit', 'int_audit__side_lists') %}
     {% set sql %}
-        select {% for column in columns %}count(distinct coalesce(lower({{ column }}), '')) as {{ column }}{{ ', ' if not loop.last }}{% endfor %}
-        from {{ relation }} where is_logged and is_shown
+        {% for column in columns %}
+            {{ 'union all' if not loop.first }}
+            select '{{ column }}' as staged, case
+                when sum(case when share < 0.01 then share end) >= 0.1 or count(*) <= 20 or count(*) > 100 then count(*)
+                else greatest({{ count_if('share >= 0.01') }}, 2)
+            end as value_count
+            from (
+                select {{ ratio('count(*)', 'sum(count(*)) over ()') }} as share from {{ relation }}
+                where is_logged group by lower({{ column }})
+            ) as shares
+        {% endfor %}
     {% endset %}
-    {% set counts, few = run_query(sql)[0] if columns and is_building() else [], {} %}
-    {% for column, name in columns.items() if counts and 2 <= counts[column] <= 20 %}
-        {% do few.update({column: name}) %}
+    {% set counted = [] %}
+    {% for row in (run_query(sql) if columns and is_building() else []) | sort(attribute='staged') %}
+        {% do counted.append({'staged': row.staged, 'name': columns[row.staged], 'value_count': row.value_count}) %}
     {% endfor %}
-    {{ return(few) }}
+    {{ return(counted) }}
 {% endmacro %}
 
 

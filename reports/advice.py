@@ -131,5 +131,5 @@ def _distortion(audit: Audit, experiment: str, base: str, repair: str) -> str:
 
 def as_yaml(text: str) -> str:
     is_word = text.lower() in ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
-    is_plain = re.fullmatch(r"[A-Za-z][\w+]*", text, re.ASCII) and not is_word
-    return text if is_plain else json.dumps(text)
+    is_plain = re.fullmatch(r"[^\W\d_][\w+.]*", text) and not is_word
+    return text if is_plain else json.dumps(text, ensure_ascii=not text.isprintable())

@@ -65,10 +65,12 @@ def _split_sentence(audit: Audit, row: Row) -> str:
         else ""
     )
     bands = f", and {name(row['bands'])} to the bands of users" if row["bands"] else ""
+    may_be_an_outcome = "+" not in row["group_attribute"] and not bands
     return (
         f"With {wording.group(row)}, {name(row['category'])} is {share(row['output_preference_ratio'])} of what "
         f"{wording.system(audit, row)} shows, and {share(row['expected_preference_ratio'])} of what those users "
         f"chose. {size}To audit it, add {name(as_yaml(row['group_attribute']))} to groups{bands}."
+        + " If it records what users did, leave it out of the lists instead." * may_be_an_outcome
         + _status(audit, "hidden_split", _split_key(row))
     )
 
@@ -83,18 +85,14 @@ def step_sentence(audit: Audit, rows: list[Row]) -> str:
         f"On {lead['first_day']}, the excess of {name(lead['category'])} under {wording.system(audit, lead)}, for "
         f"{wording.group(lead)}, went from {change(lead['excess_before'])} to {change(lead['excess_after'])}."
     )
-    if lead["coincides_with"]:
-        text += f" The values of {name(lead['coincides_with'])} changed then too."
     if others := [c for c in distinct(row["category"] for row in rows) if c != lead["category"]]:
-        text += (
-            f" So did the excess of {wording.listed(others)}."
-            if lead["coincides_with"]
-            else (f" The excess of {wording.listed(others)} changed then too.")
-        )
+        text += f" That of {wording.listed(others)} changed too."
+    if lead["coincides_with"]:
+        text += f" It coincides with a change in {name(lead['coincides_with'])}."
     if not lead["is_diluted"]:
         return text
     return (
-        f"{text} The whole log understates the later excess, so audit the lists from that day on."
+        f"{text} The whole log understates the later excess, so audit only the lists served from that day on."
         + _status(audit, "recent_change", _key(lead))
     )
 

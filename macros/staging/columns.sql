@@ -43,6 +43,18 @@
 {% endmacro %}
 
 
+{# The fields of a record, such as context.surface, can be attributes. #}
+{% macro add_labels_of_records(relation, columns) %}
+    {% for record_name, record in columns.items() | list if record.has_fields and not record.is_array %}
+        {% set fields = {} %}
+        {% do add_fields({'relation': relation}, fields, [record], 3) %}
+        {% for name, field in fields.items() if not field.is_array %}
+            {% do columns.setdefault(record_name ~ '.' ~ name, dict(field, is_nested=true, has_fields=false)) %}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+
 {# `User ID`, `userId` and RecBole's `user_id:token` all fold to `userid`. #}
 {% macro fold_name(name) %}
     {{ return(modules.re.sub(':(token|float)(_seq)? *$|[\\W_]', '', name | lower) or name) }}
@@ -80,7 +92,7 @@
     {% set taken = input.entry.columns.values() | list %}
     {% for spelling in ([mapped] if mapped else [about.name] + about.usual_names | reject('in', taken) | list) %}
         {% set folded, exact, near = fold_name(spelling), [], [] %}
-        {% for name, column in input.columns.items() if column.type != 'record' %}
+        {% for name, column in input.columns.items() if column.type != 'record' and (about.may_be_nested or not column.is_nested) %}
             {% do column.update(folded=fold_name(name)) if 'folded' not in column %}
             {% do (exact if name | trim == spelling else near).append(name) if column.folded == folded %}
         {% endfor %}
@@ -101,7 +113,7 @@
 {% macro numbered_columns(input) %}
     {% set mapped, places = input.entry.columns.get('item_id'), [] %}
     {% set stem = modules.re.escape(fold_name(mapped)) if mapped else '(rec(o|ommendation)?|item(id)?|top|rank|pos(ition)?|slot)?' %}
-    {% for name, column in input.columns.items() if not column.is_array %}
+    {% for name, column in input.columns.items() if not (column.is_array or column.is_nested) %}
         {% set match = modules.re.fullmatch('(?P<stem>' ~ stem ~ ')(?P<number>[0-9]+)', fold_name(name)) %}
         {% do places.append((match.stem, match.number | int, id_text(column.sql, column.type))) if match %}
     {% endfor %}

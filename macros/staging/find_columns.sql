@@ -10,8 +10,7 @@
             {% do taken[name].append(about.name) %}
         {% endfor %}
         {% for attribute in settings.attributes if name == 'users' or attribute != 'activity' %}
-            {% set about = {'name': attribute, 'usual_names': []} %}
-            {% set column = attribute not in places and column_named(input, about) %}
+            {% set column = attribute not in places and column_named(input, attribute_column(attribute, name)) %}
             {% do places.update({attribute: name}) if column %}
             {% do taken[name].append(column) %}
             {% do stop_at_missing_column(input, attribute, {}) if attribute in input.entry.columns and attribute not in places %}
@@ -27,10 +26,12 @@
     {% endif %}
 
     {% set is_searching = settings.experiments.values() | selectattr('search_groups') | list %}
-    {% set known = ['activity'] + settings.attributes %}
+    {% set of_users = ['activity'] %}
+    {% for column in (inputs.users or {}).get('columns', []) | list + settings.attributes %}
+        {% do of_users.append(fold_name(column)) %}
+    {% endfor %}
     {% for name, input in inputs.items() if input and (name == 'served_lists' or is_searching) %}
-        {% set others = other_columns(input, taken[name], known if name == 'served_lists' else [], settings) %}
-        {% do known.extend(others) %}
+        {% set others = other_columns(input, taken[name], settings) %}
         {% if name == 'users' and others | length > 20 %}
             {% do exceptions.raise_compiler_error(
                 'search_groups would try ' ~ others | length ~ ' more columns of ' ~ input.label
@@ -39,11 +40,23 @@
         {% endif %}
         {% for column in others %}
             {% do rows.append({
-                'name': column, 'input_name': name, 'is_attribute': false, 'place': loop.index if loop.index <= 20 else none,
+                'name': 'served_lists.' * (name != 'users' and fold_name(column) in of_users) ~ column | trim,
+                'given_name': column, 'input_name': name, 'is_attribute': false,
+                'place': loop.index if loop.index <= 20 else none,
             }) %}
         {% endfor %}
     {% endfor %}
     {{ return(rows) }}
+{% endmacro %}
+
+
+{# `served_lists.device` is the lists' own, where users have a device too. #}
+{% macro attribute_column(attribute, input_name) %}
+    {% set parts = attribute.split('served_lists.', 1) %}
+    {{ return({
+        'name': attribute, 'usual_names': parts[1:] if input_name == 'served_lists' and not parts[0] else [],
+        'may_be_nested': true,
+    }) }}
 {% endmacro %}
 
 
@@ -91,18 +104,14 @@
 
 {# The columns of single values that nothing else reads. A look at the lists' first rows spares reading their ids.
    What users did with a slot says nothing of what they were shown. #}
-{% macro other_columns(input, taken, known, settings) %}
-    {% set outcome = '(is|was|has)?(click(ed|s)?|purchased?|bought|converted|conversion|watched|played|liked|reward|rating|relevant|label)' %}
-    {% set is_lists, names, folded = input.name == 'served_lists', [], [] %}
-    {% for name in known %}
-        {% do folded.append(fold_name(name)) %}
-    {% endfor %}
+{% macro other_columns(input, taken, settings) %}
+    {% set outcome = '(^|_)(click(ed|s)?|purchased?|bought|converted|conversion|watched|played|liked|thumbs|cart|reward|rating|relevant)($|_)|^label$' %}
+    {% set is_lists, names = input.name == 'served_lists', [] %}
     {% set is_wide = is_lists and not column_named(input, settings.columns.served_lists.item_id) %}
-    {% for name, column in input.columns.items()
-        if name not in taken and fold_name(name) not in folded
-        and not column.is_array and column.type != 'record'
-        and not (is_lists and modules.re.fullmatch(outcome, fold_name(name))) and not (is_wide and name[-1].isdigit()) %}
-        {% do names.append(name) %}
+    {% for name, column in input.columns.items() if name not in taken and not column.is_array and column.type != 'record' %}
+        {% set words = modules.re.sub('\\W|(?<=[a-z])(?=[A-Z])', '_', name | trim) | lower %}
+        {% set is_repeated = column.is_nested and name.split('.', 1)[1] in input.columns and input.columns[name.split('.', 1)[1]].sql == column.sql %}
+        {% do names.append(name) if not (is_lists and modules.re.search(outcome, words) or is_wide and name[-1].isdigit() or is_repeated) %}
     {% endfor %}
     {% if not (is_lists and names) %}
         {{ return(names) }}
@@ -126,9 +135,12 @@
         {% set outside, of_lists = attributes_outside_users(), list_attributes() %}
         {% for column, about in settings.columns.users.items()
             if column.startswith('attribute_') and (name == 'users' or about.name in of_lists) %}
-            {% do wanted.update({column: dict(about, is_required=false, is_elsewhere=name == 'users' and about.name in outside)}) %}
+            {% do wanted.update({column: dict(
+                about, is_required=false, is_elsewhere=name == 'users' and about.name in outside,
+                **attribute_column(about.name, name)
+            )}) %}
         {% endfor %}
-        {% for column, given in searched_columns(name).items() %}
+        {% for column, given in searched_columns(name, 'given_name').items() %}
             {% do wanted.update({column: {'name': given, 'kind': 'text', 'is_searched': true}}) %}
         {% endfor %}
     {% endif %}

@@ -19,6 +19,7 @@
         {{ return(none) }}
     {% endif %}
     {% set columns, place = describe_columns(input.relation), ['audit_file', 'audit_line'] %}
+    {% do add_labels_of_records(input.relation, columns) if name == 'served_lists' %}
     {{ return(dict(
         input,
         columns=dict(columns.items() | rejectattr(0, 'in', place)),

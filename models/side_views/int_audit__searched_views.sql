@@ -7,10 +7,11 @@ with
 
 labels as (select * from {{ ref('bias_audit', 'int_audit__side_labels') }}),
 
+-- Runs that were each ranked from 1 are lists of their own.
 lists as (
     select
         {{ one_column }},
-        count(*) = 1 or min(first_label) != max(first_label) as may_vary
+        count(*) = 1 or (min(first_label) != max(first_label) and {{ count_if('rank = 1') }} < 2) as may_vary
     from labels
     where not is_named
     group by {{ one_column }}, view_key, user_key, served_at, context_key
@@ -67,6 +68,40 @@ of_days as (
     having max(day_count) = 1 and count(distinct served_on) = count(*) and count(*) > 2
 ),
 
+-- A column copies the users' column of the same name if each of its values is nearly all one of theirs.
+of_users as (
+    select {{ one_column }}
+    from (
+        select
+            labels.experiment_key,
+            labels.first_attribute,
+            users.label,
+            {{ as_float('count(*)') }} / sum(count(*)) over (
+                partition by labels.experiment_key, labels.first_attribute, labels.first_label
+            ) as share,
+            dense_rank() over (
+                partition by labels.experiment_key, labels.first_attribute order by labels.first_label
+            ) as label_number
+        from labels
+        inner join {{ ref('bias_audit', 'int_audit__side_attributes') }} as users
+            on
+                labels.search_key = users.search_key
+                and lower(labels.first_attribute) = 'served_lists.' || lower(users.attribute_name)
+        where not labels.is_named
+        group by labels.experiment_key, labels.first_attribute, labels.first_label, users.label
+    ) as crossed
+    group by {{ one_column }}
+    having count(distinct case when share >= 0.9 then label end) = max(label_number)
+),
+
+no_splits as (
+    select * from of_items
+    union distinct
+    select * from of_days
+    union distinct
+    select * from of_users
+),
+
 slices as (
     select distinct
         labels.view_key,
@@ -74,9 +109,8 @@ slices as (
         labels.{{ parts | join(', labels.') }},
         labels.user_attribute_count
     from labels
-    left join of_items on {{ same(['experiment_key', 'first_attribute'], 'labels', 'of_items') }}
-    left join of_days on {{ same(['experiment_key', 'first_attribute'], 'labels', 'of_days') }}
-    where of_items.first_attribute is null and of_days.first_attribute is null
+    left join no_splits on {{ same(['experiment_key', 'first_attribute'], 'labels', 'no_splits') }}
+    where no_splits.first_attribute is null
 ),
 
 days as (

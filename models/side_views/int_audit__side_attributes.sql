@@ -41,7 +41,7 @@ given as (
             experiment_key,
             search_key,
             {{ settings.attributes | length + loop.index }} as place,
-            {{ text_literal(name | trim) }} as name,
+            {{ text_literal(name) }} as name,
             min({{ bytewise(column) }}) as spelt
         from searched
         group by experiment_key, search_key

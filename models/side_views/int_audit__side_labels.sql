@@ -1,6 +1,8 @@
 -- Those slots again, once for each column of the lists that can split them, and for each pair of the named ones.
 {% set settings, lists = audit_settings(), ref('bias_audit', 'int_audit__side_lists') %}
-{% set of_lists, others = list_attributes(), columns_with_few_values(lists, searched_columns('served_lists')) %}
+{% set of_lists, others = list_attributes(), counted_columns() %}
+{% set has_cut_scores = not is_empty('int_audit__side_lists', 'not is_shown and not is_ranked') %}
+{% set one_list = 'partition by view_key, user_key, served_at, context_key' %}
 {% set contexts = ref('bias_audit', 'int_audit__contexts') %}
 {% set slot = 'view_key, experiment_key, history_key, user_key, served_at, context_key, rank, item_key, search_key' %}
 {% set of_the_slot = 'slots.' ~ slot | replace(', ', ', slots.') %}
@@ -24,19 +26,42 @@ select
 from slots
 where false
 
-{% for column, name in others.items() %}
+{% for other in others if 2 <= other.value_count <= 20 %}
+    {% set column = other.staged %}
     union all
     select
-        {{ of_the_slot }},
-        {{ text_literal(name | trim) }} as first_attribute,
+        {{ of_the_slot | replace('slots.rank', 'slots.own_rank as rank') }},
+        {{ text_literal(other.name) }} as first_attribute,
         coalesce(labels.label, '(unknown)') as first_label,
         null as second_attribute,
         null as second_label,
         0 as user_attribute_count,
         false as is_named
-    from slots
+    from (
+        {% if has_cut_scores %}
+            -- Scores do not say where one list ends. A column that parts a list into equal runs may, so each run
+            -- is ranked on its own, as it would be if the column were named.
+            select
+                *,
+                cast(case
+                    when
+                        not is_ranked and run_length between 3 and list_length
+                        and min(run_length) over ({{ one_list }}) = max(run_length) over ({{ one_list }}) then place
+                    else rank
+                end as integer) as own_rank
+            from (
+                select
+                    *,
+                    count(*) over ({{ one_list }}, {{ column }}) as run_length,
+                    row_number() over ({{ one_list }}, {{ column }} order by rank) as place
+                from {{ lists }}
+            ) as runs
+        {% else %}
+            select *, rank as own_rank from {{ lists }}
+        {% endif %}
+    ) as slots
     left join ({{ commonest_spellings(lists, column) }}) as labels on slots.{{ column }} = labels.spelling
-    where slots.is_logged
+    where slots.is_logged and slots.own_rank <= slots.list_length
 {% endfor %}
 
 {% for name, experiment in settings.experiments.items() %}

@@ -7,10 +7,10 @@ with
 side_users as (select * from {{ ref('bias_audit', 'int_audit__side_users') }}),
 
 lists as (
-    select {{ columns }} from {{ ref('bias_audit', 'int_audit__served') }}
+    select {{ columns }}, given_rank is not null as is_ranked from {{ ref('bias_audit', 'int_audit__served') }}
     where history_key is not null
     union all
-    select {{ columns }} from {{ ref('bias_audit', 'int_audit__study_slots') }}
+    select {{ columns }}, true as is_ranked from {{ ref('bias_audit', 'int_audit__study_slots') }}
 ),
 
 users as (
@@ -45,6 +45,7 @@ select
     {% endfor %}
     logged.view_key is not null as is_logged,
     lists.rank <= experiments.list_length as is_shown,
+    experiments.list_length,
     side_users.is_among_first,
     side_users.search_key
 from lists

@@ -96,7 +96,7 @@ def test_what_describes_the_item_or_the_outcome_is_no_split_but_a_slots_source_i
     lists = lists.assign(
         genre=lists.item_id // 600,
         price=np.where(luck < 0.1, 0.99, lists.item_id // 200),  # With some on offer.
-        clicked=luck < np.where(is_private, 0.3, 0.1),
+        userRating=luck < np.where(is_private, 0.3, 0.1),
         position=lists["rank"],
         request_id=lists.index // 10,
     )
@@ -113,6 +113,46 @@ def test_a_surface_with_items_of_its_own_is_still_a_split(grocer):
     lists = grocer.lists(visits, np.where(visits.surface == "home", 0.5, -0.5), ["surface"])
     lists["item_id"] += 200 * (lists.surface == "home")
     assert failing(grocer.audit(lists)) == {"hidden_split"}
+
+
+@pytest.mark.parametrize("is_a_copy", [False, True])
+def test_a_column_that_users_have_too_is_searched_unless_it_copies_theirs(grocer, is_a_copy):
+    visits = grocer.visits()
+    visits["gender"] = visits.gender if is_a_copy else grocer.generator.permutation(visits.gender)
+    lists = grocer.lists(visits, np.where(visits.gender == "F", 0.6, -0.6), ["gender"])
+    result = grocer.audit(lists, groups=["gender"])
+    assert not result.passed and result.hidden_splits.empty == is_a_copy
+    if not is_a_copy:
+        named = grocer.audit(lists, **advised(result))
+        assert set(named.findings.group_attribute) == {"served_lists.gender"}
+
+
+@pytest.mark.parametrize("excess", [0, 0.7])
+def test_a_surface_whose_scores_all_fall_past_list_length_is_still_searched(grocer, excess):
+    visits = grocer.users.assign(served_at=day(1))
+    home, email = (
+        grocer.lists(visits, surface="home"),
+        grocer.lists(visits, excess, surface="email"),
+    )
+    email = email.assign(item_id=email.item_id + 200, rank=email["rank"] + 10)
+    lists = [rows.assign(score=-rows.pop("rank")) for rows in (home, email)]
+    result = grocer.audit(*lists)
+    assert result.passed == (not excess)
+    if excess:
+        found, named = result.hidden_splits, grocer.audit(*lists, **advised(result)).findings
+        assert private_label(found, "email").excess_disparity == pytest.approx(
+            private_label(named, "email").excess_disparity
+        )
+
+
+def test_stray_values_and_a_record_do_not_hide_a_column(grocer):
+    visits = grocer.visits(surface=["home", "email"])
+    excess = np.where(visits.surface == "home", 0.6, -0.6)
+    visits.loc[:25, "surface"] = [f"test {number}" for number in range(26)]
+    visits["контекст"] = [{"surface": surface} for surface in visits.surface]
+    lists = grocer.lists(visits, excess, ["контекст"])
+    named = grocer.audit(lists, **advised(grocer.audit(lists)))
+    assert set(named.findings.group_attribute) == {"контекст.surface"}
 
 
 def test_search_groups_leads_with_a_slice_of_250_among_10000_users():
@@ -144,10 +184,11 @@ def test_search_groups_leads_with_a_slice_of_250_among_10000_users():
 def test_the_limits_on_columns_are_told(grocer):
     many = {f"flag {letter}": 0 for letter in "abcdefghijklmnopqrstu"}
     lists = grocer.lists(grocer.visits(50))
+    many["flag a"] = lists.user_id
     problems = grocer.audit(lists.assign(**many)).input_problems.set_index("problem")
-    assert problems.examples["column_not_searched"] == "flag u"
+    assert problems.examples["column_not_searched"] == "flag a; flag u"
     with pytest.raises(AuditError, match="would try 25 more columns of users, and the limit is 20"):
-        grocer.audit(lists, users=grocer.users.assign(**many), search_groups=True)
+        grocer.audit(lists, users=grocer.users.assign(**dict.fromkeys(many, 0)), search_groups=True)
     with pytest.raises(AuditError, match="search_groups needs user attributes"):
         grocer.audit(lists, users=None, search_groups=True)
 
@@ -190,9 +231,10 @@ def test_a_step_has_its_day_its_sizes_and_the_column_that_changed_with_it(grocer
         (lambda days: 0 * days, None, True),
         (lambda days: 1.0 * (days >= 29), 29, False),
         (lambda days: 1.0 * (days <= 2), 3, True),
+        (lambda days: 0.8 * days.between(13, 15), 16, True),
         (lambda days: -0.5 * (days <= 8) + 0.6 * (days >= 29), 29, False),
     ],
-    ids=["clean", "last two days", "mended", "after another step"],
+    ids=["clean", "last two days", "mended", "a spike that ended", "after another step"],
 )
 def test_a_recent_finding_that_the_window_dilutes_withholds_the_all_clear(
     grocer, excess, first_day, passes

@@ -93,3 +93,8 @@ union all
 select {{ problem_columns("'lists'", 'algorithm_not_audited', 'algorithm', 1, 'experiment') }}
 from algorithms
 where view_key not in (select distinct audited_users.view_key from audited_users)
+
+{% for column in counted_columns() if column.value_count > 20 %}
+    union all
+    select {{ problem_columns("'served_lists'", 'column_not_searched', text_literal(column.name)) }}
+{% endfor %}

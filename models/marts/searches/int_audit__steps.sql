@@ -14,7 +14,7 @@ scored as (
         *,
         abs(excess_after - excess_before) / sqrt(step_variance) as z
     from stretches
-    where e_before > 0 and not is_weekly
+    where e_before > 0 and not is_weekly and not has_ended
 ),
 
 plain as (

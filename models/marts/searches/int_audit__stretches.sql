@@ -91,6 +91,15 @@ select
     -- The best day leaves the least unexplained.
     power(excess_after - excess_before, 2) / inverse_size as explained,
     -- A stretch of under a week may be only a weekend, so it must differ from the same weekdays too.
-    shorter_length < 7 and coalesce(week_move / nullif(excess_after - excess_before, 0) < 0.5, false) as is_weekly
+    shorter_length < 7 and coalesce(week_move / nullif(excess_after - excess_before, 0) < 0.5, false) as is_weekly,
+    -- After a spike, some later stretch is clearly back on the earlier side. Three errors allow for trying each.
+    coalesce(case
+        {% for sign, extreme in {'>': 'min', '<': 'max'}.items() %}
+            when excess_after {{ sign }} excess_before
+                then (excess_after + excess_before) / 2 {{ sign }} {{ extreme }}(
+                    excess_after {{ '+' if sign == '>' else '-' }} 3 * sqrt(dispersion / e_after)
+                ) over (partition by {{ cell }} order by first_day desc)
+        {% endfor %}
+    end, false) as has_ended
 from parted
 where e_after > 0

@@ -5,7 +5,11 @@
 
 with
 
-labels as (select * from {{ ref('bias_audit', 'int_audit__side_labels') }}),
+-- A few users are enough to tell what kind of column each is.
+labels as (
+    select * from {{ ref('bias_audit', 'int_audit__side_labels') }}
+    where is_among_few and not is_named
+),
 
 -- Runs that were each ranked from 1 are lists of their own.
 lists as (
@@ -13,7 +17,6 @@ lists as (
         {{ one_column }},
         count(*) = 1 or (min(first_label) != max(first_label) and {{ count_if('rank = 1') }} < 2) as may_vary
     from labels
-    where not is_named
     group by {{ one_column }}, view_key, user_key, served_at, context_key
 ),
 
@@ -34,7 +37,6 @@ by_item as (
             'sum(count(*)) over (partition by %s)' % one_column
         ) }} as label_share
     from labels
-    where not is_named
     group by {{ one_column }}, item_key, first_label
 ),
 
@@ -61,7 +63,6 @@ of_days as (
             count(distinct cast(served_at as date)) as day_count,
             min(cast(served_at as date)) as served_on
         from labels
-        where not is_named
         group by {{ one_column }}, first_label
     ) as by_label
     group by {{ one_column }}
@@ -87,7 +88,6 @@ of_users as (
             on
                 labels.search_key = users.search_key
                 and lower(labels.first_attribute) = 'served_lists.' || lower(users.attribute_name)
-        where not labels.is_named
         group by labels.experiment_key, labels.first_attribute, labels.first_label, users.label
     ) as crossed
     group by {{ one_column }}
@@ -108,7 +108,7 @@ slices as (
         labels.experiment_key,
         labels.{{ parts | join(', labels.') }},
         labels.user_attribute_count
-    from labels
+    from {{ ref('bias_audit', 'int_audit__side_labels') }} as labels
     left join no_splits on {{ same(['experiment_key', 'first_attribute'], 'labels', 'no_splits') }}
     where no_splits.first_attribute is null
 ),

@@ -4,7 +4,8 @@
 {% set has_cut_scores = not is_empty('int_audit__side_lists', 'not is_shown and not is_ranked') %}
 {% set one_list = 'partition by view_key, user_key, served_at, context_key' %}
 {% set contexts = ref('bias_audit', 'int_audit__contexts') %}
-{% set slot = 'view_key, experiment_key, history_key, user_key, served_at, context_key, rank, item_key, search_key' %}
+{% set slot = 'view_key, experiment_key, history_key, user_key, served_at, context_key, rank, item_key, '
+    ~ 'search_key, is_among_few' %}
 {% set of_the_slot = 'slots.' ~ slot | replace(', ', ', slots.') %}
 
 with

@@ -47,6 +47,7 @@ select
     lists.rank <= experiments.list_length as is_shown,
     experiments.list_length,
     side_users.is_among_first,
+    side_users.is_among_few,
     side_users.search_key
 from lists
 inner join side_users on {{ same(['experiment_key', 'user_key'], 'lists', 'side_users') }}

@@ -20,6 +20,7 @@ select
     ordered.user_key,
     ordered.segment_key,
     ordered.place <= 10000 as is_among_first,
+    ordered.place <= 2000 as is_among_few,
     -- The same for users who are alike in every column that is searched.
     cast(dense_rank() over (
         order by ordered.segment_key, case when experiments.search_groups then ordered.user_key end

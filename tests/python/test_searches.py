@@ -266,7 +266,7 @@ def test_a_step_in_both_arms_is_no_regression(grocer, live, passes):
 def test_a_weekend_of_other_visitors_is_no_step(grocer, first, last):
     """Women always get too much, and mostly come at weekends. So everyone's excess has a weekly rhythm."""
     visits = grocer.visits(last * 1000, days=last).query(f"day >= {first}")
-    is_weekend = visits.served_at.dt.dayofweek >= 5
+    is_weekend = visits.served_at.dt.day_of_week >= 5
     visits = visits[((visits.gender == "F") == is_weekend) | (visits.index % 10 == 0)]
     result = grocer.audit(grocer.lists(visits, 0.6 * (visits.gender == "F")), groups=["gender"])
     assert np.ptp(result.disparity_by_day.query("user_group == 'all'").excess_disparity) > 0.5
@@ -302,7 +302,7 @@ def test_clean_logs_seldom_get_a_change_or_a_split(batches, tolerance):
         columns = {"surface": list("abc"), "device": list("ab"), "market": list("abcdefgh")}
         for name in names:
             visits = grocer.visits(4000, days=30, **columns)
-            is_usual = (visits.age == "young") == (visits.served_at.dt.dayofweek >= 5)
+            is_usual = (visits.age == "young") == (visits.served_at.dt.day_of_week >= 5)
             visits = visits[is_usual | (visits.index % 2 == 0)]
             logs.append(grocer.lists(visits, keep=columns, follows="tastes", experiment=name))
         variables = {

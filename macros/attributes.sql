@@ -77,9 +77,9 @@
 
 {# The attributes and pairs of attributes that each experiment has in `groups`, in either order. #}
 {% macro named_splits() %}
-    {%- set rows, absent = [], found_columns() | rejectattr('input_name') | map(attribute='name') | list -%}
+    {%- set rows = [] -%}
     {%- for name, experiment in audit_settings().experiments.items() -%}
-        {%- for group in groups_of(experiment, absent) if group | length <= 2 -%}
+        {%- for group in groups_of(experiment) if group | length <= 2 -%}
             {%- for names in [group, group[::-1]] -%}
                 {%- do rows.append({'experiment': name, 'first_attribute': names[0], 'second_attribute': names[1:] | join}) -%}
             {%- endfor -%}

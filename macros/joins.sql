@@ -49,9 +49,9 @@
 
 
 {# Repeats each row of `rows`, which has a segment_key, for each group that it is in. Rows that belong to no view
-   say which cut they are of. #}
-{% macro join_groups(rows, offset=none) -%}
-    inner join {{ ref('bias_audit', 'int_audit__groups') }} as user_groups
+   say which cut they are of. `groups` stands in for int_audit__groups. #}
+{% macro join_groups(rows, offset=none, groups=none) -%}
+    inner join {{ groups or ref('bias_audit', 'int_audit__groups') }} as user_groups
         on {{ rows }}.segment_key = user_groups.segment_key
         and {{ cut_offset(rows ~ '.view_key') if offset is none else offset }} = user_groups.key_offset
 {%- endmacro %}

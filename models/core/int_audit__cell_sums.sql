@@ -2,7 +2,7 @@
 -- so on. They are taken by segment first, so that a user's row is read once however many groups they are in.
 with
 
-user_groups as (
+all_groups as (
     select
         segment_key,
         key_offset,
@@ -78,10 +78,7 @@ totals as (
         sum(segments.sum_nm) as sum_nm,
         sum(segments.sum_mm) as sum_mm
     from segment_totals as segments
-    inner join user_groups
-        on
-            segments.segment_key = user_groups.segment_key
-            and {{ cut_offset('segments.view_key') }} = user_groups.key_offset
+    {{ join_groups('segments', groups='all_groups') }}
     group by {{ group_keys('segments') }}
 ),
 
@@ -109,10 +106,7 @@ sums as (
         sum(segments.sum_bm) as sum_bm,
         sum(segments.sum_disparity) as sum_disparity
     from segment_sums as segments
-    inner join user_groups
-        on
-            segments.segment_key = user_groups.segment_key
-            and {{ cut_offset('segments.view_key') }} = user_groups.key_offset
+    {{ join_groups('segments', groups='all_groups') }}
     group by {{ group_keys('segments') }}, segments.category_key
 ),
 

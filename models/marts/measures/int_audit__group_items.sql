@@ -2,7 +2,7 @@
 with
 
 -- There are many rows to add up, which is far quicker by a number than by a group's names.
-user_groups as (
+numbered_groups as (
     select
         *,
         cast(dense_rank() over (order by experiment_key, group_attribute, user_group) as integer) as group_key
@@ -16,10 +16,7 @@ by_group as (
         cast(sum(by_segment.member_count) as bigint) as user_count,
         sum(by_segment.member_amount) as amount
     from {{ ref('bias_audit', 'int_audit__chosen_items') }} as by_segment
-    inner join user_groups
-        on
-            by_segment.segment_key = user_groups.segment_key
-            and {{ cut_offset('by_segment.view_key') }} = user_groups.key_offset
+    {{ join_groups('by_segment', groups='numbered_groups') }}
     where by_segment.member_count > 0
     group by user_groups.group_key, by_segment.item_key
 ),
@@ -31,7 +28,7 @@ group_names as (
         experiment_key,
         group_attribute,
         user_group
-    from user_groups
+    from numbered_groups
 )
 
 select

@@ -53,7 +53,6 @@ slices as (
 beside_parents as (
     select
         slices.{{ cell | join(', slices.') }},
-        parents.excess_disparity as parent_excess,
         abs(slices.excess_disparity - parents.excess_disparity) as difference,
         least({{ ratio('slices.sum_e', 'parents.sum_e') }}, slices.slot_count / parents.slot_count) as w,
         abs(ln(nullif(slices.excess_quotient / nullif(parents.excess_quotient, 0), 0))) as distance,
@@ -91,7 +90,6 @@ nearest as (
 
 scored as (
     select
-        algorithms.view_key,
         algorithms.experiment,
         algorithms.algorithm,
         slices.experiment_key,

@@ -140,6 +140,7 @@ def test_a_surface_whose_scores_all_fall_past_list_length_is_still_searched(groc
     assert result.passed == (not excess)
     if excess:
         found, named = result.hidden_splits, grocer.audit(*lists, **advised(result)).findings
+        assert list(found.user_group) == ["email"] * 4
         assert private_label(found, "email").excess_disparity == pytest.approx(
             private_label(named, "email").excess_disparity
         )

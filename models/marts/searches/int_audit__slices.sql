@@ -49,12 +49,13 @@ slices as (
 ),
 
 -- A slice is the share w of its parent, so the difference of their logarithms has the variance (1 - 2 w) v + v(parent).
--- Where the slice's users are in the rest of the parent too, that is too high, and so safe.
+-- Where the slice's users are in the rest of the parent too, that is too high, and so safe. So is taking w as at most
+-- a half, which keeps the variance above 0 for a run that lies past list_length, and so outside its parent.
 beside_parents as (
     select
         slices.{{ cell | join(', slices.') }},
         abs(slices.excess_disparity - parents.excess_disparity) as difference,
-        least({{ ratio('slices.sum_e', 'parents.sum_e') }}, slices.slot_count / parents.slot_count) as w,
+        least({{ ratio('slices.sum_e', 'parents.sum_e') }}, slices.slot_count / parents.slot_count, 0.5) as w,
         abs(ln(nullif(slices.excess_quotient / nullif(parents.excess_quotient, 0), 0))) as distance,
         power(slices.excess_standard_error, 2) as variance,
         power(parents.excess_standard_error, 2) as parent_variance,
@@ -80,8 +81,7 @@ nearest as (
     select
         {{ cell | join(', ') }},
         min(coalesce(
-            distance / nullif(sqrt(greatest((1 - 2 * w) * variance + parent_variance, power(1 - w, 2) * variance)), 0),
-            score_without_logarithm, 0
+            distance / sqrt((1 - 2 * w) * variance + parent_variance), score_without_logarithm, 0
         )) as t_statistic,
         min(difference) as difference
     from beside_parents

@@ -25,7 +25,7 @@
 {# An acceptance that leaves out a key covers all its values. #}
 {% macro covers(acceptance, row, keys=['experiment', 'algorithm', 'group_attribute', 'user_group', 'category']) -%}
     {%- for key in keys -%}
-        lower({{ row }}.{{ key }}) = lower(coalesce({{ acceptance }}.{{ key }}, {{ row }}.{{ key }}))
+        ({{ acceptance }}.{{ key }} is null or {{ label_key(row ~ '.' ~ key) }} = {{ label_key(acceptance ~ '.' ~ key) }})
         {{- ' and ' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}

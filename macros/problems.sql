@@ -25,7 +25,7 @@
         'column_not_searched': 'columns were not searched for hidden splits, as the limit is 20 columns of 20 values each. Add any that matters to groups',
         'empty_list': 'lists hold no item: they score 0 in accuracy, and have no disparity',
         'ranks_as_order': 'algorithms have ranks in even steps, which were read as places 1, 2, 3',
-        'measure_changed': 'open findings were measured with other weights or categories, so they stay open only if found again',
+        'measure_changed': 'open findings were measured with other rows, weights or categories, so they stay open only if found again',
         'user_without_history': 'users with a list but no interactions were left out',
         'tied_rank': 'items were moved down because of a shared rank',
         'missing_rank_zero': 'lists have rank 1 but no rank 0, and were read as counting from 0 like the rest',

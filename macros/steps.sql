@@ -36,8 +36,7 @@
     {% if name == 'fits' %}
         {{ return(ledger) }}
     {% endif %}
-    {{ return(execute and load_relation(ledger)
-        and run_query('select 1 from ' ~ ledger ~ ' where ' ~ name ~ '_path is not null limit 1') | length and step_table(name)) }}
+    {{ return(execute and load_relation(ledger) and has_rows(ledger, name ~ '_path is not null') and step_table(name)) }}
 {% endmacro %}
 
 
@@ -54,6 +53,5 @@
 {% macro is_empty(model_name, condition='true') %}
     {% set relation = ref('bias_audit', model_name) %}
     {# In a unit test, the model is a fixture within the query. #}
-    {{ return(is_building() and not relation.is_cte and load_relation(relation)
-        and not run_query('select 1 from ' ~ relation ~ ' where ' ~ condition ~ ' limit 1') | length) }}
+    {{ return(is_building() and not relation.is_cte and load_relation(relation) and not has_rows(relation, condition)) }}
 {% endmacro %}

@@ -7,9 +7,9 @@
 
 
 {# The choice that shares the most pairs of letters, if any is near. #}
-{% macro did_you_mean(value, choices) %}
+{% macro did_you_mean(value, choices, least=0.35) %}
     {% set padded = ' ' ~ value | string | lower ~ ' ' %}
-    {% set best = namespace(choice=none, score=0.35) %}
+    {% set best = namespace(choice=none, score=least) %}
     {% for choice in choices %}
         {% set shared = [] %}
         {% for start in range(padded | length - 1)

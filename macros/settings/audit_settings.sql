@@ -26,11 +26,10 @@
         or read_value({'main': {}}, audit_schema().audit_experiments, '', []) %}
     {% set attributes, taxonomies = [], [] %}
     {% set seeds = [chosen.audit_seed] if chosen.audit_seed is number else chosen.audit_seed %}
-    {% set bands = inputs.get('users', {}).get('bands') or inputs.get('movielens', {}).get('bands') %}
-    {# Beside MovieLens, an entry for users that names no data only cuts its bands. #}
-    {% if bands and 'movielens' in inputs and not inputs.get('users', {}) | select('in', ['path', 'ref', 'source']) | list %}
-        {% do inputs.pop('users', none) %}
-    {% endif %}
+    {% set stated_bands = {
+        'users': dict(inputs.get('users', {}).get('bands') or inputs.get('movielens', {}).get('bands') or {}),
+        'items': inputs.get('items', {}).get('bands', {}),
+    } %}
     {% for experiment in experiments.values() %}
         {% set groups, split = [], experiment.split %}
         {% for group in experiment.groups if as_list(group) not in groups + [['all']] %}
@@ -43,6 +42,14 @@
         {% do taxonomies.append(experiment.category_by) if experiment.category_by not in taxonomies + ['popularity'] %}
         {% do split.update(fold_count={'kfold': split.folds, 'none': 0}.get(split.method, 1)) %}
     {% endfor %}
+
+    {% set bands = bands_of(attributes, stated_bands.users, inputs.users) %}
+    {# The call has one argument for all bands, and gives them to users. #}
+    {% set item_bands = bands_of(taxonomies, dict(stated_bands.users, **stated_bands['items']), inputs.get('items')) %}
+    {# An entry for users that names no data only gives bands: for MovieLens, the lists or the items. #}
+    {% if stated_bands.users and not inputs.get('users', {}) | select('in', ['path', 'ref', 'source']) | list %}
+        {% do inputs.pop('users', none) %}
+    {% endif %}
 
     {% set has_default_algorithms = is_standalone and 'audit_algorithms' not in chosen and 'served_lists' not in inputs %}
     {% set entries = constants.default_algorithms if has_default_algorithms else chosen.get('audit_algorithms', {}) %}
@@ -59,14 +66,17 @@
     {% endfor %}
 
     {% set has_plug_ins = ':' in algorithms.values() | map(attribute='type') | join %}
-    {% set is_temporal = 'temporal' in experiments.values() | map(attribute='split.method') %}
+    {% set split_methods = experiments.values() | map(attribute='split.method') | list %}
+    {% set is_temporal = 'temporal' in split_methods %}
     {% set needs = {
         'rating': algorithms or experiments.values() | selectattr('min_rating', 'defined') | list,
         'occurred_at': has_plug_ins or is_temporal,
-        'last_occurred_at': algorithms and is_temporal,
+        'last_occurred_at': (algorithms and is_temporal) or 'last' in split_methods,
+        'test_count': 'given' in split_methods,
         'weight': 'weight' in experiments.values() | map(attribute='history_weight'),
     } %}
 
+    {% set matches_titles = inputs.get('served_lists', {}).get('match') == 'title' %}
     {% set item_filters = experiments.values() | selectattr('categories') | list
         + experiments.values() | selectattr('exclude_categories') | list
         + experiments.values() | selectattr('overlap', '==', 'exclude') | list %}
@@ -83,7 +93,11 @@
         'demo': none if inputs else chosen.audit_demo,
         'seed': seeds[0],
         'seeds': seeds,
-        'bands': bands or {},
+        'bands': bands,
+        'item_bands': item_bands,
+        'stated_bands': stated_bands,
+        'matches_titles': matches_titles,
+        'split_methods': split_methods,
         'publishes_user_level': chosen.audit_publish_user_level,
         'inputs': inputs,
         'experiments': experiments,
@@ -96,7 +110,7 @@
         'has_windows_only': not experiments.values() | rejectattr('window') | list,
         'has_samples': experiments.values() | selectattr('sample') | list | length > 0,
         'draws_first': not needs_all_pairs,
-        'columns': input_columns(experiments, attributes, taxonomies, bands or {}),
+        'columns': input_columns(needs, attributes, taxonomies, bands, item_bands, matches_titles),
         'has_default_algorithms': has_default_algorithms,
         'has_plug_ins': has_plug_ins,
         'pair_columns': needs.items() | selectattr(1) | map('first') | list,
@@ -107,19 +121,33 @@
 {% endmacro %}
 
 
+{# The edges of each of these columns that has any. A key may be the user's own name for it, in any spelling. #}
+{% macro bands_of(names, stated, entry) %}
+    {% set bands = {} %}
+    {% for name in names %}
+        {% for key, edges in stated.items()
+            if fold_name(key) in [fold_name(name), fold_name(entry.columns.get(name, name) if entry else name)] %}
+            {% do bands.update({name: edges}) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(bands) }}
+{% endmacro %}
+
+
 {# What to read from each input. Attributes and taxonomies go by position, so that no name of the
    user's becomes an identifier of ours. #}
-{% macro input_columns(experiments, attributes, taxonomies, bands) %}
+{% macro input_columns(needs, attributes, taxonomies, bands, item_bands, matches_titles) %}
     {% set constants, inputs = audit_constants(), {} %}
-    {% set has_weights = 'weight' in experiments.values() | map(attribute='history_weight') %}
+    {% set on_request = {'weight': needs.weight, 'is_test': needs.test_count} %}
     {% for input_name, kinds in constants.columns.items() %}
         {% set columns, usual_names = {}, constants.usual_names.get(input_name, {}) %}
-        {% for name, kind in kinds.items() if name != 'weight' or has_weights %}
+        {% for name, kind in kinds.items() if on_request.get(name, true) %}
             {% set labels = taxonomies if name == 'category' else [name] %}
             {% for label in labels %}
                 {% do columns.update({'category_' ~ loop.index if name == 'category' else name: {
-                    'name': label, 'kind': kind, 'usual_names': usual_names.get(name, []),
-                    'is_required': kind in ['id', 'label'] or name == 'weight',
+                    'name': label, 'kind': 'number' if name == 'category' and label in item_bands else kind,
+                    'usual_names': usual_names.get(name, []),
+                    'is_required': kind in ['id', 'label'] or name in on_request or (name == 'title' and matches_titles),
                 }}) %}
             {% endfor %}
         {% endfor %}
@@ -131,6 +159,10 @@
         {% endfor %}
         {% do inputs.update({input_name: columns}) %}
     {% endfor %}
+    {% if matches_titles %}
+        {% set listed = inputs.served_lists.item_id %}
+        {% do listed.update(better_names=['title', 'titles'], usual_names=listed.usual_names + ['response', 'answer']) %}
+    {% endif %}
     {{ return(inputs) }}
 {% endmacro %}
 

@@ -134,10 +134,18 @@
         {% endfor %}
     {% endfor %}
 
-    {% for attribute, edges in settings.bands.items() if edges != edges | unique | sort | list %}
-        {% do errors.append(
-            'audit_inputs.' ~ ('users' if 'users' in inputs else 'movielens') ~ '.bands.' ~ attribute ~ ' is ' ~ edges
-            ~ '. List the edges in rising order.'
-        ) %}
+    {% for name, bands in settings.stated_bands.items() %}
+        {% for column, edges in bands.items() if edges != edges | unique | sort | list %}
+            {% do errors.append(
+                'audit_inputs.' ~ ('movielens' if name not in inputs and 'movielens' in inputs else name) ~ '.bands.' ~ column
+                ~ ' is ' ~ edges ~ '. List the edges in rising order.'
+            ) %}
+        {% endfor %}
     {% endfor %}
+    {% if settings.matches_titles and not runs_python() %}
+        {% do errors.append(
+            'audit_inputs.served_lists.match is title, which needs Python, and so DuckDB and audit_standalone: true. '
+            ~ 'Here, turn the titles into ids in a model of your own, and remove `match`.'
+        ) %}
+    {% endif %}
 {% endmacro %}

@@ -55,7 +55,7 @@
     {%- for name, experiment in settings.experiments.items() -%}
         {%- for category in experiment.get('categories', []) + experiment.exclude_categories -%}
             {%- do rows.append({
-                'experiment': name, 'category': category | trim, 'is_excluded': category in experiment.exclude_categories,
+                'experiment': name, 'category': without_zero_decimals(category | trim), 'is_excluded': category in experiment.exclude_categories,
             }) -%}
         {%- endfor -%}
     {%- endfor -%}

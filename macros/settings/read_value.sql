@@ -25,6 +25,9 @@
         {% do errors.append(found ~ suggest(value, rule.enum)) if value not in rule.enum %}
     {% elif rule.get('format') == 'moment' %}
         {{ return(parse_time(value) or errors.append(found ~ rule.errorMessage)) }}
+    {% elif rule.get('format') == 'value' %}
+        {% do errors.append(found ~ rule.errorMessage) if value is none or is_list or value is mapping %}
+        {{ return(value if value is number else value | string) }}
     {% elif rule.minLength and value == '' %}
         {% do errors.append(found ~ 'Give it a value.') %}
     {% elif not {'string': value is string, 'boolean': value is boolean}.get(rule.type, is_in_range(value, rule)) %}

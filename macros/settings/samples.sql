@@ -8,7 +8,7 @@
             {%- set before = taken | sum -%}
             {%- do taken.append(share) -%}
             {%- do rows.append({
-                'experiment': name, 'label': label, 'share': share,
+                'experiment': name, 'label': without_zero_decimals(label), 'share': share,
                 'quota': ((before + share) * size + 0.500001) | int - (before * size + 0.500001) | int,
             }) -%}
         {%- endfor -%}

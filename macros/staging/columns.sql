@@ -17,10 +17,20 @@
         {% endfor %}
         {% do columns.update({row[0] | string: {
             'sql': quoted_name(row[0] | string), 'type': types[0], 'is_array': element is not none,
-            'has_fields': name.startswith('struct'),
+            'has_fields': name.startswith('struct') and not name.endswith(']'), 'is_bytes': name == 'blob',
+            'holds_arrays': element is not none and modules.re.fullmatch('array<[^<]*>|[^(\\[]*\\[[0-9]*\\]', name) is not none,
         }}) %}
     {% endfor %}
     {{ return(columns) }}
+{% endmacro %}
+
+
+{# Some writers of Parquet do not mark text as text. #}
+{% macro decode_bytes(column) %}
+    {% if column.is_bytes %}
+        {% set text = engine().decoded % {'bytes': 'token' if column.is_array else column.sql} %}
+        {% do column.update(sql=engine().mapped % {'value': text, 'tokens': column.sql} if column.is_array else text) %}
+    {% endif %}
 {% endmacro %}
 
 
@@ -36,7 +46,10 @@
                 engine().field_of_each % {'field': field.sql, 'records': column.sql}
                 if column.is_array else '(' ~ column.sql ~ ').' ~ field.sql
             )) %}
-            {% do available.update({name: field}) if name not in available or available[name].has_fields %}
+            {% do decode_bytes(field) %}
+            {% do field.update(is_request=column.is_request or modules.re.fullmatch('(?i).(input|request|query).', column.sql)) %}
+            {% set known = available.get(name) %}
+            {% do available.update({name: field}) if not known or known.has_fields or (known.is_request and not field.is_request) %}
             {% do add_fields(input, available, [field], depth + 1) %}
         {% endfor %}
     {% endfor %}
@@ -55,6 +68,20 @@
 {% endmacro %}
 
 
+{# Categories as paths, [["Books", "Art"]], or as records, [{"id": 1, "name": "Art"}]. #}
+{% macro add_nested_categories(input, about) %}
+    {% set stated = fold_name(input.entry.columns.get(about.name, about.name)) %}
+    {% for name, column in input.columns.items() if column.type == 'record' and fold_name(name) == stated %}
+        {% set fields = {} %}
+        {% do add_fields(input, fields, [column], 3) %}
+        {% for field_name, field in fields.items() if fold_name(field_name) in ['name', 'label', 'title', stated] %}
+            {% do column.update(field) if loop.length == 1 %}
+        {% endfor %}
+        {% do column.update(sql=engine().flattened % column.sql, type='text') if column.holds_arrays %}
+    {% endfor %}
+{% endmacro %}
+
+
 {# `User ID`, `userId` and RecBole's `user_id:token` all fold to `userid`. #}
 {% macro fold_name(name) %}
     {{ return(modules.re.sub(':(token|float)(_seq)? *$|[\\W_]', '', name | lower) or name) }}
@@ -69,9 +96,9 @@
         {% do add_fields(input, available, available.values() | list) %}
     {% endif %}
     {% for column, about in wanted.items() if not about.is_elsewhere %}
+        {% do add_nested_categories(input, about) if column.startswith('category_') %}
         {% set name = about.name if about.is_searched else column_named(input, about) %}
-        {# Spark's ALS calls the score of a listed item its rating. #}
-        {% set name = 'rating' if column == 'score' and not name and available.get('rating', {}).is_in_record else name %}
+        {% set name = unnamed_score(input, found) if column == 'score' and not name else name %}
         {% set match = dict(available[name], name=name) if name
             else numbered_columns(input) if column == 'item_id' and input.name == 'served_lists' %}
         {% if match %}
@@ -85,14 +112,27 @@
 {% endmacro %}
 
 
+{# Spark's ALS calls the score of a listed item its rating. A prediction is a score where nothing else orders a list. #}
+{% macro unnamed_score(input, found) %}
+    {% if input.columns.get('rating', {}).is_in_record %}
+        {{ return('rating') }}
+    {% endif %}
+    {{ return('rank' not in found and found.item_id and not found.item_id.is_array
+        and column_named(input, {'name': 'score', 'usual_names': ['prediction', 'pred', 'est']})) }}
+{% endmacro %}
+
+
 {# The mapped name, or ours, or a usual one: exactly, or else in any case, spacing or punctuation. #}
 {% macro column_named(input, about) %}
     {% set mapped = input.entry.columns.get(about.name) %}
     {% set mapped = none if input.columns.get(mapped, {}).has_fields else mapped %}
     {% set taken = input.entry.columns.values() | list %}
-    {% for spelling in ([mapped] if mapped else [about.name] + about.usual_names | reject('in', taken) | list) %}
+    {% for spelling in ([mapped] if mapped else about.get('better_names', []) | reject('in', taken) | list
+        + [about.name] + about.usual_names | reject('in', taken) | list) %}
         {% set folded, exact, near = fold_name(spelling), [], [] %}
-        {% for name, column in input.columns.items() if column.type != 'record' and (about.may_be_nested or not column.is_nested) %}
+        {# The items in a request are not what was answered. #}
+        {% for name, column in input.columns.items() if column.type != 'record' and (about.may_be_nested or not column.is_nested)
+            and (mapped or about.name != 'item_id' or not column.is_request or input.name != 'served_lists') %}
             {% do column.update(folded=fold_name(name)) if 'folded' not in column %}
             {% do (exact if name | trim == spelling else near).append(name) if column.folded == folded %}
         {% endfor %}
@@ -126,10 +166,50 @@
 
 {% macro stop_at_missing_column(input, ours, found) %}
     {% set name = input.entry.columns.get(ours, ours) %}
+    {% for given, column in input.columns.items() if column.type == 'record' and fold_name(given) == fold_name(name) %}
+        {% do exceptions.raise_compiler_error(
+            'In ' ~ input.label ~ ', ' ~ given ~ ' holds ' ~ ('lists of lists' if column.holds_arrays else 'records')
+            ~ ', where plain values are needed. Give each part a column of its own, or write one row per value.'
+        ) %}
+    {% endfor %}
     {% set unused = input.columns | reject('in', found.values() | map(attribute='name') | list) | list %}
     {% do exceptions.raise_compiler_error(
-        input.label ~ ' has no column "' ~ name ~ '". It has: ' ~ (input.columns | list)[:25] | map('trim') | map('truncate', 40, true) | join(', ')
-        ~ '. ' ~ did_you_mean(name, unused) ~ 'Map it in ' ~ input.key ~ '.columns, as {' ~ ours ~ ': NAME}'
+        input.label ~ ' has no column "' ~ name ~ '". ' ~ columns_in_words(input) ~ did_you_mean(name, unused)
+        ~ (one_hot_advice(input, unused, ours) if input.name == 'items' and ours not in ['item_id', 'title'])
+        ~ 'Map it in ' ~ input.key ~ '.columns, as {' ~ ours ~ ': NAME}'
         ~ (', or give ' ~ input.key ~ '.names if the file has no header.' if input.place_columns else '.')
     ) %}
+{% endmacro %}
+
+
+{% macro columns_in_words(input) -%}
+    {{ 'It has: ' ~ (input.columns | list)[:25] | map('trim') | map('truncate', 40, true) | join(', ') ~ '. ' }}
+{%- endmacro %}
+
+
+{% macro one_hot_advice(input, names, ours) %}
+    {% set flags = [] %}
+    {% for name, values in first_values(input, names[:50]).items() if values and not values | reject('in', ['0', '1', 'true', 'false']) | list %}
+        {% do flags.append(name | trim) %}
+    {% endfor %}
+    {{ return('' if flags | length < 2 else
+        'If ' ~ flags[:2] | join(' and ') ~ (' and so on' if flags[2:]) ~ ' are one-hot columns, one for each category, write one row per '
+        ~ 'item and category: in pandas, items.melt("item_id", var_name="' ~ ours ~ '").query("value == 1"). Or is it another column? '
+    ) }}
+{% endmacro %}
+
+
+{# The values in the first rows of each of these columns, in lower case. Arrays and records are passed over. #}
+{% macro first_values(input, names) %}
+    {% set values, selects = {}, [] %}
+    {% for name in names if not input.columns[name].is_array and input.columns[name].type != 'record' %}
+        {% do values.update({name: []}) %}
+        {% do selects.append('select distinct ' ~ loop.index0 ~ ' as place, ' ~ value_key(input.columns[name]) ~ ' as given from first_rows') %}
+    {% endfor %}
+    {% set lists = values.values() | list %}
+    {% set sql = 'with first_rows as (select * from ' ~ input.relation ~ ' limit 200) ' ~ selects | join(' union all ') %}
+    {% for row in (run_query(sql) if selects else []) if row.given %}
+        {% do lists[row.place | int].append(row.given) %}
+    {% endfor %}
+    {{ return(values) }}
 {% endmacro %}

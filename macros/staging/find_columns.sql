@@ -24,6 +24,7 @@
         {% endfor %}
         {% do check_attributes(settings, inputs, places) %}
     {% endif %}
+    {% do check_bands(settings, inputs) if settings.stated_bands.values() | select | list %}
 
     {% set is_searching = settings.experiments.values() | selectattr('search_groups') | list %}
     {% set of_users = ['activity'] %}
@@ -99,6 +100,27 @@
             ) if places.get(attribute) == 'served_lists' %}
         {% endfor %}
     {% endfor %}
+{% endmacro %}
+
+
+{# Bands that nothing uses do no harm, unless their key was meant for a column that is used. #}
+{% macro check_bands(settings, inputs) %}
+    {% set inputs = dict(inputs, items=locate_input('items', settings)) %}
+    {% set used, known = settings.attributes + settings.taxonomies, [] %}
+    {% for input in inputs.values() | select %}
+        {% for name in used + input.columns | list + input.entry.columns | list %}
+            {% do known.append(fold_name(name)) %}
+        {% endfor %}
+    {% endfor %}
+    {% if inputs['items'] and not inputs.items() | rejectattr(1) | selectattr(0, 'in', settings.inputs) | list %}
+        {% for name, bands in settings.stated_bands.items() %}
+            {% for key in bands if fold_name(key) not in known %}
+                {% do exceptions.raise_compiler_error(
+                    'audit_inputs.' ~ name ~ '.bands names "' ~ key ~ '", which is no column. ' ~ suggest(key, used)
+                ) %}
+            {% endfor %}
+        {% endfor %}
+    {% endif %}
 {% endmacro %}
 
 

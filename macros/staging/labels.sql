@@ -1,3 +1,22 @@
+{# The rows of a select, with label_1 and so on for its columns that start with `prefix`, one for each name. #}
+{% macro with_labels(rows, id, prefix, names, bands) -%}
+    with given as ({{ rows }})
+    select
+        {%- for name in names %}
+        {{ band_label('given.' ~ prefix ~ loop.index, bands[name]) if name in bands else 'labels_%d.label' % loop.index }}
+            as label_{{ loop.index }},
+        {%- endfor %}
+        given.*
+    from given
+    {%- for name in names %}
+    {%- if name not in bands %}
+    left join ({{ commonest_spellings('given', prefix ~ loop.index, 'count(distinct ' ~ id ~ ')') }}) as labels_{{ loop.index }}
+        on given.{{ prefix ~ loop.index }} = labels_{{ loop.index }}.spelling
+    {%- endif %}
+    {%- endfor %}
+{%- endmacro %}
+
+
 {# The band that a number falls in. Each edge starts a band. #}
 {% macro band_label(column, edges) -%}
     case
@@ -26,4 +45,10 @@
 {# These look the same: an accent as one character or two, and a space that does not break. #}
 {% macro plain_label(text) -%}
     replace({{ engine().composed % text }}, '{{ '\xa0' }}', ' ')
+{%- endmacro %}
+
+
+{# The same for all spellings of a label, or of an intersection such as F+1.0, wherever it was stored or typed. #}
+{% macro label_key(text) -%}
+    {{ replace_pattern('replace(lower(' ~ text ~ "), '+', '++')", '(^|[+])(0|-?[1-9][0-9]*)[.]0*([+]|$)', '\\1\\2\\3') }}
 {%- endmacro %}

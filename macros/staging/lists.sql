@@ -20,6 +20,7 @@
         {% do stop_at_missing_order(input, found) %}
     {% endif %}
     {% if input.name == 'items' %}
+        {% do require_no_matrix(input, named, found | select('in', arrays) | first, 'a list of its categories') if arrays %}
         {{ return({'sql': one_row_per_category(input, wanted, found, named), 'types': types}) }}
     {% elif not arrays %}
         {{ return({'sql': named, 'types': types}) }}
@@ -32,6 +33,7 @@
 
     {% set arrays = [leader] + arrays | reject('==', leader) | list %}
     {% do require_even_arrays(input, named, arrays) %}
+    {% do require_no_matrix(input, named, leader, 'a list of its ids, or pass a scipy.sparse matrix') %}
     {# A score or rank that is not an array belongs to the whole list, and says nothing of its items. #}
     {% for column in ['rank', 'score'] if column in others %}
         {% do types.pop(column) %}
@@ -55,7 +57,7 @@
         {% set separator = (given if given is mapping else {'category': given}).get(wanted[column].name) %}
         {% set others = input.place_columns + found | reject('==', column) | list %}
         {% set listed = column if about.is_array
-            else about.type == 'text' and separator != '' and bracketed_list(input, about.sql, column) %}
+            else about.type == 'text' and separator != '' and bracketed_list(input, about.sql, column, true) %}
         {% for parts in [listed, separator and split_text(as_text(column), separator)] if parts %}
             {% set rows.sql = one_row_per_element(
                 '(select ' ~ others | join(', ') ~ ', ' ~ parts ~ ' as ' ~ column ~ ' from (' ~ rows.sql ~ ') as whole) as parted',
@@ -76,6 +78,7 @@
         {% set text = found[column].sql %}
         {% if column == 'item_id' or found.item_id.is_array %}
             {% set parts = bracketed_list(input, text, text)
+                or (column == 'item_id' and input.entry.get('match') == 'title' and titles_in_lines(input, found))
                 or (separator and (column == 'item_id' or is_parted(input, column, text, item_text, separator)) and (all_matches(text, '\\S+') if separator == ' ' else split_text(text, separator))) %}
             {% do found[column].update(sql=parts, is_array=true) if parts %}
         {% endif %}
@@ -95,8 +98,9 @@
 {% endmacro %}
 
 
-{# SQL for the array in text such as [31, 7], ['a', 'b'] or [31  7], if that is how `sample` is written. #}
-{% macro bracketed_list(input, sample, text) %}
+{# SQL for the array in text such as [31, 7], ['a', 'b'] or [31  7], if that is how `sample` is written. Categories
+   may also be paths, [['Books', 'Art']], or records, [{'id': 1, 'name': 'Art'}]. #}
+{% macro bracketed_list(input, sample, text, may_nest=false) %}
     {% set values = run_query(
         'select ' ~ as_text(sample) ~ ' from ' ~ input.relation ~ ' where trim(' ~ as_text(sample) ~ ") != '' limit 200"
     ) | map('first') | map('trim') | list %}
@@ -110,6 +114,12 @@
     {% endif %}
 
     {% set quoted = "'[^']*'|\"[^\"]*\"" %}
+    {% set name_key = "['\"]name['\"]\\s*:\\s*" %}
+    {% set key = name_key if modules.re.search(name_key, lists | join) else '' %}
+    {% if may_nest and modules.re.search("(?m)^\\[\\s*" ~ ("[{]" if key else "\\[\\s*['\"]"), lists | join('\n')) %}
+        {% set value = replace_pattern('token', '^' ~ key ~ '.(.*).$', '\\1') %}
+        {{ return(engine().mapped % {'value': value, 'tokens': all_matches(text, key ~ '(?:' ~ quoted ~ ')')}) }}
+    {% endif %}
     {% set bare = replace_pattern(sample, quoted ~ '|np[.][a-z_0-9]+[(]', '') %}
     {% set seen = run_query(
         'select min(case when ' ~ bare ~ " like '%,%' then 1 end) as has_commas, min(case when "
@@ -156,15 +166,44 @@
 {% endmacro %}
 
 
+{# A row of 0s and 1s marks some of many columns, and does not list the items 0 and 1. #}
+{% macro require_no_matrix(input, named, column, instead) %}
+    {% set sql %}
+        select max(place) as width, {{ count_if(matches(as_text(column), '[01]([.]0*)?|true|false', true)) }} as flag_count, count({{ column }}) as value_count
+        from ({{ one_row_per_element('(' ~ named ~ ' limit 20) as named', [column], []) }}) as elements
+    {% endset %}
+    {% for row in run_query(sql) if row.value_count and row.width > 2 and row.flag_count == row.value_count %}
+        {% do exceptions.raise_compiler_error(
+            'In ' ~ input.label ~ ', each row is all 0 and 1, as in a dense or one-hot matrix. Give each ' ~ instead ~ '.'
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+
 {% macro stop_at_missing_order(input, found) %}
     {% set values = run_query(
         'select ' ~ as_text(found.item_id.sql) ~ ' from ' ~ input.relation ~ ' limit 100'
-    ) | map('first') | select | join('\n') %}
-    {% for separator in [',', ';', '|', ' '] if separator in values %}
+    ) | map('first') | select | list %}
+    {% for separator in [',', ';', '|', ' '] if separator in values | join and input.entry.get('match') != 'title' %}
         {% do exceptions.raise_compiler_error(
-            input.label ~ ' has neither a rank nor a score, and each row seems to hold a whole list. Set '
-            ~ input.key ~ '.list_separator to "' ~ separator ~ '".'
+            input.label ~ ' has neither a rank nor a score, and each row seems to hold a whole list. ' ~ (
+                suffixed_ids().advice if modules.re.fullmatch(suffixed_ids().pattern, values[0])
+                else 'Set ' ~ input.key ~ '.list_separator to "' ~ separator ~ '".'
+            )
         ) %}
     {% endfor %}
-    {% do stop_at_missing_column(input, 'rank', found) if values %}
+    {% do exceptions.raise_compiler_error(
+        input.label ~ ' has no column "rank" or "score". ' ~ columns_in_words(input) ~ 'Is there one where higher is better? Map it in '
+        ~ input.key ~ '.columns, as {score: NAME}. Map it as rank only if the lowest number is the top of the list.'
+    ) if values %}
+{% endmacro %}
+
+
+{# Such as 31:0.9, or N123-1 in the MIND news data. #}
+{% macro suffixed_ids() %}
+    {{ return({
+        'pattern': '([^ ,;|]+(:[-+]?[0-9][-+.0-9e]*|-[01])([ ,;|]+|$))+',
+        'advice': 'Each id seems to have a score or a label joined to it, as in item:score or N123-1. '
+            ~ 'Write one row per item, with the id and the number in columns of their own, and a rank or score for lists.',
+    }) }}
 {% endmacro %}

@@ -19,10 +19,14 @@
         {{ return(none) }}
     {% endif %}
     {% set columns, place = describe_columns(input.relation), ['audit_file', 'audit_line'] %}
-    {% do add_labels_of_records(input.relation, columns) if name == 'served_lists' %}
-    {{ return(dict(
-        input,
+    {% for column in columns.values() %}
+        {% do decode_bytes(column) %}
+    {% endfor %}
+    {% do add_labels_of_records(input.relation, columns) if name == 'served_lists' or entry.keep or entry.drop %}
+    {% do input.update(
         columns=dict(columns.items() | rejectattr(0, 'in', place)),
         place_columns=place if place[0] in columns else [],
-    )) }}
+    ) %}
+    {% do select_rows(input) %}
+    {{ return(input) }}
 {% endmacro %}

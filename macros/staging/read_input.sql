@@ -13,17 +13,19 @@
         {{ return(literal_rows(dict(kinds, **refs), [])) }}
     {%- endif -%}
 
+    {%- do check_selection(input) -%}
     {%- set found = match_columns(input, wanted) -%}
+    {%- set markers = missing_markers(input, wanted, found) -%}
     {%- set rows = flat_rows(input, wanted, found) -%}
     {%- set cleaned -%}
         (
         select {% for column in input.place_columns %}{{ column }}, {% endfor %}
-        {%- for ref, id in refs.items() if rows.types[id] == 'whole' and not input.entry.missing_values %}
+        {%- for ref, id in refs.items() if rows.types[id] == 'whole' and not markers[id].stated %}
             {{ id }} as {{ ref }},
             {%- do refs.update({ref: ref}) %}
         {%- endfor %}
         {%- for column, type in rows.types.items() %}
-            {{ cleaned_value(column, type, kinds[column], input.entry) }} as {{ column }}{{ ',' if not loop.last }}
+            {{ cleaned_value(column, type, kinds[column], markers[column]) }} as {{ column }}{{ ',' if not loop.last }}
         {%- endfor %}
         from ({{ rows.sql }}) as flat
         ) as cleaned
@@ -49,15 +51,36 @@
 {% endmacro %}
 
 
+{# The `usual` and the `stated` ways to write "missing", for each column. NA can be Namibia and None a plan, but
+   neither is a user. In a number or a time, a usual one is asked about as any other stray text is. #}
+{% macro missing_markers(input, wanted, found) %}
+    {% set given, markers = input.entry.get('missing_values'), {} %}
+    {% set usual = ['NULL', 'null', 'Null', '(null)', '\\N', 'nan', 'NaN', '<NA>', '#N/A', 'N/A', 'n/a', '?', 'undefined'] %}
+    {% set by_column = {} %}
+    {% for key, values in (given if given is mapping else {}).items() %}
+        {% do by_column.update({selecting_column(input, 'missing_values', key): values}) %}
+    {% endfor %}
+    {% for column, about in wanted.items() %}
+        {% set own = by_column.get(found.get(column, {}).get('name')) if given is mapping else given %}
+        {% set is_title = column == 'item_id' and input.entry.get('match') == 'title' %}
+        {% do markers.update({column: {
+            'usual': [] if own == [] or is_title or about.kind not in ['id', 'label'] else usual + ['NA', 'None'] * (column == 'user_id'),
+            'stated': own or [],
+        }}) %}
+    {% endfor %}
+    {{ return(markers) }}
+{% endmacro %}
+
+
 {# Ids and labels as text without padding, and null for whatever means "missing". #}
-{% macro cleaned_value(column, type, kind, entry) -%}
-    {%- set text = id_text(column, type) if kind == 'id' else trimmed_text(column, type) -%}
+{% macro cleaned_value(column, type, kind, markers) -%}
+    {%- set text = id_text(column, type, markers.usual, kind == 'id') if kind in ['id', 'label'] else trimmed_text(column, type) -%}
     {%- set text = plain_label(text) if kind in ['label', 'text'] and type == 'text' else text -%}
     {%- set value = text if type == 'text' or kind in ['id', 'label', 'text']
         else 'nullif(' ~ column ~ ', ' ~ as_float("'NaN'") ~ ')' if type.startswith('float') else column -%}
-    {%- if entry.missing_values -%}
-        case when {{ trimmed_text(column, type) }} not in (
-            {%- for marker in entry.missing_values %}{{ text_literal(marker) }}{{ ', ' if not loop.last }}{% endfor -%}
+    {%- if markers.stated -%}
+        case when {{ id_text(column, type) }} not in (
+            {%- for marker in markers.stated %}{{ text_literal(without_zero_decimals(marker | string)) }}{{ ', ' if not loop.last }}{% endfor -%}
         ) then {{ value }} end
     {%- else -%}
         {{ value }}
@@ -65,13 +88,18 @@
 {%- endmacro %}
 
 
-{% macro trimmed_text(value, type) -%}
+{% macro trimmed_text(value, type, markers=[]) -%}
     {%- if type == 'text' -%}
-        {%- set text = as_text(value) -%}
+        {%- set text, missing = as_text(value), ["''"] -%}
+        {%- set trimmed = "trim(both ' \t\n\r\xa0\u3000\ufeff\u200b' from " ~ text ~ ')' -%}
+        {%- for marker in markers -%}
+            {%- do missing.append(text_literal(marker)) -%}
+        {%- endfor -%}
         {#- Trimming these characters is slow, so the common case is told by its first and last. -#}
         case
-            when ascii({{ text }}) between 33 and 126 and ascii(right({{ text }}, 1)) between 33 and 126 then {{ text }}
-            else nullif(trim(both '{{ ' \t\n\r\xa0\u3000\ufeff\u200b' }}' from {{ text }}), '')
+            when ascii({{ text }}) between 33 and 126 and ascii(right({{ text }}, 1)) between 33 and 126
+                {{- ' and ' ~ text ~ ' not in (' ~ missing[1:] | join(', ') ~ ')' if markers }} then {{ text }}
+            when {{ trimmed }} not in ({{ missing | join(', ') }}) then {{ trimmed }}
         end
     {%- elif type.startswith('float') -%}
         {#- NaN is how data frames spell a missing number. -#}
@@ -84,12 +112,12 @@
 
 {# 12.0 is the id 12: a data frame turns whole numbers into floats once a column has a gap.
    A float too large to be exact keeps a mark, by which is_inexact_id() finds it. #}
-{% macro id_text(value, type) -%}
-    {%- set text = trimmed_text(value, type) -%}
+{% macro id_text(value, type, markers=[], marks_rounding=true) -%}
+    {%- set text = trimmed_text(value, type, markers) -%}
     {%- if type.startswith('float') -%}
         case
             when {{ value }} = cast('NaN' as real) then null
-            when abs({{ value }}) >= {{ 2 ** 24 if type == 'float4' else 2 ** 53 }} then {{ text }} || ' (rounded)'
+            when abs({{ value }}) >= {{ 2 ** 24 if type == 'float4' else 2 ** 53 }} then {{ text }}{{ " || ' (rounded)'" if marks_rounding }}
             when {{ value }} = floor({{ value }}) then {{ as_text('cast(' ~ value ~ ' as bigint)') }}
             else {{ text }}
         end
@@ -105,6 +133,11 @@
 {%- endmacro %}
 
 
+{% macro without_zero_decimals(text) %}
+    {{ return(modules.re.sub('^(0|-?[1-9][0-9]*)[.]0*$', '\\1', text)) }}
+{% endmacro %}
+
+
 {% macro is_inexact_id(id) -%}
     {{ matches(id, '.* [(]rounded[)]|-?[1-9][0-9]{15,}[.]0|-?[1-9]([.][0-9]+[eE][+]?|[eE][+])[0-9][0-9]') }}
 {%- endmacro %}
@@ -115,6 +148,16 @@
         {{ time_value(input, column, type) }}
     {%- elif kind in ['number', 'whole'] -%}
         {{ number_value(input, column, kind, type) }}
+    {%- elif kind == 'flag' -%}
+        {%- set key = value_key({'sql': column, 'type': type}) -%}
+        {%- set value -%}
+            case
+                when {{ key }} in ('true', 't', '1', 'yes', 'y', 'test') then true
+                when {{ key }} in ('false', 'f', '0', 'no', 'n', 'train') then false
+            end
+        {%- endset -%}
+        {%- do require_readable(input, column, value, 'true or false') if type != 'flag' -%}
+        {{ value }}
     {%- else -%}
         {{ column }}
     {%- endif -%}

@@ -13,7 +13,7 @@ spellings as (
         experiment,
         group_attribute
     from {{ ref('bias_audit', 'bias_disparity') }}
-    group by experiment, group_attribute, lower(algorithm), lower(user_group), lower(category)
+    group by experiment, group_attribute, lower(algorithm), {{ label_key('user_group') }}, {{ label_key('category') }}
     having count(*) = 1
 )
 
@@ -24,7 +24,7 @@ select
     {% for label in labels %}
         coalesce(spellings.{{ label }}, history.{{ label }}) as {{ label }},
     {% endfor %}
-    spellings.algorithm != history.algorithm as is_respelt,
+    not ({{ same(labels, 'spellings', 'history') }}) as is_respelt,
     runs.run_age,
     runs.sighting_age,
     runs.is_recent,
@@ -37,6 +37,7 @@ inner join {{ ref('bias_audit', 'int_audit__earlier_runs') }} as runs
 left join spellings
     on
         {{ same(['experiment', 'group_attribute'], 'history', 'spellings') }}
-        {% for label in labels %}
-            and lower(history.{{ label }}) = lower(spellings.{{ label }})
+        and lower(history.algorithm) = lower(spellings.algorithm)
+        {% for label in labels[1:] %}
+            and {{ label_key('history.' ~ label) }} = {{ label_key('spellings.' ~ label) }}
         {% endfor %}

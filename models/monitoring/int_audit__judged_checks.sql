@@ -28,7 +28,7 @@ earlier as (
 ),
 
 -- A label's commonest spelling can change, and it is still the same group.
-{% set latest_first = 'earlier.run_age asc, checks.algorithm = earlier.algorithm desc' %}
+{% set latest_first = 'earlier.run_age asc, checks.algorithm = earlier.algorithm desc, checks.user_group = earlier.user_group desc' %}
 aged as (
     select
         {{ of_the_check }},
@@ -47,7 +47,7 @@ aged as (
         on
             {{ same(['experiment', 'group_attribute', 'check_name'], 'checks', 'earlier') }}
             and lower(checks.algorithm) = lower(earlier.algorithm)
-            and lower(checks.user_group) = lower(earlier.user_group)
+            and {{ label_key('checks.user_group') }} = {{ label_key('earlier.user_group') }}
     cross join settings
 ),
 

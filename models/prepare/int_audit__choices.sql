@@ -11,9 +11,9 @@ select
     pairs.item_key,
     {{ 'pairs.rating' if 'rating' in columns else as_float('null') }} as rating,
     {{ 'pairs.occurred_at' if 'occurred_at' in columns else 'cast(null as timestamp)' }} as occurred_at,
-    {% if 'last_occurred_at' in columns %}
-        pairs.last_occurred_at,
-    {% endif %}
+    {% for name in ['last_occurred_at', 'test_count'] if name in columns %}
+        pairs.{{ name }},
+    {% endfor %}
     {% if experiments | rejectattr('history_weight', '==', 'pairs') | list %}
         {{ pair_amount('experiments', 'pairs.event_count', 'pairs.weight' if 'weight' in columns else 'null') }}
             as amount

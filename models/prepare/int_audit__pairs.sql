@@ -19,6 +19,9 @@ select
     {% if 'weight' in columns %}
         sum(events.weight) as weight,
     {% endif %}
+    {% if 'test_count' in columns %}
+        {{ count_if('events.is_test') }} as test_count,
+    {% endif %}
     count(*) as event_count
 from {{ ref('bias_audit', 'int_audit__events') }} as events
 {% if settings.draws_first %}

@@ -1,4 +1,5 @@
-{% set trains_on_the_past = 'last_occurred_at' in audit_settings().pair_columns %}
+{% set methods = audit_settings().split_methods %}
+{% set trains_on_the_past = audit_settings().algorithms and 'temporal' in methods %}
 {# A view must not read the inputs, which may be gone or changed when it is queried. #}
 {{ config(materialized='table' if trains_on_the_past else 'view') }}
 
@@ -85,6 +86,19 @@ folded as (
             when experiments.split_method = 'kfold' then {{ md5_integer(pair) }} % experiments.folds
             when experiments.split_method = 'holdout' and {{ md5_integer(pair) }} % experiments.folds = 0 then 0
             when choices.occurred_at > cutoffs.last_training_at then 0
+            {% if 'given' in methods %}
+                when experiments.split_method = 'given' and choices.test_count > 0 then 0
+            {% endif %}
+            {% if 'last' in methods %}
+                -- A tie is drawn by lot. A user's only pair stays, since it is all their history.
+                when
+                    experiments.split_method = 'last' and choices.last_occurred_at is not null
+                    and count(*) over (partition by choices.experiment_key, choices.user_key) > 1
+                    and row_number() over (
+                        partition by choices.experiment_key, choices.user_key
+                        order by choices.last_occurred_at desc nulls last, md5({{ pair }}) asc
+                    ) = 1 then 0
+            {% endif %}
         end as integer) as fold,
         {{ md5_integer(pair, start=9) }} % 5 = 0 as is_drawn_for_validation
     from choices

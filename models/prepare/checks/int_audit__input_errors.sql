@@ -143,7 +143,8 @@ where
         when experiments.before_lists_of is not null and summary.input_name = 'served_lists'
             then summary.timed_count < summary.row_count
         when experiments.before_lists_of is not null or experiments.served_days is not null then summary.timed_count = 0
-        else summary.input_name = 'interactions' and experiments.split_method = 'temporal' and summary.timed_count = 0
+        else summary.input_name = 'interactions' and experiments.split_method in ('temporal', 'last')
+            and summary.timed_count = 0
     end
 
 {% if 'max_age_days' in settings.policy %}

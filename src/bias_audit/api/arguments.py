@@ -15,10 +15,10 @@ INPUTS = ("interactions", "items", "served_lists", "users")
 OWN_OPTIONS = {
     "category_separator": "items",
     "bands": "users",
-    **dict.fromkeys(("list_separator", "padding", "ranks", "min_match_share"), "served_lists"),
+    **dict.fromkeys(("match", "list_separator", "padding", "ranks", "min_match_share"), "served_lists"),
 }
 _COLUMNS = {
-    "interactions": ("user_id", "item_id", "rating", "occurred_at", "weight"),
+    "interactions": ("user_id", "item_id", "rating", "occurred_at", "weight", "is_test"),
     "served_lists": (
         "user_id",
         "item_id",

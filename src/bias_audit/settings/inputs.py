@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from .kinds import Section, Share, Text, Texts, setting
+from .kinds import Section, Share, Text, Texts, Value, setting
 
 # Each input's columns and their kinds. Users and items also have the labels that experiments use.
 COLUMNS = {
@@ -14,6 +14,7 @@ COLUMNS = {
         "rating": "number",
         "occurred_at": "time",
         "weight": "number",
+        "is_test": "flag",
     },
     "users": {"user_id": "id"},
     "items": {"item_id": "id", "category": "label", "title": "text"},
@@ -38,11 +39,13 @@ USUAL_NAMES = {
         "occurred_at": ["timestamp", "timestamps", "times"],
     },
     "served_lists": {
-        "item_id": [*_LISTS, "recommendations", "recommended_items", "recs"],
+        "item_id": ["recommendations", "recommended_items", "recs", *_LISTS],
         "score": ["scores"],
         "served_at": ["timestamp"],
     },
 }
+
+_Rows = dict[str, Value | Annotated[list[Value], Field(min_length=1)]]
 
 
 class Input(Section):
@@ -56,10 +59,18 @@ class Input(Section):
         {},
         "Our name to yours: `{item_id: movieId}`. It can rename attributes and `category_by` columns too.",
     )
-    missing_values: Texts | None = setting(
+    keep: _Rows | None = setting(
         None,
-        'Values that mean "missing" in any column, such as `["?", "n/a"]`.',
-        "only an empty value",
+        "Read [only the rows](inputs.md#my-log-has-every-kind-of-event) that have one of these values in "
+        "each of these columns: `{event_type: [click, purchase]}`.",
+        "every row",
+    )
+    drop: _Rows | None = setting(None, "Leave out the rows that have any of these values.")
+    missing_values: list[Value] | dict[str, list[Value]] | None = setting(
+        None,
+        'More values that mean "missing", in any column (`[unknown]`) or in some (`{age: [-1, 999]}`). '
+        "`[]` says that only an empty value does.",
+        "[the usual ones](inputs.md#values)",
     )
     decimal: Literal[".", ","] | None = setting(
         None, "The decimal mark, where values like `1,234` could be read either way.", "detected"
@@ -98,6 +109,9 @@ class Users(Input):
 
 
 class Items(Input):
+    bands: _Bands | None = setting(
+        None, "Edges that cut a `category_by` column into categories: `{price: [2, 5]}`."
+    )
     category_separator: str | dict[str, str] | None = setting(
         None,
         'What joins several categories in one value. `""` keeps values whole. For other `category_by` '
@@ -106,6 +120,9 @@ class Items(Input):
 
 
 class ServedLists(Input):
+    match: Literal["id", "title"] = setting(
+        "id", "Whether the lists name items by id, or [by title](inputs.md#my-lists-are-titles)."
+    )
     list_separator: Text | None = setting(None, _LIST_SEPARATOR)
     padding: str | None = setting(
         None,
@@ -119,7 +136,8 @@ class ServedLists(Input):
     )
     min_match_share: Share = setting(
         0.5,
-        "The build stops if fewer than this share of the lists' user or item ids are known. 0 turns the id checks off.",
+        "The build stops if fewer than this share of the lists' user ids, item ids or titles are known. "
+        "0 turns these checks off.",
     )
 
 

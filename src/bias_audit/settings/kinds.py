@@ -11,6 +11,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
 Moment = Annotated[str, WithJsonSchema({"type": "string", "format": "moment"})]
+# A value of the user's data, which YAML may read as text, a number or a flag.
+Value = Annotated[Any, WithJsonSchema({"type": ["string", "number", "boolean"], "format": "value"})]
 
 
 class Section(BaseModel):

@@ -33,6 +33,8 @@ def _plain(rule: Rule, definitions: dict[str, Rule]) -> Rule:
 def _fix(rule: Rule) -> str | None:
     if rule.get("format") == "moment":
         return "Write a date as 2026-03-31, or a UTC time as 2026-03-31 18:00:00."
+    if rule.get("format") == "value":
+        return 'Give a value or a list of values. "" stands for an empty one.'
     if rule["type"] in ("integer", "number"):
         return f"Use a {'whole' if rule['type'] == 'integer' else 'decimal'} number{limits(rule)}."
     if rule["type"] == "string" and "enum" not in rule:

@@ -15,8 +15,10 @@ Seed = Annotated[int, Field(ge=0)]
 
 
 class Split(Section):
-    method: Literal["holdout", "kfold", "temporal", "none"] = setting(
-        "holdout", "`holdout` is fold 0 of `kfold` alone. `none` measures no accuracy."
+    method: Literal["holdout", "kfold", "temporal", "last", "given", "none"] = setting(
+        "holdout",
+        "`holdout` is fold 0 of `kfold` alone. `last` holds out each user's last event, and `given` the "
+        "interactions whose `is_test` is true. `none` measures no accuracy.",
     )
     folds: int = setting(5, "For `kfold` and `holdout`.", ge=2, le=100)
     test_share: float = setting(
@@ -131,6 +133,7 @@ Check = Literal[
     "history_follows_lists", "users_without_history", "ties_at_the_cut", "reversed_scores",
     "heavy_users", "small_category", "unknown_items", "unknown_users", "groups_from_history",
     "low_ratings", "recent_history", "split_labels", "top_slots", "arms_served_apart", "arms_unlike",
+    "mixed_events", "unmatched_titles",
 ]  # fmt: skip
 
 

@@ -1,0 +1,95 @@
+{# `keep` and `drop`. They are a condition on the input itself, which each engine checks as it scans. #}
+
+{% macro select_rows(input) %}
+    {% set rules, conditions = [], [] %}
+    {% for option in ['keep', 'drop'] %}
+        {% for key, values in input.entry.get(option, {}).items() %}
+            {% set name = selecting_column(input, option, key) %}
+            {% set values = values if values is sequence and values is not string else [values] %}
+            {% do rules.append({'option': option, 'key': key, 'name': name, 'stated': values}) %}
+            {% do conditions.append(('not ' if option == 'drop' else '') ~ has_value(input.columns[name], values)) %}
+        {% endfor %}
+    {% endfor %}
+    {% do input.update(rules=rules, whole_relation=input.relation) %}
+    {% do input.update(relation='(select * from ' ~ input.relation ~ ' where ' ~ conditions | join(' and ') ~ ') as selected') if rules %}
+{% endmacro %}
+
+
+{# By the user's own name for it, or by ours. #}
+{% macro selecting_column(input, option, key) %}
+    {% set about = {'name': key, 'usual_names': [], 'may_be_nested': true} %}
+    {% set name = column_named(dict(input, entry={'columns': {}}), about) or column_named(input, about) %}
+    {% if not name or input.columns[name].is_array %}
+        {% do exceptions.raise_compiler_error(
+            input.key ~ '.' ~ option ~ ' names "' ~ key ~ '", which ' ~ (
+                'holds arrays. It takes or leaves whole rows, so write one row per value.' if name
+                else 'is no column of ' ~ input.label ~ '. ' ~ suggest(key, input.columns | map('trim') | list)
+            )
+        ) %}
+    {% endif %}
+    {{ return(name) }}
+{% endmacro %}
+
+
+{# A value as settings are compared with it: without padding, in lower case, 1.0 as 1, and '' if there is none. #}
+{% macro value_key(column) -%}
+    {%- set text = id_text(column.sql, column.type) -%}
+    coalesce({{ 'lower(' ~ plain_label(text) ~ ')' if column.type == 'text' else text }}, '')
+{%- endmacro %}
+
+
+{# YAML reads yes and NO as flags, and files write flags as 1 and 0. #}
+{% macro has_value(column, values) -%}
+    {%- set keys = [] -%}
+    {%- for value in values -%}
+        {%- set key = without_zero_decimals(value | string | trim | lower) -%}
+        {%- for flags in [['true', '1', 'yes', 'on'], ['false', '0', 'no', 'off']] if key in flags[:2] -%}
+            {%- do keys.extend(flags if value is boolean else flags[:2]) -%}
+        {%- endfor -%}
+        {%- do keys.append(key) -%}
+    {%- endfor -%}
+    {{ value_key(column) }} in (
+        {%- for key in keys | unique -%}
+            {{ text_literal(key) if key.isascii() else plain_label(text_literal(key)) }}{{ ', ' if not loop.last }}
+        {%- endfor -%}
+    )
+{%- endmacro %}
+
+
+{# A kind may be absent from one night's log, so a value that no row has is a mistake only if another is spelt nearly
+   alike. Each look ends at its first row. #}
+{% macro check_selection(input) %}
+    {% for rule in input.rules %}
+        {% set column, key = input.columns[rule.name], input.key ~ '.' ~ rule.option %}
+        {% for value in rule.stated[:20] | select('string') if modules.re.fullmatch('\\D+', value)
+            and not has_rows(input.whole_relation, has_value(column, [value])) %}
+            {% set others = commonest_values(input, column, 'not ' ~ has_value(column, rule.stated)) %}
+            {% set hint = did_you_mean(value, others, 0.7) %}
+            {% do exceptions.raise_compiler_error(
+                key ~ ' has "' ~ value ~ '", which is the ' ~ rule.key ~ ' of no row. ' ~ hint ~ 'Correct or remove it.'
+            ) if hint %}
+        {% endfor %}
+    {% endfor %}
+    {% if input.rules and not has_rows(input.relation) and has_rows(input.whole_relation) %}
+        {% set told = [] %}
+        {% for rule in input.rules %}
+            {% do told.append(rule.key ~ ' is ' ~ tojson(commonest_values(input, input.columns[rule.name])[:10])) %}
+        {% endfor %}
+        {% do exceptions.raise_compiler_error(
+            input.key ~ '.' ~ input.rules[0].option ~ ' leaves no row. In the input, ' ~ told | join(', and ') ~ '. Correct the values.'
+        ) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro has_rows(relation, condition='true') %}
+    {{ return(run_query('select 1 as found from ' ~ relation ~ ' where ' ~ condition ~ ' limit 1') | length > 0) }}
+{% endmacro %}
+
+
+{% macro commonest_values(input, column, condition='true') %}
+    {{ return(run_query(
+        'select given from (select ' ~ value_key(column) ~ ' as given from ' ~ input.whole_relation ~ ' where ' ~ condition
+        ~ ') as keyed group by given order by count(*) desc, given limit 200'
+    ) | map(attribute='given') | list) }}
+{% endmacro %}

@@ -1,0 +1,42 @@
+{# Lists that name items by title. Python does the matching, so this SQL runs on DuckDB alone. #}
+
+{# What starts a line of a list: `1.`, `**2)`, or a bullet. #}
+{% macro list_marks() %}
+    {{ return({'number': '[#* \\t]*[(]?[0-9]{1,3}[.)][*]*[ \\t]+', 'bullet': '[ \\t]*[-*+•–·][ \\t]+'}) }}
+{% endmacro %}
+
+
+{# SQL for the array of titles in an answer, if values are whole answers. Where some lines are numbered, or else
+   bulleted, the others are talk. #}
+{% macro titles_in_lines(input, found) %}
+    {% set marks, answer = list_marks(), trimmed_text(found.item_id.sql, 'text') %}
+    {% set lines %}
+        case
+            when not contains({{ answer }}, chr(10)) and {{ matches(answer, '(.*: )?1[.)] .* 2[.)] .*') }}
+                then {{ replace_pattern(answer, '[,;]? ([0-9]{1,3}[.)] )', '\n\\1') }}
+            else replace({{ answer }}, chr(13), '')
+        end
+    {% endset %}
+    {% set share = run_query(
+        'select avg(contains(' ~ lines ~ ', chr(10))::int) from (select * from ' ~ input.relation ~ ' limit 200)'
+    )[0][0] or 0 %}
+    {% if share <= (0.5 if 'rank' in found or 'score' in found else 0) %}
+        {{ return(none) }}
+    {% endif %}
+    {% set sql %}
+        [
+            case
+                when regexp_matches(answer, '(?m)^{{ marks.number }}') then regexp_extract_all(answer, '(?m)^{{ marks.number }}.*')
+                when regexp_matches(answer, '(?m)^{{ marks.bullet }}') then regexp_extract_all(answer, '(?m)^{{ marks.bullet }}.*')
+                else [line for line in string_split(answer, chr(10)) if not line ~ '[^\pL\pN]*|```.*|.*:\s*']
+            end
+            for answer in [{{ lines }}]
+        ][1]
+    {% endset %}
+    {{ return(sql) }}
+{% endmacro %}
+
+
+{% macro without_list_mark(title) -%}
+    regexp_replace({{ title }}, '^({{ list_marks().values() | join('|') }})', '')
+{%- endmacro %}

@@ -6,7 +6,7 @@
         {{- ',' if not loop.last }}
     {%- endfor %}
     ) as literal_rows ({{ kinds | join(', ') }})
-    {{ 'limit 0' if not rows }}
+    {{ 'where false' if not rows }}
 {%- endmacro %}
 
 

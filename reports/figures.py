@@ -7,6 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from ..errors import AuditError
+from ..labels import label_key
 from .data import Audit, distinct, group_of
 from .drawing import PaperCanvas
 from .experiment import Experiment
@@ -63,10 +64,10 @@ def _listed(values: Any) -> list[Any]:
 
 
 def _known(what: str, names: list[Any], known: list[str]) -> list[str]:
-    spellings = {**{name.lower(): name for name in known}, **{name: name for name in known}}
+    spellings = {**{label_key(name): name for name in known}, **{name: name for name in known}}
     names = [str(name) if str(name) in spellings else str(name).strip() for name in names]
     for name in names:
-        if name.lower() not in spellings:
+        if label_key(name) not in spellings:
             near = "".join(f'Did you mean "{own}"? ' for own in get_close_matches(name, known, 1))
             hidden = " Those with under min_group_size users are not drawn." * (
                 what in ("group", "category")
@@ -74,7 +75,7 @@ def _known(what: str, names: list[Any], known: list[str]) -> list[str]:
             raise AuditError(
                 f'There is no {what} "{name}" to draw. {near}Choose from: {", ".join(known[:40])}.{hidden}'
             )
-    return distinct(spellings.get(name) or spellings[name.lower()] for name in names)
+    return distinct(spellings.get(name) or spellings[label_key(name)] for name in names)
 
 
 def _groups(wanted: Any, known: list[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """Chooses the cells that the trend follows, and their points."""
 
 from ..database import rows_where
+from ..labels import label_key
 from . import wording
 from .data import CELL, Audit, Row, cell_of, distinct, fetch
 from .earlier import with_later_columns
@@ -18,7 +19,7 @@ def series(
     pinned: list[tuple] = []
     note = ""
     for pin in audit.policy.get("pinned", []):
-        matches = [c for c in cells if all(c[key].lower() == pin[key].lower() for key in pin)]
+        matches = [c for c in cells if all(label_key(c[key]) == label_key(pin[key]) for key in pin)]
         pinned += map(cell_of, matches)
         if not matches and pin.get("experiment", experiment).lower() == experiment.lower():
             stated = ", ".join(f"{key} {wording.name(value)}" for key, value in pin.items())

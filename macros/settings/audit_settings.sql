@@ -47,7 +47,7 @@
     {# The call has one argument for all bands, and gives them to users. #}
     {% set item_bands = bands_of(taxonomies, dict(stated_bands.users, **stated_bands['items']), inputs.get('items')) %}
     {# An entry for users that names no data only gives bands: for MovieLens, the lists or the items. #}
-    {% if stated_bands.users and not inputs.get('users', {}) | select('in', ['path', 'ref', 'source']) | list %}
+    {% if stated_bands.users and inputs | length > 1 and not inputs.get('users', {}) | reject('in', ['bands', 'columns']) | list %}
         {% do inputs.pop('users', none) %}
     {% endif %}
 

@@ -184,7 +184,11 @@
     {% set values = run_query(
         'select ' ~ as_text(found.item_id.sql) ~ ' from ' ~ input.relation ~ ' limit 100'
     ) | map('first') | select | list %}
-    {% for separator in [',', ';', '|', ' '] if separator in values | join and input.entry.get('match') != 'title' %}
+    {% set is_by_title = input.entry.get('match') == 'title' %}
+    {% if not is_by_title and values and modules.re.search('(?m)^(1[.)]|[-*•]) |[(](19|20)[0-9][0-9][)]', values[0]) %}
+        {% do exceptions.raise_compiler_error(input.label ~ ' seems to hold titles. Set ' ~ input.key ~ '.match to title.') %}
+    {% endif %}
+    {% for separator in ([';', '|'] if is_by_title else [',', ';', '|', ' ']) if separator in values | join %}
         {% do exceptions.raise_compiler_error(
             input.label ~ ' has neither a rank nor a score, and each row seems to hold a whole list. ' ~ (
                 suffixed_ids().advice if modules.re.fullmatch(suffixed_ids().pattern, values[0])
@@ -207,3 +211,9 @@
             ~ 'Write one row per item, with the id and the number in columns of their own, and a rank or score for lists.',
     }) }}
 {% endmacro %}
+
+
+{# Libraries give an item that must not be shown the lowest float as its score, and return it when they run out of others. #}
+{% macro is_masked(score, settings) -%}
+    {{ 'false' if settings.inputs.get('served_lists', {}).get('padding') == '' else 'coalesce(' ~ score ~ ' <= -3.4e38, false)' }}
+{%- endmacro %}

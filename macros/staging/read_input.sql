@@ -88,10 +88,15 @@
 {%- endmacro %}
 
 
+{% macro padding_characters() %}
+    {{ return(' \t\n\r\xa0\u3000\ufeff\u200b') }}
+{% endmacro %}
+
+
 {% macro trimmed_text(value, type, markers=[]) -%}
     {%- if type == 'text' -%}
         {%- set text, missing = as_text(value), ["''"] -%}
-        {%- set trimmed = "trim(both ' \t\n\r\xa0\u3000\ufeff\u200b' from " ~ text ~ ')' -%}
+        {%- set trimmed = "trim(both '" ~ padding_characters() ~ "' from " ~ text ~ ')' -%}
         {%- for marker in markers -%}
             {%- do missing.append(text_literal(marker)) -%}
         {%- endfor -%}

@@ -31,29 +31,38 @@
 {% endmacro %}
 
 
-{# A value as settings are compared with it: without padding, in lower case, 1.0 as 1, and '' if there is none. #}
+{# A value without padding, in lower case, 1.0 as 1, and '' if there is none. #}
 {% macro value_key(column) -%}
     {%- set text = id_text(column.sql, column.type) -%}
     coalesce({{ 'lower(' ~ plain_label(text) ~ ')' if column.type == 'text' else text }}, '')
 {%- endmacro %}
 
 
-{# YAML reads yes and NO as flags, and files write flags as 1 and 0. #}
-{% macro has_value(column, values) -%}
-    {%- set keys = [] -%}
-    {%- for value in values -%}
-        {%- set key = without_zero_decimals(value | string | trim | lower) -%}
-        {%- for flags in [['true', '1', 'yes', 'on'], ['false', '0', 'no', 'off']] if key in flags[:2] -%}
-            {%- do keys.extend(flags if value is boolean else flags[:2]) -%}
-        {%- endfor -%}
-        {%- do keys.append(key) -%}
-    {%- endfor -%}
-    {{ value_key(column) }} in (
-        {%- for key in keys | unique -%}
-            {{ text_literal(key) if key.isascii() else plain_label(text_literal(key)) }}{{ ', ' if not loop.last }}
-        {%- endfor -%}
-    )
-{%- endmacro %}
+{# One comparison of the column itself, which a scan can take over. YAML reads yes and NO as flags, and files write
+   flags as 1 and 0. #}
+{% macro has_value(column, values) %}
+    {% set keys, patterns, numbers = [], [], [] %}
+    {% for value in values %}
+        {% set key = without_zero_decimals(value | string | trim | lower) %}
+        {% for flags in [['true', '1', 'yes', 'on'], ['false', '0', 'no', 'off']] if key in flags[:2] %}
+            {% do keys.extend(flags if value is boolean else flags[:2]) %}
+        {% endfor %}
+        {% do keys.append(key) %}
+    {% endfor %}
+    {% for key in keys | unique %}
+        {% set is_whole = modules.re.fullmatch('0|-?[1-9][0-9]{0,17}', key) %}
+        {% do numbers.append(key) if is_whole %}
+        {% do patterns.append(
+            key ~ '([.]0*)?' if is_whole else modules.re.sub('([!-/:-@\\[-^`{-~])', '\\\\\\1', key) | replace(' ', '[ \xa0]')
+        ) %}
+    {% endfor %}
+    {% if column.type == 'whole' and numbers and '' not in keys %}
+        {{ return('(' ~ column.sql ~ ' is not null and ' ~ column.sql ~ ' in (' ~ numbers | join(', ') ~ '))') }}
+    {% endif %}
+    {% set text = engine().composed % as_text(column.sql) if column.type == 'text' else trimmed_text(column.sql, column.type) %}
+    {% set padding = '[' ~ padding_characters() ~ ']*' %}
+    {{ return(matches('coalesce(lower(' ~ text ~ "), '')", padding ~ '(' ~ patterns | join('|') ~ ')' ~ padding)) }}
+{% endmacro %}
 
 
 {# A kind may be absent from one night's log, so a value that no row has is a mistake only if another is spelt nearly

@@ -28,7 +28,7 @@
             case
                 when regexp_matches(answer, '(?m)^{{ marks.number }}') then regexp_extract_all(answer, '(?m)^{{ marks.number }}.*')
                 when regexp_matches(answer, '(?m)^{{ marks.bullet }}') then regexp_extract_all(answer, '(?m)^{{ marks.bullet }}.*')
-                else [line for line in string_split(answer, chr(10)) if not line ~ '[^\pL\pN]*|```.*|.*:\s*']
+                else [line for line in string_split(answer, chr(10)) if not regexp_full_match(line, '[^\pL\pN]*|```.*|.*:\s*')]
             end
             for answer in [{{ lines }}]
         ][1]
@@ -40,3 +40,16 @@
 {% macro without_list_mark(title) -%}
     regexp_replace({{ title }}, '^({{ list_marks().values() | join('|') }})', '')
 {%- endmacro %}
+
+
+{# Each title with its `outcome`. Where no one item has it, `item_id` is the outcome in brackets and then the title. #}
+{% macro matched_titles() %}
+    {%- set step = audit_settings().matches_titles and ref('bias_audit', 'stg_audit__matching') -%}
+    {%- if step and execute and load_relation(step) -%}
+        select
+            title, outcome, coalesce(item_id, '(' || outcome || ') ' || title) as item_id, item_title, slot_count
+        from {{ step_table('titles') }}
+    {%- else -%}
+        {{ literal_rows({'title': 'text', 'outcome': 'text', 'item_id': 'text', 'item_title': 'text', 'slot_count': 'whole'}, []) }}
+    {%- endif -%}
+{% endmacro %}

@@ -5,7 +5,11 @@ with
 
 experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
 
-items as (select * from {{ ref('bias_audit', 'int_audit__items') }}),
+-- A title that means no item is in no category, so its slots count for nothing.
+items as (
+    select * from {{ ref('bias_audit', 'int_audit__items') }}
+    where unmatched_as is null
+),
 
 {% if 'popularity' in settings.experiments.values() | map(attribute='category_by') %}
     -- The bands come before the filter on categories, which may name them.

@@ -41,10 +41,13 @@ items as (
 )
 
 select
-    *,
-    cast(row_number() over (order by {{ bytewise('item_id') }}) as integer) as item_key,
-    {{ tie_ticket("'item:' || item_id") }} as tie_ticket,
-    item_id = {{ text_literal(padding) }} and {{ 'false' if padding == '-1' else 'true' }} as is_also_padding
+    items.*,
+    unmatched.outcome as unmatched_as,
+    cast(row_number() over (order by {{ bytewise('items.item_id') }}) as integer) as item_key,
+    {{ tie_ticket("'item:' || items.item_id") }} as tie_ticket,
+    items.item_id = {{ text_literal(padding) }} and {{ 'false' if padding == '-1' else 'true' }} as is_also_padding
 from items
+left join ({{ matched_titles() }}) as unmatched
+    on items.item_id = unmatched.item_id and unmatched.outcome in ('invented', 'ambiguous')
 -- Libraries fill short lists with an id that is no item.
-where item_id != {{ text_literal(padding) }} or is_in_catalog or has_interactions
+where items.item_id != {{ text_literal(padding) }} or items.is_in_catalog or items.has_interactions

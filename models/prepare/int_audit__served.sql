@@ -38,7 +38,8 @@ distinct_items as (
     {{ join_views_and_contexts('served', 'timed_views', settings) }}
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on served.user_ref = users.served_ref
     {{ join_sample('views.experiment_key', 'users.user_key', settings) }}
-    left join {{ ref('bias_audit', 'int_audit__items') }} as items on served.item_ref = items.served_ref
+    left join {{ ref('bias_audit', 'int_audit__items') }} as items
+        on served.item_ref = items.served_ref and not {{ is_masked('served.score', settings) }}
     where {{ is_in_period('served.served_at', 'views', settings) }}
     group by
         views.experiment_key, views.view_key, users.user_key, served.fold, served.served_at, contexts.context_key,

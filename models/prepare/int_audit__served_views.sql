@@ -17,6 +17,7 @@ ranks as (
         {{ count_if('item_id = ' ~ padding) }} as padding_id_count,
         {{ count_if('item_id = ' ~ padding ~ ' and coalesce(score, 0) <= 0') }} as unscored_padding_count,
         min(case when item_id = {{ padding }} then {{ bytewise('user_id') }} || ':' || item_id end) as padding_example,
+        {{ count_if('item_id != ' ~ padding ~ ' and ' ~ is_masked('score', settings)) }} as masked_count,
         min(fold) as lowest_fold,
         max(fold) as highest_fold,
         {{ count_if('item_id != ' ~ padding ~ ' and rank is null and score is null') }}
@@ -37,6 +38,7 @@ ranks as (
             0 as padding_id_count,
             0 as unscored_padding_count,
             {{ as_text('null') }} as padding_example,
+            0 as masked_count,
             cast(null as bigint) as lowest_fold,
             cast(null as bigint) as highest_fold,
             0 as unranked_count
@@ -83,6 +85,7 @@ summaries as (
         sum(padding_id_count) as padding_id_count,
         sum(unscored_padding_count) as unscored_padding_count,
         min(padding_example) as padding_example,
+        sum(masked_count) as masked_count,
         min(lowest_fold) as lowest_fold,
         max(highest_fold) as highest_fold,
         sum(unranked_count) as unranked_count

@@ -41,3 +41,12 @@ models:
   - name: stg_audit__columns
     description: Internal. Which attributes are columns of the lists, and which other columns are searched.
     config: *enabled
+  - name: stg_audit__mixed_events
+    description: Internal. The column, if any, which says that some rows of the history are no choice.
+    config: *enabled
+  - name: stg_audit__titles
+    description: Internal. The titles in the lists, under `match`.
+    config: *enabled
+  - name: stg_audit__matching
+    description: Internal. Finds those titles among the items.
+    config: *python_step

@@ -1,3 +1,15 @@
 {{ config(materialized='view') }}
 
-{{ read_input('served_lists', audit_settings()) }}
+{% set settings = audit_settings() %}
+
+{% if settings.matches_titles %}
+    -- A title that is no item's keeps its slot, under an id that no item has.
+    select
+        lists.* exclude (item_id, item_ref),
+        coalesce(titles.item_id, lists.item_id) as item_id,
+        coalesce(titles.item_id, lists.item_id) as item_ref
+    from ({{ read_input('served_lists', settings) }}) as lists
+    left join ({{ matched_titles() }}) as titles on {{ without_list_mark('lists.item_id') }} = titles.title
+{% else %}
+    {{ read_input('served_lists', settings) }}
+{% endif %}

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from .errors import AuditError
+from .labels import label_key
 
 _FORMAT_VERSION = 1
 
@@ -50,7 +51,7 @@ class Repair:
             bonuses = np.zeros(len(ids))
             for category, offset in group["offsets"].items():
                 bonuses[members[category]] += offset
-            self._offsets[name.lower()] = bonuses * shares, group["tie_break"]
+            self._offsets[label_key(name)] = bonuses * shares, group["tie_break"]
         for place, item in enumerate(ids):
             with suppress(ValueError):
                 if str(int(item)) == item:
@@ -138,7 +139,7 @@ class Repair:
             )
         if user_group is None:
             return self._offsets.get("(unknown)")
-        if (name := str(user_group).strip().lower()) not in self._offsets:
+        if (name := label_key(str(user_group))) not in self._offsets:
             raise AuditError(
                 f"user_group is {user_group!r}, but this repair knows these values of "
                 f"{self._attribute}: {', '.join(self.groups[:25])}. Pass one of them, or None."

@@ -41,6 +41,14 @@ class Step:
             f"create or replace view {self._schema}.audit_step_{name} as {select}"
         )
 
+    def keep(self, name: str, rows: Any) -> None:
+        """The same for an Arrow table, which is copied."""
+        self.connection.register("audit_step_rows", rows)
+        self.connection.execute(
+            f"create or replace table {self._schema}.audit_step_{name} as from audit_step_rows"
+        )
+        self.connection.unregister("audit_step_rows")
+
     def offer_files(self, name: str, paths: Iterable[Path]) -> None:
         scan = parquet_scan(paths)
         self.offer(name, f"select *, filename as path from {scan}")

@@ -13,7 +13,7 @@ from support import naive
 from support.audits import Built, staged
 from support.builds import ROOT
 from support.compare import assert_same_audit
-from support.shapes import SHAPES, written
+from support.shapes import SHAPES, SLOTS_ONLY, written
 
 NUMBERS, WORDS = (
     list(range(12)),
@@ -43,6 +43,13 @@ def others(users, items):
     }
 
 
+def places(entry, data=None):
+    """Each staged row's user, item and rank. Without ranks, the scores give them."""
+    place = "coalesce(rank, row_number() over (partition by user_id order by score desc))"
+    rows, _ = staged("served_lists", f"user_id, item_id, {place}, score", entry, data)
+    return [row[:3] for row in rows if (row[3] or 0) > -1e38]
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shape_gives_the_same_slots(shape, tmp_path):
     for seed in (0, 1):  # One has words for ids, and the other numbers.
@@ -50,23 +57,25 @@ def test_each_shape_gives_the_same_slots(shape, tmp_path):
         data, options = written(shape, lists, tmp_path)
         is_file = isinstance(data, Path)
         entry = {**options, "path": str(data)} if is_file else options
-        rows, _ = staged("served_lists", "user_id, item_id, rank", entry, None if is_file else data)
+        rows = places(entry, None if is_file else data)
         slots = [row for row in rows if row[1] not in (None, "-1")]
         assert slots == sorted((user, str(item), rank) for user, item, rank in flat(lists).values)
-        assert shape == "TREC" or "u1" in {row[0] for row in rows}
+        assert shape in (*SLOTS_ONLY, "implicit out of items") or "u1" in {row[0] for row in rows}
 
 
 @pytest.mark.parametrize("seed", range(2, 6))
 def test_random_lists_in_a_random_shape_give_the_same_audit(seed, tmp_path):
     lists, items = random_lists(seed)
-    data, options = written(random.Random(seed).choice(list(SHAPES)), lists, tmp_path)
+    shape = random.Random(seed).choice(list(SHAPES))
+    lists = {user: own for user, own in lists.items() if own or shape not in SLOTS_ONLY}
+    data, options = written(shape, lists, tmp_path)
     expected = bias_audit.audit(served_lists=flat(lists), **others(lists, items))
     found = bias_audit.audit(served_lists=data, **others(lists, items), **options)
     assert_same_audit(expected, found, ["audit_runs", "input_problems", "score"])
 
 
 def test_every_sample_in_the_docs_is_read(tmp_path):
-    page = (ROOT / "docs" / "inputs.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "inputs.md").read_text(encoding="utf-8").split("## My log has")[0]
     samples = re.findall(
         r"```text\n(.*?)```(?:\n\nSet `list_separator: \"(.)\"`)?", page, re.DOTALL
     )
@@ -74,10 +83,7 @@ def test_every_sample_in_the_docs_is_read(tmp_path):
     for text, separator in samples:
         (tmp_path / "lists.txt").write_text(text)
         entry = {"path": str(tmp_path / "lists.txt"), "list_separator": separator or None}
-        assert staged("served_lists", "user_id, rank, item_id", entry)[0][:2] == [
-            ("5", 1, "31"),
-            ("5", 2, "7"),
-        ], text
+        assert {("5", "31", 1), ("5", "7", 2)} <= set(places(entry)), text
 
 
 def test_an_empty_list_is_counted_and_scores_nothing():

@@ -136,6 +136,22 @@ select
             then
                 {{ percent }} || ' of the choices or slots have no category, and some of their ids match no item ('
                 || samples.examples || '). Complete the items, or write the ids alike.'
+        when 'mixed_events'
+            then
+                case when caveats.measured < 0.01 then 'Under 1%' else {{ percent }} end
+                || ' of the rows of the history seem to be no choice, but count as one: ' || mixed.column_name
+                || ' is ' || substring(mixed.doubtful_kinds, 1, 300) || ' in those'
+                || coalesce(', and ' || substring(nullif(mixed.other_kinds, ''), 1, 300) || ' in the others', '')
+                || '. Say which kinds are choices with the option keep of interactions'
+                || coalesce(
+                    ', such as {"' || mixed.column_name || '": ['
+                    || case when length(mixed.other_kinds) between 1 and 300 then mixed.other_kinds end || ']}', ''
+                ) || '.'
+        when 'unmatched_titles'
+            then
+                'Titles that fit no item, or several, fill up to ' || {{ percent }} || ' of the slots of a group. They '
+                || 'are left out, and could turn a verdict. The table title_matches lists them: add the real ones to '
+                || 'items, and have the lists give years or choose from the catalogue.'
         when 'unknown_users'
             then
                 {{ percent }} || ' of the audited users match no row of users, and are grouped as (unknown). '
@@ -178,4 +194,5 @@ inner join algorithms on caveats.view_key = algorithms.view_key
 left join readings on caveats.view_key = readings.view_key and caveats.caveat = readings.reading
 left join smallest on caveats.view_key = smallest.view_key and smallest.place = 1
 left join samples on caveats.caveat = samples.caveat
+left join {{ ref('bias_audit', 'stg_audit__mixed_events') }} as mixed on caveats.caveat = 'mixed_events'
 where readings.reading is not null or caveats.caveat not in (select read_cells.reading from read_cells)

@@ -118,6 +118,51 @@ models:
         data_type: bigint
         description: The seed of the fit; null where training has no luck in it.
 
+  - name: title_matches
+    description: Which item does each title mean? One row per title in the lists, where they are matched by title.
+    config: *mart
+    columns:
+      - name: title
+        data_type: string
+        description: As the lists wrote it, without its number or bullet.
+      - name: outcome
+        data_type: string
+        description: >
+          `exact` or `typo` if it means one item, `ambiguous` if several fit as well, and `invented` if none does.
+      - name: item_id
+        data_type: string
+        description: The item's id; null if the title is ambiguous or invented.
+      - name: item_title
+        data_type: string
+        description: The item's own title, or those of up to five items that fit.
+      - name: slot_count
+        data_type: bigint
+        description: How often the lists have it, at any rank.
+
+  - name: unmatched_titles
+    description: >
+      Whose lists hold titles that mean no one item? One row per algorithm and group, if there are any such titles.
+    config: *mart
+    columns:
+      - *experiment
+      - name: algorithm
+        data_type: string
+        description: The served or re-ranked system.
+      - *group_attribute
+      - *user_group
+      - name: slot_count
+        data_type: bigint
+        description: All the group's slots within list_length.
+      - name: invented_count
+        data_type: bigint
+        description: Those whose title no item has.
+      - name: ambiguous_count
+        data_type: bigint
+        description: Those whose title fits several items.
+      - name: unmatched_share
+        data_type: *float
+        description: Their share of what would be audited with them, under the experiment's weights, 0 to 1.
+
   - name: unjudged_lists
     description: >
       What were users shown who have no history in the experiment? One row per served algorithm and

@@ -92,3 +92,6 @@ models:
   - name: int_audit__cut_gaps
     description: Internal. Each cut's excess beside that of all other slots.
     config: *enabled
+  - name: int_audit__lost_slots
+    description: Internal. Each group's slots that hold no known item, and are not audited.
+    config: *enabled

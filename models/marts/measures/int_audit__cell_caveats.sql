@@ -15,12 +15,23 @@ cells as (
     where estimates.basis = 'group'
 ),
 
+lost_slots as (select * from {{ ref('bias_audit', 'int_audit__lost_slots') }}),
+
 -- These bear on a whole algorithm.
 view_caveats as (
     select
         *,
         true as can_hide
     from {{ ref('bias_audit', 'int_audit__log_caveats') }}
+
+    union all
+    select
+        algorithms.view_key,
+        'mixed_events' as caveat,
+        mixed.share as measured,
+        mixed.share >= 0.01 as can_hide
+    from {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+    cross join {{ ref('bias_audit', 'stg_audit__mixed_events') }} as mixed
 
     -- Their categories are not known, so they could belong to any. That matters only for a taxonomy of items.
     union all
@@ -38,6 +49,16 @@ view_caveats as (
             where not items.is_in_catalog and weights.category = '(unknown)'
         )
 
+    -- Leaving (unknown) out does not say what those slots held.
+    union all
+    select
+        view_key,
+        'unknown_items' as caveat,
+        {{ ratio('unknown_count', 'slot_count') }} as measured,
+        true as can_hide
+    from lost_slots
+    where group_attribute = 'all' and 20 * unknown_count >= slot_count
+
     union all
     select
         view_users.view_key,
@@ -51,6 +72,23 @@ view_caveats as (
     having 10 * {{ count_if('not users.is_described') }} >= count(*)
 ),
 
+-- How far a cell's share would move if every unmatched title meant an item of its category, or none did.
+bounded as (
+    select
+        cells.*,
+        lost_slots.unmatched_share,
+        lost_slots.unmatched_share * (1 - cells.output_preference_ratio) as rise,
+        lost_slots.unmatched_share * cells.output_preference_ratio as fall,
+        cells.output_preference_ratio - cells.expected_preference_ratio as change,
+        settings.tolerance * cells.expected_preference_ratio as leeway,
+        greatest(settings.tolerance * cells.expected_preference_ratio, settings.min_share_change) as least_finding,
+        {{ is_finding('cells', 'settings') }} as is_finding
+    from cells
+    inner join lost_slots on {{ same_group('cells', 'lost_slots') }} and lost_slots.unmatched_share > 0
+    cross join settings
+    where cells.category_user_count >= settings.min_group_size
+),
+
 raised as (
     select
         {{ cell }},
@@ -60,6 +98,23 @@ raised as (
     from cells
     inner join view_caveats on cells.view_key = view_caveats.view_key
     where view_caveats.caveat != 'unknown_users' or (cells.user_group like '%(unknown)%' and not cells.is_cut)
+
+    union all
+    select
+        {{ cell }},
+        'unmatched_titles' as caveat,
+        cells.unmatched_share as measured,
+        true as can_hide
+    from bounded as cells
+    where
+        cells.unmatched_share >= 0.2 or case
+            when not cells.is_finding
+                then
+                    (cells.rise > cells.least_finding / 2 and cells.change + cells.rise > cells.least_finding)
+                    or (cells.fall > cells.least_finding / 2 and cells.fall - cells.change > cells.least_finding)
+            when cells.change > 0 then cells.fall > cells.leeway / 2 and cells.change - cells.fall <= cells.leeway
+            else cells.rise > cells.leeway / 2 and -cells.change - cells.rise <= cells.leeway
+        end
 
     -- The slots that a full category cannot take go to the others.
     union all

@@ -19,9 +19,11 @@ shown as (
         count(*) as slot_count,
         sum(count(*)) over (partition by slots.view_key) as slot_total,
         count(*) over (partition by slots.view_key) as user_count,
-        {{ count_if('not slots.is_audited') }} as outside_count
+        {{ count_if('not slots.is_audited and unmatched.item_key is null') }} as outside_count
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
     inner join algorithms on slots.view_key = algorithms.view_key
+    left join {{ ref('bias_audit', 'int_audit__items') }} as unmatched
+        on slots.item_key = unmatched.item_key and unmatched.unmatched_as is not null
     group by algorithms.experiment, slots.user_key, slots.view_key
 ),
 

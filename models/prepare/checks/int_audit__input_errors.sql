@@ -68,13 +68,29 @@ where
     row_count = missing_id_count
     and input_name in ('interactions', 'items'{% for name in settings.inputs %}, '{{ name }}'{% endfor %})
 
-{% for id, relation in [('user_id', 'users'), ('user_id', 'stated_users'), ('item_id', 'items')] %}
+-- A row that only describes an id does harm only if a long id of the logs is left without one.
+{% for name, id, is_stated in [('users', 'user_id', 'is_described'), ('items', 'item_id', 'is_in_catalog')] %}
     union all
     select
-        {{ error_columns(2, "'The " ~ id ~ " ' || " ~ id ~ " || ' was stored as a float, '
-            || 'which is too large to be exact, so different ids may have become one. '
+        {{ error_columns(2, "'In audit_inputs.' || input_name || ', the " ~ id ~ " ' || " ~ id ~ " || ' was stored as a '
+            || 'float, which may be too large to be exact, so different ids may have become one. '
             || 'Export the ids as text or as whole numbers.'") }}
-    from {{ relation }}
+    from (
+        select
+            {{ id }},
+            case when has_interactions then 'interactions' else 'served_lists' end as input_name
+        from {{ name }}
+        where has_interactions or is_served
+        union all
+        select
+            {{ id }},
+            '{{ name }}' as input_name
+        from stated_{{ name }}
+        where exists (
+            select 1 from {{ name }} as logged
+            where not logged.{{ is_stated }} and {{ matches('logged.' ~ id, '-?[0-9]{6,}') }}
+        )
+    ) as ids
     where {{ is_inexact_id(id) }}
 {% endfor %}
 
@@ -95,9 +111,10 @@ union all
 select
     {{ error_columns(4, "'The ids in audit_inputs.' || input_name || ' (such as ' || stated_example
         || ') match almost none in audit_inputs.interactions (such as ' || chosen_example
-        || '). Ids are compared as text, so write them the same way in both.'
-        || case when input_name = 'items' and " ~ matches('chosen_example', '.*[ ,;|].*')
-        ~ " then ' If each value is a list, set audit_inputs.interactions.list_separator.' else '' end") }}
+        || '). ' || coalesce(
+            case when input_name = 'items' then " ~ advice_on_item_ids('interactions', 'chosen_example') ~ " end,
+            'Ids are compared as text, so write them the same way in both.'
+        )") }}
 from id_matches
 where matched_count * 20 < possible_count
 
@@ -110,6 +127,24 @@ where matched_count * 20 < possible_count
             || ' to split it, or use \"\" to keep it whole.'") }}
     from categories
     where category_by = {{ text_literal(name) }} and category like '%|%'
+
+    -- A comma also belongs in a name, such as Home, Garden. Then its parts do not recur, alone or in other mixes.
+    {% for mark in [',', ';'] %}
+        union all
+        select
+            {{ error_columns(5, text_literal('audit_inputs.items has the ' ~ name ~ ' "') ~ ' || min(parts.category) || '
+                ~ text_literal('", which looks like several. Set audit_inputs.items.category_separator to '
+                ~ (tojson(mark) if name == 'category' else tojson({name: mark})) ~ ' to split it, or use "" to keep it whole.')) }}
+        from ({{ one_row_per_element(
+            '(select category, ' ~ split_text('category', mark) ~ ' as part from categories where category_by = '
+            ~ text_literal(name) ~ " and category like '%" ~ mark ~ "%') as joined", ['part'], ['category']
+        ) }}) as parts
+        left join categories as alone
+            on alone.category_by = {{ text_literal(name) }} and lower(trim(parts.part)) = lower(alone.category)
+        having
+            2 * count(distinct alone.category) > count(distinct lower(trim(parts.part)))
+            or count(distinct parts.category) > 2 * count(distinct lower(trim(parts.part)))
+    {% endfor %}
 {% endfor %}
 
 union all

@@ -65,6 +65,15 @@ inner join items on pairs.item_key = items.item_key
 where pairs.event_count > 1
 group by users.user_id, items.item_id
 
+{% if 'test_count' in settings.pair_columns %}
+    union all
+    select distinct {{ problem_columns("'interactions'", 'pair_in_both_sets', "users.user_id || ':' || items.item_id") }}
+    from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
+    inner join users on pairs.user_key = users.user_key
+    inner join items on pairs.item_key = items.item_key
+    where pairs.test_count between 1 and pairs.event_count - 1
+{% endif %}
+
 union all
 select {{ problem_columns("'users'", 'repeated_row', 'user_id', 'count(*) - 1') }}
 from stated_users
@@ -99,6 +108,27 @@ where not is_attribute and place is null
         where {{ column }} != {{ label }}
         group by {{ column }}, {{ label }}
     {% endfor %}
+
+    -- A number such as -1 or 999, far from all the others, is likely a code for "not given".
+    {% for column, about in settings.columns[name].items() if about.kind == 'number' %}
+        {% set is_code = column ~ ' in (-9999, -999, -99, -9, -1, 999, 9999, 99999)' %}
+        union all
+        select
+            {{ problem_columns(
+                text_literal(name), 'odd_number', text_literal(about.name ~ ' ') ~ ' || cast(' ~ column ~ ' as bigint)',
+                'count(distinct ' ~ name[:-1] ~ '_id)'
+            ) }}
+        from stated_{{ name }}
+        cross join (
+            select
+                min({{ column }}) as lowest,
+                max({{ column }}) as highest
+            from stated_{{ name }}
+            where not {{ is_code }}
+        ) as others
+        where {{ is_code }} and case when {{ column }} < 0 then lowest >= 0 else {{ column }} > 2 * highest end
+        group by {{ column }}
+    {% endfor %}
 {% endfor %}
 
 union all
@@ -119,7 +149,7 @@ group by {{ settings.columns['items'] | reject('==', 'title') | join(', ') }}
 union all
 select {{ problem_columns("'items'", 'unknown_item', 'item_id') }}
 from items
-where not is_in_catalog
+where not is_in_catalog and unmatched_as is null
 
 union all
 select {{ problem_columns("'served_lists'", 'merged_spelling', "spelling || ' as ' || algorithm", 'row_count') }}
@@ -152,6 +182,15 @@ select
 from served_algorithms
 left join items on items.item_id = {{ padding }}
 where items.item_id is null or items.is_also_padding
+
+union all
+select {{ problem_columns("'served_lists'", 'padding', "'a score of -3.4e38'", 'masked_count') }}
+from served_algorithms
+
+union all
+select {{ problem_columns("'served_lists'", 'unmatched_title', 'title', 'slot_count') }}
+from ({{ matched_titles() }}) as titles
+where outcome in ('invented', 'ambiguous')
 
 union all
 select {{ problem_columns("'served_lists'", 'user_without_history', 'user_id') }}

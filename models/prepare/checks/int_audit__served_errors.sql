@@ -27,6 +27,7 @@ ids as (
         is_served,
         is_in_catalog or has_interactions as is_known
     from items
+    where unmatched_as is null
 ),
 
 id_matches as (
@@ -96,12 +97,12 @@ configured_names as (
 select
     {{ error_columns(1, "'The ' || id_matches.kind || ' ids in audit_inputs.served_lists do not match '
         || 'the other inputs: ' || cast(round(100 * id_matches.match_share) as integer)
-        || '% are known, and the lists have ' || id_matches.unknown_example
+        || '% are known, and the lists have ' || substring(id_matches.unknown_example, 1, 80)
         || ' where the others have ids such as ' || id_matches.known_example || '. '
-        || case when id_matches.kind = 'item' and " ~ matches('id_matches.unknown_example', '.*[ ,;|].*') ~ "
-            then 'If each value is a list, set audit_inputs.served_lists.list_separator. '
-            else 'Export the original ids, not the 0..n-1 numbers inside a model. ' end
-        || 'If the ids are right, set audit_inputs.served_lists.min_match_share to 0.'") }}
+        || coalesce(
+            case when id_matches.kind = 'item' then " ~ advice_on_item_ids('served_lists', 'id_matches.unknown_example') ~ " end,
+            'Export the original ids, not the 0..n-1 numbers inside a model.'
+        ) || ' If the ids are right, set audit_inputs.served_lists.min_match_share to 0.'") }}
 from id_matches
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 where
@@ -112,6 +113,23 @@ where
         and id_matches.unknown_example = '0'
         and id_matches.highest_number < id_matches.known_count
     )
+
+{% if settings.matches_titles %}
+    union all
+    select
+        {{ error_columns(0, "'Only ' || cast(floor(100 * match_share) as integer) || '% of the titles in '
+            || 'audit_inputs.served_lists fit one item. The lists have \"' || substring(example, 1, 80)
+            || '\" where items has titles such as \"' || coalesce((select min(title) from items), '')
+            || '\". Check that both columns hold titles, and set audit_inputs.served_lists.list_separator if a value holds '
+            || 'several on one line. If the titles are right, set audit_inputs.served_lists.min_match_share to 0.'") }}
+    from (
+        select
+            sum(case when outcome in ('exact', 'typo') then slot_count else 0 end) / sum(slot_count) as match_share,
+            max_by(title, slot_count) filter (where outcome not in ('exact', 'typo')) as example
+        from ({{ matched_titles() }}) as titles
+    ) as shares
+    where match_share < {{ settings.inputs.served_lists.min_match_share }}
+{% endif %}
 
 {% if 'padding' not in settings.inputs.get('served_lists', {}) %}
     union all

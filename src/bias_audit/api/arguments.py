@@ -15,7 +15,9 @@ INPUTS = ("interactions", "items", "served_lists", "users")
 OWN_OPTIONS = {
     "category_separator": "items",
     "bands": "users",
-    **dict.fromkeys(("match", "list_separator", "padding", "ranks", "min_match_share"), "served_lists"),
+    **dict.fromkeys(
+        ("match", "list_separator", "padding", "ranks", "min_match_share"), "served_lists"
+    ),
 }
 _COLUMNS = {
     "interactions": ("user_id", "item_id", "rating", "occurred_at", "weight", "is_test"),
@@ -75,6 +77,7 @@ class Arguments:
         for key, value in _plain(keywords).items():
             own._add_keyword(key, value)
         own._share(_plain(columns or {}))
+        own._read_frames()
         if (
             settings is None
             and "compare_to" in keywords
@@ -99,9 +102,7 @@ class Arguments:
         if all(isinstance(path, str | os.PathLike) for path in paths):
             path = _plain(data)
         else:
-            from ..ingest.frames import as_table  # Arrow is slow to import.
-
-            self.frames[name], path = as_table(data, name), f"({name}, in memory)"
+            self.frames[name], path = data, f"({name}, in memory)"
         self._merge(["audit_inputs", name], {"path": path, "ref": None, "source": None})
 
     def _add_keyword(self, key: str, value: Any) -> None:
@@ -116,15 +117,16 @@ class Arguments:
             is_one_group = key == "groups" and isinstance(value, str)
             self._merge(["audit_experiments", name, key], [value] if is_one_group else value)
 
-    def _share(self, columns: dict[str, str]) -> None:
+    def _label_columns(self) -> dict[str, list[str]]:
+        """The columns of users and of items that the experiments name."""
         experiments = [
             e
-            for e in (self.variables.get("audit_experiments") or {}).values()
+            for e in (self.variables.get("audit_experiments") or {"main": {}}).values()
             if isinstance(e, dict)
         ]
-        taxonomies = [str(experiment.get("category_by")) for experiment in experiments]
+        taxonomies = [str(e.get("category_by") or "category") for e in experiments]
         attributes = [
-            name
+            str(name)
             for experiment in experiments
             for group in (
                 experiment["groups"] if isinstance(experiment.get("groups"), list) else []
@@ -132,6 +134,21 @@ class Arguments:
             for joined in (group if isinstance(group, list) else [group])
             for name in (joined, *str(joined).split("+"))
         ]
+        return {"users": attributes, "items": taxonomies}
+
+    def _read_frames(self) -> None:
+        for name, data in self.frames.items():
+            from ..ingest.frames import as_table  # Arrow is slow to import.
+
+            mapped = self.variables["audit_inputs"][name].get("columns")
+            mapped = {k: str(v) for k, v in mapped.items()} if isinstance(mapped, dict) else {}
+            labels = set(self._label_columns().get(name, [])) - {"activity", "popularity", "all"}
+            # Where no column is named, the values of {id: value} are not read, and any name will do.
+            label = "" if len(labels) > 1 else min(labels, default="group")
+            self.frames[name] = as_table(data, name, mapped.values(), mapped.get(label, label))
+
+    def _share(self, columns: dict[str, str]) -> None:
+        attributes, taxonomies = self._label_columns().values()
         wanted = {
             "interactions": _COLUMNS["interactions"],
             "served_lists": (*_COLUMNS["served_lists"], *attributes),
@@ -140,7 +157,7 @@ class Arguments:
         }
         entries = self.variables.get("audit_inputs") or {}
         for ours, theirs in columns.items():
-            known = sorted({str(name) for names in wanted.values() for name in names} - {"None"})
+            known = sorted({str(name) for names in wanted.values() for name in names})
             if ours not in known:
                 hint = "".join(
                     f' Did you mean "{name}"?' for name in get_close_matches(str(ours), known, 1)

@@ -59,7 +59,8 @@ def audit(
         options: How to read single inputs, such as `{"interactions": {"date_format": "day_first"}}`.
         settings: The vars of a dbt project, whole. The other arguments are laid over them.
         **experiment: Any experiment key, such as `list_length` or `compare_to`; and
-            `category_separator`, `bands`, `list_separator`, `padding`, `ranks` or `min_match_share`.
+            `category_separator`, `bands`, `match`, `list_separator`, `padding`, `ranks` or
+            `min_match_share`.
 
     Raises:
         AuditError: For a mistake in the arguments or the data, with its cause and fix.

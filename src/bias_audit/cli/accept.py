@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from ..errors import AuditError
+from ..labels import label_key
 from ..publishing.acceptances import FILE, add_acceptances
 from ..publishing.history import open_published, published_path
 from ..reports.data import CELL, SYSTEM_CHECKS, Audit, Marts, Row, cell_of
@@ -53,7 +54,7 @@ def accept(options: Namespace, folder: Path) -> None:
 def _matching(rows: list[Row], wanted: dict[str, str]) -> list[Row]:
     for key, value in wanted.items():
         known = sorted({row[key] for row in rows if row.get(key)})
-        rows = [row for row in rows if (row.get(key) or "").lower() == value.lower()]
+        rows = [row for row in rows if label_key(row.get(key) or "") == label_key(value)]
         if not rows:
             near = "".join(
                 f'Did you mean "{name}"? ' for name in get_close_matches(value, known, 1)

@@ -69,6 +69,7 @@ def renamed_columns(layout: Layout, request: Request) -> list[str]:
     return [
         f"{_text_column(position, name, request)} as {identifier(name)}"
         for position, name in enumerate(distinct_names(layout.header))
+        if name not in layout.unread
     ] + ["audit_line"]
 
 

@@ -72,19 +72,33 @@ def _too_deep(path: Path) -> AuditError:
 def _lists_by_user(
     connection: duckdb.DuckDBPyConnection, documents: str, request: Request
 ) -> str | None:
-    """A dump such as {"5": [31, 7], "6": [2, 9]}, whose keys are users and not columns."""
+    """A dump such as {"5": [31, 7]}, {"5": {"31": 0.9}} or {"5": [[31, 0.9]]}, whose keys are users."""
     if request.input_name not in ("interactions", "served_lists"):
         return None
-    keys, kind = first_row(
+    keys, values = first_row(
         connection,
-        f"select json_keys(json)[:100], json_type(json, '$.*')[1] from {documents} limit 1",
-    ) or ([], None)
-    if kind != "ARRAY" or request.match_count(keys):
+        f"select json_keys(json)[:100], json_extract(json, '$.*')[:100] from {documents} limit 1",
+    ) or ([], [])
+    first = next(filter(None, lists := [json.loads(value) for value in values]), None)
+    if not lists or not isinstance(lists[0], list | dict) or request.match_count(keys):
         return None
+    columns = {"item_id": "value::text[]"}
+    number = "score" if request.input_name == "served_lists" else "rating"
+    if isinstance(first, dict):
+        if request.match_count(list(first)) or not all(
+            isinstance(v, int | float) for v in first.values()
+        ):
+            return None
+        columns = {"item_id": "json_keys(value)", number: "value ->> '$.*'"}
+    elif isinstance(first, list) and isinstance(first[0], list) and len(first[0]) == 2:
+        columns = {"item_id": "value ->> '$[*][0]'", number: "value ->> '$[*][1]'"}
+    if "score" in columns:
+        columns["rank"] = "[]::int[]"  # So that the scores give the order.
     entries = (
-        f"select unnest(map_entries(json::map(text, text[])), recursive := true) from {documents}"
+        f"select unnest(map_entries(json::map(text, json)), recursive := true) from {documents}"
     )
-    return f"select key as user_id, value as item_id from ({entries})"
+    selected = ", ".join(f"{value} as {name}" for name, value in columns.items())
+    return f"select key as user_id, {selected} from ({entries})"
 
 
 def _records(connection: duckdb.DuckDBPyConnection, documents: str, path: Path) -> str:

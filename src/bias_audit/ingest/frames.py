@@ -1,88 +1,90 @@
 """Turns what Python programs hold into Arrow tables, without changing it."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import pyarrow as pa
 
 from ..errors import AuditError
-from .request import distinct_names
+from .arrays import as_column, is_sequence, with_plain_types
+from .logs import log_from_arrays, log_from_mapping, records_for_pairs
+from .request import distinct_names, fold
+
+_IDS = {"items": "item_id", "users": "user_id"}
 
 
-def as_table(data: Any, argument: str) -> pa.Table:
-    pandas = sys.modules.get("pandas")
+def as_table(data: Any, argument: str, names: Collection[str] = (), label: str = "") -> pa.Table:
+    """`names` are the user's own for our columns, and `label` is what the values of {id: value} are."""
     try:
-        if pandas and isinstance(data, pandas.DataFrame | pandas.Series):
-            return _from_pandas(data.to_frame(data.name or "item_id") if data.ndim == 1 else data)
-        if isinstance(data, tuple) and len(data) in (2, 3):
-            return _from_arrays(*data)
-        if isinstance(data, Mapping):
-            is_by_column = any(
-                "user" in str(key).lower() or "item" in str(key).lower() for key in list(data)[:1]
-            ) and all(isinstance(key, str) and not any(c.isdigit() for c in key) for key in data)
-            columns = (
-                data
-                if is_by_column
-                else {"user_id": list(data), "item_id": list(map(list, data.values()))}
-            )
-            return _table(list(columns), [_column(values) for values in columns.values()])
-        data = (
-            data.collect() if hasattr(data, "collect_schema") and hasattr(data, "collect") else data
-        )
-        if hasattr(data, "__arrow_c_stream__"):
-            table = pa.table(data)
-            return _table(table.column_names, table.columns)
+        columns = _columns(data, argument, names, label)
+        if columns is not None:
+            arrays = [with_plain_types(as_column(values)) for _, values in columns]
+            return pa.table(arrays, names=distinct_names([str(name) for name, _ in columns]))
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise AuditError(f"{argument} cannot be read as a table: {error}") from error
+    shapes = (
+        f"or {{id: {label or 'value'}}}"
+        if argument in _IDS
+        else "{user: items}, (user_ids, item_ids) with a row of items for each user, or a sparse matrix"
+    )
     raise AuditError(
         f"{argument} is a {type(data).__name__}. Pass a path, a pandas, Polars or Arrow table, a DuckDB "
-        "relation, {user: items}, or (user_ids, item_ids) with a row of items for each user."
+        f"relation, {shapes}."
     )
 
 
-def _table(names: list[Any], columns: list[Any]) -> pa.Table:
-    return pa.table(columns, names=distinct_names(list(map(str, names))))
+def _columns(
+    data: Any, argument: str, names: Collection[str], label: str
+) -> list[tuple[Any, Any]] | None:
+    pandas, is_log = sys.modules.get("pandas"), argument not in _IDS
+    if pandas and isinstance(data, pandas.Series):
+        data = data.to_frame(data.name or ("item_id" if is_log else label))
+        data = data if any(data.index.names) else data.rename_axis(_IDS.get(argument, "user_id"))
+    if pandas and isinstance(data, pandas.DataFrame):
+        columns = _from_pandas(data)
+        return [(name, records_for_pairs(own) if is_log else own) for name, own in columns]
+    if isinstance(data, Mapping):
+        if _is_by_column(data, names):
+            return list(data.items())
+        if is_log:
+            return list(log_from_mapping(data, argument).items())
+        return _from_labels(data, argument, label)
+    if is_log and (hasattr(data, "tocsr") or (isinstance(data, tuple) and len(data) in (2, 3))):
+        return list(log_from_arrays(data if isinstance(data, tuple) else (data,), argument).items())
+    data = data.collect() if hasattr(data, "collect_schema") and hasattr(data, "collect") else data
+    if hasattr(data, "__arrow_c_stream__"):
+        table = pa.table(data)
+        return list(zip(table.column_names, table.columns, strict=True))
+    return None
 
 
-def _from_pandas(frame: Any) -> pa.Table:
+def _from_pandas(frame: Any) -> list[tuple[Any, Any]]:
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     columns = [frame.index.get_level_values(name).to_series() for name in levels]
     columns += [frame.iloc[:, position] for position in range(frame.shape[1])]
     columns = [c.dt.to_timestamp() if str(c.dtype).startswith("period") else c for c in columns]
-    return _table([*levels, *frame.columns], [_column(column) for column in columns])
+    return list(zip([*levels, *frame.columns], columns, strict=True))
 
 
-def _from_arrays(user_ids: Any, *grids: Any) -> pa.Table:
-    """As `implicit` returns them: a row of items, and perhaps of scores, for each user."""
-    import numpy as np
-
-    def rows(grid: Any) -> Any:
-        if isinstance(grid, np.ndarray) and grid.ndim == 2:
-            return pa.FixedSizeListArray.from_arrays(_column(grid.ravel()), grid.shape[1])
-        return _column(list(map(list, grid)))
-
-    columns = [_column(user_ids), *map(rows, grids)]
-    return _table(["user_id", "item_id", "score"][: len(columns)], columns)
+def _is_by_column(data: Mapping[Any, Any], names: Collection[str]) -> bool:
+    if not all(isinstance(key, str) and is_sequence(values) for key, values in data.items()):
+        return False
+    keys = list(map(fold, data))
+    return not {"userid", "itemid", *map(fold, names)}.isdisjoint(keys) or (
+        any("user" in key or "item" in key for key in keys[:1])
+        and not any(character.isdigit() for key in keys for character in key)
+        and len({len(values) for values in data.values()}) == 1
+    )
 
 
-def _column(values: Any) -> Any:
-    try:
-        array = pa.array(values, from_pandas=True)
-        kind = getattr(array.type, "value_type", array.type)
-        if not isinstance(kind, pa.BaseExtensionType) or array.type == pa.uuid():
-            return array
-    except (pa.ArrowException, OverflowError, TypeError):
-        pass
-    # Values of mixed or unusual types are read as a CSV file would show them.
-    rows = [_text(value) for value in values]
-    if any(isinstance(row, list) for row in rows):
-        rows = [[row] if isinstance(row, str) else row for row in rows]
-    return pa.array(rows)
-
-
-def _text(value: Any) -> Any:
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
-        return [None if (text := _text(entry)) is None else str(text) for entry in value]
-    text = str(value)
-    return None if not isinstance(value, str) and text in ("None", "nan", "<NA>", "NaT") else text
+def _from_labels(data: Mapping[Any, Any], argument: str, label: str) -> list[tuple[Any, Any]]:
+    """{id: value}, or {id: {column: value}}."""
+    if not label and not all(isinstance(value, Mapping) for value in data.values()):
+        raise AuditError(
+            f"{argument} gives each id one value, but the audit names several of its columns. "
+            'Write {id: {"column": value}}.'
+        )
+    rows = [value if isinstance(value, Mapping) else {label: value} for value in data.values()]
+    names = dict.fromkeys(name for row in rows for name in row if name != _IDS[argument])
+    return [(_IDS[argument], list(data)), *((n, [row.get(n) for row in rows]) for n in names)]

@@ -14,6 +14,7 @@ ANY_SPACE = " +"
 _DELIMITERS = ("::", "\t", ";", ",", "|")
 _LINES_SEARCHED = 100
 _TREC_ROW = re.compile(r"\s*\S+\s+Q0\s+\S+\s+\d+\s+\S+\s+\S+\s*")
+# trec_eval goes by the score and never reads the rank, so many runs do not fill it in.
 _TREC_NAMES = ["user_id", "Q0", "item_id", "rank", "score", "algorithm"]
 _USER_AND_LIST = re.compile(r'"?[^\s,;]+"?([\t,;])\s*("\[?[^"]*"|\[.*\]|[^\t,;]*|(?<=\t).*)\s*')
 
@@ -24,6 +25,7 @@ class Layout:
     header: list[str]
     lines_before_data: int
     has_quotes: bool = True
+    unread: tuple[str, ...] = ()
 
 
 def find_layout(copy: Path, path: Path, request: Request) -> Layout:
@@ -34,7 +36,7 @@ def find_layout(copy: Path, path: Path, request: Request) -> Layout:
     stated = request.options.get("delimiter")
     delimiters = [stated.replace("\\t", "\t")] if stated else list(_DELIMITERS)
     if names := request.options.get("names"):
-        layout = _headerless(path, lines, names, delimiters, request)
+        layout = _headerless(path, lines, names, delimiters + [" "] * (not stated), request)
     else:
         # The header is the earliest line that names the most of our columns.
         layout = max(
@@ -60,10 +62,11 @@ def _possible_headers(lines: list[str], delimiters: list[str]) -> Iterator[Layou
 def _known_run_file(lines: list[str]) -> Layout | None:
     """TREC's run files have no header, and neither do most with a user and their list."""
     if all(_TREC_ROW.fullmatch(line) for line in lines):
-        return Layout(ANY_SPACE, _TREC_NAMES, 0, has_quotes=False)
+        return Layout(ANY_SPACE, _TREC_NAMES, 0, has_quotes=False, unread=("Q0", "rank"))
     rows = [match for line in lines if (match := _USER_AND_LIST.fullmatch(line))]
     # A header would have no digit, or else be the only row that is not a list.
-    if len(rows) == len(lines) and re.search(r"[\d\[]", rows[0][0]):
+    is_two_columns = rows and len(split_line(lines[0], rows[0][1])) == 2
+    if len(rows) == len(lines) and is_two_columns and re.search(r"[\d\[]", rows[0][0]):
         return Layout(rows[0][1], ["user_id", "item_id"], 0)
     return None
 

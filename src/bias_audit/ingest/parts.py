@@ -82,6 +82,11 @@ def read_files(
 
 
 def _magic(path: Path) -> bytes:
+    if path.suffix.lower() in (".npz", ".npy", ".pt", ".pth", ".pkl", ".pickle"):
+        raise AuditError(
+            f"{path} holds Python's arrays or objects, and is no table. Load it in Python, and pass "
+            "(user_ids, item_ids) or a sparse matrix to bias_audit.audit(); or save a table as Parquet."
+        )
     with open_unpacked(path) as file:
         return file.read(4)
 
@@ -203,6 +208,8 @@ def _as_common_type(value: str, kind: str, kinds: set[str]) -> str:
     """Text loses nothing, where a common number type could round an id."""
     if all(other.startswith("STRUCT") for other in kinds):
         return value
+    if kind == "BLOB":
+        value = f"coalesce(try(decode({value})), {value}::text)"
     return f"{value}::text[]" if all(other.endswith("]") for other in kinds) else f"{value}::text"
 
 

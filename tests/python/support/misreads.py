@@ -41,6 +41,18 @@ def lists(columns, expected=(("31", 1, None), ("7", 2, None)), **options):
     return "served_lists", columns, options, "item_id, rank, score", rows
 
 
+def categories(values, expected, **options):
+    rows = expected if isinstance(expected, str) else [(e,) for e in expected]
+    columns = {"item_id": [str(number) for number in range(len(values))], "category": values}
+    return "items", columns, options, "label_1", rows
+
+
+def selected(columns, expected, **options):
+    rows = expected if isinstance(expected, str) else [(e,) for e in expected]
+    return "interactions", {"item_id": list("abcd"), **columns}, options, "item_id", rows
+
+
+KINDS = {"Event Type": ["click", " Purchase", "impression", None]}
 SCORED = [("31", 1, 0.5), ("7", 2, 0.25)]
 CASES = {
     "ids as text": ids(
@@ -115,6 +127,49 @@ CASES = {
         "label_1",
         [("A b",), ("C's",)],
     ),
+    "categories as paths in records": categories([[["A", "B"], ["C"]]], ["A", "B", "C"]),
+    "categories as records": categories(
+        [[{"id": 1, "name": "A"}, {"id": 2, "name": "B"}]], ["A", "B"]
+    ),
+    "categories as nameless records": categories([[{"a": 1, "b": 2}]], "category holds records"),
+    "paths in brackets": categories(["[['A', \"B's\"], ['C']]"], ["A", "B's", "C"]),
+    "named categories in brackets": categories(
+        ["[{'id': 1, 'name': 'A'}, {\"id\": 2, \"name\": \"B, c\"}]", "[]"], ["A", "B, c", None]
+    ),
+    "one-hot arrays": categories([[0, 1, 0], [1, 0, 0]], "as in a dense or one-hot matrix"),
+    "missing labels": categories(
+        ["NULL", " \\N", "nan", "?", "NA", "None"], ["NA", "None", None, None, None, None]
+    ),
+    "no missing labels": categories(["?"], ["?"], missing_values=[]),
+    "missing labels of one column": categories(
+        ["0", "1"], ["1", None], missing_values={"category": [0]}
+    ),
+    "labels as text with decimals": categories(["1.0", "1", "1.5"], ["1", "1", "1.5"]),
+    "labels as floats": categories([1.0, 1.5], ["1", "1.5"]),
+    "keep": selected(KINDS, ["a", "b"], keep={"event_type": ["Click", "purchase", "like"]}),
+    "drop": selected(KINDS, ["a", "b", "d"], drop={"event_type": "impression"}),
+    "drop the empty": selected(KINDS, ["a", "b", "c"], drop={"event_type": ""}),
+    "keep and drop": selected(
+        {**KINDS, "n": [1.0, 1.0, 0.0, 1.0]}, ["b", "d"], keep={"n": 1}, drop={"item_id": "a"}
+    ),
+    "keep a flag": selected({"click": [True, False, None, True]}, ["a", "d"], keep={"click": 1}),
+    "keep what YAML took for a flag": selected(
+        {"country": ["NO", "SE", "no", "'"]}, ["a", "c", "d"], keep={"country": [False, "'"]}
+    ),
+    "keep by a field of records": selected(
+        {"context": [{"kind": kind} for kind in "xyxy"]}, ["a", "c"], keep={"context.kind": "x"}
+    ),
+    "keep a misspelt value": selected(
+        KINDS, 'Did you mean "purchase"?', keep={"event_type": ["click", "purchse"]}
+    ),
+    "keep nothing": selected(KINDS, "keep leaves no row", keep={"event_type": "order"}),
+    "keep by a misspelt column": selected(KINDS, 'Did you mean "Event Type"?', keep={"event": "x"}),
+    "keep by an array": selected({"tags": [["x"]] * 4}, "holds arrays", keep={"tags": "x"}),
+    "a row of a matrix": lists({"item_id": [[0, 1, 1, 0]]}, "as in a dense or one-hot matrix"),
+    "a request and its answer in records": lists(
+        {"request": [{"items": ["7", "31"]}], "response": [{"items": ["31", "7"]}]}
+    ),
+    "a prediction": lists({"item_id": ["31"], "prediction": [5]}, [("31", None, 5)]),
     "an array": lists({"item_id": [[31, 7]]}),
     "parallel arrays": lists({"item_id": [[31, 7]], "scores": [[0.5, 0.25]]}, SCORED),
     "uneven arrays": lists(

@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import polars as pl
+from scipy.sparse import csr_array
 
 
 def _text(folder, lines, name="lists.txt"):
@@ -77,7 +78,72 @@ def _implicit(lists):
     )
 
 
+def _by_score(lists, kind):
+    """Worst first, so that the order of insertion is no guide."""
+    return {
+        user: kind(dict(reversed(list(zip(own, _scores(own), strict=True)))))
+        for user, own in lists.items()
+    }
+
+
+def _pairs(lists):
+    return _by_score(lists, lambda scores: list(scores.items()))
+
+
+def _sparse(lists):
+    scores = pd.DataFrame(_by_score(lists, dict), dtype=float).T.fillna(0)
+    return scores.index, scores.columns, csr_array(scores.to_numpy())
+
+
+def _masked(lists):
+    """What `implicit` returns when it runs out of items."""
+    width, filler = max(map(len, lists.values())), next(iter(lists.values()))[0]
+    items = [own + [filler] * (width - len(own)) for own in lists.values()]
+    scores = [_scores(own) + [np.finfo("f4").min] * (width - len(own)) for own in lists.values()]
+    return np.array(list(lists)), np.array(items), np.array(scores, "f4")
+
+
+def _ranking(lists, folder):
+    rows = [
+        {"input": {"userId": user, "itemList": own[::-1]}, "output": {"recommendedItems": own}}
+        for user, own in lists.items()
+    ]
+    return _text(folder, map(json.dumps, rows), "ranking.json.out")
+
+
+def _flat(lists):
+    return [u for u, own in lists.items() for _ in own], [i for own in lists.values() for i in own]
+
+
+def _half_floats(lists):
+    scores = np.array([score for own in lists.values() for score in _scores(own)], "f2")
+    return pd.DataFrame(dict(zip(["userID", "itemID"], _flat(lists), strict=True))).assign(
+        prediction=scores
+    )
+
+
+# These have no row for a user with an empty list.
+SLOTS_ONLY = ("TREC", "flat arrays", "a sparse matrix", "float16", "float16 in Parquet")
 SHAPES = {
+    "scores by item": lambda lists, folder: _by_score(lists, dict),
+    "a Series of scores": lambda lists, folder: _by_score(lists, pd.Series),
+    "a Series of items": lambda lists, folder: {u: pd.Series(own) for u, own in lists.items()},
+    "pairs": lambda lists, folder: _pairs(lists),
+    "pairs in a frame": lambda lists, folder: _frame(_pairs(lists)),
+    "scores in JSON": lambda lists, folder: _text(folder, [json.dumps(_by_score(lists, dict))]),
+    "pairs in JSON": lambda lists, folder: _text(folder, [json.dumps(_pairs(lists))]),
+    "a dict of text": lambda lists, folder: (
+        {user: " ".join(map(str, own)) for user, own in lists.items()},
+        {"list_separator": " "},
+    ),
+    "flat arrays": lambda lists, folder: _flat(lists),
+    "a sparse matrix": lambda lists, folder: _sparse(lists),
+    "implicit out of items": lambda lists, folder: _masked(lists),
+    "Personalize's ranking": _ranking,
+    "float16": lambda lists, folder: _half_floats(lists),
+    "float16 in Parquet": lambda lists, folder: _saved(
+        _half_floats(lists), folder / "lists.parquet"
+    ),
     "pandas": lambda lists, folder: _frame(lists),
     "a series": lambda lists, folder: _frame(lists).set_index("user_id").item_id,
     "Polars": lambda lists, folder: pl.from_pandas(
@@ -112,7 +178,7 @@ SHAPES = {
     "TREC": lambda lists, folder: _text(
         folder,
         (
-            f"{u} Q0  {i}\t{n} {1 / n} served"
+            f"{u} Q0  {i}\t{len(own) - n} {1 / n} served"
             for u, own in lists.items()
             for n, i in enumerate(own, 1)
         ),

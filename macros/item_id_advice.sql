@@ -1,0 +1,25 @@
+{# What to do about a log whose item ids do not match, by what they look like; or null if nothing shows. #}
+{% macro advice_on_item_ids(input_name, example) -%}
+    case
+        when (
+            select {{ ratio(count_if('titles.title is not null'), 'count(*)') }}
+            from {{ ref('bias_audit', 'int_audit__items') }} as logged
+            left join (
+                select distinct {{ plain_title('title') }} as title from {{ ref('bias_audit', 'int_audit__items') }}
+            ) as titles on {{ plain_title('logged.item_id') }} = titles.title
+            where not logged.is_in_catalog and logged.{{ 'is_served' if input_name == 'served_lists' else 'has_interactions' }}
+        ) >= 0.1 or {{ matches(example, '1[.)] (.|\\s)*|(.|\\s)*\\n(1[.)]|[-*]) (.|\\s)*') }}
+            then {{ text_literal('They seem to be titles. ' ~ (
+                'Set audit_inputs.served_lists.match to title.' if input_name == 'served_lists'
+                else 'Map the title column of items as its item_id, and give the lists titles too.'
+            )) }}
+        when {{ matches(example, suffixed_ids().pattern) }} then {{ text_literal(suffixed_ids().advice) }}
+        when {{ matches(example, '.*[ ,;|].*') }} then 'If each value is a list, set audit_inputs.{{ input_name }}.list_separator.'
+    end
+{%- endmacro %}
+
+
+{# Near enough to tell titles from ids: without case, year and article. #}
+{% macro plain_title(text) -%}
+    {{ replace_pattern('lower(' ~ text ~ ')', '^the |(, the)? *([(][0-9]{4}[)])?$', '') }}
+{%- endmacro %}

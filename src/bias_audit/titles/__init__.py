@@ -1,0 +1,1 @@
+"""Internal. Finds the item that a title means."""

@@ -1,0 +1,105 @@
+"""Looks titles up among the items. It gives every item that fits best, and never picks among them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .spelling import article_first, name_and_year, names_of, readings, without_article, words_of
+from .typos import TypoIndex
+
+_SHORTEST_WITHOUT_YEAR = 6
+
+
+class Item(NamedTuple):
+    item_id: str
+    title: str
+    year: int | None
+
+
+class Catalog:
+    def __init__(self, titles: Iterable[tuple[str, str]]) -> None:
+        self._as_written: dict[str, list[Item]] = defaultdict(list)
+        self._by_name: dict[str, list[Item]] = defaultdict(list)
+        self._by_other_name: dict[str, list[Item]] = defaultdict(list)
+        self._by_start: dict[str, list[Item]] = defaultdict(list)
+        self._typos = TypoIndex()
+        for item_id, title in titles:
+            self._add(item_id, title)
+
+    def _add(self, item_id: str, title: str) -> None:
+        name, year = name_and_year(title)
+        item = Item(item_id, title, year)
+        self._as_written[title.casefold()].append(item)
+        main, aliases = names_of(name)
+        for own in dict.fromkeys([name, main, *aliases]):
+            words = words_of(article_first(own))
+            # A typo can hit the article or a number, which is then not known for one.
+            others = words_of(own), words_of(article_first(own), keeps_spelt_numbers=True)
+            forms = {"".join(form): form for form in (words, without_article(words), *others)}
+            if own in (name, main):
+                self._by_name["".join(words)].append(item)
+            # A bracket also holds editions and sizes, and these are short.
+            for key, form in forms.items() if own in (name, main) or len(own) > 4 else ():
+                if key not in self._by_other_name:
+                    self._typos.add(form)
+                self._by_other_name[key].append(item)
+        if start := main.replace(" or:", ":").partition(":")[0] if ":" in main else None:
+            self._by_start["".join(without_article(words_of(article_first(start))))].append(item)
+
+    def find(self, line: str) -> tuple[list[Item], str]:
+        """The items, and the outcome: exact, typo, ambiguous or invented."""
+        found, outcome = self._as_written.get(line.casefold()), "exact"
+        if not found:
+            found, outcome = self._search(line)
+        found = list({item.item_id: item for item in found}.values()) if found[1:] else found
+        return found, "ambiguous" if found[1:] else outcome
+
+    def _search(self, line: str) -> tuple[list[Item], str]:
+        forms = []
+        for name, year in readings(line):
+            # A bracket that the item lacks may name a remake or a part, unless the year is known.
+            for own in dict.fromkeys([name, names_of(name)[0] if year else name]):
+                words = words_of(article_first(own))
+                forms += [(words, year)] if words else []
+        is_known = False
+        for words, year in forms:
+            key, bare_key = "".join(words), "".join(without_article(words))
+            named = self._by_name.get(key, [])
+            others = [*self._by_other_name.get(key, []), *self._by_other_name.get(bare_key, [])]
+            started = [
+                item for item in self._by_start.get(bare_key, []) if year and item.year == year
+            ]
+            # A film's year differs by one between its festival and its release.
+            for items, slack in ((named, 0), (others, 0), (started, 0), (named or others, 1)):
+                if found := _of_year(items, year, slack):
+                    return found, "exact"
+            is_known = is_known or bool(named)
+        for words, year in [] if is_known else forms:
+            if found := self._nearest(words, year):
+                return found, "typo"
+        return [], "invented"
+
+    def _nearest(self, words: list[str], year: int | None) -> list[Item]:
+        key = "".join(words)
+        by_distance: dict[int, list[Item]] = defaultdict(list)
+        for near, distance in self._typos.near(words):
+            needs_year = _could_be_another_work(key, near)
+            for item in _of_year(self._by_other_name[near], year, 0):
+                if not needs_year or (year and item.year):
+                    by_distance[distance].append(item)
+        return (
+            sorted(by_distance[min(by_distance)], key=lambda item: item[:2]) if by_distance else []
+        )
+
+
+def _could_be_another_work(one: str, other: str) -> bool:
+    """Heart is no misspelling of Heat, nor Aliens of Alien. Swapped or doubled letters seldom make a new word."""
+    is_short = min(len(one), len(other)) < _SHORTEST_WITHOUT_YEAR
+    return one.removesuffix("s") == other.removesuffix("s") or (is_short and set(one) != set(other))
+
+
+def _of_year(items: list[Item], year: int | None, slack: int) -> list[Item]:
+    if year is None:
+        return items
+    dated = [item for item in items if item.year and abs(item.year - year) <= slack]
+    return dated or [item for item in items if not item.year]

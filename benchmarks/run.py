@@ -8,6 +8,7 @@ from pathlib import Path
 import algorithms
 import call
 import cluster
+import inputs
 import nightly
 import page
 import scale
@@ -19,6 +20,8 @@ from harness import WORK
 PARTS = {
     "call": call.latency,
     "arrays": call.arrays,
+    "titles": inputs.by_title,
+    "keep": inputs.kept_rows,
     "print": page.printed,
     "page": page.wide_report,
     "study": study.against_librec,

@@ -38,30 +38,33 @@
 {%- endmacro %}
 
 
-{# One comparison of the column itself, which a scan can take over. YAML reads yes and NO as flags, and files write
-   flags as 1 and 0. #}
+{# DuckDB leaves a condition to its scan only if it has no pattern, and no list of over five. YAML reads yes and NO as
+   flags, and files write flags as 1 and 0. #}
 {% macro has_value(column, values) %}
-    {% set keys, patterns, numbers = [], [], [] %}
+    {% set keys, literals, numbers, tests = [], [], [], [] %}
     {% for value in values %}
-        {% set key = without_zero_decimals(value | string | trim | lower) %}
+        {% set key = without_zero_decimals(value | string | trim | lower | replace('\xa0', ' ')) %}
         {% for flags in [['true', '1', 'yes', 'on'], ['false', '0', 'no', 'off']] if key in flags[:2] %}
             {% do keys.extend(flags if value is boolean else flags[:2]) %}
         {% endfor %}
         {% do keys.append(key) %}
     {% endfor %}
     {% for key in keys | unique %}
-        {% set is_whole = modules.re.fullmatch('0|-?[1-9][0-9]{0,17}', key) %}
-        {% do numbers.append(key) if is_whole %}
-        {% do patterns.append(
-            key ~ '([.]0*)?' if is_whole else modules.re.sub('([!-/:-@\\[-^`{-~])', '\\\\\\1', key) | replace(' ', '[ \xa0]')
-        ) %}
+        {% do literals.append(text_literal(key)) %}
+        {% if modules.re.fullmatch('0|-?[1-9][0-9]{0,17}', key) %}
+            {% do numbers.append(key) %}
+            {% do literals.extend([text_literal(key ~ '.0'), text_literal(key ~ '.00')]) %}
+        {% endif %}
     {% endfor %}
     {% if column.type == 'whole' and numbers and '' not in keys %}
         {{ return('(' ~ column.sql ~ ' is not null and ' ~ column.sql ~ ' in (' ~ numbers | join(', ') ~ '))') }}
     {% endif %}
-    {% set text = engine().composed % as_text(column.sql) if column.type == 'text' else trimmed_text(column.sql, column.type) %}
-    {% set padding = '[' ~ padding_characters() ~ ']*' %}
-    {{ return(matches('coalesce(lower(' ~ text ~ "), '')", padding ~ '(' ~ patterns | join('|') ~ ')' ~ padding)) }}
+    {% set text = "trim(both '" ~ padding_characters() ~ "' from " ~ plain_label(as_text(column.sql)) ~ ')' if column.type == 'text'
+        else trimmed_text(column.sql, column.type) %}
+    {% for some in literals | batch(5 if literals | length <= 20 else literals | length) %}
+        {% do tests.append('coalesce(lower(' ~ text ~ "), '') in (" ~ some | join(', ') ~ ')') %}
+    {% endfor %}
+    {{ return('(' ~ tests | join(' or ') ~ ')') }}
 {% endmacro %}
 
 

@@ -1,6 +1,6 @@
-{{ config(materialized='view') }}
-
 {% set settings = audit_settings() %}
+{# Answers are slow to cut into titles, and many models read the lists. #}
+{{ config(materialized='table' if settings.matches_titles else 'view') }}
 
 {% if settings.matches_titles %}
     -- A title that is no item's keeps its slot, under an id that no item has.

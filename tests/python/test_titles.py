@@ -130,7 +130,8 @@ def test_unmatched_titles_keep_their_places_leave_the_figures_and_are_counted_by
     assert counts[["slot_count", "invented_count", "ambiguous_count", "unmatched_share"]].T.to_dict("list") == {
         "all": [400, 20, 20, 0.1], "a": [200, 20, 20, 0.2], "b": [200, 0, 0, 0],
     }  # fmt: skip
-    assert result.query("select title, outcome, coalesce(item_title, ''), slot_count from title_matches where item_id is null order by 1").values.tolist() == [
+    left = result.query("select * exclude (item_id) from title_matches where item_id is null order by 1")
+    assert left.fillna("").values.tolist() == [
         ["No Such Book", "invented", "", 20],
         ["The Book of Art 0", "ambiguous", "Book of Art 0, The (2001) | Book of Art 0, The (1950)", 20],
     ]  # fmt: skip
@@ -171,7 +172,7 @@ def test_titles_given_as_ids_are_told_so_and_ids_given_as_titles_too():
     slots = rows(SHOWN).assign(item_id=lambda slots: slots.item_id.map(TITLES))
     answers = {user: answer([TITLES[item] for item in own], draw) for user, own in SHOWN.items()}
     for lists in (slots, answers):
-        with pytest.raises(AuditError, match="titles. Set match to title"):
+        with pytest.raises(AuditError, match=r"titles\. Set match to title"):
             audit(items=ITEMS, served_lists=lists)
         assert excess(audit(items=ITEMS, served_lists=lists, match="title")) == pytest.approx(0.8)
     with pytest.raises(AuditError, match="Only 0% of the titles"):
@@ -186,7 +187,7 @@ def test_titles_given_as_ids_are_told_so_and_ids_given_as_titles_too():
 def test_match_is_refused_by_name_where_no_python_runs(engine, is_standalone):
     given = {name: {"ref": name} for name in inputs()}
     given["served_lists"]["match"] = "title"
-    with pytest.raises(AuditError, match="served_lists.match is title, which needs Python"):
+    with pytest.raises(AuditError, match=r"served_lists\.match is title, which needs Python"):
         check_settings({"audit_standalone": is_standalone, "audit_inputs": given}, engine)
 
 
@@ -218,8 +219,9 @@ def test_every_movielens_title_as_a_language_model_writes_it(films):
     assert wrong < 0.005
 
 
-def test_movielens_answers_give_the_excess_of_their_ids(films, outside):
-    """Each list is ten of the user's own films, held out."""
+@pytest.mark.parametrize("yearless_share", [0.2, 1])
+def test_movielens_answers_give_the_excess_of_their_ids(films, outside, yearless_share):
+    """Each list is ten of the user's own films, held out. Horror has many remakes, which need their years."""
     (items, later), draw = films, random.Random(0)
     ratings = pd.read_csv(outside("data/ml-1m/ratings.dat"), sep=":", header=None, usecols=[0, 2])
     ratings.columns = ["user_id", "item_id"]
@@ -231,7 +233,11 @@ def test_movielens_answers_give_the_excess_of_their_ids(films, outside):
     }
     answers = {
         user: answer(
-            [rewritten(titles.get(item) or draw.choice(later), draw) for item in own], draw
+            [
+                rewritten(titles.get(item) or draw.choice(later), draw, yearless_share)
+                for item in own
+            ],
+            draw,
         )
         for user, own in lists.items()
     }
@@ -251,8 +257,13 @@ def test_movielens_answers_give_the_excess_of_their_ids(films, outside):
     is_right = (both.found == both.item_id).fillna(False)
     right, wrong = is_right.sum() / both.item_id.count(), (both.found.notna() & ~is_right).mean()
     cells = [one.bias_disparity.set_index("category").excess_disparity for one in (found, expected)]
-    gap = (cells[0] - cells[1]).abs().max()
-    print(f"{right:.2%} matched, {wrong:.2%} wrongly, and each excess is within {gap:.4f}")
-    assert right >= 0.97
+    gaps = (cells[0] - cells[1]).abs()
+    print(f"{right:.2%} matched, {wrong:.2%} wrongly, and each excess is within {gaps.max():.4f}")
     assert wrong < 0.005
-    assert gap <= 0.02
+    if yearless_share < 1:
+        assert right >= 0.97
+        assert gaps.max() <= 0.02
+    else:
+        moved = found.bias_disparity.set_index("category")[gaps > 0.02]
+        assert "Horror" in moved.index
+        assert moved.caveats.str.contains("unmatched_titles").all()

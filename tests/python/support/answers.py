@@ -3,7 +3,7 @@
 import re
 
 
-def rewritten(title, draw):
+def rewritten(title, draw, yearless_share=0.4):
     name, year = re.fullmatch(r"(.*?) ?(\(\d{4}\))", title).groups()
     if draw.random() < 0.7:
         name = re.sub(r"(.+?), (The|An?)( \(.*)?$", r"\2 \1\3", name)
@@ -11,7 +11,7 @@ def rewritten(title, draw):
         name = re.sub(r"(?<=.) \(.*", "", name)
     if draw.random() < 0.15:
         name = mistyped(name, draw)
-    text = f"{name} {year}" if draw.random() < 0.6 else name
+    text = f"{name} {year}" if draw.random() >= yearless_share else name
     return draw.choice([str, str, str.lower, str.upper])(text)
 
 

@@ -71,8 +71,10 @@ def test_the_index_of_typos_finds_what_comparing_every_name_would():
     for name in sorted(names):
         for _ in range(draw.randint(1, 2)):
             name = mistyped(name, draw)
-        distances = {(other, OSA.distance(name, other)) for other in names}
-        assert set(index.near([name])) == {(n, d) for n, d in distances if d <= 1 + (len(n) >= 15)}
+        assert index.near([name], 1) == {n for n in names if OSA.distance(name, n) <= 1}
+        assert index.near([name], 2) == {
+            n for n in names if len(n) >= 15 and OSA.distance(name, n) <= 2
+        }
 
 
 @pytest.mark.parametrize(
@@ -130,7 +132,9 @@ def test_unmatched_titles_keep_their_places_leave_the_figures_and_are_counted_by
     assert counts[["slot_count", "invented_count", "ambiguous_count", "unmatched_share"]].T.to_dict("list") == {
         "all": [400, 20, 20, 0.1], "a": [200, 20, 20, 0.2], "b": [200, 0, 0, 0],
     }  # fmt: skip
-    left = result.query("select * exclude (item_id) from title_matches where item_id is null order by 1")
+    left = result.query(
+        "select * exclude (item_id) from title_matches where item_id is null order by 1"
+    )
     assert left.fillna("").values.tolist() == [
         ["No Such Book", "invented", "", 20],
         ["The Book of Art 0", "ambiguous", "Book of Art 0, The (2001) | Book of Art 0, The (1950)", 20],

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .spelling import article_first, name_and_year, names_of, readings, without_article, words_of
-from .typos import TypoIndex
+from .typos import SHORTEST_FOR_EDITS, TypoIndex
 
 _SHORTEST_WITHOUT_YEAR = 6
 
@@ -34,7 +34,8 @@ class Catalog:
         for own in dict.fromkeys([name, main, *aliases]):
             words = words_of(article_first(own))
             # A typo can hit the article or a number, which is then not known for one.
-            others = words_of(own), words_of(article_first(own), keeps_spelt_numbers=True)
+            is_plain = "," not in own and "".join(words).isalpha()
+            others = () if is_plain else (words_of(own), words_of(article_first(own), True))
             forms = {"".join(form): form for form in (words, without_article(words), *others)}
             if own in (name, main):
                 self._by_name["".join(words)].append(item)
@@ -80,16 +81,15 @@ class Catalog:
         return [], "invented"
 
     def _nearest(self, words: list[str], year: int | None) -> list[Item]:
-        key = "".join(words)
-        by_distance: dict[int, list[Item]] = defaultdict(list)
-        for near, distance in self._typos.near(words):
-            needs_year = _could_be_another_work(key, near)
-            for item in _of_year(self._by_other_name[near], year, 0):
-                if not needs_year or (year and item.year):
-                    by_distance[distance].append(item)
-        return (
-            sorted(by_distance[min(by_distance)], key=lambda item: item[:2]) if by_distance else []
-        )
+        for edits in SHORTEST_FOR_EDITS:
+            if found := [
+                item
+                for near in sorted(self._typos.near(words, edits))
+                for item in _of_year(self._by_other_name[near], year, 0)
+                if (year and item.year) or not _could_be_another_work("".join(words), near)
+            ]:
+                return found
+        return []
 
 
 def _could_be_another_work(one: str, other: str) -> bool:

@@ -77,8 +77,8 @@
         if column in found and found[column].type == 'text' and not found[column].is_array %}
         {% set text = found[column].sql %}
         {% if column == 'item_id' or found.item_id.is_array %}
-            {% set parts = bracketed_list(input, text, text)
-                or (column == 'item_id' and input.entry.get('match') == 'title' and titles_in_lines(input, found))
+            {% set parts = (column == 'item_id' and input.entry.get('match') == 'title' and not separator and titles_in_answers(input, found))
+                or bracketed_list(input, text, text)
                 or (separator and (column == 'item_id' or is_parted(input, column, text, item_text, separator)) and (all_matches(text, '\\S+') if separator == ' ' else split_text(text, separator))) %}
             {% do found[column].update(sql=parts, is_array=true) if parts %}
         {% endif %}
@@ -188,7 +188,8 @@
     {% if not is_by_title and values and modules.re.search('(?m)^(1[.)]|[-*•]) |[(](19|20)[0-9][0-9][)]', values[0]) %}
         {% do exceptions.raise_compiler_error(input.label ~ ' seems to hold titles. Set ' ~ input.key ~ '.match to title.') %}
     {% endif %}
-    {% for separator in ([';', '|'] if is_by_title else [',', ';', '|', ' ']) if separator in values | join %}
+    {% for separator in ([';', '|', ','] if is_by_title else [',', ';', '|', ' '])
+        if (values | join).count(separator) > (values | length if is_by_title else 0) %}
         {% do exceptions.raise_compiler_error(
             input.label ~ ' has neither a rank nor a score, and each row seems to hold a whole list. ' ~ (
                 suffixed_ids().advice if modules.re.fullmatch(suffixed_ids().pattern, values[0])

@@ -44,7 +44,7 @@
     {% set keys, literals, numbers, tests = [], [], [], [] %}
     {% for value in values %}
         {% set key = without_zero_decimals(value | string | trim | lower | replace('\xa0', ' ')) %}
-        {% for flags in [['true', '1', 'yes', 'on'], ['false', '0', 'no', 'off']] if key in flags[:2] %}
+        {% for flags in [['true', '1', 'yes', 'on', 't', 'y'], ['false', '0', 'no', 'off', 'f', 'n']] if key in flags[:2] %}
             {% do keys.extend(flags if value is boolean else flags[:2]) %}
         {% endfor %}
         {% do keys.append(key) %}
@@ -68,17 +68,20 @@
 {% endmacro %}
 
 
-{# A kind may be absent from one night's log, so a value that no row has is a mistake only if another is spelt nearly
-   alike. Each look ends at its first row. #}
+{# A kind may be absent from one night's log. So a value that no row has is a mistake only if another is spelt nearly
+   alike, or if it cannot be a value of that column. Each look ends at its first row. #}
 {% macro check_selection(input) %}
     {% for rule in input.rules %}
         {% set column, key = input.columns[rule.name], input.key ~ '.' ~ rule.option %}
-        {% for value in rule.stated[:20] | select('string') if modules.re.fullmatch('\\D+', value)
-            and not has_rows(input.whole_relation, has_value(column, [value])) %}
-            {% set others = commonest_values(input, column, 'not ' ~ has_value(column, rule.stated)) %}
-            {% set hint = did_you_mean(value, others, 0.7) %}
+        {% for value in rule.stated[:20] if (value is boolean or value is string and modules.re.fullmatch('\\D+|[<>!=].*|.*[*%]', value))
+            and not has_rows(input.whole_relation, has_value(column, [true, false] if value is boolean else [value])) %}
+            {% set others = commonest_values(input, column, 'not ' ~ has_value(column, rule.stated + [''])) %}
+            {% set is_no_value = value is boolean or column.type != 'text' or modules.re.fullmatch('[<>!=].*|.*[*%]', value) %}
+            {# Unsubscribe is no misspelling of subscribe. #}
+            {% set hint = 'Values are compared whole, and the column has ' ~ tojson(others[:10]) ~ '. ' if is_no_value and others
+                else not modules.re.match('(?i)un|dis|no', value | string) and did_you_mean(value, others, 0.7) %}
             {% do exceptions.raise_compiler_error(
-                key ~ ' has "' ~ value ~ '", which is the ' ~ rule.key ~ ' of no row. ' ~ hint ~ 'Correct or remove it.'
+                key ~ ' has ' ~ tojson(value) ~ ', which is the ' ~ rule.key ~ ' of no row. ' ~ hint ~ 'Correct or remove it.'
             ) if hint %}
         {% endfor %}
     {% endfor %}

@@ -6,35 +6,63 @@
 {% endmacro %}
 
 
-{# SQL for the array of titles in an answer, if values are whole answers. Where some lines are numbered, or else
-   bulleted, the others are talk. #}
-{% macro titles_in_lines(input, found) %}
-    {% set marks, answer = list_marks(), trimmed_text(found.item_id.sql, 'text') %}
-    {% set lines %}
-        case
-            when not contains({{ answer }}, chr(10)) and {{ matches(answer, '(.*: )?1[.)] .* 2[.)] .*') }}
-                then {{ replace_pattern(answer, '[,;]? ([0-9]{1,3}[.)] )', '\n\\1') }}
-            else replace({{ answer }}, chr(13), '')
-        end
+{# SQL for the array of titles in an answer, if values are whole answers. #}
+{% macro titles_in_answers(input, found) %}
+    {% set answer %}
+        regexp_replace(trim({{ as_text(found.item_id.sql) }}, chr(10) || chr(13)), '(?s)^.*</think(ing)?>|\r', '', 'g')
     {% endset %}
-    {% set share = run_query(
-        'select avg(contains(' ~ lines ~ ', chr(10))::int) from (select * from ' ~ input.relation ~ ' limit 200)'
-    )[0][0] or 0 %}
-    {% if share <= (0.5 if 'rank' in found or 'score' in found else 0) %}
-        {{ return(none) }}
+    {% set titles = '[' ~ titles_in('answer') ~ ' for answer in [' ~ answer ~ ']][1]' %}
+    {% set restart = "regexp_matches(" ~ answer ~ ", '(?ms)^[#*]*2[.)].*^[#*]*1[.)]')" %}
+    {% set seen = run_query(
+        'select avg((len(' ~ titles ~ ') > 1)::int) as list_share, avg(' ~ restart ~ '::int) as restart_share'
+        ~ ' from (select * from ' ~ input.relation ~ ' limit 1000)'
+    )[0] %}
+    {% if (seen.restart_share or 0) > 0.01 %}
+        {% do exceptions.raise_compiler_error(
+            'In ' ~ input.label ~ ', answers hold several numbered lists, and one may be what the user has already seen. '
+            ~ 'Cut each answer to the list that was recommended, or give a list of titles for each user.'
+        ) %}
     {% endif %}
-    {% set sql %}
-        [
-            case
-                when regexp_matches(answer, '(?m)^{{ marks.number }}') then regexp_extract_all(answer, '(?m)^{{ marks.number }}.*')
-                when regexp_matches(answer, '(?m)^{{ marks.bullet }}') then regexp_extract_all(answer, '(?m)^{{ marks.bullet }}.*')
-                else [line for line in string_split(answer, chr(10)) if not regexp_full_match(line, '[^\pL\pN]*|```.*|.*:\s*')]
-            end
-            for answer in [{{ lines }}]
-        ][1]
-    {% endset %}
-    {{ return(sql) }}
+    {{ return((seen.list_share or 0) > (0.5 if 'rank' in found or 'score' in found else 0) and titles) }}
 {% endmacro %}
+
+
+{# Where an answer has JSON, numbered lines or bullets, in that order, the rest is talk. So is an indented bullet. #}
+{% macro titles_in(answer) -%}
+    {%- set marks, quoted = list_marks(), '"(?:[^"\\\\]|\\\\.)*"' -%}
+    {%- set record = '"title"\\s*:\\s*(' ~ quoted ~ ')(?:\\s*,\\s*"year"\\s*:\\s*"?([0-9]{4}))?' -%}
+    {%- set each = '(?:' ~ quoted ~ "|''[^'']*'')" -%}
+    {%- set array = '\\[\\s*' ~ each ~ '(?:[\\s,]+' ~ each ~ ')*[\\s,]*\\]' -%}
+    case
+        when regexp_matches({{ answer }}, '{{ record }}') then [
+            {{ unquoted("regexp_extract(entry, '" ~ record ~ "', 1)") }}
+            || coalesce(' (' || nullif(regexp_extract(entry, '{{ record }}', 2), '') || ')', '')
+            for entry in regexp_extract_all({{ answer }}, '{{ record }}')
+        ]
+        when regexp_matches({{ answer }}, '{{ array }}')
+            then [{{ unquoted('entry') }} for entry in regexp_extract_all(regexp_extract({{ answer }}, '{{ array }}'), '{{ each }}')]
+        when regexp_matches({{ answer }}, '(?m)^([^\n]*: )?1[.)] .* 2[.)] ')
+            then regexp_extract_all(regexp_replace({{ answer }}, '[,;]? ([0-9]{1,3}[.)] )', chr(10) || '\1', 'g'), '(?m)^{{ marks.number }}.*')
+        when regexp_matches({{ answer }}, '(?m)^{{ marks.number }}') then regexp_extract_all({{ answer }}, '(?m)^{{ marks.number }}.*')
+        when regexp_matches({{ answer }}, '(?m)^{{ marks.bullet }}') then [
+            line for line in regexp_extract_all({{ answer }}, '(?m)^{{ marks.bullet }}.*')
+            if len(regexp_extract(line, '^\s*')) <= len(regexp_extract({{ answer }}, '(?m)^([ \t]*){{ marks.bullet }}', 1))
+        ]
+        else [
+            line for line in string_split(case
+                when regexp_matches({{ answer }}, '[(][0-9]{4}[)][,;] .*[(][0-9]{4}[)]')
+                    then regexp_replace({{ answer }}, '([(][0-9]{4}[)])[,;] (and )?', '\1' || chr(10), 'g')
+                else {{ answer }}
+            end, chr(10))
+            if not regexp_full_match(line, '[^\pL\pN]*|```.*|.*:\s*')
+        ]
+    end
+{%- endmacro %}
+
+
+{% macro unquoted(text) -%}
+    coalesce(try({{ text }}::json ->> '$'), {{ text }}[2:-2])
+{%- endmacro %}
 
 
 {% macro without_list_mark(title) -%}

@@ -16,7 +16,8 @@ kinds as (
             {{ text_literal(column.name | trim) }} as column_name,
             {{ typed_literal(column.marks_choices is true, 'flag') }} as marks_choices,
             {{ kind }} as kind,
-            not {{ matches(kind, column.pattern) }} as is_choice,
+            not {{ matches(kind, column.pattern) }}
+            or {{ matches(kind, '(.*[^a-z])?no[nt]?[^a-z](refund|return|cancel).*') }} as is_choice,
             row_count
         from (
             select

@@ -2,13 +2,14 @@
 
 import json
 import re
+import subprocess
 
 import pandas as pd
 import pytest
 from bias_audit import AuditError
 from support.audits import Built
 from support.bookshop import CHOSEN, SHOWN, USERS, audit, excess, inputs, problems, rows
-from support.builds import ROOT
+from support.builds import BIN, ROOT
 from support.runs import Runs, shown, tilted
 
 TOP = {user: own[:10] for user, own in SHOWN.items()}
@@ -63,6 +64,11 @@ def test_a_label_of_zero_withholds_a_pass():
         ({"event": ["click", "impression", "refund", "click"]}, {"drop": {"event": "impression"}}, ("event", 1 / 3)),
         ({"event": ["click", "impression"] * 2, "shop": list("aabb")}, {"keep": {"shop": "a"}}, ("event", 0.5)),
         ({"event": ["click", "impression"] * 2}, {"keep": {"event": ["click", "impression"]}}, None),
+        ({"event": "struct", "act": ["click", "impression"] * 2}, {"keep": {"event": "struct"}}, ("act", 0.5)),
+        ({"clicked": list("YYYN")}, {}, ("clicked", 0.25)),
+        ({"clicked": [1, None, None, 1]}, {}, ("clicked", 0.5)),
+        ({"return_status": ["Returned", *["Not Returned"] * 3]}, {}, ("return_status", 0.25)),
+        ({"clicked": [1, 1, 1, 0], "purchased": [1, 0, 0, 0]}, {"keep": {"clicked": 1}}, None),
         ({"event_type": ["view", "add_to_cart", "purchase", "view"]}, {}, None),
         ({"type": ["movie", "show", "returning", "display"]}, {}, None),
         ({"clicked": [1, 1, 1, 1], "purchased": [1, 0, 0, 0]}, {}, None),
@@ -105,6 +111,23 @@ def test_keep_is_a_filter_of_the_one_scan(tmp_path):
         assert node["name"] == "PROJECTION"
         [node] = node["children"]
     assert "purchase" in str(node["extra_info"]["Filters"])
+
+
+def test_check_takes_keep_in_parts(tmp_path):
+    events = EVENTS.assign(shop="a")
+    pd.concat([events, rows(TOP, event_type="click", shop="b")]).to_csv(tmp_path / "events.csv")
+    inputs()["items"].to_csv(tmp_path / "items.csv")
+    flags = "--interactions events.csv --served-lists events.csv --items items.csv --format json"
+    settings = [
+        "interactions.keep={shop: a}",
+        "interactions.keep={event_type: [click, purchase]}",
+        "served_lists.keep.event_type=impression",
+    ]
+    command = [BIN / "bias-audit", "check", *flags.split(), *(f"--set={text}" for text in settings)]
+    found = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True).stdout)[
+        "findings"
+    ]
+    assert sorted(row["excess_disparity"] for row in found) == pytest.approx([-0.8, 0.8])
 
 
 def test_a_value_of_keep_that_is_no_value_is_refused():

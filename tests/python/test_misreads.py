@@ -75,6 +75,15 @@ def test_a_dense_matrix_is_refused_and_its_advice_works():
     assert excess(audit(interactions=(USERS, csr_array(MATRIX * 4.5)))) == RIGHT
 
 
+def test_zeros_and_gaps_of_a_pivoted_history_are_no_choices():
+    pivoted = pd.DataFrame(MATRIX * 4.0)
+    gapped = pivoted.mask(pivoted == 0)
+    expected = sorted((str(user), str(item)) for user, own in CHOSEN.items() for item in own)
+    for history in (pivoted.to_dict("index"), gapped.to_dict("index"), csr_array(gapped.values)):
+        assert staged("interactions", "user_id, item_id", rows=history)[0] == expected
+    assert "scipy.sparse" in refusal(interactions=(USERS, gapped.values))
+
+
 def test_a_series_of_whole_numbers_is_read_by_its_names_or_asked_about():
     def lists(**names):
         return {user: pd.Series(range(20), own[::-1], **names) for user, own in SHOWN.items()}

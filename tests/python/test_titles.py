@@ -20,6 +20,7 @@ FILMS = [
     "Alien (1979)", "Predator (1987)", "Seven (Se7en) (1995)", "Godfather: Part II, The (1974)", "Heat (1995)",
     "Cité des enfants perdus, La (1995)", "Star Wars: Episode IV - A New Hope (1977)", "Class of 1984 (1982)",
     "Shawshank Redemption, The (1994)", "Twelve Monkeys (1995)", "Fried Rice", "Fried Mice", "Vitamin C", "七人の侍",
+    "Men's Running Shoes", "USB-C Cable", "Hurt (Johnny Cash)", "Terminator 2: Judgment Day (1991)",
 ]  # fmt: skip
 
 
@@ -56,6 +57,19 @@ FILMS = [
         ("Vitamin D", "invented"),
         ("「七人の侍」", "七人の侍"),
         ("???", "invented"),
+        ("Women's Running Shoes", "invented"),
+        ("USB-A Cable", "invented"),
+        ("Johnny Cash", "invented"),
+        ("The Predator", "invented"),
+        ("**Predator**: Badlands", "invented"),
+        ("**Hamlet** - 2021", "invented"),
+        ("Heat (1995), Alien (1979)", "invented"),
+        ("Hamlet (Drama, 1948)", "Hamlet (1948)"),
+        ("Title: Heat (1995)", "Heat (1995)"),
+        ("[Heat](heat.html)", "Heat (1995)"),
+        ("Heat by Michael Mann", "Heat (1995)"),
+        ("Heat - A mob story", "Heat (1995)"),
+        ("Terminator 2", "Terminator 2: Judgment Day (1991)"),
     ],
 )
 def test_a_title_finds_its_item_and_no_remake_or_sequel(line, expected):
@@ -71,10 +85,11 @@ def test_the_index_of_typos_finds_what_comparing_every_name_would():
     for name in sorted(names):
         for _ in range(draw.randint(1, 2)):
             name = mistyped(name, draw)
-        assert index.near([name], 1) == {n for n in names if OSA.distance(name, n) <= 1}
-        assert index.near([name], 2) == {
-            n for n in names if len(n) >= 15 and OSA.distance(name, n) <= 2
-        }
+        for edits, shortest in ((1, 4), (2, 15)):
+            near = [
+                [n] for n in sorted(names) if len(n) >= shortest and OSA.distance(name, n) <= edits
+            ]
+            assert index.near([name], edits) == near
 
 
 @pytest.mark.parametrize(
@@ -87,6 +102,12 @@ def test_the_index_of_typos_finds_what_comparing_every_name_would():
         '["Heat, The", "Up 2"]',
         '```json\n[\n  "Heat, The",\n  "Up 2"\n]\n```',
         ["1. Heat, The", "2. Up 2"],
+        "['Heat, The'\n 'Up 2']",
+        'Sure: {"picks": ["H\\u00e9at, The", "Up 2"]}',
+        '[{"title": "The Heat", "year": 2013, "why": "x"}, {"title": "Up 2"}]',
+        "Two films:\nHeat, The (2013), and Up 2 (2030).",
+        "<think>\n1. Up 2\n2. Down\n</think>\n1. The Heat\n2. Up 2",
+        "- **The Heat**\n  - Why: good\n- **Up 2**\n  - Why: better",
     ],
 )
 def test_an_answer_is_split_into_its_titles(value):
@@ -169,6 +190,12 @@ def test_leaving_out_unknown_does_not_clear_the_caveat_for_ids_that_nobody_knows
     assert audit(
         interactions=history, served_lists=lists, exclude_categories=["(unknown)"]
     ).caveats.empty
+
+
+def test_answers_with_two_numbered_lists_are_a_question():
+    answers = dict.fromkeys(USERS, "You read:\n1. A\n2. B\nSo try:\n1. C\n2. D")
+    with pytest.raises(AuditError, match="several numbered lists"):
+        audit(items=ITEMS, served_lists=answers, match="title")
 
 
 def test_titles_given_as_ids_are_told_so_and_ids_given_as_titles_too():

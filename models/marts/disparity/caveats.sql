@@ -142,10 +142,10 @@ select
                 || ' of the rows of the history seem to be no choice, but count as one: ' || mixed.column_name
                 || ' is ' || substring(mixed.doubtful_kinds, 1, 300) || ' in those'
                 || coalesce(', and ' || substring(nullif(mixed.other_kinds, ''), 1, 300) || ' in the others', '')
-                || '. Say which kinds are choices with the option keep of interactions'
-                || coalesce(
-                    ', such as {"' || mixed.column_name || '": ['
-                    || case when length(mixed.other_kinds) between 1 and 300 then mixed.other_kinds end || ']}', ''
+                || '. Add the kinds that are choices to the option keep of interactions' || coalesce(
+                    ': start from {"' || mixed.column_name || '": ['
+                    || case when length(mixed.other_kinds) between 1 and 300 then mixed.other_kinds end
+                    || ']}, and take out any that is none', ''
                 ) || '.'
         when 'unmatched_titles'
             then

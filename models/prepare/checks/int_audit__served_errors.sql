@@ -120,7 +120,7 @@ where
         {{ error_columns(0, "'Only ' || cast(floor(100 * match_share) as integer) || '% of the titles in '
             || 'audit_inputs.served_lists fit one item. The lists have \"' || substring(example, 1, 80)
             || '\" where items has titles such as \"' || coalesce((select min(title) from items), '')
-            || '\". Check that both columns hold titles, and set audit_inputs.served_lists.list_separator if a value holds '
+            || '\". Give the bare titles, and set audit_inputs.served_lists.list_separator if a value holds '
             || 'several on one line. If the titles are right, set audit_inputs.served_lists.min_match_share to 0.'") }}
     from (
         select

@@ -109,6 +109,10 @@ class Arguments:
         if key in OWN_OPTIONS:
             self._merge(["audit_inputs", OWN_OPTIONS[key], key], value)
             return
+        if key in ("keep", "drop", "missing_values"):
+            raise AuditError(
+                f"{key} is an option of one input. Give it as audit_inputs.interactions.{key}."
+            )
         if "audit_preset" in self.variables and not self.variables.get("audit_experiments"):
             raise AuditError(
                 f"{key} would replace the preset's experiments. Give them whole, in settings."
@@ -180,6 +184,8 @@ def _plain(value: Any) -> Any:
     """A copy that holds only what YAML can."""
     if isinstance(value, Mapping):
         return {key: _plain(entry) for key, entry in value.items()}
+    if isinstance(value, set | frozenset):
+        return _plain(sorted(value, key=str))
     if isinstance(value, list | tuple | range):
         return [_plain(entry) for entry in value]
     if isinstance(value, os.PathLike):

@@ -43,24 +43,22 @@ def _arguments(options: Namespace) -> Arguments:
     keywords: dict[str, Any] = {"groups": options.group} if options.group else {}
     policy: dict[str, Any] = {}
     by_input: dict[str, dict[str, Any]] = {}
-    for key, text in _pairs(options.set, "--set", "KEY=VALUE").items():
-        owner, _, name = key.rpartition(".")
-        if owner in INPUTS:
-            by_input.setdefault(owner, {})[name] = _value(name, text)
-        elif owner in ("policy", ""):
-            (policy if owner else keywords)[name] = _value(name, text)
-        else:
-            section = keywords
-            for outer in owner.split("."):
-                if not isinstance(section := section.setdefault(outer, {}), dict):
-                    raise AuditError(f"--set gives both {outer} and {key}. Keep one of them.")
-            section[name] = _value(name, text)
+    for key, text in _pairs(options.set, "--set", "KEY=VALUE"):
+        *owners, name = key.split(".")
+        section = by_input if owners and owners[0] in INPUTS else keywords
+        if owners == ["policy"]:
+            section, owners = policy, []
+        for outer in owners:
+            if not isinstance(section := section.setdefault(outer, {}), dict):
+                raise AuditError(f"--set gives both {outer} and {key}. Keep one of them.")
+        old, value = section.get(name), _value(name, text)
+        section[name] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
     if options.accepted:
         if not isinstance(stated := policy.get("accepted", []), list):
             raise AuditError("--set policy.accepted is not a list. Write it in brackets.")
         policy["accepted"] = stated + _accepted(options.accepted.expanduser())
     inputs = {name: getattr(options, name) for name in INPUTS}
-    columns = _pairs(options.column, "--column", "OURS=YOURS")
+    columns = dict(_pairs(options.column, "--column", "OURS=YOURS"))
     return Arguments.read(inputs, columns, by_input, None, keywords, policy=policy)
 
 
@@ -82,11 +80,11 @@ def _accepted(file: Path) -> list[dict[str, Any]]:
     return [entry for entry in entries if entry.get("experiment", "main").lower() == "main"]
 
 
-def _pairs(texts: list[str], flag: str, form: str) -> dict[str, str]:
+def _pairs(texts: list[str], flag: str, form: str) -> list[tuple[str, str]]:
     for text in texts:
         if "=" not in text:
             raise AuditError(f"{flag} is {text!r}. Write it as {flag} {form}.")
-    return dict(text.split("=", 1) for text in texts)
+    return [text.partition("=")[::2] for text in texts]
 
 
 def _value(name: str, text: str) -> Any:

@@ -21,9 +21,11 @@ def log_from_mapping(data: Mapping[Any, Any], argument: str) -> dict[str, Any]:
     lists = [_entries(own) for own in lists]
     if not _has_pairs(lists):
         return {"user_id": list(data), "item_id": lists}
+    if argument == "interactions" and _is_dense(lists):
+        lists = [[pair for pair in own if pair[1] and not np.isnan(pair[1])] for own in lists]
     items, numbers = ([[pair[n] for pair in own or ()] for own in lists] for n in (0, 1))
     # With empty ranks, the scores give the order, and not the places in the dict.
-    ranks = {"rank": [[]] * len(items)} if argument == "served_lists" else {}
+    ranks: dict[str, Any] = {"rank": [[]] * len(items)} if argument == "served_lists" else {}
     return {"user_id": list(data), "item_id": items, **_numbers(numbers, argument), **ranks}
 
 
@@ -40,8 +42,14 @@ def _has_pairs(lists: Any) -> bool:
     return (
         isinstance(first, tuple | list)
         and len(first) == 2
-        and (isinstance(without_tensor(first[1]), Real))
+        and isinstance(without_tensor(first[1]), Real | np.bool_ | None)
     )
+
+
+def _is_dense(lists: list[Any]) -> bool:
+    """Where every user has every item, 0 and NaN mark those that were not chosen."""
+    items = [[pair[0] for pair in own or ()] for own in lists]
+    return len(items) > 1 and all(own == items[0] for own in items)
 
 
 def records_for_pairs(column: Any) -> Any:
@@ -112,14 +120,13 @@ def _rows(part: Any) -> Any:
 def _refuse_dense_matrix(items: Any, argument: str) -> None:
     """Ids are whole, and padding lies at one end. Staging refuses a matrix of 0 and 1, wherever it comes from."""
     rows = [np.asarray(row) for row in items[:100] if is_sequence(row)]
-    rows = [row[~np.isnan(row)] for row in rows if row.dtype.kind in "iuf" and row.ndim == 1]
+    rows = [np.nan_to_num(row) for row in rows if row.dtype.kind in "iuf" and row.ndim == 1]
     has_gaps = [
         np.count_nonzero(np.diff(row == 0, prepend=False, append=False)) > 2 for row in rows
     ]
     is_repetitive = [len(np.unique(row)) <= len(row) / 2 for row in rows]
-    if any((row % 1 != 0).any() for row in rows) or 2 * np.sum(
-        np.multiply(has_gaps, is_repetitive)
-    ) > len(rows):
+    is_marked = 2 * np.multiply(has_gaps, is_repetitive).sum() > len(rows)
+    if is_marked or any((row % 1 != 0).any() for row in rows):
         raise AuditError(
             f"The second part of {argument} seems to be a dense matrix of scores or ratings, and not item ids. "
             "Pass (user_ids, item_ids, scores); or, if it has a column for each item, "
@@ -131,6 +138,7 @@ def _from_sparse(parts: tuple[Any, ...], argument: str) -> dict[str, Any]:
     """A row for each user and a column for each item. Where no ids are given, their numbers are the ids."""
     [matrix] = (part.tocsr(copy=True) for part in parts if hasattr(part, "tocsr"))
     matrix.sum_duplicates()
+    matrix.data[np.isnan(matrix.data)] = 0
     matrix.eliminate_zeros()
     ids = [as_column(part) for part in parts if not hasattr(part, "tocsr")]
     ids += [pa.array(np.arange(size)) for size in matrix.shape[len(ids) :]]

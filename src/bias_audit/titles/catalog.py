@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .spelling import article_first, name_and_year, names_of, readings, without_article, words_of
-from .typos import SHORTEST_FOR_EDITS, TypoIndex
-
-_SHORTEST_WITHOUT_YEAR = 6
+from .lines import readings
+from .spelling import article_first, name_and_year, names_of, without_article, words_of
+from .typos import SHORTEST_FOR_EDITS, TypoIndex, could_be_another_work
 
 
 class Item(NamedTuple):
@@ -31,7 +30,8 @@ class Catalog:
         item = Item(item_id, title, year)
         self._as_written[title.casefold()].append(item)
         main, aliases = names_of(name)
-        for own in dict.fromkeys([name, main, *aliases]):
+        # Only beside a year is a bracket a second title. Elsewhere it is an author, an edition or a size.
+        for own in dict.fromkeys([name, main, *(aliases if year else [])]):
             words = words_of(article_first(own))
             # A typo can hit the article or a number, which is then not known for one.
             is_plain = "," not in own and "".join(words).isalpha()
@@ -39,8 +39,7 @@ class Catalog:
             forms = {"".join(form): form for form in (words, without_article(words), *others)}
             if own in (name, main):
                 self._by_name["".join(words)].append(item)
-            # A bracket also holds editions and sizes, and these are short.
-            for key, form in forms.items() if own in (name, main) or len(own) > 4 else ():
+            for key, form in forms.items():
                 if key not in self._by_other_name:
                     self._typos.add(form)
                 self._by_other_name[key].append(item)
@@ -66,9 +65,14 @@ class Catalog:
         for words, year in forms:
             key, bare_key = "".join(words), "".join(without_article(words))
             named = self._by_name.get(key, [])
-            others = [*self._by_other_name.get(key, []), *self._by_other_name.get(bare_key, [])]
+            # The Batman is not Batman, and Mad Max is not Mad Max: Fury Road, unless the year says so.
+            others = self._by_other_name.get(key, []) + [
+                item for item in self._by_other_name.get(bare_key, []) if year or not item.year
+            ]
             started = [
-                item for item in self._by_start.get(bare_key, []) if year and item.year == year
+                item
+                for item in self._by_start.get(bare_key, [])
+                if (item.year == year if year else words[-1].isdigit())
             ]
             # A film's year differs by one between its festival and its release.
             for items, slack in ((named, 0), (others, 0), (started, 0), (named or others, 1)):
@@ -84,18 +88,12 @@ class Catalog:
         for edits in SHORTEST_FOR_EDITS:
             if found := [
                 item
-                for near in sorted(self._typos.near(words, edits))
-                for item in _of_year(self._by_other_name[near], year, 0)
-                if (year and item.year) or not _could_be_another_work("".join(words), near)
+                for near in self._typos.near(words, edits)
+                for item in _of_year(self._by_other_name["".join(near)], year, 0)
+                if (year and item.year) or not could_be_another_work(words, near)
             ]:
                 return found
         return []
-
-
-def _could_be_another_work(one: str, other: str) -> bool:
-    """Heart is no misspelling of Heat, nor Aliens of Alien. Swapped or doubled letters seldom make a new word."""
-    is_short = min(len(one), len(other)) < _SHORTEST_WITHOUT_YEAR
-    return one.removesuffix("s") == other.removesuffix("s") or (is_short and set(one) != set(other))
 
 
 def _of_year(items: list[Item], year: int | None, slack: int) -> list[Item]:

@@ -3,14 +3,9 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
 
-_YEAR = r"(1[5-9]\d\d|20\d\d)"
-_STATED_YEAR = re.compile(rf"(.*?\S)\s*[(\[]{_YEAR}(?:\s*[-–]\s*\d*| film)?[)\]]", re.DOTALL)
-_BARE_YEAR = re.compile(rf"(.*\S)\s+{_YEAR}\W*", re.DOTALL)
-_SET_OFF = re.compile(r"""\*\*(.+?)\*\*|\*(.+?)\*|["“](.+?)["”]""")
-# A subtitle is short. What is this long after a dash or a colon is the reason for the recommendation.
-_BEFORE_A_REASON = re.compile(r"(.+?)(?: [-–]|—|:) ?(?:[^\s:–—-]\S*\s+){6,}\S+\s*")
+YEAR = r"(1[5-9]\d\d|20\d\d)"
+_STATED_YEAR = re.compile(rf"(.*?\S)\s*[(\[]{YEAR}(?:\s*[-–]\s*\d*| film)?[)\]]", re.DOTALL)
 _ARTICLES = "the|an?|l[aeo]s?|l|el|il|der|die|das|det|de|une?|un[ao]|eine?|gli|os?"
 _LAST_ARTICLE = re.compile(rf"(.+?),\s*({_ARTICLES})'?($|\s*:.*| \(.*)", re.IGNORECASE | re.DOTALL)
 _ALIAS = re.compile(r"\s*\((?:a\.?k\.?a\.?\s)?([^()]*)\)", re.IGNORECASE)
@@ -48,20 +43,6 @@ def names_of(name: str) -> tuple[str, list[str]]:
 def name_and_year(title: str) -> tuple[str, int | None]:
     match = _STATED_YEAR.fullmatch(title)
     return (match[1], int(match[2])) if match else (title, None)
-
-
-def readings(line: str) -> Iterator[tuple[str, int | None]]:
-    """The names and years that a line of an answer could mean, the most literal first."""
-    if match := _STATED_YEAR.match(line):
-        line, year = match[1], int(match[2])
-    else:
-        year = None
-    yield line.strip('*_"“”, '), year
-    for match in (_SET_OFF.match(line), _BEFORE_A_REASON.fullmatch(line)):
-        if match:
-            yield match[match.lastindex or 0], year
-    if not year and (match := _BARE_YEAR.fullmatch(line)):
-        yield match[1].strip('*_"“”,-– '), int(match[2])
 
 
 def marks_of(words: list[str]) -> str:

@@ -14,19 +14,22 @@ from rapidfuzz.distance import OSA
 from .spelling import marks_of
 
 SHORTEST_FOR_EDITS = {1: 4, 2: 15}
+_SHORTEST_WITHOUT_YEAR = 6
 
 
 class TypoIndex:
     def __init__(self) -> None:
         self._names: dict[tuple[str, int, int, str], list[str]] = defaultdict(list)
+        self._words: dict[str, list[str]] = {}
 
     def add(self, words: list[str]) -> None:
         name, marks = "".join(words), marks_of(words)
+        self._words[name] = words
         for edits in SHORTEST_FOR_EDITS:
             for start, end in _pieces(len(name), edits):
                 self._names[marks, len(name), start, name[start:end]].append(name)
 
-    def near(self, words: list[str], edits: int) -> set[str]:
+    def near(self, words: list[str], edits: int) -> list[list[str]]:
         """The names within so many edits that have the same numbers in them."""
         name, marks = "".join(words), marks_of(words)
         candidates: list[str] = []
@@ -35,7 +38,22 @@ class TypoIndex:
         found = process.extract(
             name, candidates, scorer=OSA.distance, score_cutoff=edits, limit=None
         )
-        return {near for near, _, _ in found}
+        return [self._words[near] for near in sorted({near for near, _, _ in found})]
+
+
+def could_be_another_work(one: list[str], other: list[str]) -> bool:
+    """Women is no misspelling of Men, nor Aliens of Alien, Heart of Heat or USB-A of USB-C."""
+    is_short = min(len("".join(one)), len("".join(other))) < _SHORTEST_WITHOUT_YEAR
+    return (
+        len(one) != len(other)
+        or "".join(one).removesuffix("s") == "".join(other).removesuffix("s")
+        or any(
+            OSA.distance(word, own) > 1
+            # Swapped or doubled letters seldom make a new word.
+            or (set(word) != set(own) and (is_short or len(word) == len(own) <= 2))
+            for word, own in zip(one, other, strict=True)
+        )
+    )
 
 
 @cache

@@ -162,6 +162,16 @@ CASES = {
     "keep a misspelt value": selected(
         KINDS, 'Did you mean "purchase"?', keep={"event_type": ["click", "purchse"]}
     ),
+    "drop a flag as PostgreSQL writes it": selected(
+        {"bot": list("tfft")}, ["b", "c"], drop={"bot": True}
+    ),
+    "drop a flag of words": selected(
+        {"bot": ["ja", "nein"] * 2}, "compared whole", drop={"bot": True}
+    ),
+    "drop by a comparison": selected({"n": [1, -1, 1, 1]}, "compared whole", drop={"n": "<0"}),
+    "drop an absent opposite": selected(
+        {"e": ["subscribe"] * 4}, list("abcd"), drop={"e": "unsubscribe"}
+    ),
     "keep nothing": selected(KINDS, "keep leaves no row", keep={"event_type": "order"}),
     "keep by a misspelt column": selected(KINDS, 'Did you mean "Event Type"?', keep={"event": "x"}),
     "keep by an array": selected({"tags": [["x"]] * 4}, "holds arrays", keep={"tags": "x"}),

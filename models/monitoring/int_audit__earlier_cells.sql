@@ -24,7 +24,10 @@ select
     {% for label in labels %}
         coalesce(spellings.{{ label }}, history.{{ label }}) as {{ label }},
     {% endfor %}
-    not ({{ same(labels, 'spellings', 'history') }}) as is_respelt,
+    {% for label in labels %}
+        spellings.{{ label }} != history.{{ label }}{{ ' or' if not loop.last }}
+    {% endfor %}
+        as is_respelt,
     runs.run_age,
     runs.sighting_age,
     runs.is_recent,

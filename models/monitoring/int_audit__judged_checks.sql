@@ -28,7 +28,8 @@ earlier as (
 ),
 
 -- A label's commonest spelling can change, and it is still the same group.
-{% set latest_first = 'earlier.run_age asc, checks.algorithm = earlier.algorithm desc, checks.user_group = earlier.user_group desc' %}
+{% set latest_first = 'earlier.run_age asc, checks.algorithm = earlier.algorithm desc, '
+    ~ 'checks.user_group = earlier.user_group desc' %}
 aged as (
     select
         {{ of_the_check }},

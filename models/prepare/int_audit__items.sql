@@ -25,6 +25,10 @@ stated as (
     group by item_id
 ),
 
+titles as (
+    {{ matched_titles() }}
+),
+
 items as (
     select
         coalesce(stated.item_id, {{ as_text('chosen.item_ref') }}, {{ as_text('served.item_ref') }}) as item_id,
@@ -42,12 +46,11 @@ items as (
 
 select
     items.*,
-    unmatched.outcome as unmatched_as,
+    titles.outcome as unmatched_as,
     cast(row_number() over (order by {{ bytewise('items.item_id') }}) as integer) as item_key,
     {{ tie_ticket("'item:' || items.item_id") }} as tie_ticket,
     items.item_id = {{ text_literal(padding) }} and {{ 'false' if padding == '-1' else 'true' }} as is_also_padding
 from items
-left join ({{ matched_titles() }}) as unmatched
-    on items.item_id = unmatched.item_id and unmatched.outcome in ('invented', 'ambiguous')
+left join titles on items.item_id = titles.item_id and titles.outcome in ('invented', 'ambiguous')
 -- Libraries fill short lists with an id that is no item.
 where items.item_id != {{ text_literal(padding) }} or items.is_in_catalog or items.has_interactions

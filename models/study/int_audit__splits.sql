@@ -6,6 +6,15 @@
 -- Each pair of a cohort, with the fold that holds it out.
 -- depends_on: {{ ref('bias_audit', 'stg_audit__interactions') }}
 {% set pair = "users.user_id || ':' || items.item_id" %}
+{# A tie is drawn by lot. A user's only pair stays, since it is all their history. #}
+{% set is_last %}
+    choices.last_occurred_at is not null
+    and count(*) over (partition by choices.experiment_key, choices.user_key) > 1
+    and row_number() over (
+        partition by choices.experiment_key, choices.user_key
+        order by choices.last_occurred_at desc nulls last, md5({{ pair }}) asc
+    ) = 1
+{% endset %}
 
 with
 
@@ -86,19 +95,9 @@ folded as (
             when experiments.split_method = 'kfold' then {{ md5_integer(pair) }} % experiments.folds
             when experiments.split_method = 'holdout' and {{ md5_integer(pair) }} % experiments.folds = 0 then 0
             when choices.occurred_at > cutoffs.last_training_at then 0
-            {% if 'given' in methods %}
-                when experiments.split_method = 'given' and choices.test_count > 0 then 0
-            {% endif %}
-            {% if 'last' in methods %}
-                -- A tie is drawn by lot. A user's only pair stays, since it is all their history.
-                when
-                    experiments.split_method = 'last' and choices.last_occurred_at is not null
-                    and count(*) over (partition by choices.experiment_key, choices.user_key) > 1
-                    and row_number() over (
-                        partition by choices.experiment_key, choices.user_key
-                        order by choices.last_occurred_at desc nulls last, md5({{ pair }}) asc
-                    ) = 1 then 0
-            {% endif %}
+            when experiments.split_method = 'given' and {{ 'choices.test_count > 0' if 'given' in methods else 'false' }}
+                then 0
+            when experiments.split_method = 'last' and {{ is_last if 'last' in methods else 'false' }} then 0
         end as integer) as fold,
         {{ md5_integer(pair, start=9) }} % 5 = 0 as is_drawn_for_validation
     from choices

@@ -65,7 +65,7 @@ OF_TRAINING = ["tuning_trials", "tuning_disparities", "seed", "seed_count", "see
 
 
 def messy_case(folder):
-    """Every weight, both kinds of comparison, ties, padding and caveats."""
+    """Every weight, both kinds of comparison, ties, padding, bands, dropped rows and caveats."""
     inputs = timed_inputs(2)
     lists = inputs["served_lists"]
     for number, row in enumerate(lists):
@@ -82,10 +82,25 @@ def messy_case(folder):
         **variables_for(MIXED_EXPERIMENTS),
         "audit_policy": {"min_group_size": 2, "fail_on": "regression", "require_evidence": True},
     }
-    variables["audit_inputs"]["served_lists"]["padding"] = "h"
+    for number, row in enumerate(inputs["interactions"]):
+        kind = ["click", "click", 'Re"fund', "refund", "impression"][number % 5]
+        row.update(event_type=kind)
+    for row in inputs["items"]:
+        row.update(price=[1, 3, -1][ord(row["item_id"][0]) % 3])
+    lists += [{**lists[0], "item_id": item, "rank": 9} for item in ("ghost", "left out")]
+    variables["audit_inputs"] = {
+        "interactions": {"drop": {"event_type": "impression"}},
+        "items": {"bands": {"price": [2]}},
+        "served_lists": {"padding": "h", "drop": {"item_id": "left out"}},
+    }
     variables["audit_experiments"] = {
         **variables["audit_experiments"],
-        "sampled": {"sample": {"users": 5}, "split": {"method": "kfold", "folds": 2}},
+        "sampled": {
+            "sample": {"users": 5},
+            "category_by": "price",
+            "exclude_categories": ["(unknown)"],
+            "split": {"method": "kfold", "folds": 2},
+        },
     }
     accepted = [{"algorithm": "tied", "reason": "it's known", "expires": "2999-01-01"}]
     variables["audit_policy"] |= {"max_age_days": 36500, "accepted": accepted}
@@ -93,11 +108,22 @@ def messy_case(folder):
 
 
 def drawn_case(folder):
-    """Samples that are drawn before repeats are merged, from lists that are all in a window."""
-    experiment = {**EXPERIMENTS["week"], "sample": {"users": 3}}
+    """Samples that are drawn before repeats are merged, from lists that are all in a window, under two splits."""
+    experiments = {
+        method: {**EXPERIMENTS["week"], "sample": {"users": 3}, "split": {"method": method}}
+        for method in ("last", "given")
+    }
+    inputs = timed_inputs(2)
+    for number, row in enumerate(inputs["interactions"]):
+        row.update(is_test=number % 3 == 0)
+    for row in inputs["served_lists"]:
+        if row["fold"] is not None:  # These splits have one fold.
+            row.update(fold=0, served_at=row["served_at"].replace(day=10, hour=row["fold"]))
     policy = {"min_group_size": 2, "require_evidence": True}
-    variables = {**variables_for({"week": experiment}), "audit_policy": policy}
-    return Case(folder, variables, **{name: table(rows) for name, rows in timed_inputs(2).items()})
+    variables = {**variables_for(experiments), "audit_policy": policy}
+    case = Case(folder, variables, **{name: table(rows) for name, rows in inputs.items()})
+    assert set(case.expected.accuracy.experiment) == {"last", "given"}
+    return case
 
 
 def cut_case(folder):

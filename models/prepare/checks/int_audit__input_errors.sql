@@ -72,8 +72,8 @@ where
 {% for name, id, is_stated in [('users', 'user_id', 'is_described'), ('items', 'item_id', 'is_in_catalog')] %}
     union all
     select
-        {{ error_columns(2, "'In audit_inputs.' || input_name || ', the " ~ id ~ " ' || " ~ id ~ " || ' was stored as a '
-            || 'float, which may be too large to be exact, so different ids may have become one. '
+        {{ error_columns(2, "'In audit_inputs.' || input_name || ', the " ~ id ~ " ' || " ~ id ~ " || ' was stored '
+            || 'as a float, which may be too large to be exact, so different ids may have become one. '
             || 'Export the ids as text or as whole numbers.'") }}
     from (
         select
@@ -132,8 +132,8 @@ where matched_count * 20 < possible_count
     {% for mark in [',', ';'] %}
         union all
         select
-            {{ error_columns(5, text_literal('audit_inputs.items has the ' ~ name ~ ' "') ~ ' || min(parts.category) || '
-                ~ text_literal('", which looks like several. Set audit_inputs.items.category_separator to '
+            {{ error_columns(5, text_literal('audit_inputs.items has the ' ~ name ~ ' "')
+                ~ ' || min(parts.category) || ' ~ text_literal('", which looks like several. Set audit_inputs.items.category_separator to '
                 ~ (tojson(mark) if name == 'category' else tojson({name: mark})) ~ ' to split it, or use "" to keep it whole.')) }}
         from ({{ one_row_per_element(
             '(select category, ' ~ split_text('category', mark) ~ ' as part from categories where category_by = '
@@ -178,8 +178,8 @@ where
         when experiments.before_lists_of is not null and summary.input_name = 'served_lists'
             then summary.timed_count < summary.row_count
         when experiments.before_lists_of is not null or experiments.served_days is not null then summary.timed_count = 0
-        else summary.input_name = 'interactions' and experiments.split_method in ('temporal', 'last')
-            and summary.timed_count = 0
+        when experiments.split_method in ('temporal', 'last')
+            then summary.input_name = 'interactions' and summary.timed_count = 0
     end
 
 {% if 'max_age_days' in settings.policy %}

@@ -171,10 +171,8 @@ class Case:
 
     def project(self, name, inputs, **changes):
         project = Build(self.folder / name).initialised()
-        if "served_lists" in inputs:
-            inputs["served_lists"]["padding"] = (
-                self.variables.get("audit_inputs", {}).get("served_lists", {}).get("padding")
-            )
+        stated = self.variables.get("audit_inputs", {})
+        inputs = {own: stated.get(own, {}) | entry for own, entry in inputs.items()}
         project.variables = json.dumps({**self.variables, "audit_inputs": inputs, **changes})
         return project
 

@@ -23,3 +23,14 @@
 {% macro plain_title(text) -%}
     {{ replace_pattern('lower(' ~ text ~ ')', '^the |(, the)? *([(][0-9]{4}[)])?$', '') }}
 {%- endmacro %}
+
+
+{# Such as 31:0.9, or N123-1 in the MIND news data. #}
+{% macro suffixed_ids() %}
+    {% set one = '[^ ,;|]+(:[-+]?[0-9][-+.0-9e]*|-[01])' %}
+    {{ return({
+        'pattern': one ~ '([ ,;|]+' ~ one ~ '([ ,;|].*)?)?',
+        'advice': 'Each id seems to have a score or a label joined to it, as in item:score or N123-1. '
+            ~ 'Write one row per item, with the id and the number in columns of their own, and a rank or score for lists.',
+    }) }}
+{% endmacro %}

@@ -180,40 +180,6 @@
 {% endmacro %}
 
 
-{% macro stop_at_missing_order(input, found) %}
-    {% set values = run_query(
-        'select ' ~ as_text(found.item_id.sql) ~ ' from ' ~ input.relation ~ ' limit 100'
-    ) | map('first') | select | list %}
-    {% set is_by_title = input.entry.get('match') == 'title' %}
-    {% if not is_by_title and values and modules.re.search('(?m)^(1[.)]|[-*•]) |[(](19|20)[0-9][0-9][)]', values[0]) %}
-        {% do exceptions.raise_compiler_error(input.label ~ ' seems to hold titles. Set ' ~ input.key ~ '.match to title.') %}
-    {% endif %}
-    {% for separator in ([';', '|', ','] if is_by_title else [',', ';', '|', ' '])
-        if (values | join).count(separator) > (values | length if is_by_title else 0) %}
-        {% do exceptions.raise_compiler_error(
-            input.label ~ ' has neither a rank nor a score, and each row seems to hold a whole list. ' ~ (
-                suffixed_ids().advice if modules.re.fullmatch(suffixed_ids().pattern, values[0])
-                else 'Set ' ~ input.key ~ '.list_separator to "' ~ separator ~ '".'
-            )
-        ) %}
-    {% endfor %}
-    {% do exceptions.raise_compiler_error(
-        input.label ~ ' has no column "rank" or "score". ' ~ columns_in_words(input) ~ 'Is there one where higher is better? Map it in '
-        ~ input.key ~ '.columns, as {score: NAME}. Map it as rank only if the lowest number is the top of the list.'
-    ) if values %}
-{% endmacro %}
-
-
-{# Such as 31:0.9, or N123-1 in the MIND news data. #}
-{% macro suffixed_ids() %}
-    {{ return({
-        'pattern': '([^ ,;|]+(:[-+]?[0-9][-+.0-9e]*|-[01])([ ,;|]+|$))+',
-        'advice': 'Each id seems to have a score or a label joined to it, as in item:score or N123-1. '
-            ~ 'Write one row per item, with the id and the number in columns of their own, and a rank or score for lists.',
-    }) }}
-{% endmacro %}
-
-
 {# Libraries give an item that must not be shown the lowest float as its score, and return it when they run out of others. #}
 {% macro is_masked(score, settings) -%}
     {{ 'false' if settings.inputs.get('served_lists', {}).get('padding') == '' else 'coalesce(' ~ score ~ ' <= -3.4e38, false)' }}

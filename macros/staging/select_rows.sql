@@ -31,13 +31,6 @@
 {% endmacro %}
 
 
-{# A value without padding, in lower case, 1.0 as 1, and '' if there is none. #}
-{% macro value_key(column) -%}
-    {%- set text = id_text(column.sql, column.type) -%}
-    coalesce({{ 'lower(' ~ plain_label(text) ~ ')' if column.type == 'text' else text }}, '')
-{%- endmacro %}
-
-
 {# DuckDB leaves a condition to its scan only if it has no pattern, and no list of over five. YAML reads yes and NO as
    flags, and files write flags as 1 and 0. #}
 {% macro has_value(column, values) %}
@@ -94,17 +87,4 @@
             input.key ~ '.' ~ input.rules[0].option ~ ' leaves no row. In the input, ' ~ told | join(', and ') ~ '. Correct the values.'
         ) %}
     {% endif %}
-{% endmacro %}
-
-
-{% macro has_rows(relation, condition='true') %}
-    {{ return(run_query('select 1 as found from ' ~ relation ~ ' where ' ~ condition ~ ' limit 1') | length > 0) }}
-{% endmacro %}
-
-
-{% macro commonest_values(input, column, condition='true') %}
-    {{ return(run_query(
-        'select given from (select ' ~ value_key(column) ~ ' as given from ' ~ input.whole_relation ~ ' where ' ~ condition
-        ~ ') as keyed group by given order by count(*) desc, given limit 200'
-    ) | map(attribute='given') | list) }}
 {% endmacro %}

@@ -41,7 +41,7 @@ class Step:
             f"create or replace view {self._schema}.audit_step_{name} as {select}"
         )
 
-    def keep(self, name: str, rows: Any) -> None:
+    def offer_rows(self, name: str, rows: Any) -> None:
         """The same for an Arrow table, which is copied."""
         self.connection.register("audit_step_rows", rows)
         self.connection.execute(

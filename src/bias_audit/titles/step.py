@@ -31,5 +31,5 @@ def match_titles(
         "item_title": item_titles,
     }.items():
         table = table.append_column(name, pa.array(values, pa.string()))
-    step.keep("titles", table)
+    step.offer_rows("titles", table)
     return [{"title_count": len(table)}]

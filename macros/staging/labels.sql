@@ -28,12 +28,14 @@
 {%- endmacro %}
 
 
-{# One row for each spelling in `relation`, with the commonest spelling of the same letters. #}
+{# One row for each spelling in `relation`, with the commonest spelling of the same letters, whatever their case or
+   width, and with or without a full stop. #}
 {% macro commonest_spellings(relation, column, weight='count(*)') -%}
+    {%- set narrow = 'translate(lower(' ~ column ~ "), 'ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ０１２３４５６７８９', 'abcdefghijklmnopqrstuvwxyz0123456789')" -%}
     select
         {{ column }} as spelling,
         first_value({{ column }}) over (
-            partition by {{ engine().case_folded % column }}
+            partition by {{ engine().case_folded % replace_pattern(narrow, '([^.])[.]$', '\\1') }}
             order by {{ weight }} desc, {{ bytewise(column) }} asc
         ) as label
     from {{ relation }}

@@ -6,6 +6,7 @@
 -- Each pair of a cohort, with the fold that holds it out.
 -- depends_on: {{ ref('bias_audit', 'stg_audit__interactions') }}
 {% set pair = "users.user_id || ':' || items.item_id" %}
+{% set is_given = 'choices.test_count > 0' %}
 {# A tie is drawn by lot. A user's only pair stays, since it is all their history. #}
 {% set is_last %}
     choices.last_occurred_at is not null
@@ -95,8 +96,7 @@ folded as (
             when experiments.split_method = 'kfold' then {{ md5_integer(pair) }} % experiments.folds
             when experiments.split_method = 'holdout' and {{ md5_integer(pair) }} % experiments.folds = 0 then 0
             when choices.occurred_at > cutoffs.last_training_at then 0
-            when experiments.split_method = 'given' and {{ 'choices.test_count > 0' if 'given' in methods else 'false' }}
-                then 0
+            when experiments.split_method = 'given' and {{ is_given if 'given' in methods else 'false' }} then 0
             when experiments.split_method = 'last' and {{ is_last if 'last' in methods else 'false' }} then 0
         end as integer) as fold,
         {{ md5_integer(pair, start=9) }} % 5 = 0 as is_drawn_for_validation

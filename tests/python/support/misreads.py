@@ -145,6 +145,7 @@ CASES = {
         ["0", "1"], ["1", None], missing_values={"category": [0]}
     ),
     "labels as text with decimals": categories(["1.0", "1", "1.5"], ["1", "1", "1.5"]),
+    "labels wide or with a full stop": categories(["Art", "Art", "Art.", "Ａｒｔ"], ["Art"] * 4),
     "labels as floats": categories([1.0, 1.5], ["1", "1.5"]),
     "keep": selected(KINDS, ["a", "b"], keep={"event_type": ["Click", "purchase", "like"]}),
     "drop": selected(KINDS, ["a", "b", "d"], drop={"event_type": "impression"}),

@@ -121,13 +121,17 @@
 {%- endmacro %}
 
 {# Repeats each row of `pairs`, which has a window_key, for each of the `experiments` whose filters it passes.
-   Every large query reads this, so the join to the items is left out where it would keep every row. #}
+   Every large query reads this, so a join to the items is left out where it would keep every row. #}
 {% macro join_experiments_that_keep(settings) -%}
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on pairs.window_key = experiments.window_key and {{ is_rated_enough(settings) }}
     {%- if settings.leaves_out_items %}
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as items
         on experiments.experiment_key = items.experiment_key and pairs.item_key = items.item_key and items.is_first_row
+    {%- endif %}
+    {%- if not blocks_nothing() %}
+    {{ join_marked('pairs', experiment='experiments') }}
+    where marked.is_own is not false
     {%- endif %}
 {%- endmacro %}
 

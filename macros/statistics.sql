@@ -136,62 +136,6 @@
     {{ as_float(freedom) }}
 {%- endmacro %}
 
-{# Enough users, a share that moved enough, and an interval wholly beyond the tolerance. A category
-   that was shown but never chosen has no interval, and needs none. #}
-{% macro is_finding(cell, policy, times=1) -%}
-    coalesce(
-        {{ cell }}.category_user_count >= {{ policy }}.min_group_size
-        and abs({{ cell }}.output_preference_ratio - {{ cell }}.expected_preference_ratio)
-            >= {{ times }} * {{ policy }}.min_share_change
-        and (
-            {{ cell }}.expected_preference_ratio = 0
-            or {{ cell }}.excess_ci_low > {{ times }} * {{ policy }}.tolerance
-            or {{ cell }}.excess_ci_high < -{{ times }} * {{ policy }}.tolerance
-        ),
-        false
-    )
-{%- endmacro %}
-
-
-{# Whether a cell has changed sign since it was accepted, or has clearly grown by half. A shortfall ends
-   at -1, so half of the way there is enough. A category that nobody chose goes by its share. #}
-{% macro has_outgrown(cell, excess, output_ratio='null') -%}
-    coalesce(case
-        when {{ excess }} is null then {{ cell }}.output_preference_ratio >= 1.5 * {{ as_float(output_ratio) }}
-        when {{ cell }}.excess_disparity * {{ excess }} < 0 then true
-        when {{ excess }} >= 0
-            then {{ cell }}.excess_disparity >= 1.5 * {{ excess }} and {{ cell }}.excess_ci_low > {{ excess }}
-        else
-            {{ cell }}.excess_disparity <= greatest(1.5 * {{ excess }}, ({{ excess }} - 1) / 2)
-            and {{ cell }}.excess_ci_high < {{ excess }}
-    end, false)
-{%- endmacro %}
-
-{# Whether a check is further from fair than another reading of it, whose columns start with `other`: by more
-   than is allowed, and with the two intervals apart. #}
-{% macro is_clearly_further(check, other) -%}
-    (
-        {{ check }}.distance - greatest({{ other }}distance, 0) > {{ check }}.allowed
-        and {{ check }}.distance_low > {{ other }}distance_high
-    )
-{%- endmacro %}
-
-{% macro is_calibrated(cell, policy) -%}
-    ({{ cell }}.excess_ci_low >= -{{ policy }}.tolerance and {{ cell }}.excess_ci_high <= {{ policy }}.tolerance)
-{%- endmacro %}
-
-
-{# Such a gate rests on the comparisons alone. #}
-{% macro is_gate_on_regressions(experiment, policy) -%}
-    ({{ policy }}.fail_on = 'regression' and {{ experiment }}.compare_to is not null)
-{%- endmacro %}
-
-{# The absolute excess, or null where too few users met the category: it could then be any size. #}
-{% macro judged_excess(cell, policy) -%}
-    case when {{ cell }}.category_user_count >= {{ policy }}.min_group_size then abs({{ cell }}.excess_disparity) end
-{%- endmacro %}
-
-
 {# The popularity band of each item in `relation`, which has experiment_key, item_key and user_count.
    It goes by the share of all pairs that more popular items hold (Abdollahpouri et al., 2021). #}
 {% macro popularity_bands(relation) -%}

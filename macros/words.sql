@@ -21,3 +21,17 @@
     (case when {{ value }} < -0.005 then '-' when {{ value }} < 0.005 then '' else '+' end
     || cast(floor(100 * abs({{ value }}) + 0.500001) as bigint) || '%')
 {%- endmacro %}
+
+
+{# 0.125 as 12.5%, with no more decimals than it has, up to four. #}
+{% macro plain_percent(value) -%}
+    ({{ replace_pattern(as_text('cast(100 * (' ~ value ~ ') as decimal(14, 4))'), '[.]?0+$', '') }} || '%')
+{%- endmacro %}
+
+
+{# A share with as many decimals as it takes to show it, and its `gap` to another. #}
+{% macro rounded_percent(share, gap) -%}
+    {%- set size = 'least(abs(%s), nullif(%s, 0) / 3)' % (gap, share) -%}
+    {%- set scale = 'case when %s > 0.015 then 100 when %s > 0.0015 then 1000 when %s > 0.00015 then 10000 else 1000000 end' % (size, size, size) -%}
+    {{ plain_percent('floor((%s) * %s + 0.500001) / %s' % (scale, share, as_float(scale))) }}
+{%- endmacro %}

@@ -4,13 +4,15 @@ import json
 import re
 
 from ..database import rows_where
-from . import wording
+from . import wording, yardsticks
 from .data import FLAGGED, Audit, Row, distinct, fetch, group_of
 from .wording import change, name, slope
 
 
-def next_step(audit: Audit, cell: Row, cause: str, is_by_popularity: bool) -> tuple[str, str]:
-    """What to do about the cause of a row of disparity_causes, and the settings for it."""
+def next_step(
+    audit: Audit, cell: Row, cause: str | None, is_by_popularity: bool
+) -> tuple[str, str]:
+    """What to do about a cell, and the settings for it. Against fixed shares, no cause is known."""
     experiment, algorithm = audit.settings["experiments"][cell["experiment"]], cell["algorithm"]
     to_part = _attributes_to_part(audit, cell, cause)
     of_lists = audit.list_attributes(cell["experiment"])
@@ -25,10 +27,18 @@ def next_step(audit: Audit, cell: Row, cause: str, is_by_popularity: bool) -> tu
         "everyone": "Check how much the model rewards popularity. "
         if is_by_popularity
         else "Look for a rule, a boost or a filter on this category. ",
-    }.get(cause, "")
+    }.get(cause or "", "")
     groups = [group for group in experiment["groups"] if "+".join(group) not in of_lists]
     keys, where = {"attribute": as_yaml("all")}, "add to audit_algorithms"
-    if cause == "taste_mix" and _can_calibrate(audit, cell):
+    aim = (
+        wording.YARDSTICKS[audit.yardstick(cell["experiment"])] if cause is None else "its own mix"
+    )
+    if own := experiment.get("own_column"):
+        keys, text = {"attribute": as_yaml(own)}, f"Re-rank each {name(own)} group towards {aim}"
+        where = (
+            where if [own] in groups else f"add {as_yaml(own)} to groups, and to audit_algorithms"
+        )
+    elif cause == "taste_mix" and _can_calibrate(audit, cell):
         keys = {"method": "calibrated", "strength": "1"}
         text = "Re-rank each list towards its own user's mix, which needs no user attribute"
     elif attributes := distinct(
@@ -39,10 +49,11 @@ def next_step(audit: Audit, cell: Row, cause: str, is_by_popularity: bool) -> tu
         listed = f"[{', '.join(map(as_yaml, group))}]"
         keys = {"attribute": listed if group[1:] else as_yaml(group[0])}
         where = where if fitting else f"add {listed} to groups, and to audit_algorithms"
-        text = f"Re-rank each {name('+'.join(group))} group towards its own mix"
+        text = f"Re-rank each {name('+'.join(group))} group towards {aim}"
         text += ", since one repair for everyone would harm some" * (cause == "everyone")
     else:
-        text = "Re-rank everyone's lists alike, which needs no user attribute"
+        towards = f" towards {aim}" if cause is None else ""
+        text = f"Re-rank everyone's lists alike{towards}, which needs no user attribute"
     if algorithm not in audit.settings["algorithms"]:
         text += ". Log more candidates than you show, for it to choose from"
     entry = ", ".join(
@@ -64,8 +75,13 @@ def _can_calibrate(audit: Audit, cell: Row) -> bool:
     return overlap != "full" or everyone["categories_per_item"] < 1.2
 
 
-def _attributes_to_part(audit: Audit, cell: Row, cause: str) -> set[str]:
+def _attributes_to_part(audit: Audit, cell: Row, cause: str | None) -> set[str]:
     """A re-ranker moves every category, so a group that it would harm in any of them needs offsets of its own."""
+    if cause is None:
+        gaps = audit.rows(
+            "disparity_gaps", cell["experiment"], algorithm=cell["algorithm"], is_beyond_chance=True
+        )
+        return {row["group_attribute"] for row in [*gaps, cell]}
     harmed = rows_where(
         audit.marts["disparity_causes"],
         experiment=cell["experiment"],
@@ -89,7 +105,7 @@ def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None
     )
 
     def badness(key: tuple) -> tuple[bool, float]:
-        was, now = (abs(rows[key]["excess_disparity"]) for rows in (before, after))
+        was, now = (yardsticks.distance(rows[key]) for rows in (before, after))
         is_harmed = after[key]["verdict"] in FLAGGED and now > was + audit.policy["tolerance"]
         return is_harmed, round(now, 9)
 

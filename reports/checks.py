@@ -50,8 +50,8 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
         fit = _fit(audit, lead)
         text = (
             f"Under {system}, {share(fit['moved_share'])} of the slots shown to {wording.people(lead)} would "
-            f"have to change category to match what they chose. That is at least {share(fit['moved_share_low'])}, "
-            f"against a limit of {wording.setting(lead['allowed'])}."
+            f"have to change category to match {wording.YARDSTICKS[audit.yardstick(lead['experiment'])]}. "
+            f"That is at least {share(fit['moved_share_low'])}, against a limit of {wording.setting(lead['allowed'])}."
         )
     else:
         fit = _fit(audit, lead)

@@ -33,6 +33,7 @@ SYSTEM_CHECKS = {
 }
 _MOST_GAPS = 5000
 FLAGGED = ("amplified", "dampened", "introduced")
+BOUNDS = ("at_least", "at_most")
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,18 @@ class Audit:
     def policy(self) -> dict[str, Any]:
         return self.settings["policy"]
 
+    def yardstick(self, experiment: str) -> str:
+        """history, catalog or target."""
+        return self.settings["experiments"][experiment].get("yardstick", "history")
+
+    @property
+    def is_about_tastes(self) -> bool:
+        return all(self.yardstick(name) == "history" for name in self.settings["experiments"])
+
+    def has_bounds(self, experiment: str) -> bool:
+        targets = self.settings["experiments"][experiment].get("against")
+        return isinstance(targets, dict) and any(isinstance(t, dict) for t in targets.values())
+
     def rows(self, table: str, experiment: str, **values: object) -> list[Row]:
         if table not in self.marts:
             return []
@@ -155,6 +168,12 @@ class Audit:
     def relation(self, table: str, experiment: str, **values: object) -> DuckDBPyRelation:
         """The same rows unfetched, for tables that can be very large."""
         return self._shown(rows_where(self.marts[table], experiment=experiment, **values))
+
+    def everyones_cells(self, experiment: str) -> DuckDBPyRelation:
+        """Also those that few users met, so only totals of these may be shown."""
+        return rows_where(
+            self.marts["bias_disparity"], experiment=experiment, group_attribute="all"
+        )
 
     def history(self, cell: Row) -> list[Row]:
         """The cell in each run, this one included, whichever way that run spelt its labels."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from .data import CELL, Audit, Row
+from .data import BOUNDS, CELL, Audit, Row
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 54, 390, 10, 120
 
@@ -23,7 +23,9 @@ class DayChart:
         if len(days) < 2:
             return None
         step = next(iter(audit.rows("disparity_changes", **keys)), None)
-        return cls(sorted(days, key=lambda row: row["day"]), audit.policy["tolerance"], step)
+        is_bound = any(row["yardstick"] in BOUNDS for row in audit.rows("bias_disparity", **keys))
+        tolerance = 0 if is_bound else audit.policy["tolerance"]
+        return cls(sorted(days, key=lambda row: row["day"]), tolerance, step)
 
     @property
     def low(self) -> float:

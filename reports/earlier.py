@@ -11,8 +11,11 @@ _CHOSEN_SHARE = """(select everyone.preference_ratio from input_preference_ratio
 # The rules that those releases applied. They stay as they are when the models change.
 _LATER_COLUMNS = {
     "bias_disparity": {
-        "impact": "user_count * abs(output_preference_ratio - expected_preference_ratio)"
+        "impact": "user_count * abs(output_preference_ratio - expected_preference_ratio)",
+        "yardstick": "'history'",
     },
+    "findings": {"yardstick": "'history'"},
+    "hidden_splits": {"yardstick": "'history'"},
     "algorithm_comparisons": {
         "impact": "user_count * abs(share_difference)",
         "is_accepted": f"verdict = 'worse' and {_POLICY_TEXT.format('fail_on')} = 'regression' and "

@@ -52,7 +52,11 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
     is_by_arm = audit.policy["fail_on"] == "regression" and options.get("compare_to")
     size = f"About {needed:,} users with a list{' in each arm' if is_by_arm else ''}"
     subject = listed(algorithms) + _where(audit, lead["experiment"])
-    if attribute == "all":
+    if attribute == "all" and audit.yardstick(lead["experiment"]) == "target":
+        text = (
+            f"There are too few users to tell whether {subject} meets the target. {size} would do."
+        )
+    elif attribute == "all":
         text = f"There are too few users for a verdict on most of what {subject} should show. {size} would do."
     else:
         share = wording.share(min(row["distance"] for row in raised))

@@ -5,6 +5,7 @@ import textwrap
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -12,7 +13,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
 from . import wording
-from .data import FLAGGED, Row, group_of
+from .data import BOUNDS, FLAGGED, Row, group_of
 from .drawing import BAND, DOWN, INK, NEUTRAL, UP, Canvas, name_rows, percent_axis
 
 _VERDICT_STYLES = {
@@ -84,7 +85,9 @@ def heat_map(
         pad=0.1 / height,
         extend="max",
     )
-    scale.set_label("Excess disparity: shown less (blue) or more (red) than chosen")
+    yardstick = cells[0]["yardstick"] if cells else "history"
+    than = {"history": "chosen", "catalog": "in the catalogue"}.get(yardstick, "the target")
+    scale.set_label(f"Excess disparity: shown less (blue) or more (red) than {than}")
     scale.formatter = FuncFormatter(lambda value, _: wording.change(value))
     scale.set_ticks([-1, -0.5, 0, 0.5, 1])
     return figure
@@ -97,12 +100,15 @@ def cell_label(canvas: Canvas, cell: Row) -> str:
 
 def intervals(canvas: Canvas, cells: list[Row], tolerance: float) -> Figure:
     figure, [[axes]] = canvas.panels(1, 1, 1.4 + 0.24 * len(cells))
-    axes.axvspan(-tolerance, tolerance, color=BAND)
+    if not (has_bounds := any(cell["yardstick"] in BOUNDS for cell in cells)):
+        axes.axvspan(-tolerance, tolerance, color=BAND)
     axes.axvline(0, color=NEUTRAL, lw=0.8)
     for y, cell in enumerate(cells):
         colour, marker = _VERDICT_STYLES[cell["verdict"]]
         axes.plot([cell["excess_ci_low"], cell["excess_ci_high"]], [y, y], color=colour, lw=1.6)
         axes.plot(cell["excess_disparity"], y, marker, color=colour, ms=5.5)
+    if has_bounds:
+        _shade_acceptable(axes, cells, tolerance)
     name_rows(axes, [cell_label(canvas, cell) for cell in cells])
     percent_axis(axes.xaxis, is_signed=True, ticks=7)
     axes.grid(axis="y", color=BAND, lw=0.6)
@@ -113,9 +119,19 @@ def intervals(canvas: Canvas, cells: list[Row], tolerance: float) -> Figure:
         for verdict, (colour, marker) in _VERDICT_STYLES.items()
         if verdict in verdicts
     ]
-    band = Patch(color=BAND, label="within tolerance")
+    band = Patch(color=BAND, label="acceptable" if has_bounds else "within tolerance")
     figure.legend(handles=[*handles, band], loc="outside lower center", ncols=5)
     return figure
+
+
+def _shade_acceptable(axes: Axes, cells: list[Row], tolerance: float) -> None:
+    """Row by row, since a floor allows all above it, and a ceiling all below."""
+    low, high = min(axes.get_xlim()[0], -tolerance), max(axes.get_xlim()[1], tolerance)
+    spans = {"at_least": (0, high), "at_most": (low, 0)}
+    for y, cell in enumerate(cells):
+        left, right = spans.get(cell["yardstick"], (-tolerance, tolerance))
+        axes.barh(y, right - left, 1, left, color=BAND, zorder=0)
+    axes.set_xlim(low, high)
 
 
 def accuracy_against_disparity(canvas: Canvas, rows: list[Row]) -> Figure:

@@ -51,6 +51,7 @@ class Experiment(Section):
             {cell["algorithm"] for cell in self.cells}
         )
         self.tolerance = audit.policy["tolerance"]
+        self.yardstick, self.has_bounds = audit.yardstick(name), audit.has_bounds(name)
 
     def _cells_to_draw(self, cells: DuckDBPyRelation) -> list[Row]:
         """The largest, the pinned, and all that lie in the groups and categories of the heat map."""
@@ -136,9 +137,10 @@ class Experiment(Section):
                 self.picture(figure, f"heat-map-{number}", "excess by group and category", alt)
             )
         return Block(
-            "Where lists depart from tastes",
-            "A number marks a cell that is beyond the tolerance by more than chance: +20 is 20% "
-            "more, and ×20 is twenty times as much. "
+            "Where lists depart from "
+            + ("tastes" if self.yardstick == "history" else wording.YARDSTICKS[self.yardstick]),
+            f"A number marks a cell that {'misses its target' if self.has_bounds else 'is beyond the tolerance'} "
+            "by more than chance: +20 is 20% more, and ×20 is twenty times as much. "
             "A hatched cell has too few users." + note,
             table(
                 "bias_disparity", self.cells, f"{EXCESS_COLUMNS} q_value verdict", self.cell_count
@@ -162,7 +164,8 @@ class Experiment(Section):
             )
 
     def _taste_fit(self) -> Iterator[Block]:
-        return taste.fit(self, self.algorithms, self.cells)
+        if self.yardstick == "history":
+            yield from taste.fit(self, self.algorithms, self.cells)
 
     def _accuracy(self) -> Iterator[Block]:
         merged: dict[tuple, Row] = {}
@@ -180,6 +183,8 @@ class Experiment(Section):
             ]
         columns = "algorithm group mean_absolute_excess_disparity slope miscalibration"
         columns += " coverage_share gini long_tail_share popularity_lift"
+        if self.yardstick != "history":
+            columns = "algorithm group mean_absolute_excess_disparity coverage_share gini"
         pictures, text = [], "Nothing was held out, so accuracy is not measured."
         if scored:
             scored.sort(key=lambda row: -row["ndcg"])
@@ -213,6 +218,8 @@ class Experiment(Section):
             figure = (tradeoff, rows, groups)
             title = f"the cost of {self.canvas.label(algorithm)}"
             columns = "strength group mean_absolute_excess_disparity slope miscalibration ndcg changed_share policy"
+            if self.yardstick != "history":
+                columns = columns.replace("slope miscalibration", "")
             yield Block(
                 f"Repairing {wording.name(rows[0]['base'])} with {wording.name(algorithm)}",
                 text,
@@ -228,6 +235,8 @@ class Experiment(Section):
             )
 
     def _facets(self) -> tuple[list[Row], str]:
+        if self.yardstick != "history":
+            return [], ""
         groups, categories = self._largest(group_of, 4), self._largest(_category, 3)
         cells, note = self._within(groups, categories)
         cells.sort(
@@ -315,12 +324,13 @@ class Experiment(Section):
             self.audit, self.name, self.cells, any(vars(self.selection).values())
         )
         if series:
-            figure = (excess_charts.trend, series, self.tolerance)
+            figure = (excess_charts.trend, series, 0 if self.has_bounds else self.tolerance)
             alt = "Lines of excess disparity over the published runs, with intervals."
             rows = [row for line in series for row in reversed(line)]
             yield Block(
                 "Trend",
-                "The excess over past runs, with its interval. The grey band is the tolerance."
+                "The excess over past runs, with its interval."
+                + " The grey band is the tolerance." * (not self.has_bounds)
                 + note,
                 table(
                     "audit_history",

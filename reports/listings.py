@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from . import wording
+from . import wording, yardsticks
 from .blocks import Block
 from .data import CELL, Audit, Row, cell_of, first, impact
 from .tables import MAX_ROWS, table
@@ -31,6 +31,8 @@ def findings(audit: Audit, experiment: str) -> Iterator[Block]:
             f"lies beyond ±{wording.setting(audit.policy['tolerance'])}. It stays open until it is "
             "back inside, or moves too few slots to matter."
         )
+        if audit.yardstick(experiment) == "target":
+            text = f"{wording.counted(len(rows), 'finding')}, largest first. Each stays open until its target is met."
         yield Block("Findings", text, table("findings", rows, columns), is_folded=len(rows) > 8)
 
 
@@ -56,18 +58,24 @@ def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
     yield Block(
         f"Against {wording.name(rows[0]['baseline_algorithm'])}",
         f"{counts}. A cell is worse when its excess is clearly further from 0 than the baseline's, by more than "
-        f"{wording.setting(audit.policy['tolerance'])}.",
+        f"{wording.setting(audit.policy['tolerance'])}."
+        + " Of a floor or a ceiling, only a miss counts, however small."
+        * audit.has_bounds(experiment),
         table("algorithm_comparisons", rows, columns),
         is_folded=len(rows) > 12,
     )
+    has_history = audit.yardstick(experiment) == "history"
     yield Block(
         "What each arm exposes",
-        "For everyone. Coverage is the share of the catalogue shown, and the long tail is the least chosen "
-        "items, which hold a fifth of all choices.",
+        "For everyone. Coverage is the share of the catalogue shown"
+        + ", and the long tail is the least chosen items, which hold a fifth of all choices"
+        * has_history
+        + ".",
         table(
             "exposure",
             audit.rows("exposure", experiment, group_attribute="all"),
-            "algorithm user_count coverage_share gini long_tail_share popularity_lift",
+            "algorithm user_count coverage_share gini"
+            + " long_tail_share popularity_lift" * has_history,
         ),
         is_folded=False,
     )
@@ -163,17 +171,22 @@ def shortfalls(audit: Audit, experiment: str, cells: list[Row]) -> Iterator[Bloc
 
 def unseen_users(audit: Audit, experiment: str, algorithm: str) -> str:
     """What a re-ranker's offsets leave on users whom they were not fitted on."""
+    cells = audit.rows("bias_disparity", experiment, algorithm=algorithm, group_attribute="all")
+    kinds = {cell["category"]: cell["yardstick"] for cell in cells}
     rows = [
-        row
+        {**row, "yardstick": kinds.get(row["category"])}
         for row in audit.rows("rerank_offsets", experiment, algorithm=algorithm)
         if (row.get("unseen_user_count") or 0) >= audit.policy["min_group_size"]
         and row["unseen_ci_low"] is not None
     ]
     if not rows:
         return ""
-    worst = max(rows, key=lambda row: round(abs(row["unseen_excess_disparity"]), 9))
+    worst = max(rows, key=lambda row: round(yardsticks.distance(row, "unseen_excess_disparity"), 9))
+    start = " Fitted on half of the users and served to the other half, its offsets"
+    if audit.has_bounds(experiment) and not yardsticks.distance(worst, "unseen_excess_disparity"):
+        return f"{start} keep every share on the right side of its target."
     return (
-        " Fitted on half of the users and served to the other half, its offsets leave an excess of at most "
+        f"{start} leave an excess of at most "
         f"{wording.change(worst['unseen_excess_disparity'])} ({wording.name(worst['category'])} for "
         f"{wording.group(worst)}; 95% interval {wording.interval(worst['unseen_ci_low'], worst['unseen_ci_high'])})."
     )
@@ -184,6 +197,8 @@ def background(audit: Audit, experiment: str) -> Iterator[Block]:
     size = audit.policy["min_group_size"]
     text = f" {wording.counted(hidden, 'group')} under {size} users not shown." if hidden else ""
     columns = "group user_count interaction_count item_count catalog_item_count density"
+    if not (has_history := audit.yardstick(experiment) == "history"):
+        columns = "group user_count catalog_item_count"
     yield Block(
         "Who is in the cohort",
         "The users and interactions that passed this experiment's filters. Each disparity rests "
@@ -191,7 +206,7 @@ def background(audit: Audit, experiment: str) -> Iterator[Block]:
         table("cohorts", cohorts, columns) if cohorts else None,
         is_folded=len(cohorts) > 8,
     )
-    if not cohorts:
+    if not (cohorts and has_history):
         return
     inputs = audit.relation("input_preference_ratios", experiment)
     ratios = first(inputs, "experiment", MAX_ROWS)

@@ -12,7 +12,7 @@ def headlines(audit: Audit) -> list[tuple[str, str]]:
     """What matters most, each as sentences and their details. Regressions answer a direct question."""
     worse = [
         (
-            wording.regression_sentence(row),
+            wording.regression_sentence(audit, row),
             f"{counted(row['user_count'], 'user')} in {name(row['experiment'])}",
         )
         for row in audit.regressions()[:3]
@@ -36,7 +36,8 @@ def alerts(audit: Audit, count: int = 5) -> list[str]:
     for row in list(leads.values())[:count]:
         story = f"; story {row['story_id']}" if row.get("story_id") else ""
         texts.append(
-            f"{name(row['category'])} under {wording.system(audit, row)}, for {wording.group(row)}: "
+            f"{wording.category(audit, row)} under {wording.system(audit, row)}, for {wording.group(row)}"
+            f"{wording.over(audit, row).replace(' over', ', against')}: "
             f"{wording.finding_size(row)}; {wording.status(row)}{story}."
         )
     if len(rows) > len(texts):
@@ -119,7 +120,7 @@ def gaps(audit: Audit, count: int = 3) -> list[str]:
         chosen.setdefault((row["experiment"], row["category"]), row)
     return [
         f"Under {wording.system(audit, row)}, {wording.people(row)} get {change(row['excess_disparity'])} "
-        f"{name(row['category'])} against what they chose, "
+        f"{wording.category(audit, row)} against {wording.YARDSTICKS[audit.yardstick(row['experiment'])]}, "
         f"and {'other lists give' if audit.is_of_lists(row) else 'everyone else gets'} "
         f"{change(row['other_excess_disparity'])}."
         for row in list(chosen.values())[:count]

@@ -8,13 +8,14 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from . import checks, evidence, overview, searches, wording
+from . import checks, evidence, overview, searches, wording, yardsticks
 from .cautions import cautions
 from .data import Audit, distinct
 from .day_chart import DayChart
 from .drawing import Canvas
 from .experiment import Experiment
 from .explorer import packed_cells
+from .exposure_curve import ExposureCurve
 from .figure_cache import FigureCache
 from .stories import Story, leading_stories
 from .tables import table
@@ -38,6 +39,7 @@ _TEMPLATES.globals.update(
     evidence=evidence.sentences,
     searches=searches,
     day_chart=DayChart.of,
+    yardsticks=yardsticks.sentences,
 )
 
 
@@ -57,6 +59,9 @@ def render_page(audit: Audit, figure_folder: Path | None, cache: FigureCache | N
     return _TEMPLATES.get_template("page.html").render(
         splits=splits and table("hidden_splits", splits, f"{cell} {_SPLIT_COLUMNS}"),
         steps=steps and table("disparity_changes", steps, f"{cell} {_STEP_COLUMNS}"),
+        curves=list(
+            filter(None, (ExposureCurve.of(audit, n) for n in audit.settings["experiments"]))
+        ),
         overview=overview,
         leading=leading,
         further=[Story(audit, row) for row in further[:_MOST_FURTHER_STORIES]],
@@ -92,7 +97,15 @@ def _section(experiment: Experiment) -> dict[str, Any]:
     options = audit.settings["experiments"][name]
     scope = "too few users to report on"
     if everyone := audit.rows("cohorts", name, group_attribute="all"):
-        inputs = audit.rows("input_preference_ratios", name, group_attribute="all")
+        yardstick = audit.yardstick(name)
+        categories = (
+            audit.relation("input_preference_ratios", name, group_attribute="all")
+            if yardstick == "history"
+            else audit.everyones_cells(name).select("category").distinct()
+        )
+        against = (
+            "the tastes of" if yardstick == "history" else f"{wording.YARDSTICKS[yardstick]}, for"
+        )
         attributes = distinct("+".join(group) for group in options["groups"])
         algorithms = audit.algorithms(name)
         # Served systems may each reach a part of the cohort.
@@ -105,8 +118,8 @@ def _section(experiment: Experiment) -> dict[str, Any]:
         scope = (
             f"top-{options['list_length']} lists from "
             f"{wording.name(algorithms[0]) if len(algorithms) == 1 else wording.counted(len(algorithms), 'algorithm')}"
-            f", against the tastes of {users} in "
-            f"{wording.counted(len(inputs), 'category', 'categories')}"
+            f", against {against} {users} in "
+            f"{wording.counted(len(categories), 'category', 'categories')}"
             + (f", by {', '.join(map(wording.name, attributes))}" if attributes else "")
         )
     for row in audit.periods():

@@ -66,10 +66,15 @@ def _split_sentence(audit: Audit, row: Row) -> str:
     )
     bands = f", and {name(row['bands'])} to the bands of users" if row["bands"] else ""
     may_be_an_outcome = "+" not in row["group_attribute"] and not bands
+    expected = (
+        f"and {share(row['expected_preference_ratio'])} of what those users chose"
+        if row["yardstick"] == "history"
+        else f"against {wording.owed(row)}"
+    )
     return (
-        f"With {wording.group(row)}, {name(row['category'])} is {share(row['output_preference_ratio'])} of what "
-        f"{wording.system(audit, row)} shows, and {share(row['expected_preference_ratio'])} of what those users "
-        f"chose. {size}To audit it, add {name(as_yaml(row['group_attribute']))} to groups{bands}."
+        f"With {wording.group(row)}, {wording.category(audit, row)} is {wording.shown(row)} of what "
+        f"{wording.system(audit, row)} shows, {expected}. "
+        f"{size}To audit it, add {name(as_yaml(row['group_attribute']))} to groups{bands}."
         + " If it records what users did, leave it out of the lists instead." * may_be_an_outcome
         + _status(audit, "hidden_split", _split_key(row))
     )
@@ -82,8 +87,9 @@ def step_sentences(audit: Audit) -> list[str]:
 def step_sentence(audit: Audit, rows: list[Row]) -> str:
     lead = rows[0]
     text = (
-        f"On {lead['first_day']}, the excess of {name(lead['category'])} under {wording.system(audit, lead)}, for "
-        f"{wording.group(lead)}, went from {change(lead['excess_before'])} to {change(lead['excess_after'])}."
+        f"On {lead['first_day']}, the excess of {wording.category(audit, lead)}{wording.over(audit, lead)} under "
+        f"{wording.system(audit, lead)}, for {wording.group(lead)}, went from {change(lead['excess_before'])} to "
+        f"{change(lead['excess_after'])}."
     )
     if others := [c for c in distinct(row["category"] for row in rows) if c != lead["category"]]:
         text += f" That of {wording.listed(others)} changed too."

@@ -42,6 +42,14 @@ class Story:
     def lead(self) -> Row:
         return next(row for row in self.findings if all(row[key] == self.row[key] for key in CELL))
 
+    @property
+    def _options(self) -> Row:
+        return self.audit.settings["experiments"][self.row["experiment"]]
+
+    @property
+    def yardstick(self) -> str:
+        return self.audit.yardstick(self.row["experiment"])
+
     def _of_the_move(self, table: str) -> list[Row]:
         return self.audit.rows(
             table, **{key: self.row[key] for key in ("experiment", "algorithm", "category")}
@@ -57,6 +65,7 @@ class Story:
             row
             for row in self.findings
             if self.row["state"] == "open"
+            and not self._options.get("own_column")  # There, the other side is all that is left.
             and row["verdict"] != "too_few_users"
             and _moved(row) * _moved(self.lead) < 0
         ]
@@ -77,6 +86,11 @@ class Story:
         if not (most := self.other_side):
             return self.row["headline"]
         people = "all users" if most["group_attribute"] == "all" else wording.people(most)
+        if self.yardstick != "history":
+            return (
+                f"{self.row['headline']} {name(most['category'])} is {wording.shown(most)} of what {people} "
+                f"are shown, against {wording.owed(most)}."
+            )
         return (
             f"{self.row['headline']} {name(most['category'])} {'loses' if _moved(most) < 0 else 'gains'} most: it is "
             f"{share(most['expected_preference_ratio'])} of what {people} chose, and "
@@ -87,7 +101,8 @@ class Story:
         row, parts = self.row, []
         if self.lead["verdict"] not in (None, "too_few_users"):
             parts.append(
-                f"{name(row['category'])}, against what they chose: {wording.finding_size(self.lead)}"
+                f"{wording.category(self.audit, row)}, against {wording.YARDSTICKS[self.yardstick]}: "
+                f"{wording.finding_size(self.lead)}"
             )
         parts.append(
             f"{wording.counted(row['finding_count'], 'finding')} in {name(row['experiment'])}"
@@ -135,6 +150,8 @@ class Story:
         """The cell that shows the story's cause best."""
         found = (row for row in self.findings if row["category"] == self.row["category"])
         groups = {group_of(row): impact(row) for row in found}
+        if self.yardstick != "history":
+            return None
         cells = [cell for cell in self._of_the_move("disparity_causes") if group_of(cell) in groups]
         if self.row["cause"] == "group":
             cells = [cell for cell in cells if cell["is_group_treated_differently"]]
@@ -151,7 +168,7 @@ class Story:
     def cause(self) -> str:
         if not (self.row["cause"] and (cell := self._explained)):
             return ""
-        category, people = name(cell["category"]), wording.people(cell)
+        category, people = wording.category(self.audit, cell), wording.people(cell)
         more = "more" if cell["share_change"] > 0 else "less"
         cause = self.row["cause"]
         if cause == "taste_mix" and abs(cell["everyone_part"]) > abs(cell["taste_mix_part"]):
@@ -196,6 +213,8 @@ class Story:
                 f"{points(cell['taste_mix_part'])} come from their mix of tastes, "
                 f"and {points(cell['group_part'])} from the group itself. "
             )
+        if cell["popularity_part"] is None:
+            return f"{text}Many listed items may be newer than the history, so popularity cannot be judged."
         if self._is_by_popularity:
             moved = points(cell["popularity_part"])
             return f"{text}Seen another way, how popular the listed items are would alone move it {moved} points."
@@ -205,7 +224,9 @@ class Story:
     def _is_by_popularity(self) -> bool:
         cell = self._explained
         return bool(
-            cell and cell["share_change"] and cell["popularity_part"] / cell["share_change"] >= 0.5
+            cell
+            and cell["share_change"]
+            and (cell["popularity_part"] or 0) / cell["share_change"] >= 0.5
         )
 
     def items(self) -> list[Row]:
@@ -214,7 +235,8 @@ class Story:
     def next_step(self) -> tuple[str, str]:
         """What to do, and the settings for it."""
         algorithm, cause, settings = self.row["algorithm"], self.row["cause"], self.audit.settings
-        if self.row["state"] != "open" or not self._explained:
+        cell = self._explained if self.yardstick == "history" else self.lead
+        if self.row["state"] != "open" or not cell:
             return "", ""
         if self.lead["caveats"]:
             return (
@@ -227,7 +249,7 @@ class Story:
                 "or use the group method with this attribute.",
                 "",
             )
-        return advice.next_step(self.audit, self._explained, cause, self._is_by_popularity)
+        return advice.next_step(self.audit, cell, cause, self._is_by_popularity)
 
     def repairs(self) -> list[str]:
         """What each re-ranker of this algorithm did to the story, and what it cost."""
@@ -263,8 +285,9 @@ class Story:
         where = "\n  and ".join(f"{key} = {literal(self.row[key])}" for key in CELL)
         return (
             f"select * from bias_disparity\nwhere {where};\n"
-            "-- disparity_causes and contributing_items take the same filter.\n"
-            f"select * from findings where story_id = '{self.row['story_id']}';"
+            + "-- disparity_causes and contributing_items take the same filter.\n"
+            * (self.yardstick == "history")
+            + f"select * from findings where story_id = '{self.row['story_id']}';"
         )
 
 

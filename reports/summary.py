@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ..terminal import printable
-from . import checks, evidence, overview, searches, wording
+from . import checks, evidence, overview, searches, wording, yardsticks
 from .cautions import WARNED_PROBLEMS, cautions
 from .data import Audit
 from .stories import leading_stories
@@ -13,6 +13,7 @@ from .stories import leading_stories
 
 def plain_text(audit: Audit) -> str:
     lines = [*cautions(audit), wording.verdict(audit) + wording.outcome(audit)]
+    lines += yardsticks.sentences(audit)
     has_several = len(audit.settings["experiments"]) > 1  # The details name the experiment.
     lines += [
         f"- {sentence}" + f" ({detail})" * has_several
@@ -57,6 +58,7 @@ def as_json(audit: Audit) -> str:
         "regressions": audit.regressions(),
         "checks": audit.checks,
         "evidence": evidence.sentences(audit),
+        "yardsticks": yardsticks.sentences(audit),
         "hidden_splits": searches.splits(audit),
         "changes": [{**row, "first_day": str(row["first_day"])} for row in searches.steps(audit)],
     }
@@ -68,6 +70,7 @@ def write_summaries(audit: Audit, folder: Path) -> None:
     lines = ["# Bias audit", ""]
     lines += [line for text in cautions(audit) for line in (f"**{markdown_text(text)}**", "")]
     lines += [markdown_text(wording.verdict(audit) + wording.outcome(audit)), ""]
+    lines += [line for text in yardsticks.sentences(audit) for line in (markdown_text(text), "")]
     lines += [
         "- " + markdown_text(f"{sentence} {detail}.")
         for sentence, detail in overview.headlines(audit)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import wording
-from .data import Row
+from .data import BOUNDS, Row
 from .wording import change, interval, number, points, share
 
 MAX_ROWS = 300
@@ -14,6 +14,22 @@ def _of_the_slope(row: Row, *columns: str) -> str:
     if row.get("slope_verdict") == "too_few_users":
         return wording.MISSING
     return " to ".join(wording.slope(row.get(column)) for column in columns)
+
+
+def _is_of_a_target(row: Row) -> bool:
+    return (
+        row.get("yardstick") in ("target", *BOUNDS) and row["output_preference_ratio"] is not None
+    )
+
+
+def _expected(row: Row) -> str:
+    if _is_of_a_target(row):
+        return wording.owed(row).removeprefix("a target of ")
+    return share(row.get("expected_preference_ratio"))
+
+
+def _shown(row: Row) -> str:
+    return wording.shown(row) if _is_of_a_target(row) else share(row.get("output_preference_ratio"))
 
 
 # Each column's heading, whether it is a figure, and its text.
@@ -65,6 +81,13 @@ _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
         lambda r: "yes, cheapest" if r["is_cheapest"] else "yes" if r["is_within_policy"] else "no",
     ),
     "status": ("Status", False, lambda row: row["status"].replace("_", " ")),
+    "expected_preference_ratio": ("Chosen", True, _expected),
+    "output_preference_ratio": ("Shown", True, _shown),
+    "unshown_category_chance": (
+        "By chance",
+        True,
+        lambda r: number(round(r["unshown_category_chance"])),
+    ),
     "strength": ("Strength", True, lambda row: f"{row['strength']:g}"),
 }
 _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
@@ -77,8 +100,9 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "catalog_share": ("Of catalogue", share),
     "preference_ratio": ("Input ratio", number),
     "input_preference_ratio": ("Input ratio", number),
-    "expected_preference_ratio": ("Chosen", share),
-    "output_preference_ratio": ("Shown", share),
+    "unshown_category_count": ("Categories with no slot", number),
+    "unshown_demand_share": ("Their share of demand", share),
+    "unshown_demand_chance": ("By chance", share),
     "bias_disparity": ("Bias disparity", change),
     "mean_user_bias_disparity": ("Mean over users", change),
     "excess_disparity": ("Excess", change),
@@ -137,9 +161,11 @@ class Table:
 def table(source: str, rows: list[Row], columns: str, total: int | None = None) -> Table:
     """`total` counts the rows of the source, where only the first were fetched."""
     chosen = [_column(name) for name in columns.split()]
+    is_of_tastes = all(row.get("yardstick") in (None, "history") for row in rows)
+    renamed = {} if is_of_tastes else {"Chosen": "Expected"}
     return Table(
         source,
-        [(heading, is_figure) for heading, is_figure, _ in chosen],
+        [(renamed.get(heading, heading), is_figure) for heading, is_figure, _ in chosen],
         [[text(row) for _, _, text in chosen] for row in rows[:MAX_ROWS]],
         max(0, (total or len(rows)) - MAX_ROWS),
     )

@@ -8,6 +8,7 @@ from .data import SEARCH_CHECKS, SYSTEM_CHECKS, Audit, Row, distinct
 
 MISSING = "–"
 DISTORTS = {"flattened": "flattens", "exaggerated": "exaggerates"}
+YARDSTICKS = {"history": "what they chose", "catalog": "the catalogue", "target": "the target"}
 _WHAT_FAILS = {
     "any": "what is pending or unconfirmed does not fail",
     "new": "only what is new or worse since the last run fails",
@@ -101,17 +102,47 @@ def system(audit: Audit, row: Row) -> str:
     return name(row["algorithm"]) + f" in {name(row['experiment'])}" * has_several
 
 
+def category(audit: Audit, row: Row) -> str:
+    """`own` alone does not say of what."""
+    column = audit.settings["experiments"][row["experiment"]].get("own_column")
+    return f"{row['category']}-{name(column)} content" if column else name(row["category"])
+
+
+def owed(row: Row) -> str:
+    """A cell's expected share, where no history gives it."""
+    ratio = row["expected_preference_ratio"]
+    if row["yardstick"] == "catalog":
+        return f"{share(ratio)} of the catalogue"
+    side = "" if row["yardstick"] == "target" else f"{row['yardstick'].replace('_', ' ')} "
+    return f"a target of {side}{setting(round(ratio, 4))}"
+
+
+def shown(row: Row) -> str:
+    """A cell's share of the lists, with the decimals that tell it from a target."""
+    ratio = row["output_preference_ratio"]
+    gap = abs(ratio - row["expected_preference_ratio"])
+    if row["yardstick"] in ("history", "catalog") or gap > 0.015:
+        return share(ratio)
+    return setting(round(ratio, 3 if gap > 0.0015 else 4))
+
+
 def finding_sentence(row: Row) -> str:
+    label, algorithm = name(row["category"]), name(row["algorithm"])
+    if row["yardstick"] != "history":
+        return (
+            f"{label} is {shown(row)} of what {algorithm} showed {group(row)}, against {owed(row)}."
+        )
     return (
-        f"{name(row['category'])} is {share(row['expected_preference_ratio'])} of what {group(row)} chose "
-        f"and {share(row['output_preference_ratio'])} of what {name(row['algorithm'])} showed them."
+        f"{label} is {share(row['expected_preference_ratio'])} of what {group(row)} chose "
+        f"and {shown(row)} of what {algorithm} showed them."
     )
 
 
 def finding_size(row: Row) -> str:
     users = counted(row["user_count"], "user")
     if row["excess_disparity"] is None:
-        return f"Never chosen, yet shown, among {users}"
+        never = "Never chosen" if row["yardstick"] == "history" else "Not to be shown"
+        return f"{never}, yet shown, among {users}"
     ends = interval(row["excess_ci_low"], row["excess_ci_high"])
     before = (
         ""
@@ -180,24 +211,35 @@ def sweep_effects(rows: list[Row]) -> str:
     if len(rows) < 2:
         return ""
     first, last = rows[0], rows[-1]
+    singly = ""
+    if first["miscalibration"] is not None:
+        singly = (
+            f", and single users' miscalibration from {number(first['miscalibration'])} "
+            f"to {number(last['miscalibration'])}"
+        )
     return (
         f" From strength {first['strength']:g} to {last['strength']:g}, everyone's mean absolute "
         f"excess goes from {share(first['mean_absolute_excess_disparity'])} to "
-        f"{share(last['mean_absolute_excess_disparity'])}, and single users' miscalibration from "
-        f"{number(first['miscalibration'])} to {number(last['miscalibration'])}."
+        f"{share(last['mean_absolute_excess_disparity'])}{singly}."
     )
 
 
-def regression_sentence(row: Row) -> str:
-    sizes = "is shown but was never chosen"
+def over(audit: Audit, row: Row) -> str:
+    """What an excess is over, unless that is the history."""
+    yardstick = audit.yardstick(row["experiment"])
+    return "" if yardstick == "history" else f" over {YARDSTICKS[yardstick]}"
+
+
+def regression_sentence(audit: Audit, row: Row) -> str:
+    sizes = "is shown but " + ("should not be" if over(audit, row) else "was never chosen")
     if row["excess_difference"] is not None:
         sizes = (
-            f"has an excess of {change(row['excess_disparity'])}, against {change(row['baseline_excess_disparity'])} "
-            f"(difference {interval(row['ci_low'], row['ci_high'])})"
+            f"has an excess of {change(row['excess_disparity'])}{over(audit, row)}, against "
+            f"{change(row['baseline_excess_disparity'])} (difference {interval(row['ci_low'], row['ci_high'])})"
         )
     return (
         f"{name(row['algorithm'])} is worse than {name(row['baseline_algorithm'])} for {group(row)}: "
-        f"{name(row['category'])} {sizes}."
+        f"{category(audit, row)} {sizes}."
     )
 
 

@@ -21,12 +21,13 @@ class Context:
         cls, settings: dict[str, Any], experiment: str, users: pa.Table, catalog: pa.Table
     ) -> "Context":
         # Built-in activity and popularity count the held-out rows too, so they are left out.
-        # A column of the lists has no labels here.
+        # A column of the lists has no labels here, and what is one's own is no category of items.
         labels = {name: users[f"label_{n}"] for n, name in enumerate(settings["attributes"], 1)}
         labels = {name: column for name, column in labels.items() if not column.null_count}
         if "activity" in labels and pc.all(pc.equal(labels["activity"], "(unknown)")).as_py():
             del labels["activity"]
-        if settings["experiments"][experiment]["category_by"] == "popularity":
+        options = settings["experiments"][experiment]
+        if options["is_by_popularity"] or options["own_column"]:
             catalog = catalog[:0]
         users = pa.table([users["user_id"], *labels.values()], names=["user_id", *labels])
         return cls(users, catalog.select(["item_id", "category", "weight"]))

@@ -25,7 +25,7 @@ class TrainingData:
     threads: int = 1
     """How many cores this fit may use. Its scores should not depend on that."""
     item_categories: csr_array | None = None
-    """Items by `categories`: how much each counts in each. None under `category_by: popularity`."""
+    """Items by `categories`: how much each counts in each. None unless `category_by` is a column."""
     categories: tuple[str, ...] = ()
     user_attributes: dict[str, np.ndarray] = field(default_factory=dict)
     """Each user's label, for each column of `users` that an experiment groups by."""

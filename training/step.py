@@ -74,6 +74,15 @@ def _with_ids(tables: dict[str, duckdb.DuckDBPyRelation]) -> dict[str, duckdb.Du
         "users": tables["users"],
         "splits": tables["splits"].select("experiment", "amount", *SPLIT_COLUMNS),
         "categories": tables["catalog"].join(items, "item_key"),
+        "audiences": tables["audiences"].select("audience_key").distinct(),
+        "own_items": tables["audience_items"]
+        .filter("is_own")
+        .join(tables["catalog"].filter("is_own").select("experiment, item_key"), "item_key")
+        .join(items, "item_key"),
+        "fixed_shares": tables["fixed_shares"].join(
+            tables["catalog"].filter("is_first_item").select("experiment, category, category_key"),
+            "category_key",
+        ),
         "members": members.join(tables["groups"], "experiment_key, segment_key"),
         "served": served,
     }

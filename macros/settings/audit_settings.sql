@@ -38,8 +38,9 @@
                 {% do attributes.extend(([name] + parts_of(name)) | unique(case_sensitive=true) | reject('in', attributes) | list) %}
             {% endfor %}
         {% endfor %}
-        {% do experiment.update(groups=groups) %}
-        {% do taxonomies.append(experiment.category_by) if experiment.category_by not in taxonomies + ['popularity'] %}
+        {% do experiment.update(groups=groups, **yardstick_and_categories(experiment)) %}
+        {% do attributes.extend(audience_attributes(experiment) | reject('in', attributes) | list) %}
+        {% do taxonomies.append(experiment.taxonomy) if experiment.taxonomy not in taxonomies + [none] %}
         {% do split.update(fold_count={'kfold': split.folds, 'none': 0}.get(split.method, 1)) %}
     {% endfor %}
 
@@ -80,11 +81,12 @@
     {% set item_filters = experiments.values() | selectattr('categories') | list
         + experiments.values() | selectattr('exclude_categories') | list
         + experiments.values() | selectattr('overlap', '==', 'exclude') | list %}
+    {% set has_popularity = experiments.values() | selectattr('is_by_popularity') | list | length > 0 %}
     {# A sample is drawn before repeats are merged, unless some experiment needs every user's pairs. #}
     {% set needs_all_pairs = experiments.values() | rejectattr('sample') | list
         or experiments.values() | selectattr('min_rating', 'defined') | list
         or experiments.values() | selectattr('min_interactions', '>', 1) | list
-        or 'popularity' in experiments.values() | map(attribute='category_by') %}
+        or has_popularity %}
 
     {{ return({
         'is_enabled': is_standalone or inputs | length > 0,
@@ -104,6 +106,12 @@
         'attributes': attributes,
         'taxonomies': taxonomies,
         'has_comparisons': experiments.values() | selectattr('compare_to') | list | length > 0,
+        'has_popularity': has_popularity,
+        'has_own': experiments.values() | selectattr('own_column') | list | length > 0,
+        'has_fixed_shares': experiments.values() | rejectattr('yardstick', '==', 'history') | list | length > 0,
+        'needs_history': has_popularity or 'history' in experiments.values() | map(attribute='yardstick')
+            or 'served_lists' not in inputs or algorithms | length > 0
+            or 'calibrated' in rerankers.values() | map(attribute='method'),
         'leaves_out_items': item_filters | length > 0,
         'cuts_histories': (experiments.values() | selectattr('window') | list
             + experiments.values() | selectattr('history_after') | list) | length > 0,

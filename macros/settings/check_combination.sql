@@ -32,13 +32,17 @@
         {% endif %}
         {% if not settings.demo and 'users' not in settings.inputs and 'movielens' not in settings.inputs %}
             {% set names_groups = experiment.groups | sum(start=[]) | reject('==', 'activity') | list and not has_served %}
-            {% do errors.append(
-                key ~ ('.groups' if names_groups else '.search_groups') ~ ' needs user attributes. Set audit_inputs.users.'
-            ) if names_groups or experiment.search_groups %}
+            {% for setting, needs_users in {
+                'groups': names_groups, 'search_groups': experiment.search_groups,
+                'category_by' if experiment.own_column else 'unavailable': audience_attributes(experiment),
+            }.items() if needs_users %}
+                {% do errors.append(key ~ '.' ~ setting ~ ' needs user attributes. Set audit_inputs.users.') if loop.first %}
+            {% endfor %}
         {% endif %}
         {% if experiment.history == 'before_lists' and not has_served %}
             {% do errors.append(key ~ '.history is before_lists, which needs audit_inputs.served_lists.') %}
         {% endif %}
+        {% do check_yardstick(settings, experiment, key, errors) %}
         {% do check_sample(experiment.sample, experiment.groups, key ~ '.sample', errors) if experiment.sample %}
         {% do check_feedback(settings, key ~ '.feedback', errors) if experiment.feedback %}
         {% set places = experiment.position_weight %}
@@ -93,7 +97,7 @@
             {% do errors.append('audit_inputs.movielens needs either `path` or `download`.') %}
         {% endif %}
     {% elif inputs %}
-        {% for name in ['interactions', 'items'] if name not in inputs %}
+        {% for name in ['interactions', 'items'] if name not in inputs and (name == 'items' or settings.needs_history) %}
             {% do errors.append(
                 'audit_inputs.' ~ name ~ ' is missing. Add ' ~ name ~ ': {path: ' ~ name ~ '.csv}.'
             ) %}

@@ -6,7 +6,8 @@
     select *, {{ place_weights(experiment) }} as place_weights
     from ({{ literal_rows(
         {
-            'experiment': 'text', 'category_by': 'text', 'has_all_categories': 'flag', 'overlap_rule': 'text',
+            'experiment': 'text', 'yardstick': 'text', 'own_column': 'text',
+            'category_by': 'text', 'has_all_categories': 'flag', 'overlap_rule': 'text',
             'min_rating': 'number', 'min_interactions': 'whole', 'list_length': 'whole',
             'history': 'text', 'history_weight': 'text', 'user_weight': 'text', 'compare_to': 'text',
             'history_after': 'time', 'has_flat_slots': 'flag', 'search_groups': 'flag',
@@ -17,6 +18,8 @@
         [dict(
             dict(experiment, **experiment.get('window', {})),
             experiment=name,
+            category_by='popularity' if experiment.is_by_popularity else experiment.taxonomy,
+            min_interactions=0 if needs_no_history(experiment) else experiment.min_interactions,
             has_all_categories='categories' not in experiment,
             has_flat_slots=experiment.position_weight == 'flat',
             overlap_rule=experiment.overlap,
@@ -32,6 +35,12 @@
         )]
     ) }}) as stated
     {%- endfor %}
+{% endmacro %}
+
+
+{# Against fixed shares, anyone with a list counts, unless min_interactions is raised. #}
+{% macro needs_no_history(experiment) %}
+    {{ return(experiment.yardstick != 'history' and experiment.min_interactions == 1) }}
 {% endmacro %}
 
 

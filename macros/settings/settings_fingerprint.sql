@@ -20,13 +20,16 @@
         if experiment[key] != rules[key].default %}
         {% do measure.update({key: experiment[key]}) %}
     {% endfor %}
+    {% for key in ['against', 'unavailable'] if experiment[key] != rules[key].default %}
+        {% do measure.update({key: tojson(experiment[key], sort_keys=true)}) %}
+    {% endfor %}
     {% for name, entry in settings.inputs | dictsort %}
         {% for key in ['keep', 'drop'] if entry.get(key) %}
             {% do measure.update({name ~ '.' ~ key: tojson(entry[key], sort_keys=true)}) %}
         {% endfor %}
     {% endfor %}
     {% do measure.update(match='title') if settings.matches_titles %}
-    {% do measure.update(bands=settings.item_bands[experiment.category_by]) if experiment.category_by in settings.item_bands %}
+    {% do measure.update(bands=settings.item_bands[experiment.taxonomy]) if experiment.taxonomy in settings.item_bands %}
     {{ return(local_md5(tojson({
         'experiment': compared,
         'seed': settings.seeds if settings.seeds[1:] else settings.seed,

@@ -85,6 +85,14 @@
             {% endif %}
             {% do stop_at_missing_column(lists if is_near else inputs.users, attribute, {}) %}
         {% endfor %}
+        {% for attribute in audience_attributes(experiment) if places.get(attribute) != 'users' %}
+            {% do exceptions.raise_compiler_error(
+                'audit_experiments.' ~ name ~ ('.category_by' if experiment.own_column else '.unavailable') ~ ' names "' ~ attribute
+                ~ '", which is a column of the lists, and must be one of users. Add it to users, or audit the lists of one '
+                ~ attribute ~ ' at a time.'
+            ) if attribute in places %}
+            {% do stop_at_missing_column(inputs.users, attribute, {}) if inputs.users %}
+        {% endfor %}
         {% for attribute in experiment.get('sample', {}).get('shares', {}) if places.get(attribute) != 'users' %}
             {% do exceptions.raise_compiler_error(
                 'audit_experiments.' ~ name ~ '.sample.shares names "' ~ attribute

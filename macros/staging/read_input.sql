@@ -74,7 +74,7 @@
 
 {# Stops at the first value that `typed` cannot read, and says where it is. #}
 {% macro require_readable(input, column, typed, expected, fix='') %}
-    {% set place = input.place_columns or ['user_id'] %}
+    {% set place = input.place_columns or ['item_id' if input.name == 'items' else 'user_id'] %}
     {% for row in run_query(
         'select ' ~ as_text(column) ~ ' as given, ' ~ place | join(', ') ~ ' from ' ~ input.rows
         ~ ' where ' ~ column ~ ' is not null and (' ~ typed ~ ') is null order by ' ~ place | join(', ') ~ ' limit 1'
@@ -91,7 +91,7 @@
     {%- if input.place_columns -%}
         {{ row.audit_file }}{{ ', line ' ~ row.audit_line if row.audit_line }}
     {%- else -%}
-        {{ input.label }}{{ ', user ' ~ row.user_id if row.user_id }}
+        {{ input.label }}{{ ', user ' ~ row.user_id if row.user_id else ', item ' ~ row.item_id if row.item_id }}
     {%- endif -%}
 {%- endmacro %}
 

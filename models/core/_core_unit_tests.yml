@@ -19,6 +19,8 @@ unit_tests:
         rows:
           - {experiment_key: 1, history_key: 1, user_key: 1, item_key: 1, amount: 4}
           - {experiment_key: 1, history_key: 2, user_key: 1, item_key: 1, amount: 3}
+      - input: ref('bias_audit', 'int_audit__fixed_shares')
+        rows: []
       - input: ref('bias_audit', 'int_audit__side_pairs')
         rows: []
       - input: ref('bias_audit', 'int_audit__slots')

@@ -22,6 +22,7 @@ segment_totals as (
     select
         view_key,
         segment_key,
+        audience_key,
         count(*) as user_count,
         sum(slot_count) as slot_count,
         sum(list_count) as list_count,
@@ -32,7 +33,7 @@ segment_totals as (
         sum(n * m) as sum_nm,
         sum(m * m) as sum_mm
     from {{ ref('bias_audit', 'int_audit__view_users') }}
-    group by view_key, segment_key
+    group by view_key, segment_key, audience_key
 ),
 
 -- These cover the users who met the category: who chose it, were shown it, or should have been.
@@ -110,26 +111,58 @@ sums as (
     group by {{ group_keys('segments') }}, segments.category_key
 ),
 
+audience_totals as (
+    select
+        {{ group_of('segments') }},
+        segments.audience_key,
+        sum(segments.user_count) as user_count,
+        sum(segments.sum_m) as sum_m,
+        sum(segments.sum_mm) as sum_mm
+    from segment_totals as segments
+    {{ join_groups('segments', groups='all_groups') }}
+    where segments.sum_n is null
+    group by {{ group_keys('segments') }}, segments.audience_key
+),
+
+-- Every user meets a category that has a fixed share, whether or not they were shown it.
+owed as (
+    select
+        audiences.view_key,
+        audiences.group_attribute,
+        audiences.user_group,
+        fixed.category_key,
+        cast(sum(audiences.user_count) as bigint) as category_user_count,
+        sum(sign(fixed.share) * audiences.user_count) as expected_count,
+        sum(audiences.sum_m) as met_m,
+        sum(audiences.sum_mm) as met_mm,
+        sum(fixed.share * audiences.sum_m) as sum_e,
+        sum(fixed.share * fixed.share * audiences.sum_mm) as sum_ee
+    from audience_totals as audiences
+    inner join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed on audiences.audience_key = fixed.audience_key
+    group by audiences.view_key, audiences.group_attribute, audiences.user_group, fixed.category_key
+),
+
 -- A category that nobody in the group met still has its row, except in the many views that are searched.
 cells as (
     select
         categories.category,
         categories.category_key,
+        categories.yardstick,
         views.experiment_key,
         views.is_side_view,
         totals.*,
-        coalesce(sums.category_user_count, 0) as category_user_count,
+        coalesce(owed.category_user_count, sums.category_user_count, 0) as category_user_count,
         coalesce(sums.chose_count, 0) as chose_count,
         coalesce(sums.shown_count, 0) as shown_count,
-        coalesce(sums.expected_count, 0) as expected_count,
-        coalesce(sums.met_m, 0) as met_m,
-        coalesce(sums.met_mm, 0) as met_mm,
+        coalesce(owed.expected_count, sums.expected_count, 0) as expected_count,
+        coalesce(owed.met_m, sums.met_m, 0) as met_m,
+        coalesce(owed.met_mm, sums.met_mm, 0) as met_mm,
         coalesce(sums.sum_a, 0) as sum_a,
         coalesce(sums.sum_b, 0) as sum_b,
-        coalesce(sums.sum_e, 0) as sum_e,
+        coalesce(owed.sum_e, sums.sum_e, 0) as sum_e,
         coalesce(sums.sum_bb, 0) as sum_bb,
         coalesce(sums.sum_be, 0) as sum_be,
-        coalesce(sums.sum_ee, 0) as sum_ee,
+        coalesce(owed.sum_ee, sums.sum_ee, 0) as sum_ee,
         coalesce(sums.sum_aa, 0) as sum_aa,
         coalesce(sums.sum_ab, 0) as sum_ab,
         coalesce(sums.sum_an, 0) as sum_an,
@@ -142,7 +175,8 @@ cells as (
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
         on views.experiment_key = categories.experiment_key and categories.is_first_item
     left join sums on {{ same_group('totals', 'sums') }} and categories.category_key = sums.category_key
-    where sums.view_key is not null or not views.is_searched
+    left join owed on {{ same_group('totals', 'owed') }} and categories.category_key = owed.category_key
+    where categories.yardstick is not null and (coalesce(sums.view_key, owed.view_key) is not null or not views.is_searched)
 )
 
 select
@@ -156,6 +190,7 @@ select
     'rest' as basis,
     own.category,
     own.category_key,
+    own.yardstick,
     own.experiment_key,
     own.is_side_view,
     own.view_key,

@@ -1,12 +1,14 @@
 -- In each category, a user chose a of n and was shown b of m, where the yardstick would show e. No other
--- model computes e. A category that the user neither chose nor was shown has no row.
+-- model computes e. A category that the user neither chose nor was shown has no row, even if a fixed share is owed
+-- to it: sums of that e are the share times the sum of m.
 with
 
 list_users as (select * from {{ ref('bias_audit', 'int_audit__list_users') }}),
 
-listed as (select distinct user_key from list_users),
-
-weights as (select * from {{ ref('bias_audit', 'int_audit__catalog') }}),
+listed as (
+    select distinct user_key from list_users
+    where n is not null
+),
 
 pairs as (
     select * from {{ ref('bias_audit', 'int_audit__histories') }}
@@ -26,7 +28,7 @@ chosen as (
         sum(pairs.amount / weights.category_count) as split_a,
         sum(weights.weight) as seen
     from pairs
-    inner join weights on pairs.experiment_key = weights.experiment_key and pairs.item_key = weights.item_key
+    {{ join_categories('pairs') }}
     inner join listed on pairs.user_key = listed.user_key
     where pairs.amount > 0
     group by pairs.history_key, pairs.user_key, weights.category_key
@@ -40,6 +42,7 @@ both_sides as (
         0 as split_amount
     from list_users
     inner join chosen on list_users.history_key = chosen.history_key and list_users.user_key = chosen.user_key
+    where list_users.n is not null
 
     union all
     select
@@ -54,7 +57,7 @@ both_sides as (
         slots.amount * weights.weight as amount,
         slots.amount / weights.category_count as split_amount
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
-    inner join weights on slots.experiment_key = weights.experiment_key and slots.item_key = weights.item_key
+    {{ join_categories('slots') }}
     where slots.amount > 0
 ),
 
@@ -80,6 +83,7 @@ counts as (
         met.history_key,
         met.user_key,
         list_users.segment_key,
+        list_users.audience_key,
         met.category_key,
         case when list_users.splits_items then met.split_a else met.a end as a,
         list_users.n,
@@ -97,6 +101,9 @@ counts as (
 )
 
 select
-    *,
-    m * (a / n) as e  -- Lists that mirror the user's history.
+    counts.*,
+    -- Lists that mirror the user's history, or else the catalogue or the target.
+    counts.m * coalesce(counts.a / counts.n, fixed.share, 0) as e
 from counts
+left join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed
+    on {{ same(['audience_key', 'category_key'], 'counts', 'fixed') }}

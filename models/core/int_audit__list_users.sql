@@ -1,5 +1,5 @@
 -- Who is audited, with their n choices and m slots: the users who have both, so that the two sides of a
--- disparity cover the same people. One row per view, user and history.
+-- disparity cover the same people. Fixed shares need no choices, and n is then null. One row per view, user and history.
 with
 
 lists as (
@@ -9,12 +9,13 @@ lists as (
         history_key,
         user_key,
         segment_key,
+        audience_key,
         count(*) as slot_count,
         sum(amount) as amount,
         sum(amount * amount) as squared_amount
     from {{ ref('bias_audit', 'int_audit__slots') }}
     where is_audited
-    group by view_key, experiment_key, history_key, user_key, segment_key, served_at, context_key
+    group by view_key, experiment_key, history_key, user_key, segment_key, audience_key, served_at, context_key
 ),
 
 shown as (
@@ -24,12 +25,13 @@ shown as (
         history_key,
         user_key,
         segment_key,
+        audience_key,
         cast(sum(slot_count) as bigint) as slot_count,
         count(*) as list_count,
         sum(amount) as amount,
         sum(squared_amount) as squared_amount
     from lists
-    group by view_key, experiment_key, history_key, user_key, segment_key
+    group by view_key, experiment_key, history_key, user_key, segment_key, audience_key
 ),
 
 chosen as (
@@ -59,7 +61,7 @@ chosen as (
 audited as (
     select
         shown.*,
-        chosen.n,
+        case when experiments.yardstick = 'history' then chosen.n end as n,
         chosen.effective_n,
         views.replicate_count,
         views.splits_items,
@@ -70,11 +72,11 @@ audited as (
             else {{ ratio(1, 'views.replicate_count') }}
         end as slot_scale
     from shown
-    inner join chosen on shown.history_key = chosen.history_key and shown.user_key = chosen.user_key
+    left join chosen on shown.history_key = chosen.history_key and shown.user_key = chosen.user_key
     inner join {{ ref('bias_audit', 'int_audit__views') }} as views on shown.view_key = views.view_key
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on shown.experiment_key = experiments.experiment_key
-    where chosen.n > 0 and shown.amount > 0
+    where (chosen.n > 0 or experiments.yardstick != 'history') and shown.amount > 0
 )
 
 select
@@ -83,6 +85,7 @@ select
     history_key,
     user_key,
     segment_key,
+    audience_key,
     n,
     effective_n,
     slot_scale * amount as m,

@@ -41,6 +41,7 @@ select
     slots.item_key,
     slots.score,
     coalesce(slots.segment_key, members.segment_key) as segment_key,
+    members.audience_key,
     slots.emphasis * {{ slot_amount('experiments', 'slots.rank') }} as amount,
     items.item_key is not null as is_audited
 from slots

@@ -39,7 +39,8 @@ user_counts as (
         max(view_users.n) as n,
         sum(counts.b) as b,
         max(view_users.m) as m,
-        sum(counts.e) as e,
+        -- A fixed share is also owed where a history's lists showed none, and so gave no row.
+        sum(counts.e) * case when max(view_users.n) is null then max(view_users.m) / sum(counts.m) else 1 end as e,
         sum(counts.squared_a) as squared_a
     from {{ ref('bias_audit', 'int_audit__counts') }} as counts
     inner join views on counts.view_key = views.counted_view_key

@@ -6,6 +6,7 @@ users as (
         list_users.view_key,
         list_users.user_key,
         list_users.segment_key,
+        list_users.audience_key,
         sum(list_users.n) as n,
         -- A user's several histories overlap, and together they are the whole one.
         case when count(*) = 1 then max(list_users.effective_n) else max(members.effective_pair_count) end
@@ -17,7 +18,7 @@ users as (
     from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
     inner join {{ ref('bias_audit', 'int_audit__members') }} as members
         on {{ same(['experiment_key', 'user_key'], 'list_users', 'members') }}
-    group by list_users.view_key, list_users.user_key, list_users.segment_key
+    group by list_users.view_key, list_users.user_key, list_users.segment_key, list_users.audience_key
 ),
 
 -- A twin can differ from its view only where slots are spread unevenly. Elsewhere it has no users.
@@ -35,6 +36,7 @@ select
     twins.view_key,
     users.user_key,
     users.segment_key,
+    users.audience_key,
     users.n,
     users.effective_n,
     1 as m,

@@ -31,7 +31,7 @@ unit_tests:
     model: input_preference_ratios
     given:
       - input: ref('bias_audit', 'cohorts')
-        rows: [{<<: *cohort}]
+        rows: [{<<: *cohort, interaction_count: 4}]
       - input: ref('bias_audit', 'int_audit__group_items')
         rows:
           - {<<: *cohort, experiment_key: 1, item_key: 1, amount: 3}
@@ -62,14 +62,14 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__estimates')
         format: csv
         rows: |
-          view_key,group_attribute,user_group,basis,category_key,category,category_user_count,expected_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high,p_value
-          1,all,all,group,1,up,30,0.2,0.3,0.05,0.6,0.001
-          1,all,all,group,1,down,30,0.2,-0.3,-0.5,-0.2,0.01
-          1,all,all,group,1,unsure,30,0.2,0.3,-0.2,0.9,0.4
-          1,all,all,group,1,flat,30,0.2,0.02,-0.05,0.09,0.5
-          1,all,all,group,1,doubted,30,0.2,0.02,-0.05,0.09,
-          1,all,all,group,1,new,30,0,,,,
-          1,all,all,group,1,few,29,0,,,,
+          view_key,group_attribute,user_group,basis,category_key,category,category_user_count,output_preference_ratio,expected_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high,p_value
+          1,all,all,group,1,up,30,0.1,0.2,0.3,0.05,0.6,0.001
+          1,all,all,group,1,down,30,0.1,0.2,-0.3,-0.5,-0.2,0.01
+          1,all,all,group,1,unsure,30,0.1,0.2,0.3,-0.2,0.9,0.4
+          1,all,all,group,1,flat,30,0.1,0.2,0.02,-0.05,0.09,0.5
+          1,all,all,group,1,doubted,30,0.1,0.2,0.02,-0.05,0.09,
+          1,all,all,group,1,new,30,0.1,0,,,,
+          1,all,all,group,1,few,29,0.1,0,,,,
     expect:
       rows:
         - {category: up, q_value: 0.004, verdict: amplified}
@@ -86,7 +86,7 @@ unit_tests:
       - *one_algorithm
       - *one_segment
       - input: ref('bias_audit', 'int_audit__estimates')
-        rows: [{<<: *everyone, category_key: 1, basis: group, user_count: 4, chose_count: 2, sum_m: 8}]
+        rows: [{<<: *everyone, category_key: 1, basis: group, yardstick: history, user_count: 4, chose_count: 2, sum_m: 8}]
       - input: ref('bias_audit', 'int_audit__tastes')
         format: csv
         rows: |
@@ -140,7 +140,7 @@ unit_tests:
         rows: [{view_key: 1, experiment: x, algorithm: s}]
       - *one_segment
       - input: ref('bias_audit', 'cohorts')
-        rows: [{<<: *cohort, catalog_item_count: 4}]
+        rows: [{<<: *cohort, catalog_item_count: 4, interaction_count: 4}]
       - input: ref('bias_audit', 'int_audit__shown_items')
         rows:
           - {<<: *everyone, experiment_key: 1, item_key: 1, amount: 3}
@@ -153,6 +153,7 @@ unit_tests:
         rows: [{experiment_key: 1, item_key: 1, user_count: 4, band: head}]
       - input: ref('bias_audit', 'int_audit__history_bands')
         rows: [{view_key: 1, segment_key: 1, popularity_sum: 8}]
+      - *policy
       - input: ref('bias_audit', 'int_audit__cell_sums')
         rows: []
       - input: ref('bias_audit', 'int_audit__slots')
@@ -168,7 +169,7 @@ unit_tests:
     given:
       - *one_algorithm
       - input: ref('bias_audit', 'bias_disparity')
-        rows: [{<<: *cohort, algorithm: s, category: A, verdict: dampened, shown_total: 4}]
+        rows: [{<<: *cohort, algorithm: s, category: A, yardstick: history, verdict: dampened, shown_total: 4}]
       - *one_segment
       - input: ref('bias_audit', 'int_audit__chosen_items')
         rows:

@@ -192,6 +192,9 @@ models:
       - name: has_outgrown_acceptance
         data_type: boolean
         description: Whether it has grown by half, or changed sign, since it was accepted.
+      - name: yardstick
+        data_type: string
+        description: As in bias_disparity. Null for a cell that is no longer measured.
 
   - name: stories
     description: >

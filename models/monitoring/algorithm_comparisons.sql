@@ -68,7 +68,7 @@ select
     comparisons.share_difference,
     comparisons.shared_day_share,
     settings.fail_on = 'regression' and comparisons.verdict = 'worse' and accepted.experiment is null
-    and abs(comparisons.share_difference) >= settings.min_share_change as is_breach,
+    and abs(comparisons.share_difference) >= {{ least_change('comparisons', 'settings') }} as is_breach,
     comparisons.user_count * abs(comparisons.share_difference) as impact,
     comparisons.is_comparable and comparisons.verdict != 'too_few_users'
     and (comparisons.is_beyond_tolerance or comparisons.verdict = 'worse') as has_changed,

@@ -28,5 +28,6 @@ select
     caveats,
     story_id,
     is_due_to_settings,
-    has_outgrown_acceptance
+    has_outgrown_acceptance,
+    yardstick
 from {{ ref('bias_audit', 'int_audit__story_members') }}

@@ -21,6 +21,8 @@ verdicts as (
         cells.verdict not in ('too_few_users', 'inconclusive') as is_conclusive,
         cells.verdict != 'too_few_users' as is_large_enough,
         {{ is_calibrated('cells', 'settings') }} as is_settled,
+        cells.verdict = 'inconclusive' and {{ is_bound('cells') }} and {{ distance_of('cells') }} > 1e-9
+            as is_bound_in_doubt,
         abs(ln(nullif(1 + cells.excess_disparity, 0))) as distance,
         ln(1 + settings.tolerance) as allowed,
         cells.excess_standard_error as standard_error,
@@ -44,6 +46,8 @@ verdicts as (
             or (cells.is_no_worse and published.is_comparable and not cells.could_hide_a_change) as is_conclusive,
             cells.measured_verdict != 'too_few_users' as is_large_enough,
             cells.measured_verdict in ('same', 'better', 'worse') or cells.is_no_worse as is_settled,
+            cells.measured_verdict = 'inconclusive' and {{ is_bound('cells') }} and cells.further > 1e-9
+                as is_bound_in_doubt,
             greatest(cells.further, 0) as distance,
             settings.tolerance as allowed,
             cells.standard_error,
@@ -89,9 +93,15 @@ measured as (
         {{ group | join(', ') }},
         max(user_count) as user_count,
         max(arm_size) as arm_size,
-        2 * sum(case when is_conclusive then share else 0 end) >= sum(share) - 1e-9 as is_judged,
-        2 * sum(case when has_enough_users then share else 0 end) >= sum(share) - 1e-9 as has_enough_users,
-        min(case when 2 * share_so_far >= whole_share - 1e-9 then needed_count end) as needed_count
+        -- A floor or a ceiling that seems to be missed is not passed over, however narrow its interval.
+        {% for name, column in {'is_judged': 'is_conclusive', 'has_enough_users': 'has_enough_users'}.items() %}
+            2 * sum(case when {{ column }} then share else 0 end) >= sum(share) - 1e-9
+            and bool_or(is_bound_in_doubt) is not true as {{ name }},
+        {% endfor %}
+        greatest(
+            min(case when 2 * share_so_far >= whole_share - 1e-9 then needed_count end),
+            max(case when is_bound_in_doubt then arm_size * power(2 * 1.9599640 * standard_error / nullif(distance, 0), 2) end)
+        ) as needed_count
     from accumulated
     group by {{ group | join(', ') }}
 ),

@@ -48,7 +48,8 @@ changes as (
 counted as (
     select
         {{ group | join(', ') }},
-        greatest(sum(greatest(change, 0)), sum(greatest(-change, 0))) / sum(expected_preference_ratio) as share,
+        greatest(sum(greatest(change, 0)), sum(greatest(-change, 0))) / nullif(sum(expected_preference_ratio), 0)
+            as share,
         bool_or(is_withheld) as is_withheld
     from changes
     group by {{ group | join(', ') }}
@@ -65,6 +66,7 @@ measured as (
         settings.tolerance as allowed
     from fits
     cross join settings
+    where fits.slope_verdict is not null
 
     -- If every category is within the tolerance, under half of that share has moved.
     union all

@@ -64,6 +64,7 @@ described as (
         judged.q_value,
         judged.caveats,
         judged.impact,
+        judged.yardstick,
         previous.run_id as previous_run_id,
         case when previous.is_same_measure then previous.excess_disparity end as previous_excess_disparity,
         experiments.period_start,
@@ -71,13 +72,16 @@ described as (
         coalesce(not previous.has_same_settings, false) as has_settings_changed,
         -- The data is the same, or the last run's figures would have the same status under these settings.
         coalesce(not previous.has_same_settings and case acceptances.status
-            when 'new' then previous.is_same_data or (not previous.is_open and {{ is_finding('previous', 'settings') }})
+            when 'new'
+                then
+                    previous.is_same_data
+                    or (not previous.is_open and {{ is_finding('previous', 'settings', kind='judged') }})
             when 'worsened' then previous.is_same_data
             when 'resolved'
                 then
-                    previous.is_same_data or {{ is_calibrated('previous', 'settings') }}
+                    previous.is_same_data or {{ is_calibrated('previous', 'settings', 'judged') }}
                     or abs(previous.output_preference_ratio - previous.expected_preference_ratio)
-                    < settings.min_share_change
+                    < {{ least_change('judged', 'settings') }}
         end, false) as is_due_to_settings,
         {{ has_shrunk('acceptances') }} as has_input_shrunk,
         coalesce(acceptances.expires >= settings.run_at and not acceptances.is_outgrown, false) as is_accepted,

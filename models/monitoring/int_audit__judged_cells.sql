@@ -21,7 +21,7 @@ evidence as (
         cells.*,
         this_run.run_id,
         settings.run_at,
-        settings.min_share_change,
+        {{ least_change('cells', 'settings') }} as min_share_change,
         settings.tolerance,
         settings.confirm_runs,
         settings.first_run = 'baseline' and settings.fail_on = 'new' and previous_runs.experiment is null
@@ -34,7 +34,8 @@ evidence as (
         {{ is_finding('cells', 'settings') }} as is_large,
         {{ is_finding('cells', 'settings', times=2) }} as is_twice_as_large,
         cells.user_count >= settings.min_group_size as has_enough_users,
-        cells.verdict in ('calibrated', 'inconclusive') and {{ is_calibrated('cells', 'settings') }} as is_inside,
+        cells.verdict = 'calibrated' or (cells.verdict = 'inconclusive' and {{ is_calibrated('cells', 'settings') }})
+            as is_inside,
         doubted.experiment is not null as is_doubted,
         abs(cells.output_preference_ratio - cells.expected_preference_ratio) as share_change,
         {{ has_shrunk('cells') }} as has_input_shrunk,

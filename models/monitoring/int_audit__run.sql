@@ -5,6 +5,8 @@
 {# Hashing every row of a long log would take longer than auditing a sample or a week of it. #}
 {% set long_logs = run_query('select input_name from ' ~ summary ~ ' where row_count > 20000000') | map('first') | list
     if is_building() else [] %}
+{# Items without dates keep the fingerprint that is stored for them. #}
+{% set absent = ['available_from', 'available_until'] if has_no_dates() else [] %}
 {% set merged = {
     'interactions': (ref('bias_audit', 'int_audit__pairs'), ['user_key', 'item_key', 'event_count'] + settings.pair_columns),
     'served_lists': (ref('bias_audit', 'int_audit__served'), ['view_key', 'user_key', 'fold', 'served_at', 'rank', 'item_key', 'score']),
@@ -15,7 +17,7 @@ with
 inputs as (
     select
         {% for name in settings.columns %}
-            {% set own = wanted_columns(name, settings) | reject('in', searched_columns(name)) | list %}
+            {% set own = wanted_columns(name, settings) | reject('in', searched_columns(name) | list + absent) | list %}
             {% set given = (ref('bias_audit', 'stg_audit__' ~ name), own) %}
             {% set relation, columns = merged.get(name, given) if name in long_logs else given %}
             max(case when summary.input_name = '{{ name }}' then summary.row_count end)

@@ -15,14 +15,22 @@ findings as (
     from {{ ref('bias_audit', 'int_audit__findings') }}
 ),
 
--- Of two sides of one trade, the gain is told first, and a known category before (unknown).
+-- Of two sides of one trade, the gain is told first, and a known category before (unknown). One's own comes
+-- before the other.
 moves as (
     select
         {{ move | join(', ') }},
         row_number() over (
             order by
                 max(rounded_impact)
-                * case when category = '(unknown)' then 2 when direction = 'up' then 5 else 4 end desc,
+                * case
+                    {% for name, experiment in audit_settings().experiments.items() if experiment.own_column %}
+                        when experiment = {{ text_literal(name) }} and category = 'other' then 2
+                    {% endfor %}
+                    when category = '(unknown)' then 2
+                    when direction = 'up' then 5
+                    else 4
+                end desc,
                 {{ bytewise('experiment') }} asc, {{ bytewise('algorithm') }} asc, {{ bytewise('state') }} asc,
                 {{ bytewise('category') }} asc, {{ bytewise('direction') }} asc
         ) as move_rank

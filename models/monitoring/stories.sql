@@ -1,15 +1,22 @@
-{% set yardsticks = audit_settings().algorithms.items()
+{% set random_names = audit_settings().algorithms.items()
     | selectattr('1.type', '==', 'random') | map('first') | list %}
 {% set by_name = bytewise('group_attribute') ~ ', ' ~ bytewise('user_group') ~ ', ' ~ bytewise('category') %}
+{% set in_category %}
+    coalesce(
+        case when leads.category = 'own' then ' from their own ' else ' from another ' end
+        || {{ isolated('experiments.own_column') }},
+        ' in ' || {{ isolated('leads.category') }}
+    )
+{% endset %}
 
 with
 
 -- Causes can take half as long as the audit, and the summary of a call that found nothing need not wait for them.
 causes as (
-    {% if is_empty('int_audit__story_members') %}
+    {% if is_empty('int_audit__story_members', "yardstick = 'history'") %}
         {{ literal_rows({
             'experiment': 'text', 'algorithm': 'text', 'group_attribute': 'text', 'user_group': 'text',
-            'category': 'text', 'share_change': 'number', 'everyone_part': 'number', 'taste_mix_part': 'number',
+            'category': 'text', 'everyone_part': 'number', 'taste_mix_part': 'number',
             'own_effect': 'number', 'is_group_treated_differently': 'flag', 'group_part_ci_low': 'number',
             'group_part_ci_high': 'number',
         }, []) }}
@@ -21,7 +28,7 @@ causes as (
 members as (
     select
         members.*,
-        causes.share_change,
+        members.output_preference_ratio - members.expected_preference_ratio as share_change,
         causes.everyone_part,
         causes.taste_mix_part,
         causes.own_effect,
@@ -30,7 +37,9 @@ members as (
         -- A group leads only if it fares clearly worse than everyone, and (unknown) only then or alone.
         members.rounded_impact * case
             when members.group_attribute = 'all' then 10
-            when abs(causes.share_change) > 1.2501 * abs(causes.everyone_part) then 14
+            when
+                abs(members.output_preference_ratio - members.expected_preference_ratio)
+                > 1.2501 * abs(causes.everyone_part) then 14
             when members.user_group like '%(unknown)%' then 1
             else 9
         end as prominence
@@ -154,15 +163,26 @@ described as (
                 then
                     {{ isolated('leads.category') }} || ' under ' || {{ isolated('leads.algorithm') }}
                     || ' can no longer be measured for ' || {{ group_in_words('leads') }} || '.'
+            when leads.yardstick != 'history'
+                then
+                    {{ isolated('leads.algorithm') }} || ' gives ' || {{ group_in_words('leads') }} || ' '
+                    || {{ rounded_percent('leads.output_preference_ratio', 'leads.share_change') }} || ' of their slots'
+                    || {{ in_category }} || ', against ' || case leads.yardstick
+                        when 'catalog'
+                            then {{ rounded_percent('leads.expected_preference_ratio', 'leads.share_change') }} || ' of the catalogue'
+                        else
+                            'a target of ' || case when leads.yardstick = 'target' then '' else replace(leads.yardstick, '_', ' ') || ' ' end
+                            || {{ plain_percent('round(cast(leads.expected_preference_ratio as decimal(9, 8)), 4)') }}
+                    end || '.'
             else
                 'Of ' || leads.scale || ' items, ' || {{ group_in_words('leads') }} || ' chose '
                 || cast(floor(leads.scale * leads.expected_preference_ratio + 0.500001) as bigint)
-                || ' in ' || {{ isolated('leads.category') }}
+                || {{ in_category }}
                 || ', and ' || {{ isolated('leads.algorithm') }} || ' shows them '
                 || cast(floor(leads.scale * leads.output_preference_ratio + 0.500001) as bigint) || '.'
         end as headline,
         case
-            when leads.state != 'open' then null
+            when leads.state != 'open' or leads.yardstick != 'history' then null
             when totals.is_by_group then 'group'
             when totals.own_effect > greatest(totals.everyone_part, totals.taste_mix_part) then 'unclear'
             when totals.taste_mix_part > totals.everyone_part or unmoved.is_by_taste then 'taste_mix'
@@ -175,11 +195,11 @@ described as (
         totals.is_accepted,
         reach.user_count,
         reach.rounded_impact,
-        -- Random lists are a yardstick: that they miss everyone's taste is no news.
+        -- That random lists miss everyone's taste is no news.
         case
             when leads.state != 'open' then case when totals.is_breach then 3 else 4 end
             when totals.is_accepted then 3
-            {% for name in yardsticks %}
+            {% for name in random_names %}
                 when leads.algorithm = {{ text_literal(name) }} then 2
             {% endfor %}
             else 1
@@ -187,6 +207,7 @@ described as (
     from leads
     inner join totals on leads.story_id = totals.story_id
     inner join reach on leads.story_id = reach.story_id
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on leads.experiment = experiments.experiment
     left join unmoved on leads.story_id = unmoved.story_id
     where leads.lead_place = 1
 )

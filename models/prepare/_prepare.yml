@@ -20,6 +20,18 @@ models:
   - name: int_audit__catalog
     description: Internal. How much each item counts in each category of an experiment.
     config: *enabled
+  - name: int_audit__item_dates
+    description: Internal. Whether each item that has dates was available, and whether it is newer than the history.
+    config: *enabled
+  - name: int_audit__audiences
+    description: Internal. The users who see an experiment's catalogue alike.
+    config: *enabled
+  - name: int_audit__audience_items
+    description: Internal. The items that are an audience's own, or closed to it.
+    config: *enabled
+  - name: int_audit__fixed_shares
+    description: Internal. What the catalogue or a target owes each category.
+    config: *enabled
   - name: int_audit__groups
     description: Internal. The groups of each segment.
     config: *enabled

@@ -56,7 +56,9 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{experiment_key: 1, min_interactions: 2}]
       - input: ref('bias_audit', 'int_audit__users')
-        rows: [{user_key: 1}, {user_key: 2}]
+        rows: [{user_key: 1, profile_key: 1}, {user_key: 2, profile_key: 1}]
+      - input: ref('bias_audit', 'int_audit__audiences')
+        rows: [{experiment_key: 1, profile_key: 1}]
       - input: ref('bias_audit', 'int_audit__choices')
         rows:
           - {experiment_key: 1, user_key: 1, amount: 1}

@@ -1,4 +1,5 @@
--- Which items an experiment keeps, and how much each counts in each of its categories.
+-- Which items an experiment keeps, and how much each counts in each of its categories. An item that is
+-- some users' own has a row for them, and one for the others.
 {% set settings = audit_settings() %}
 
 with
@@ -11,7 +12,7 @@ items as (
     where unmatched_as is null
 ),
 
-{% if 'popularity' in settings.experiments.values() | map(attribute='category_by') %}
+{% if settings.has_popularity %}
     -- The bands come before the filter on categories, which may name them.
     rated_pairs as (
         select
@@ -38,25 +39,18 @@ items as (
 labelled as (
     {% for name, experiment in settings.experiments.items() %}
         {{ 'union all' if not loop.first }}
-        select distinct
-            experiments.experiment,
-            items.item_key,
-            {% if experiment.category_by == 'popularity' %}
-                coalesce(bands.band, 'tail') as category
-            from items
-            cross join experiments
-            left join ({{ popularity_bands('popularity') }}) as bands
-                on experiments.experiment_key = bands.experiment_key and items.item_key = bands.item_key
-            {% else %}
-                {% set label = 'stated.label_%d' % (settings.taxonomies.index(experiment.category_by) + 1) %}
-                coalesce({{ label }}, '(unknown)') as category
-            from items
-            cross join experiments
-            left join {{ ref('bias_audit', 'stg_audit__items') }} as stated
-                on items.item_id = stated.item_id and {{ label }} is not null
-            {% endif %}
-        where experiments.experiment = {{ text_literal(name) }}
+        select
+            {{ text_literal(name) }} as experiment,
+            item_key,
+            category,
+            bool_and(is_unranked) as is_unranked
+        from ({{ categories_of_items(name, settings) }}) as categories
+        group by item_key, category
     {% endfor %}
+),
+
+targets as (
+    {{ target_rows(settings) }}
 ),
 
 named as (
@@ -68,10 +62,18 @@ kept as (
         labelled.*,
         experiments.experiment_key,
         experiments.overlap_rule,
-        count(*) over (partition by labelled.experiment, labelled.item_key) as category_count
+        -- Under targets, only the categories that have one are judged.
+        coalesce(targets.yardstick, nullif(experiments.yardstick, 'target')) as yardstick,
+        targets.share as target_share,
+        experiments.own_column is not null as is_by_user,
+        case
+            when experiments.own_column is not null then 1
+            else count(*) over (partition by labelled.experiment, labelled.item_key)
+        end as category_count
     from labelled
     inner join experiments on labelled.experiment = experiments.experiment
     left join named on labelled.experiment = named.experiment and lower(labelled.category) = named.folded_category
+    left join targets on labelled.experiment = targets.experiment and lower(labelled.category) = targets.folded_category
     where coalesce(not named.is_excluded, experiments.has_all_categories)
 ),
 
@@ -83,6 +85,11 @@ weighted as (
         category,
         cast(dense_rank() over (order by experiment, category) as integer) as category_key,
         category_count,
+        yardstick,
+        target_share,
+        is_unranked,
+        is_by_user,
+        is_by_user and category = 'own' as is_own,
         case when overlap_rule = 'fractional' then {{ ratio(1, 'category_count') }} else 1 end as weight,
         -- Joins that want each item once take the first of these, and those that want each category, the second.
         row_number() over (partition by experiment, item_key order by category) = 1 as is_first_row,
@@ -96,6 +103,6 @@ select
     count(*) over (partition by category_key) as category_item_count,
     sum(weight) over (partition by category_key) as category_weight,
     {{ count_if('is_first_row') }} over (partition by experiment) as catalog_item_count,
-    sum(weight) over (partition by category_key) / {{ count_if('is_first_row') }} over (partition by experiment)
-        as catalog_share
+    case when not is_by_user then sum(weight) over (partition by category_key) end
+    / {{ count_if('is_first_row') }} over (partition by experiment) as catalog_share
 from weighted

@@ -4,7 +4,7 @@
 {% set every_event_counts = settings.draws_first and not (
     settings.leaves_out_items or settings.cuts_histories
     or 'before_lists' in stated | map(attribute='history')
-    or not is_building() or run_query('select 1 from ' ~ log ~ ' where item_ref is null limit 1') | length
+    or not blocks_nothing() or run_query('select 1 from ' ~ log ~ ' where item_ref is null limit 1') | length
 ) %}
 {{ config(materialized='table' if settings.has_samples else 'view') }}
 {{ groups_by_dense_keys(22) }}
@@ -36,7 +36,7 @@ lots as (
     select
         experiments.experiment_key,
         users.user_key,
-        eligible.user_key is not null as is_eligible,
+        eligible.user_key is not null or (experiments.min_interactions = 0 and users.is_served) as is_eligible,
         case
             when experiments.sample_attribute is null then ''
             {% for attribute in settings.attributes %}

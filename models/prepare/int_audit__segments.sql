@@ -10,9 +10,10 @@ examples as (
         experiment_key,
         segment_key,
         activity,
+        audience_key,
         min(user_key) as user_key
     from {{ ref('bias_audit', 'int_audit__members') }}
-    group by experiment_key, segment_key, activity
+    group by experiment_key, segment_key, activity, audience_key
 )
 
 select
@@ -30,6 +31,7 @@ select
     {% endfor %}
     experiments.experiment,
     examples.experiment_key,
+    examples.audience_key,
     examples.segment_key
 from examples
 inner join users on examples.user_key = users.user_key

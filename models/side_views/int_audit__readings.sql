@@ -85,7 +85,8 @@ left join upper_halves on experiments.experiment_key = upper_halves.experiment_k
 left join latest_tenths
     on experiments.experiment_key = latest_tenths.experiment_key and kinds.reading = 'recent_history'
 left join labels on experiments.experiment_key = labels.experiment_key
-where case kinds.reading
+-- Fixed shares have no history to read in another way.
+where (experiments.yardstick = 'history' or kinds.reading = 'top_slots') and case kinds.reading
     when 'low_ratings' then upper_halves.min_rating is not null
     when 'recent_history' then latest_tenths.history_after is not null
     when 'split_labels' then labels.experiment_key is not null and experiments.overlap_rule = 'full'

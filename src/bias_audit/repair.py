@@ -20,7 +20,7 @@ _FORMAT_VERSION = 1
 
 
 class Repair:
-    """Offsets that bring each group's lists to what the group chose. Safe to share between threads."""
+    """Offsets that bring each group's lists to the audit's yardstick. Safe to share between threads."""
 
     def __init__(self, document: dict[str, Any]) -> None:
         """Internal: use `Repair.load()`."""

@@ -16,7 +16,8 @@ from ..cohort import Cohort
 from ..fit import Fit, run_fit
 from ..plan import candidate_count
 from ..reranking.candidates import trained_candidates
-from ..reranking.folds import Catalog, FoldReranker
+from ..reranking.catalog import Catalog
+from ..reranking.folds import FoldReranker
 from ..reranking.weighting import Weighting
 from ..top_n import Lists
 from .users import Organic, accepted_slots

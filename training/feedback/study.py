@@ -13,7 +13,7 @@ from ...workspace import memory_budget, thread_count, work_folder
 from ..cache import ListCache
 from ..capacity import require_room
 from ..cohort import Cohort
-from ..reranking.folds import Catalog
+from ..reranking.catalog import Catalog
 from ..reranking.study import Reader
 from ..reranking.weighting import Weighting
 from .loop import CONTROL, Loop, Stage

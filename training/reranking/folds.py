@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,32 +11,13 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from ..cohort import Cohort, encode
+from .bounds import reach_bounds
 from .calibrated import calibrate
 from .candidates import Candidates
+from .catalog import Catalog
 from .choosing import Reach, apply_offsets
 from .group import Solution
 from .weighting import Weighting, reach_weighted_targets, weighted_counts
-
-
-@dataclass(frozen=True)
-class Catalog:
-    item_ids: pa.Array
-    categories: list[str]
-    weights: csr_array
-    """Items by categories, under the experiment's overlap rule."""
-    splits: csr_array
-    """The same, with each item shared evenly among its categories."""
-
-    @classmethod
-    def from_table(cls, table: pa.Table) -> "Catalog":
-        item_ids, items = encode(table["item_id"])
-        categories, columns = encode(table["category"])
-        weights = csr_array((table["weight"].to_numpy(), (items, columns)))
-        splits = csr_array((1 / np.bincount(items)[items], (items, columns)))
-        return cls(item_ids, categories.to_pylist(), weights, splits)
-
-    def positions(self, item_ids: pa.Array) -> np.ndarray:
-        return pc.index_in(item_ids, value_set=self.item_ids).to_numpy()
 
 
 class FoldReranker:
@@ -49,8 +30,11 @@ class FoldReranker:
         weighting: Weighting,
         settings: dict[str, Any],
     ) -> None:
-        users = pc.index_in(candidates.user_ids, value_set=cohort.user_ids).to_numpy()
-        self.history = cohort.matrix(cohort.is_training(fold), cohort.amounts)[users]
+        # A last, empty row is for the users who have no history.
+        histories = cohort.matrix(cohort.is_training(fold), cohort.amounts)
+        histories.resize(cohort.shape[0] + 1, cohort.shape[1])
+        users = pc.index_in(candidates.user_ids, value_set=cohort.user_ids)
+        self.history = histories[users.fill_null(cohort.shape[0]).to_numpy()]
         self.lengths = self.history.sum(axis=1)
         self.amounts, self.is_by_place = weighting.of_slots(candidates), weighting.is_by_place
         self.cohort_items = catalog.positions(cohort.item_ids)
@@ -60,7 +44,7 @@ class FoldReranker:
     def choose(
         self, method: str, members: pa.Table, strength: float
     ) -> tuple[np.ndarray, list[dict[str, Any]]]:
-        """The chosen candidates, and a row for each offset. `members` is user_id and user_group."""
+        """The chosen candidates, and a row for each offset. `members` has each user's group and audience."""
         return (
             self._by_group(members, strength)
             if method == "group"
@@ -82,8 +66,8 @@ class FoldReranker:
         self, members: pa.Table, strength: float
     ) -> tuple[np.ndarray, list[dict[str, Any]]]:
         is_chosen, rows = self.candidates.unchanged(), []
-        for label, lists in self._groups(members):
-            solution, targets, reach = self._fit(lists, strength, self.min_group_size)
+        for label, lists, audiences in self._groups(members):
+            solution, targets, reach = self._fit(lists, audiences, strength, self.min_group_size)
             is_chosen[lists] = solution.is_chosen
             slot_count = int(self.candidates.slot_counts[lists].sum())
             rows += [
@@ -117,44 +101,65 @@ class FoldReranker:
             [hashlib.sha256(user.encode()).digest()[0] < 128 for user in ids], bool
         )
         is_chosen = self.candidates.unchanged()
-        for _, lists in self._groups(members):
+        for _, lists, audiences in self._groups(members):
             fitted, unseen = lists[~is_unseen[lists]], lists[is_unseen[lists]]
             if len(fitted) and len(unseen):
                 minimum = self.min_group_size * len(fitted) / len(lists)
-                solution = self._fit(fitted, strength, minimum)[0]
+                solution = self._fit(fitted, audiences, strength, minimum)[0]
                 is_chosen[unseen] = apply_offsets(
                     self.candidates.subset(unseen),
-                    self.catalog.weights,
+                    self.catalog.weights_for(audiences[unseen[0]]),
                     solution.offsets,
                     solution.tie_break,
                 )
         half = replace(self.candidates.subset(np.flatnonzero(is_unseen)), fixed_slots=None)
         return half.lists_table(is_chosen[is_unseen], self.catalog.item_ids)
 
-    def _groups(self, members: pa.Table) -> Iterator[tuple[str, np.ndarray]]:
-        """Each group's label, and its audited lists."""
+    def _groups(self, members: pa.Table) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Each group's label and its audited lists; and the audience of every list."""
         user_ids = members["user_id"].combine_chunks()
         positions = pc.index_in(self.candidates.user_ids, value_set=user_ids)
         labels, groups = encode(members["user_group"].take(positions))
-        is_audited = (self.lengths > 0) & (self.amounts.sum(axis=1) > 0)
+        audiences = members["audience_key"].take(positions).to_numpy()
+        has_yardstick = (self.lengths > 0) | (self.catalog.shares is not None)
+        is_audited = has_yardstick & (self.amounts.sum(axis=1) > 0)
         for group in np.unique(groups[is_audited]):
-            yield labels[group].as_py(), np.flatnonzero((groups == group) & is_audited)
+            yield labels[group].as_py(), np.flatnonzero((groups == group) & is_audited), audiences
 
     def _fit(
-        self, lists: np.ndarray, strength: float, minimum: float
+        self, lists: np.ndarray, audiences: np.ndarray, strength: float, minimum: float
     ) -> tuple[Solution, np.ndarray, Reach]:
-        own, weights = self.candidates.subset(lists), self.catalog.weights
+        # Where weights differ by audience, the settings make each group one audience.
+        own, weights = self.candidates.subset(lists), self.catalog.weights_for(audiences[lists[0]])
         amounts = self.amounts[lists] * (own.slot_counts.sum() / self.amounts[lists].sum())
-        chosen = self.history[lists] @ weights[self.cohort_items]
         before = weighted_counts(own, own.unchanged(), amounts, weights)
-        expected = (amounts.sum(axis=1) / self.lengths[lists]) @ chosen
-        targets = before + strength * (expected - before)
-
-        rows, places = np.nonzero(own.unchanged())
-        slots = (np.ones(len(rows)), (rows, own.items[rows, places]))
-        met = (chosen + csr_array(slots, shape=(len(lists), weights.shape[0])) @ weights).tocoo()
         users = pc.dictionary_encode(own.user_ids).indices.to_numpy().astype(np.int64)
-        cells = np.unique(users[met.row] * weights.shape[1] + met.col)
-        met_counts = np.bincount(cells % weights.shape[1], minlength=weights.shape[1])
-        reach = Reach.of(own, weights, met_counts, minimum)
+
+        def at_strength(aims: np.ndarray) -> np.ndarray:
+            return before + strength * (aims - before)
+
+        if (shares := self.catalog.shares) is None:
+            chosen = self.history[lists] @ weights[self.cohort_items]
+            expected = (amounts.sum(axis=1) / self.lengths[lists]) @ chosen
+            reach = Reach.of(own, weights, _met_counts(own, users, chosen, weights), minimum)
+        else:
+            m = amounts.sum(axis=1)
+            expected = np.bincount(audiences[lists], m, shares.shape[0]) @ shares
+            reach = Reach.of(own, weights, np.full(len(expected), users.max() + 1), minimum)
+            if (sides := self.catalog.sides).any():
+                by_list = m[:, None] * shares[audiences[lists]].toarray()
+                found = reach_bounds(own, amounts, weights, by_list, sides, reach, at_strength)
+                return *found, reach
+        targets = at_strength(expected)
         return reach_weighted_targets(own, amounts, weights, targets, reach), targets, reach
+
+
+def _met_counts(
+    own: Candidates, users: np.ndarray, chosen: csr_array, weights: csr_array
+) -> np.ndarray:
+    """How many users chose each category, or were shown it."""
+    rows, places = np.nonzero(own.unchanged())
+    slots = (np.ones(len(rows)), (rows, own.items[rows, places]))
+    met = (chosen + csr_array(slots, shape=(len(users), weights.shape[0])) @ weights).tocoo()
+    cells = np.unique(users[met.row] * weights.shape[1] + met.col)
+    return np.bincount(cells % weights.shape[1], minlength=weights.shape[1])

@@ -84,7 +84,7 @@ class _Dual:
         self.unit = float(below_best.max(axis=1).mean()) or 1.0
         self.scores = -below_best / self.unit
         # An offset this large outweighs any score.
-        self.limit = 2 * (1 - self.scores.min()) / weights.data.min()
+        self.limit = 2 * (1 - self.scores.min()) / weights.data.min(initial=1)
         # With this one, a typical list's last candidate just enters, and nothing from further down would.
         at_cut = below_best[np.arange(len(is_item)), candidates.slot_counts - 1]
         self.bound = (

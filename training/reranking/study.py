@@ -16,7 +16,8 @@ from ..cache import ListCache
 from ..cohort import Cohort
 from ..plan import candidate_count
 from .candidates import Candidates, served_candidates, trained_candidates
-from .folds import Catalog, FoldReranker
+from .catalog import Catalog
+from .folds import FoldReranker
 from .weighting import Weighting
 
 Reader = Callable[..., pa.Table]
@@ -56,7 +57,9 @@ class _Experiment:
         self.read = partial(read, experiment=experiment)
         self.store = ListCache(work_folder("training"))
         self.cohort = cohort
-        self.catalog = Catalog.from_table(self.read("categories"))
+        self.catalog = Catalog.from_table(self.read("categories")).with_audiences(
+            self.read("fixed_shares"), self.read("own_items"), len(read("audiences")) + 1
+        )
         self.weighting = Weighting.from_table(self.read("experiments"))
 
     def run(self, name: str) -> list[dict[str, Any]]:

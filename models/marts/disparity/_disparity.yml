@@ -37,7 +37,8 @@ anchors:
     name: input_preference_ratio
     data_type: *float
     description: >
-      Share of the training rows of the users with a list that is in the category, 0 to 1.
+      Share of the training rows of the users with a list that is in the category, 0 to 1. Null against the
+      catalogue or a target.
   - &output_preference_ratio
     name: output_preference_ratio
     data_type: *float
@@ -64,12 +65,13 @@ anchors:
     name: expected_preference_ratio
     data_type: *float
     description: >
-      The output ratio that lists calibrated to each user's own history would have, 0 to 1.
+      The output ratio that lists calibrated to each user's own history would have, 0 to 1; or the catalogue's
+      share, or the target, where `against` says so.
   - &excess_disparity
     name: excess_disparity
     data_type: *float
     description: >
-      Output ratio / expected ratio - 1. From -1 up; 0 is calibrated. Null when the input is 0.
+      Output ratio / expected ratio - 1. From -1 up; 0 is calibrated. Null when nothing is expected.
   - &q_value
     name: q_value
     data_type: *float
@@ -95,7 +97,7 @@ anchors:
   - &expected_sum
     name: expected_sum
     data_type: *float
-    description: The sum of e = m a / n, the slots that lists mirroring each history would give it.
+    description: The sum of e, the slots that the yardstick gives it. Against a history, e = m a / n.
   - &mean_absolute_excess_disparity
     name: mean_absolute_excess_disparity
     data_type: *float
@@ -187,6 +189,9 @@ models:
       - name: impact
         data_type: *float
         description: Users times the share of their slots that moved. Ranks the cells.
+      - name: yardstick
+        data_type: string
+        description: What gives the expected ratio. One of history, catalog, target, at_least and at_most.
 
   - name: output_preference_ratios
     description: What is each group shown? One row per algorithm, group and category.
@@ -468,10 +473,10 @@ models:
         description: Against a slope between the reliability and 1, adjusted over the experiment's rows of this table.
       - name: slope_verdict
         data_type: string
-        description: One of flattened, exaggerated, faithful, inconclusive and too_few_users.
+        description: One of flattened, exaggerated, faithful, inconclusive and too_few_users. Null against the catalogue.
       - name: moved_share
         data_type: *float
-        description: The share of slots that would have to change category to match what the group chose.
+        description: The share of slots that would have to change category to match the yardstick.
       - name: moved_share_low
         data_type: *float
         description: The same, with each category at the end of its 95% interval that is nearest to no change.

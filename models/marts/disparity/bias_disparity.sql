@@ -53,13 +53,20 @@ select
     case
         -- Those who meet the category are some of the group, so this covers small groups too.
         when adjusted.category_user_count < settings.min_group_size then 'too_few_users'
-        when adjusted.expected_preference_ratio = 0 then 'introduced'
-        when adjusted.is_beyond_chance and adjusted.excess_disparity > settings.tolerance then 'amplified'
-        when adjusted.is_beyond_chance and adjusted.excess_disparity < -settings.tolerance then 'dampened'
-        when {{ is_calibrated('adjusted', 'settings') }} and caveats.can_hide is not true then 'calibrated'
+        when {{ is_introduced('adjusted') }} then 'introduced'
+        when {{ is_bound('adjusted') }} and {{ is_finding('adjusted', 'settings') }}
+            then case when adjusted.excess_disparity > 0 then 'amplified' else 'dampened' end
+        when adjusted.is_beyond_chance and not {{ is_bound('adjusted') }} and abs(adjusted.excess_disparity) > settings.tolerance
+            then case when adjusted.excess_disparity > 0 then 'amplified' else 'dampened' end
+        when caveats.can_hide then 'inconclusive'
+        when {{ is_calibrated('adjusted', 'settings') }} then 'calibrated'
+        -- Every single user got exactly the bound, as under a rule of four slots in ten.
+        when
+            {{ is_bound('adjusted') }} and abs(adjusted.excess_disparity) < 1e-9
+            and adjusted.excess_squares * adjusted.user_count < 1e-9 then 'calibrated'
         else 'inconclusive'
     end as verdict,
-    adjusted.sum_a as chosen_sum,
+    case when adjusted.sum_n is not null then adjusted.sum_a end as chosen_sum,
     adjusted.sum_n as chosen_total,
     adjusted.sum_b as shown_sum,
     adjusted.sum_m as shown_total,
@@ -69,7 +76,8 @@ select
     caveats.caveats,
     coalesce(caveats.can_hide, false) as is_all_clear_withheld,
     adjusted.seed_count,
-    adjusted.user_count * abs(adjusted.output_preference_ratio - adjusted.expected_preference_ratio) as impact
+    adjusted.user_count * abs(adjusted.output_preference_ratio - adjusted.expected_preference_ratio) as impact,
+    adjusted.yardstick
 from ({{ with_q_values('cells') }}) as adjusted
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     on adjusted.experiment = experiments.experiment

@@ -6,6 +6,8 @@ with
 
 algorithms as (select * from {{ ref('bias_audit', 'int_audit__algorithms') }}),
 
+stock as (select * from {{ ref('bias_audit', 'int_audit__stock_caveats') }}),
+
 caveats as (
     select
         view_key,
@@ -16,6 +18,18 @@ caveats as (
         min({{ bytewise('group_attribute') }}) as subject
     from {{ ref('bias_audit', 'int_audit__cell_caveats') }}
     group by view_key, caveat
+
+    -- This one bears only on causes.
+    union all
+    select
+        view_key,
+        caveat,
+        measured,
+        can_hide,
+        0 as cell_count,
+        null as subject
+    from stock
+    where not can_hide
 
     {% if audit_settings().has_comparisons %}
         union all
@@ -81,6 +95,15 @@ smallest as (
         category,
         row_number() over (partition by view_key order by category_item_count, {{ bytewise('category') }}) as place
     from {{ ref('bias_audit', 'int_audit__small_categories') }}
+),
+
+seasons as (
+    select
+        view_key,
+        category,
+        row_number() over (partition by view_key order by measured desc, {{ bytewise('category') }}) as place
+    from stock
+    where category is not null
 ),
 
 samples as (
@@ -156,6 +179,28 @@ select
             then
                 {{ percent }} || ' of the audited users match no row of users, and are grouped as (unknown). '
                 || 'Complete the users, or write the ids alike.'
+        when 'new_items'
+            then
+                {{ percent }} || ' of the slots hold items that ' || case
+                    when caveats.can_hide
+                        then
+                            'are new, or may be, and had no choices to be ranked by. They all count as tail, so the '
+                            || 'bands say nothing of bias. Set category_by to a column of items. If they are not new, '
+                            || 'give items an available_from.'
+                    else
+                        'came after the history ended, so nobody could have chosen them yet. Their popularity is not '
+                        || 'known, and is not given as a cause. The verdicts hold if tastes carry over to new items.'
+                end
+        when 'unavailable_shown'
+            then
+                'Where a category was said to be unavailable, ' || {{ percent }} || ' of the slots showed it anyway. '
+                || 'They count, against an expected share of 0. Correct unavailable and the dates of items, or stop '
+                || 'showing it.'
+        when 'partly_available'
+            then
+                'The category ' || {{ isolated('seasons.category') }} || ' had no available item when ' || {{ percent }}
+                || ' of the slots were served, but is expected in them all. Audit the days with it and those without '
+                || 'it apart, with a window, or exclude it.'
         when 'arms_served_apart'
             then
                 {{ percent }} || ' of the slots were served on other days than those of the baseline, so a change over '
@@ -193,6 +238,7 @@ from caveats
 inner join algorithms on caveats.view_key = algorithms.view_key
 left join readings on caveats.view_key = readings.view_key and caveats.caveat = readings.reading
 left join smallest on caveats.view_key = smallest.view_key and smallest.place = 1
+left join seasons on caveats.view_key = seasons.view_key and seasons.place = 1
 left join samples on caveats.caveat = samples.caveat
 left join {{ ref('bias_audit', 'stg_audit__mixed_events') }} as mixed on caveats.caveat = 'mixed_events'
 where readings.reading is not null or caveats.caveat not in (select read_cells.reading from read_cells)

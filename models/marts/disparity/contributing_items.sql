@@ -10,7 +10,7 @@ flagged as (
             as cell_key
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
     inner join algorithms on cells.experiment = algorithms.experiment and cells.algorithm = algorithms.algorithm
-    where cells.verdict in ('amplified', 'dampened', 'introduced')
+    where cells.verdict in ('amplified', 'dampened', 'introduced') and cells.yardstick = 'history'
 ),
 
 -- Both sides cover the same users: those who got a list.
@@ -18,7 +18,8 @@ chosen as (
     select
         {{ group_of('by_segment') }},
         by_segment.item_key,
-        sum(by_segment.amount) as amount
+        sum(by_segment.amount) as amount,
+        sum(case when by_segment.is_own then by_segment.amount end) as own_amount
     from {{ ref('bias_audit', 'int_audit__chosen_items') }} as by_segment
     {{ join_groups('by_segment') }}
     group by {{ group_keys('by_segment') }}, by_segment.item_key
@@ -39,8 +40,8 @@ shares as (
         flagged.cell_key,
         case when flagged.verdict = 'dampened' then -1 else 1 end as direction,
         weights.item_key,
-        weights.weight * {{ ratio('coalesce(chosen.amount, 0)', 'listed_totals.amount') }} as input_share,
-        weights.weight * {{ ratio('coalesce(shown.amount, 0)', 'flagged.shown_total') }} as output_share
+        weights.weight * {{ ratio('coalesce(%s, 0)' % amount_in_category('chosen'), 'listed_totals.amount') }} as input_share,
+        weights.weight * {{ ratio('coalesce(%s, 0)' % amount_in_category('shown'), 'flagged.shown_total') }} as output_share
     from flagged
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
         on flagged.experiment = weights.experiment and flagged.category = weights.category

@@ -23,7 +23,7 @@ bands as (
 
 cells as (
     select * from {{ ref('bias_audit', 'int_audit__estimates') }}
-    where basis = 'group'
+    where basis = 'group' and yardstick = 'history'
 ),
 
 -- Users who met the category on neither side have no row, so `never` is the group less the others.

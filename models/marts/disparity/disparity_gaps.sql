@@ -48,6 +48,7 @@ gaps as (
         own.user_group,
         own.category,
         own.user_count,
+        case when own.yardstick != 'history' then own.expected_preference_ratio end as fixed_share,
         rest.user_count as other_user_count,
         least(own.category_user_count, rest.category_user_count) as fewest_category_users,
         own.excess_disparity,
@@ -92,7 +93,8 @@ select
     accuracy_gaps.gap as ndcg_gap,
     adjusted.is_beyond_chance,
     coalesce(abs(adjusted.gap) > settings.tolerance, false) as is_beyond_tolerance,
-    least(adjusted.user_count, adjusted.other_user_count) * abs(adjusted.gap) * everyone.preference_ratio as impact
+    least(adjusted.user_count, adjusted.other_user_count) * abs(adjusted.gap)
+    * coalesce(adjusted.fixed_share, everyone.preference_ratio) as impact
 from ({{ with_q_values('tested') }}) as adjusted
 left join {{ ref('bias_audit', 'input_preference_ratios') }} as everyone
     on {{ same(['experiment', 'category'], 'adjusted', 'everyone') }} and everyone.group_attribute = 'all'

@@ -1,6 +1,9 @@
 -- A user's z is as in the excess interval, and 0 where they had no list. With q = R / E, the difference of
 -- two excesses has the variance sum(d^2), where d = q z - q' z'. So users in both arms are paired, and users
 -- in one are independent.
+{% set is_within_tolerance =
+    'abs(adjusted.excess_difference) + adjusted.t_quantile * adjusted.standard_error <= settings.tolerance' %}
+
 with
 
 arms as (
@@ -10,29 +13,6 @@ arms as (
         greatest(own.seed_count, baseline.seed_count) as most_seeds
     from {{ ref('bias_audit', 'int_audit__algorithms') }} as own
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as baseline on own.baseline_view_key = baseline.view_key
-),
-
-counts as (
-    select * from {{ ref('bias_audit', 'int_audit__user_counts') }}
-    where {{ audit_settings().has_comparisons }}
-),
-
--- Sums of products over the users who are in both arms.
-shared as (
-    select
-        {{ group_of('own') }}, own.category_key,
-        sum(own.b * other.b) as sum_bb,
-        sum(own.b * other.e) as sum_be,
-        sum(own.e * other.b) as sum_eb,
-        sum(own.e * other.e) as sum_ee
-    from counts as own
-    inner join arms on {{ whole_view('own.view_key') }} = arms.view_key
-    inner join counts as other
-        on
-            arms.baseline_view_key + {{ cut_offset('own.view_key') }} = other.view_key
-            and {{ same(['user_key', 'category_key'], 'own', 'other') }}
-    {{ join_groups('own') }}
-    group by {{ group_keys('own') }}, own.category_key
 ),
 
 could_hide as (
@@ -59,6 +39,7 @@ variances as (
         own.group_attribute,
         own.user_group,
         own.category,
+        own.yardstick,
         own.q,
         other.q as baseline_q,
         -- The sum of (q z)^2 + (q' z')^2, and that of q z q' z', where q z = (b - q e) / sum(e).
@@ -76,7 +57,8 @@ variances as (
         on
             arms.baseline_view_key = other.view_key
             and {{ same(['group_attribute', 'user_group', 'category_key'], 'own', 'other') }}
-    left join shared on {{ same_group('own', 'shared') }} and own.category_key = shared.category_key
+    left join {{ ref('bias_audit', 'int_audit__shared_sums') }} as shared
+        on {{ same_group('own', 'shared') }} and own.category_key = shared.category_key
 ),
 
 errors as (
@@ -92,7 +74,7 @@ errors as (
         sqrt(seed_variance + greatest(
             squares - 2 * products * case when (q > 1) = (baseline_q > 1) then 1 else -1 end, 0
         )) as distance_error,
-        abs(q - 1) - abs(baseline_q - 1) as further
+        {{ distance_of('variances', 'q - 1') }} - {{ distance_of('variances', 'baseline_q - 1') }} as further
     from variances
 ),
 
@@ -124,12 +106,17 @@ select
     - (other.output_preference_ratio - other.expected_preference_ratio) as share_difference,
     -- A repair of -7% to 0 is neither the same nor better by the tolerance, but it is shown not to be worse.
     least(own.category_user_count, coalesce(other.category_user_count, 0)) >= settings.min_group_size
-    and adjusted.further + adjusted.t_quantile * greatest(adjusted.standard_error, adjusted.distance_error)
-    <= settings.tolerance
-    and case other.verdict
-        when 'amplified' then own.excess_ci_low >= -settings.tolerance
-        when 'dampened' then own.excess_ci_high <= settings.tolerance
-        else true
+    and case
+        when {{ is_bound('own') }} then own.verdict = 'calibrated'
+        when
+            adjusted.further + adjusted.t_quantile * greatest(adjusted.standard_error, adjusted.distance_error)
+            <= settings.tolerance
+            then case other.verdict
+                when 'amplified' then own.excess_ci_low >= -settings.tolerance
+                when 'dampened' then own.excess_ci_high <= settings.tolerance
+                else true
+            end
+        else false
     end as is_no_worse,
     -- Before caveats, which algorithm_comparisons applies.
     case
@@ -139,6 +126,19 @@ select
             and other.user_count >= settings.min_group_size and other.expected_preference_ratio = 0 then 'worse'
         when least(own.category_user_count, coalesce(other.category_user_count, 0)) < settings.min_group_size
             then 'too_few_users'
+        -- Of a floor or a ceiling, only a miss counts, and there is no tolerance.
+        when {{ is_bound('own') }} or own.expected_preference_ratio = 0
+            then case
+                {% for arm, rival, sign, verdict in [('own', 'other', '>', 'worse'), ('other', 'own', '<', 'better')] %}
+                    when
+                        {{ is_bound('own') }} and {{ arm }}.verdict in ('amplified', 'dampened', 'introduced')
+                        and ({{ rival }}.verdict = 'calibrated' or (adjusted.is_beyond_chance and adjusted.further {{ sign }} 0))
+                        then '{{ verdict }}'
+                {% endfor %}
+                when own.verdict = 'calibrated' and other.verdict = 'calibrated' then 'same'
+                when own.verdict = other.verdict and {{ is_within_tolerance }} then 'same'
+                else 'inconclusive'
+            end
         -- A disparity that is turned round is new, unless its logarithm is halved. Showing none is infinitely far.
         when
             adjusted.is_beyond_chance and least(own.verdict, other.verdict) = 'amplified'
@@ -149,9 +149,7 @@ select
             adjusted.is_beyond_chance
             and abs(adjusted.further) > greatest(settings.tolerance, adjusted.t_quantile * adjusted.distance_error)
             then case when adjusted.further > 0 then 'worse' else 'better' end
-        when
-            abs(adjusted.excess_difference) + adjusted.t_quantile * adjusted.standard_error <= settings.tolerance
-            then 'same'
+        when {{ is_within_tolerance }} then 'same'
         else 'inconclusive'
     end as measured_verdict
 from ({{ with_q_values('tested') }}) as adjusted

@@ -7,12 +7,12 @@ disparities as (
         {{ group | join(', ') }},
         max(user_count) as user_count,
         -- A category that a handful of users met can have any disparity, and would swamp a mean.
-        avg(case when verdict != 'too_few_users' then abs(excess_disparity) end)
+        avg(case when verdict != 'too_few_users' then {{ distance_of('cells') }} end)
             as mean_absolute_excess_disparity,
         avg(case when verdict != 'too_few_users' then abs(bias_disparity) end)
             as mean_absolute_bias_disparity,
         {{ count_if("verdict in ('amplified', 'dampened', 'introduced')") }} as flagged_category_count
-    from {{ ref('bias_audit', 'bias_disparity') }}
+    from {{ ref('bias_audit', 'bias_disparity') }} as cells
     group by {{ group | join(', ') }}
 )
 

@@ -17,7 +17,8 @@ changes as (
         {% endfor %}
         output_preference_ratio - expected_preference_ratio as change
     from {{ ref('bias_audit', 'int_audit__estimates') }}
-    where basis = 'group'
+    -- Each target is judged on its own, and they need not cover the lists.
+    where basis = 'group' and yardstick in ('history', 'catalog')
 ),
 
 moves as (
@@ -31,6 +32,7 @@ moves as (
         sum(greatest(-change_low, change_high, abs(change))) / (2 * sum(expected_preference_ratio)) as moved_share_high
     from changes
     group by view_key, group_attribute, user_group
+    having sum(expected_preference_ratio) > 0
 ),
 
 withheld as (
@@ -62,7 +64,10 @@ tested as (
 )
 
 select
-    fits.{{ group | join(', fits.') }},
+    algorithms.experiment,
+    algorithms.algorithm,
+    moves.group_attribute,
+    moves.user_group,
     moves.user_count,
     cast(fits.user_count as bigint) as slope_user_count,
     fits.slope as taste_slope,
@@ -73,6 +78,7 @@ select
     fits.gap + fits.gap_margin as slope_gap_ci_high,
     fits.q_value,
     case
+        when fits.can_tell is null then null
         when not fits.can_tell then 'too_few_users'
         when fits.is_beyond_chance and fits.slope - fits.slope_margin > 1 + fits.tolerance then 'exaggerated'
         when fits.is_beyond_chance and fits.gap + fits.gap_margin < -fits.tolerance then 'flattened'
@@ -86,6 +92,7 @@ select
     moves.moved_share_high,
     fits.lost_taste_share,
     fits.lost_taste_chance
-from ({{ with_q_values('tested') }}) as fits
-inner join moves on {{ same_group('fits', 'moves') }}
+from moves
+inner join algorithms on moves.view_key = algorithms.view_key
+left join ({{ with_q_values('tested') }}) as fits on {{ same_group('moves', 'fits') }}
 left join withheld on {{ same(group, 'fits', 'withheld') }}

@@ -8,7 +8,7 @@ select
     counts.a / counts.n as input_preference_ratio,
     counts.b / counts.m as output_preference_ratio,
     counts.bias_disparity,
-    counts.a as chosen_sum,
+    case when counts.n is not null then counts.a end as chosen_sum,
     counts.n as chosen_total,
     counts.b as shown_sum,
     counts.m as shown_total,
@@ -18,3 +18,4 @@ inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on cou
 inner join {{ ref('bias_audit', 'int_audit__users') }} as users on counts.user_key = users.user_key
 inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
     on counts.category_key = categories.category_key and categories.is_first_item
+where categories.yardstick is not null

@@ -36,10 +36,10 @@ select
     sizes.user_group,
     sizes.user_count,
     sizes.interaction_count,
-    chosen.item_count,
+    coalesce(chosen.item_count, 0) as item_count,
     catalog_sizes.catalog_item_count,
     {{ ratio('sizes.interaction_count', 'sizes.user_count * catalog_sizes.catalog_item_count') }} as density,
     sizes.is_of_lists
 from sizes
-inner join chosen on {{ same(['experiment', 'group_attribute', 'user_group'], 'sizes', 'chosen') }}
+left join chosen on {{ same(['experiment', 'group_attribute', 'user_group'], 'sizes', 'chosen') }}
 inner join catalog_sizes on sizes.experiment = catalog_sizes.experiment

@@ -6,7 +6,7 @@ chosen as (
     select
         items.{{ group | join(', items.') }},
         weights.category,
-        sum(items.amount * weights.weight) as amount,
+        coalesce(sum({{ amount_in_category('items') }} * weights.weight), 0) as amount,
         sum(sum(case when weights.is_first_row then items.amount else 0 end))
             over (partition by items.{{ group | join(', items.') }}) as total
     from {{ ref('bias_audit', 'int_audit__group_items') }} as items
@@ -22,9 +22,10 @@ select
     categories.category,
     cohorts.user_count,
     case when chosen.category is null then 0 else {{ ratio('chosen.amount', 'chosen.total') }} end as preference_ratio,
-    categories.category_item_count as catalog_item_count,
+    case when categories.is_by_user is not true then categories.category_item_count end as catalog_item_count,
     categories.catalog_share
 from {{ ref('bias_audit', 'cohorts') }} as cohorts
 inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
     on cohorts.experiment = categories.experiment and categories.is_first_item
 left join chosen on {{ same(group, 'cohorts', 'chosen') }} and categories.category = chosen.category
+where cohorts.interaction_count > 0

@@ -5,6 +5,7 @@ slots as (
     select
         algorithms.experiment,
         algorithms.algorithm,
+        served.experiment_key,
         served.user_key,
         served.item_key
     from {{ ref('bias_audit', 'int_audit__served') }} as served
@@ -35,6 +36,5 @@ select
     {{ ratio('sum(weights.weight)', 'totals.slot_count') }} as output_preference_ratio
 from slots
 inner join totals on {{ same(['experiment', 'algorithm'], 'slots', 'totals') }}
-inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
-    on {{ same(['experiment', 'item_key'], 'slots', 'weights') }}
+{{ join_categories('slots') }}
 group by totals.experiment, totals.algorithm, weights.category, totals.user_count, totals.slot_count

@@ -14,6 +14,12 @@ models:
   - name: int_audit__log_caveats
     description: Internal. Habits of a log that bear on a whole algorithm.
     config: *enabled
+  - name: int_audit__stock_caveats
+    description: Internal. Where what could be shown or chosen puts verdicts in doubt.
+    config: *enabled
+  - name: int_audit__shared_sums
+    description: Internal. Sums of products over the users whom two arms share.
+    config: *enabled
   - name: int_audit__cell_caveats
     description: Internal. The caveats that bear on each cell.
     config: *enabled

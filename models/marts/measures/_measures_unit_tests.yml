@@ -15,9 +15,9 @@ unit_tests:
           - {view_key: 1, segment_key: 1, history_key: 4, n: 8, m: 4}
       - input: ref('bias_audit', 'int_audit__counts')
         rows:
-          - {view_key: 1, segment_key: 1, history_key: 2, category_key: 1, a: 2, e: 1, b: 1}
-          - {view_key: 1, segment_key: 1, history_key: 3, category_key: 1, a: 2, e: 1, b: 2}
-          - {view_key: 1, segment_key: 1, history_key: 4, category_key: 1, a: 2, e: 1, b: 3}
+          - {view_key: 1, segment_key: 1, history_key: 2, category_key: 1, n: 8, a: 2, e: 1, b: 1}
+          - {view_key: 1, segment_key: 1, history_key: 3, category_key: 1, n: 8, a: 2, e: 1, b: 2}
+          - {view_key: 1, segment_key: 1, history_key: 4, category_key: 1, n: 8, a: 2, e: 1, b: 3}
     expect:
       rows: [{bias_disparity_fold_sd: 1, excess_disparity_fold_sd: 1}]
 

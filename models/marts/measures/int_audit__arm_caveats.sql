@@ -18,7 +18,7 @@ traits as (
         users.view_key,
         users.segment_key,
         0 as category_key,
-        ln({{ as_float('members.pair_count') }}) as x
+        ln({{ as_float('greatest(members.pair_count, 1)') }}) as x
     from {{ ref('bias_audit', 'int_audit__view_users') }} as users
     inner join apart on {{ whole_view('users.view_key') }} = apart.view_key
     inner join {{ ref('bias_audit', 'int_audit__members') }} as members
@@ -32,7 +32,7 @@ traits as (
         counts.a / counts.n as x
     from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
     inner join apart on {{ whole_view('counts.view_key') }} = apart.view_key
-    where {{ audit_settings().has_comparisons }}
+    where {{ audit_settings().has_comparisons }} and counts.n is not null
 ),
 
 by_segment as (

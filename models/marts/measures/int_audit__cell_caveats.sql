@@ -1,5 +1,6 @@
 -- The caveats that bear on each cell of an algorithm. See docs/caveats.md.
 {% set cell = 'cells.view_key, cells.group_attribute, cells.user_group, cells.category' %}
+{% set is_off = distance_of('once') ~ ' > ' ~ tolerance_of('once', 'settings') %}
 
 with
 
@@ -31,7 +32,10 @@ view_caveats as (
         mixed.share as measured,
         mixed.share >= 0.01 as can_hide
     from {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on algorithms.experiment_key = experiments.experiment_key
     cross join {{ ref('bias_audit', 'stg_audit__mixed_events') }} as mixed
+    where experiments.yardstick = 'history' or experiments.category_by = 'popularity'
 
     -- Their categories are not known, so they could belong to any. That matters only for a taxonomy of items.
     union all
@@ -80,8 +84,11 @@ bounded as (
         lost_slots.unmatched_share * (1 - cells.output_preference_ratio) as rise,
         lost_slots.unmatched_share * cells.output_preference_ratio as fall,
         cells.output_preference_ratio - cells.expected_preference_ratio as change,
-        settings.tolerance * cells.expected_preference_ratio as leeway,
-        greatest(settings.tolerance * cells.expected_preference_ratio, settings.min_share_change) as least_finding,
+        {{ tolerance_of('cells', 'settings') }} * cells.expected_preference_ratio as leeway,
+        greatest(
+            {{ tolerance_of('cells', 'settings') }} * cells.expected_preference_ratio,
+            {{ least_change('cells', 'settings') }}
+        ) as least_finding,
         {{ is_finding('cells', 'settings') }} as is_finding
     from cells
     inner join lost_slots on {{ same_group('cells', 'lost_slots') }} and lost_slots.unmatched_share > 0
@@ -102,6 +109,17 @@ raised as (
     union all
     select
         {{ cell }},
+        stock.caveat,
+        stock.measured,
+        true as can_hide
+    from cells
+    inner join {{ ref('bias_audit', 'int_audit__stock_caveats') }} as stock
+        on cells.view_key = stock.view_key and coalesce(cells.category = stock.category, true)
+    where stock.can_hide
+
+    union all
+    select
+        {{ cell }},
         'unmatched_titles' as caveat,
         cells.unmatched_share as measured,
         true as can_hide
@@ -110,8 +128,13 @@ raised as (
         cells.unmatched_share >= 0.2 or case
             when not cells.is_finding
                 then
-                    (cells.rise > cells.least_finding / 2 and cells.change + cells.rise > cells.least_finding)
-                    or (cells.fall > cells.least_finding / 2 and cells.fall - cells.change > cells.least_finding)
+                    (
+                        cells.yardstick != 'at_least'
+                        and cells.rise > cells.least_finding / 2 and cells.change + cells.rise > cells.least_finding
+                    ) or (
+                        cells.yardstick != 'at_most'
+                        and cells.fall > cells.least_finding / 2 and cells.fall - cells.change > cells.least_finding
+                    )
             when cells.change > 0 then cells.fall > cells.leeway / 2 and cells.change - cells.fall <= cells.leeway
             else cells.rise > cells.leeway / 2 and -cells.change - cells.rise <= cells.leeway
         end
@@ -133,7 +156,7 @@ raised as (
         {{ cell }},
         'heavy_users' as caveat,
         abs(once.excess_disparity - cells.excess_disparity) as measured,
-        abs(once.excess_disparity) > settings.tolerance as can_hide
+        {{ is_off }} as can_hide
     from cells
     inner join {{ ref('bias_audit', 'int_audit__views') }} as twins
         on cells.view_key = twins.counted_view_key and twins.is_twin
@@ -147,11 +170,9 @@ raised as (
         and abs(once.excess_disparity - cells.excess_disparity) > settings.tolerance / 2
         and case
             when {{ is_finding('cells', 'settings') }}
-                then sign(cells.excess_disparity) * once.excess_disparity <= settings.tolerance
+                then sign(cells.excess_disparity) * once.excess_disparity <= {{ tolerance_of('cells', 'settings') }}
             when {{ is_calibrated('cells', 'settings') }}
-                then
-                    abs(once.excess_disparity) > settings.tolerance
-                    and cells.excess_disparity not between once.excess_ci_low and once.excess_ci_high
+                then {{ is_off }} and cells.excess_disparity not between once.excess_ci_low and once.excess_ci_high
             else
                 {{ is_finding('once', 'settings') }}
                 and abs(once.excess_disparity - cells.excess_disparity) > settings.tolerance

@@ -23,9 +23,9 @@ scales as (
             ) = 1 then 1
             else 0
         end as once,
-        sum(case when list_users.history_key = members.experiment_key then list_users.m / members.n else 0 end)
+        sum(case when list_users.history_key = members.experiment_key then list_users.m / list_users.n else 0 end)
             as scale,
-        sum(list_users.m / members.n) as whole_scale
+        sum(case when list_users.n is not null then list_users.m / members.n end) as whole_scale
     from members
     left join list_users on {{ same(['experiment_key', 'user_key'], 'members', 'list_users') }}
     group by members.experiment_key, members.user_key, members.segment_key, list_users.view_key
@@ -35,6 +35,7 @@ select
     scales.view_key,
     scales.segment_key,
     choices.item_key,
+    bool_or({{ is_own() }}) as is_own,
     -- These two count each member in one view of each cut only, so they add up over views.
     sum(scales.once) as member_count,
     sum(scales.once * choices.amount) as member_amount,
@@ -43,4 +44,5 @@ select
     sum(choices.amount * scales.whole_scale) as whole_scaled_amount
 from {{ ref('bias_audit', 'int_audit__choices') }} as choices
 inner join scales on {{ same(['experiment_key', 'user_key'], 'choices', 'scales') }}
+{{ join_own('choices') }}
 group by scales.view_key, scales.segment_key, choices.item_key

@@ -3,6 +3,7 @@
 {% set terms = [
     'gained_count', 'gained_b', 'gained_e', 'gained_bb', 'gained_be', 'gained_ee', 'sum_bb', 'sum_be', 'sum_eb', 'sum_ee',
 ] %}
+{% set powers = {'gained_count': 0, 'gained_e': 1, 'gained_ee': 2, 'sum_ee': 2} %}
 
 with
 
@@ -14,16 +15,54 @@ cells as (
     where basis = 'group'
 ),
 
+slots as (select * from {{ ref('bias_audit', 'int_audit__other_slots') }}),
+
+fixed as (
+    select
+        segments.segment_key,
+        shares.category_key,
+        shares.share
+    from {{ ref('bias_audit', 'int_audit__segments') }} as segments
+    inner join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as shares on segments.audience_key = shares.audience_key
+    where segments.segment_key in (select slots.segment_key from slots)
+),
+
+-- A fixed share is owed to every user, so the terms in e alone come from the sums over them all.
+by_segment as (
+    select
+        {% for term in terms %}
+            {{ 'case when fixed.share is null then slots.%s else 0 end' % term if term in powers else 'slots.' ~ term }}
+                as {{ term }},
+        {% endfor %}
+        slots.view_key,
+        slots.segment_key,
+        slots.category_key
+    from slots
+    left join fixed on {{ same(['segment_key', 'category_key'], 'slots', 'fixed') }}
+
+    union all
+    select
+        {% for term in terms %}
+            {{ 'slots.' ~ term ~ ' * fixed.share' * powers[term] if term in powers else 0 }} as {{ term }},
+        {% endfor %}
+        slots.view_key,
+        slots.segment_key,
+        fixed.category_key
+    from slots
+    inner join fixed on slots.segment_key = fixed.segment_key
+    where slots.category_key = 0
+),
+
 sums as (
     select
         {% for term in terms %}
-            sum(slots.{{ term }}) as {{ term }},
+            sum(by_segment.{{ term }}) as {{ term }},
         {% endfor %}
-        {{ group_of('slots') }},
-        slots.category_key
-    from {{ ref('bias_audit', 'int_audit__other_slots') }} as slots
-    {{ join_groups('slots') }}
-    group by {{ group_keys('slots') }}, slots.category_key
+        {{ group_of('by_segment') }},
+        by_segment.category_key
+    from by_segment
+    {{ join_groups('by_segment') }}
+    group by {{ group_keys('by_segment') }}, by_segment.category_key
 ),
 
 rest as (

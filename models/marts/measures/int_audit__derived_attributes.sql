@@ -10,7 +10,7 @@ doubted as (
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where
         cells.basis = 'group' and cells.group_attribute != 'all' and not cells.is_side_view
-        and {{ is_finding('cells', 'settings') }}
+        and cells.yardstick = 'history' and {{ is_finding('cells', 'settings') }}
 ),
 
 users as (
@@ -36,8 +36,7 @@ tastes as (
         max(users.effective_pair_count) as effective_n
     from {{ ref('bias_audit', 'int_audit__choices') }} as choices
     inner join users on {{ same(['experiment_key', 'user_key'], 'choices', 'users') }}
-    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
-        on {{ same(['experiment_key', 'item_key'], 'choices', 'weights') }}
+    {{ join_categories('choices') }}
     group by users.segment_key, users.user_key, weights.category_key
 ),
 

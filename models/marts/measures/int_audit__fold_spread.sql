@@ -28,6 +28,7 @@ sums as (
     from {{ ref('bias_audit', 'int_audit__counts') }} as counts
     inner join folded on counts.view_key = folded.view_key
     {{ join_groups('counts') }}
+    where counts.n is not null
     group by {{ group_keys('counts') }}, counts.history_key, counts.category_key
 )
 

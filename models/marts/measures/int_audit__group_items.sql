@@ -14,7 +14,8 @@ by_group as (
         user_groups.group_key,
         by_segment.item_key,
         cast(sum(by_segment.member_count) as bigint) as user_count,
-        sum(by_segment.member_amount) as amount
+        sum(by_segment.member_amount) as amount,
+        sum(case when by_segment.is_own then by_segment.member_amount end) as own_amount
     from {{ ref('bias_audit', 'int_audit__chosen_items') }} as by_segment
     {{ join_groups('by_segment', groups='numbered_groups') }}
     where by_segment.member_count > 0
@@ -35,6 +36,7 @@ select
     group_names.*,
     by_group.item_key,
     by_group.user_count,
-    by_group.amount
+    by_group.amount,
+    by_group.own_amount
 from by_group
 inner join group_names on by_group.group_key = group_names.group_key

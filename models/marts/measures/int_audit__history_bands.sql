@@ -9,7 +9,7 @@ list_users as (
 items as (
     select
         weights.*,
-        case when weights.is_first_row then 1 else 0 end as first_weight,
+        case when weights.is_first_row or weights.is_own then 1 else 0 end as first_weight,
         cast(bands.tenth as integer) as tenth,
         bands.user_count as popularity
     from {{ ref('bias_audit', 'int_audit__popularity') }} as bands
@@ -43,12 +43,12 @@ amounts as (
 select
     amounts.view_key,
     amounts.segment_key,
-    items.tenth,
-    items.category_key,
-    sum(amounts.amount * items.weight) as amount,
+    weights.tenth,
+    weights.category_key,
+    sum(amounts.amount * weights.weight) as amount,
     -- These two count an item in its first category only, so they add up over categories.
-    sum(amounts.amount * items.first_weight) as item_amount,
-    sum(amounts.whole_amount * items.first_weight * items.popularity) as popularity_sum
+    sum(amounts.amount * weights.first_weight) as item_amount,
+    sum(amounts.whole_amount * weights.first_weight * weights.popularity) as popularity_sum
 from amounts
-inner join items on {{ same(['experiment_key', 'item_key'], 'amounts', 'items') }}
-group by amounts.view_key, amounts.segment_key, items.tenth, items.category_key
+{{ join_categories('amounts', 'segment_key', 'items') }}
+group by amounts.view_key, amounts.segment_key, weights.tenth, weights.category_key

@@ -96,6 +96,48 @@ select {{ problem_columns("'lists'", 'algorithm_not_audited', 'algorithm', 1, 'e
 from algorithms
 where view_key not in (select distinct audited_users.view_key from audited_users)
 
+{% if not blocks_nothing() %}
+    union all
+    select {{ problem_columns("'interactions'", 'choice_unavailable', 'items.item_id', 'count(*)', 'experiments.experiment') }}
+    from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on pairs.window_key = experiments.window_key and {{ is_rated_enough(audit_settings()) }}
+    {{ join_marked('pairs', experiment='experiments') }}
+    inner join {{ ref('bias_audit', 'int_audit__items') }} as items on pairs.item_key = items.item_key
+    where not marked.is_own
+    group by experiments.experiment, items.item_id
+{% endif %}
+
+{% if not (blocks_nothing() and has_no_dates()) %}
+    union all
+    select {{ problem_columns("'lists'", 'slot_unavailable', 'items.item_id', 'count(*)', 'algorithms.experiment') }}
+    from {{ ref('bias_audit', 'int_audit__slots') }} as slots
+    inner join algorithms on slots.view_key = algorithms.view_key
+    {{ join_marked('slots') }}
+    inner join {{ ref('bias_audit', 'int_audit__items') }} as items on slots.item_key = items.item_key
+    left join {{ ref('bias_audit', 'int_audit__item_dates') }} as dates
+        on {{ same(['experiment_key', 'item_key'], 'slots', 'dates') }}
+    where not marked.is_own or not {{ is_available('dates', 'slots.served_at', 'slots.served_at') }}
+    group by algorithms.experiment, items.item_id
+{% endif %}
+
+{% if audit_settings().has_own %}
+    union all
+    select {{ problem_columns("'users'", 'nothing_own', 'audiences.own_label', 'count(*)', 'audiences.experiment') }}
+    from members
+    inner join (
+        select distinct
+            experiment,
+            audience_key,
+            own_label
+        from {{ ref('bias_audit', 'int_audit__audiences') }}
+    ) as audiences on members.audience_key = audiences.audience_key
+    where audiences.own_label not in ('', '(unknown)') and audiences.audience_key not in (
+        select marked.audience_key from {{ ref('bias_audit', 'int_audit__audience_items') }} as marked
+    )
+    group by audiences.experiment, audiences.own_label
+{% endif %}
+
 {% for column in counted_columns() if column.value_count > 20 %}
     union all
     select {{ problem_columns("'served_lists'", 'column_not_searched', text_literal(column.name)) }}

@@ -14,8 +14,9 @@ audited as (
 select
     {{ error_columns(1, "'audit_experiments.' || experiments.experiment || ' has no list to audit'
         || coalesce(' from ' || experiments.period_start || ' to ' || experiments.period_end, '')
-        || ': none shows an item of its categories, within list_length, to a user who has a '
-        || 'history in it. Check that the lists belong to these inputs, or loosen its settings.'
+        || ': none shows an item of its categories, within list_length'
+        || case when experiments.min_interactions > 0 then ', to a user who has a history in it' else '' end
+        || '. Check that the lists belong to these inputs, or loosen its settings.'
         || coalesce(' Its sample has only ' || experiments.sample_users || ' users, so try a larger one.', '')") }}
 from experiments
 left join audited on experiments.experiment = audited.experiment

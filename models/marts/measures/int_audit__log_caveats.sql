@@ -110,6 +110,7 @@ measured as (
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on list_users.view_key = algorithms.view_key and algorithms.is_served
     left join followed_by_user on {{ same(['experiment_key', 'user_key'], 'list_users', 'followed_by_user') }}
+    where list_users.n is not null
     group by list_users.view_key
 
     union all

@@ -1,6 +1,7 @@
 -- A cut, such as a surface, shares its users with the other slots. These sums over its users set the two side by
 -- side: `own` is in the cut, `whole` is all of the user's slots, and `other` is the difference, weighed on its own.
--- The rows with category 0 cover every user of the cut, and the others those who met the category.
+-- The rows with category 0 cover every user of the cut, as if it held every slot. The others cover those who met
+-- the category.
 with
 
 list_users as (select * from {{ ref('bias_audit', 'int_audit__list_users') }}),
@@ -36,7 +37,7 @@ counts as (
         whole.category_key,
         {{ taste('whole') }} as taste,
         coalesce(own.b, 0) as b,
-        coalesce(own.e, 0) as e,
+        coalesce(own.e, whole.e * amounts.m / amounts.whole_m) as e,
         whole.b as whole_b,
         whole.e as whole_e
     from amounts
@@ -50,10 +51,10 @@ counts as (
         *,
         0 as category_key,
         0 as taste,
-        0 as b,
-        0 as e,
-        0 as whole_b,
-        0 as whole_e
+        m as b,
+        m as e,
+        whole_m as whole_b,
+        whole_m as whole_e
     from amounts
 ),
 

@@ -22,11 +22,23 @@ shown as (
     select
         {{ items_group }},
         coalesce(bands.tenth, 10) as tenth,
+        sum(items.amount) as amount,
+        sum(case when bands.tenth is null and dates.is_new is not false then items.amount else 0 end) as new_amount,
         {{ ratio('sum(items.amount)', 'sum(sum(items.amount)) over (partition by ' ~ items_group ~ ')') }} as slot_share
     from {{ ref('bias_audit', 'int_audit__shown_items') }} as items
     left join {{ ref('bias_audit', 'int_audit__popularity') }} as bands
         on {{ same(['experiment_key', 'item_key'], 'items', 'bands') }}
+    left join {{ ref('bias_audit', 'int_audit__item_dates') }} as dates
+        on {{ same(['experiment_key', 'item_key'], 'items', 'dates') }}
     group by {{ items_group }}, coalesce(bands.tenth, 10)
+),
+
+-- An item that nobody chose may be too new to have been chosen, and then its popularity is not known.
+too_new as (
+    select view_key from shown
+    where group_attribute = 'all'
+    group by view_key
+    having sum(new_amount) >= {{ many_new_items() }} * sum(amount)
 ),
 
 -- A band in which the group chose nothing has no mix of its own, so it explains nothing.
@@ -52,12 +64,15 @@ select
     cells.group_attribute,
     cells.user_group,
     cells.category_key,
-    coalesce(sum(mixes.slot_share * mixes.amount / mixes.band_amount), 0)
-    - coalesce(explained.slot_share, 0) * cells.expected_preference_ratio as popularity_part
+    case when count(too_new.view_key) = 0 then
+        coalesce(sum(mixes.slot_share * mixes.amount / mixes.band_amount), 0)
+        - coalesce(explained.slot_share, 0) * cells.expected_preference_ratio
+    end as popularity_part
 from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
 left join explained on {{ same_group('cells', 'explained') }}
 left join mixes on {{ same_group('cells', 'mixes') }} and cells.category_key = mixes.category_key
-where cells.basis = 'group' and not cells.is_side_view
+left join too_new on cells.view_key = too_new.view_key
+where cells.basis = 'group' and cells.yardstick = 'history' and not cells.is_side_view
 group by
     cells.view_key, cells.group_attribute, cells.user_group, cells.category_key,
     explained.slot_share, cells.expected_preference_ratio

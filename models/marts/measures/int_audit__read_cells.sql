@@ -30,7 +30,10 @@ readings as (
                 then other.user_count * main.expected_preference_ratio >= 5
             else other.excess_ci_low > main.excess_disparity / 2
         end, false) as doubts_a_finding,
-        views.guards_a_pass and {{ is_finding('other', 'settings') }} as shows_a_finding,
+        views.guards_a_pass and {{ is_finding('other', 'settings') }}
+        and abs(coalesce(other.excess_disparity, 1e100)) > settings.tolerance as shows_a_finding,
+        -- A target is the team's own rule, on the slots as they chose to weigh them.
+        not {{ is_target('main') }} as may_withhold,
         coalesce({{ is_calibrated('main', 'settings') }}, false) as seems_calibrated,
         settings.tolerance
     from {{ ref('bias_audit', 'int_audit__side_views') }} as views
@@ -45,9 +48,9 @@ judged as (
         own.*,
         algorithms.experiment,
         algorithms.algorithm,
-        own.shows_a_finding and own.seems_calibrated as hides_a_finding,
+        own.shows_a_finding and own.may_withhold and own.seems_calibrated as hides_a_finding,
         -- The finding is beyond the baseline's, and it is the reading that takes it there.
-        own.shows_a_finding and algorithms.baseline_view_key is not null and coalesce(
+        own.shows_a_finding and own.may_withhold and algorithms.baseline_view_key is not null and coalesce(
             sign(own.excess_disparity) * (own.shift - baseline.shift) > own.tolerance and case
                 when own.excess_disparity > 0 then own.excess_ci_low > baseline.excess_ci_high
                 else own.excess_ci_high < baseline.excess_ci_low
@@ -64,5 +67,5 @@ judged as (
 
 select
     *,
-    doubts_a_finding or hides_a_finding or hides_a_change as raises_caveat
+    doubts_a_finding or (shows_a_finding and seems_calibrated) or hides_a_change as raises_caveat
 from judged

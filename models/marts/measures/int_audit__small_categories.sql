@@ -12,7 +12,17 @@ categories as (
     where weights.is_first_item
 ),
 
+own_sizes as (
+    select
+        audience_key,
+        count(*) as item_count
+    from {{ ref('bias_audit', 'int_audit__audience_items') }}
+    where is_own
+    group by audience_key
+),
+
 -- The part of e that no list could give, if it may repeat a user's choices and if it may not.
+{% set size = 'coalesce(own_sizes.item_count, categories.category_weight)' %}
 fans as (
     select
         counts.view_key,
@@ -20,20 +30,23 @@ fans as (
         counts.user_key,
         counts.segment_key,
         counts.category_key,
-        greatest(counts.e - users.list_amount * categories.category_weight, 0) as beyond_all,
-        greatest(counts.e - users.list_amount * (categories.category_weight - counts.seen), 0) as beyond_unseen
+        coalesce(own_sizes.item_count, categories.category_item_count) as item_count,
+        greatest(counts.e - users.list_amount * {{ size }}, 0) as beyond_all,
+        greatest(counts.e - users.list_amount * ({{ size }} - counts.seen), 0) as beyond_unseen
     from {{ ref('bias_audit', 'int_audit__counts') }} as counts
     inner join categories on counts.category_key = categories.category_key
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on {{ whole_view('counts.view_key') }} = algorithms.view_key
     inner join {{ ref('bias_audit', 'int_audit__list_users') }} as users
         on {{ same(['view_key', 'history_key', 'user_key'], 'counts', 'users') }}
-    where counts.a > 0 and categories.category_weight - counts.seen < categories.list_length
+    left join own_sizes on counts.audience_key = own_sizes.audience_key and categories.is_own
+    where counts.a > 0 and {{ size }} - counts.seen < categories.list_length
 ),
 
 sums as (
     select
         {{ group_of('fans') }}, fans.category_key,
+        max(fans.item_count) as category_item_count,
         sum(fans.beyond_all) as beyond_all,
         sum(fans.beyond_unseen) as beyond_unseen
     from fans
@@ -63,8 +76,7 @@ shown as (
         slots.item_key,
         weights.category_key
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
-    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
-        on {{ same(['experiment_key', 'item_key'], 'slots', 'weights') }}
+    {{ join_categories('slots') }}
     inner join fans
         on
             {{ same(['view_key', 'history_key', 'user_key'], 'slots', 'fans') }}
@@ -101,8 +113,7 @@ select
     short.group_attribute,
     short.user_group,
     short.category,
-    categories.category_item_count
+    short.category_item_count
 from short
-inner join categories on short.category_key = categories.category_key
 left join repeats on {{ same(['view_key', 'category_key'], 'short', 'repeats') }}
 where case when repeats.view_key is null then short.beyond_unseen else short.beyond_all end > short.least_amount

@@ -86,5 +86,5 @@ from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on cells.view_key = algorithms.view_key
 left join bands on {{ same_group('cells', 'bands') }} and cells.category_key = bands.category_key
 left join bands as cuts on {{ same_group('cells', 'cuts') }} and cuts.category_key = 0
-where cells.basis = 'group' and cells.user_count > cells.chose_count
+where cells.basis = 'group' and cells.yardstick = 'history' and cells.user_count > cells.chose_count
 group by cells.view_key, cells.group_attribute, cells.user_group, cells.category_key

@@ -26,4 +26,5 @@ inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
     on {{ whole_view('counts.view_key') }} = algorithms.view_key
 inner join {{ ref('bias_audit', 'int_audit__view_users') }} as users
     on {{ same(['view_key', 'user_key'], 'counts', 'users') }}
+where counts.n is not null
 group by counts.view_key, counts.segment_key, counts.category_key, {{ taste('counts') }}

@@ -168,7 +168,22 @@ models:
         description: Share of list slots inside the experiment's categories, 0 to 1.
       - name: long_tail_share
         data_type: *float
-        description: Share of audited slots that hold an item of the tail band, 0 to 1.
+        description: Share of audited slots that hold an item of the tail band, 0 to 1. Null without interactions.
+      - name: unshown_category_count
+        data_type: bigint
+        description: How many categories got no slot, of those that the yardstick gives a share.
+      - name: unshown_demand_share
+        data_type: *float
+        description: Their part of all that the yardstick expects, 0 to 1.
+      - name: unshown_category_chance
+        data_type: *float
+        description: How many would get no slot if as many slots were drawn by lot, in proportion to the yardstick.
+      - name: unshown_demand_chance
+        data_type: *float
+        description: The part that those would hold.
+      - name: is_much_unshown
+        data_type: boolean
+        description: Whether the unshown part is beyond chance by over half the tolerance, so that the summary says it.
 
   - name: accuracy_comparisons
     description: >

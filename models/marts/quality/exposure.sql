@@ -33,14 +33,34 @@ shown_sums as (
     group by view_key, group_attribute, user_group
 ),
 
+-- A category with the share E of the demand gets none of M slots with the chance (1 - E)^M.
+categories as (
+    select
+        *,
+        sum_e / nullif(sum(sum_e) over (partition by view_key, group_attribute, user_group), 0) as demand_share,
+        case when shown_count = 0 and expected_count > 0 then 1 else 0 end as unshown,
+        -- Kept from underflowing, which PostgreSQL refuses.
+        case
+            when expected_count = 0 or sum_e >= sum_m then 0
+            else exp(greatest(slot_count * ln(1 - sum_e / sum_m), -50))
+        end as chance
+    from {{ ref('bias_audit', 'int_audit__cell_sums') }}
+    where basis = 'group' and not is_side_view
+),
+
 sizes as (
-    select distinct
+    select
         view_key,
         group_attribute,
         user_group,
-        user_count
-    from {{ ref('bias_audit', 'int_audit__cell_sums') }}
-    where basis = 'group'
+        max(user_count) as user_count,
+        sum(unshown) as unshown_count,
+        sum(unshown * demand_share) as unshown_share,
+        sum(chance) as chance_count,
+        sum(chance * demand_share) as chance_share,
+        sqrt(sum(chance * (1 - chance) * demand_share * demand_share)) as chance_error
+    from categories
+    group by view_key, group_attribute, user_group
 ),
 
 segment_slots as (
@@ -86,7 +106,18 @@ select
     avg({{ ratio('shown_sums.popularity_sum', 'group_slots.expected_popularity') }} - 1) as popularity_lift,
     avg({{ ratio('shown_sums.category_sum', 'shown_sums.amount') }}) as categories_per_item,
     avg(group_slots.audited_slot_share) as audited_slot_share,
-    avg({{ ratio('shown_sums.tail_sum', 'shown_sums.amount') }}) as long_tail_share
+    avg(case when cohorts.interaction_count > 0 then {{ ratio('shown_sums.tail_sum', 'shown_sums.amount') }} end)
+        as long_tail_share,
+    cast(round(avg(sizes.unshown_count)) as bigint) as unshown_category_count,
+    avg(sizes.unshown_share) as unshown_demand_share,
+    avg(sizes.chance_count) as unshown_category_chance,
+    avg(sizes.chance_share) as unshown_demand_chance,
+    -- Half the tolerance is the limit of the moved share too. One category is told as a finding.
+    coalesce(
+        avg(sizes.unshown_count) > 1
+        and avg(sizes.unshown_share - sizes.chance_share - 3 * sizes.chance_error) > max(settings.tolerance) / 2,
+        false
+    ) as is_much_unshown
 from group_slots
 inner join {{ ref('bias_audit', 'int_audit__fits') }} as fits on group_slots.view_key = fits.view_key
 inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
@@ -95,4 +126,5 @@ inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
         and {{ same(['group_attribute', 'user_group'], 'group_slots', 'cohorts') }}
 left join shown_sums on {{ same_group('group_slots', 'shown_sums') }}
 left join sizes on {{ same_group('group_slots', 'sizes') }}
+cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 group by fits.experiment, fits.algorithm, group_slots.group_attribute, group_slots.user_group

@@ -155,6 +155,9 @@ models:
         data_type: string
         description: The setting `bands` that gives these groups, where the search cut a number.
       - *is_worse_than_baseline
+      - name: yardstick
+        data_type: string
+        description: As in bias_disparity.
 
   - name: int_audit__slices
     description: Internal. Each slice that is searched, beside its parents.

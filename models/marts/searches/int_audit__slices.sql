@@ -98,6 +98,7 @@ scored as (
         concat_ws('+', slices.first_attribute, nullif(slices.second_attribute, '')) as group_attribute,
         concat_ws('+', slices.first_label, nullif(slices.second_label, '')) as user_group,
         slices.category,
+        slices.yardstick,
         slices.user_count,
         slices.expected_preference_ratio,
         slices.output_preference_ratio,

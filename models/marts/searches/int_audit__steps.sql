@@ -9,6 +9,11 @@ settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 
 stretches as (select * from {{ ref('bias_audit', 'int_audit__stretches') }}),
 
+days as (
+    select * from {{ ref('bias_audit', 'int_audit__searched_views') }}
+    where served_on is not null
+),
+
 scored as (
     select
         *,
@@ -21,14 +26,21 @@ plain as (
     select
         screened.*,
         first_value(screened.excess_after) over (
-            partition by {{ cell }} order by screened.explained desc, screened.first_day asc
+            partition by screened.{{ keys | join(', screened.') }} order by screened.explained desc, screened.first_day asc
         ) as best_excess_after,
         settings.tolerance
     from ({{ with_normal_p_values('scored') }}) as screened
+    inner join {{ ref('bias_audit', 'int_audit__estimates') }} as pooled
+        on {{ same(keys, 'screened', 'pooled') }} and pooled.basis = 'group'
     cross join settings
     where
         screened.p_value * (screened.day_count - 1) < 0.05
         and abs(screened.excess_after - screened.excess_before) > settings.tolerance
+        -- Every user witnesses a step from a fixed share, so one that is too small to count is not tested.
+        and (
+            pooled.yardstick = 'history' or abs(screened.excess_after - screened.excess_before)
+            * pooled.expected_preference_ratio >= {{ least_change('pooled', 'settings') }}
+        )
 ),
 
 -- A later step comes first if it takes the cell clearly further out than the plainest step left it.
@@ -48,6 +60,35 @@ chosen as (
     where place = 1
 ),
 
+-- A fixed share is also owed on the days when a user was shown none, so its e has rows of its own.
+counts as (
+    select
+        view_key,
+        user_key,
+        segment_key,
+        category_key,
+        b,
+        case when n is null then 0 else e end as e,
+        case when n is not null then m end as m
+    from {{ ref('bias_audit', 'int_audit__user_counts') }}
+    where category_key in (select chosen.category_key from chosen)
+
+    union all
+    select
+        users.view_key,
+        users.user_key,
+        users.segment_key,
+        fixed.category_key,
+        0 as b,
+        fixed.share * users.m as e,
+        users.m
+    from {{ ref('bias_audit', 'int_audit__view_users') }} as users
+    inner join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed on users.audience_key = fixed.audience_key
+    where
+        fixed.category_key in (select chosen.category_key from chosen)
+        and {{ whole_view('users.view_key') }} in (select days.view_key from days)
+),
+
 -- q z on each side, where q z = (b - q e) / sum(e), as in int_audit__comparisons.
 users as (
     select
@@ -60,15 +101,13 @@ users as (
             sum(case when {{ is_on_side }} then counts.m end) as m_{{ side }},
         {% endfor %}
         chosen.{{ keys | join(', chosen.') }}
-    from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
-    inner join {{ ref('bias_audit', 'int_audit__searched_views') }} as views
-        on {{ whole_view('counts.view_key') }} = views.view_key
+    from counts
+    inner join days as views on {{ whole_view('counts.view_key') }} = views.view_key
     {{ join_groups('counts') }}
     inner join chosen
         on
             views.main_view_key = chosen.view_key and counts.category_key = chosen.category_key
             and {{ same(['group_attribute', 'user_group'], 'user_groups', 'chosen') }}
-    where counts.category_key in (select stepped.category_key from chosen as stepped)
     group by chosen.{{ keys | join(', chosen.') }}, counts.user_key
 ),
 
@@ -131,6 +170,7 @@ steps as (
         pooled.group_attribute,
         pooled.user_group,
         pooled.category,
+        pooled.yardstick,
         pooled.category_user_count,
         pooled.expected_preference_ratio,
         (1 + tested.excess_after) * pooled.expected_preference_ratio as output_preference_ratio,
@@ -140,8 +180,8 @@ steps as (
         tested.excess_after - tested.margin as excess_ci_low,
         tested.excess_after + tested.margin as excess_ci_high,
         least(coalesce(tested.p_value * (tested.day_count - 1), 1), 1) as p_value,
-        abs(tested.excess_after - tested.excess_before) * pooled.expected_preference_ratio >= settings.min_share_change
-            as is_large,
+        abs(tested.excess_after - tested.excess_before) * pooled.expected_preference_ratio
+        >= {{ least_change('pooled', 'settings') }} as is_large,
         case when {{ is_finding('pooled', 'settings') }} then pooled.excess_disparity else 0 end as known_excess,
         coalesce(baselines.excess_after, whole_baseline.excess_disparity) as baseline_excess_disparity,
         coalesce(baselines.excess_after - baselines.margin, whole_baseline.excess_ci_low) as baseline_excess_ci_low,
@@ -164,6 +204,7 @@ steps as (
 select
     steps.*,
     {{ is_finding('steps', 'settings') }}
-    and sign(steps.excess_disparity) * (steps.excess_disparity - steps.known_excess) > settings.tolerance as is_diluted
+    and sign(steps.excess_disparity) * (steps.excess_disparity - steps.known_excess)
+    > case when steps.known_excess = 0 then 0 else settings.tolerance end as is_diluted
 from steps
 cross join settings

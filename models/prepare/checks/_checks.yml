@@ -17,6 +17,9 @@ models:
   - name: int_audit__served_errors
     description: Internal. What is wrong with the served lists. Any row stops the build.
     config: *enabled
+  - name: int_audit__yardstick_errors
+    description: Internal. Stops the build at targets that cannot be met, or that name nothing.
+    config: *enabled
   - name: int_audit__cohort_errors
     description: Internal. Cohorts that are empty or too large. Any row stops the build.
     config: *enabled

@@ -1,6 +1,6 @@
 {{ config(post_hook='{{ bias_audit.stop_on_errors(this) }}') }}
 
--- depends_on: {{ ref('bias_audit', 'int_audit__served_errors') }}
+-- depends_on: {{ ref('bias_audit', 'int_audit__yardstick_errors') }}
 {% set settings, max_cells = audit_settings(), 1000000 %}
 
 with
@@ -29,6 +29,7 @@ select
             then 'no item passes categories, exclude_categories and overlap'
             else 'no user has min_interactions (' || experiments.min_interactions
                 || ') left in its categories'
+                || " ~ text_literal('' if blocks_nothing() else ', less those that unavailable or the dates of items rule out') ~ "
                 || coalesce(' at min_rating ' || experiments.min_rating, '')
                 || case when experiments.before_lists_of is null then '' else ' before their first list' end
                 || coalesce(' in the window of history from ' || experiments.history_start

@@ -3,6 +3,7 @@
 {% set settings = audit_settings() %}
 {% set separators = settings.inputs.get('items', {}).get('category_separator') %}
 {% set separators = separators if separators is mapping else {'category': separators} %}
+{% set log, is_logged = ('interactions', 'has_interactions') if settings.needs_history else ('served_lists', 'is_served') %}
 
 with
 
@@ -30,7 +31,8 @@ id_matches as (
         {{ count_if('is_in_catalog and has_interactions') }} as matched_count,
         least({{ count_if('is_in_catalog') }}, {{ count_if('has_interactions') }}) as possible_count,
         min(case when is_in_catalog then item_id end) as stated_example,
-        min(case when not is_in_catalog and has_interactions then item_id end) as chosen_example
+        min(case when not is_in_catalog and has_interactions then item_id end) as chosen_example,
+        'interactions' as log_name
     from items
     {% if settings.attributes %}
         union all
@@ -39,9 +41,10 @@ id_matches as (
             {{ count_if('is_described') }} as matched_count,
             least(count(*), (select count(distinct stated_users.user_id) from stated_users)) as possible_count,
             (select min(stated_users.user_id) from stated_users) as stated_example,
-            min(user_id) as chosen_example
+            min(user_id) as chosen_example,
+            '{{ log }}' as log_name
         from users
-        where has_interactions
+        where {{ is_logged }}
     {% endif %}
 ),
 
@@ -66,7 +69,7 @@ select
 from summary
 where
     row_count = missing_id_count
-    and input_name in ('interactions', 'items'{% for name in settings.inputs %}, '{{ name }}'{% endfor %})
+    and input_name in ('{{ log }}', 'items'{% for name in settings.inputs %}, '{{ name }}'{% endfor %})
 
 -- A row that only describes an id does harm only if a long id of the logs is left without one.
 {% for name, id, is_stated in [('users', 'user_id', 'is_described'), ('items', 'item_id', 'is_in_catalog')] %}
@@ -110,7 +113,7 @@ where
 union all
 select
     {{ error_columns(4, "'The ids in audit_inputs.' || input_name || ' (such as ' || stated_example
-        || ') match almost none in audit_inputs.interactions (such as ' || chosen_example
+        || ') match almost none in audit_inputs.' || log_name || ' (such as ' || chosen_example
         || '). ' || coalesce(
             case when input_name = 'items' then " ~ advice_on_item_ids('interactions', 'chosen_example') ~ " end,
             'Ids are compared as text, so write them the same way in both.'
@@ -175,6 +178,7 @@ from experiments
 inner join summary on summary.input_name in ('interactions', 'served_lists')
 where
     case
+        when summary.row_count = 0 then false
         when experiments.before_lists_of is not null and summary.input_name = 'served_lists'
             then summary.timed_count < summary.row_count
         when experiments.before_lists_of is not null or experiments.served_days is not null then summary.timed_count = 0

@@ -86,7 +86,7 @@ group by user_id
         select
             {{ problem_columns("'users'", 'missing_attribute', text_literal(attribute ~ ' of ') ~ ' || user_id') }}
         from users
-        where label_{{ loop.index }} = '(unknown)' and has_interactions
+        where label_{{ loop.index }} = '(unknown)' and {{ 'true' if settings.has_fixed_shares else 'has_interactions' }}
     {% endif %}
 {% endfor %}
 
@@ -195,7 +195,15 @@ where outcome in ('invented', 'ambiguous')
 union all
 select {{ problem_columns("'served_lists'", 'user_without_history', 'user_id') }}
 from users
-where not has_interactions
+where not has_interactions and {{ 'history' in settings.experiments.values() | map(attribute='yardstick') }}
+
+union all
+select {{ problem_columns("'items'", 'dates_not_used', 'items.item_id') }}
+from items
+where items.item_key in (
+    select dates.item_key from {{ ref('bias_audit', 'int_audit__item_dates') }} as dates
+    where not dates.has_timed_lists
+)
 
 union all
 select {{ problem_columns("'served_lists'", 'repeated_row', 'pair', 'row_count - 1') }}

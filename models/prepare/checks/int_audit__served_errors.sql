@@ -20,6 +20,7 @@ ids as (
         is_served,
         has_interactions as is_known
     from {{ ref('bias_audit', 'int_audit__users') }}
+    where {{ settings.needs_history }}
     union all
     select
         'item' as kind,

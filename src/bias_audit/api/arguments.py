@@ -21,6 +21,7 @@ OWN_OPTIONS = {
 }
 _COLUMNS = {
     "interactions": ("user_id", "item_id", "rating", "occurred_at", "weight", "is_test"),
+    "items": ("item_id", "category", "title", "available_from", "available_until"),
     "served_lists": (
         "user_id",
         "item_id",
@@ -128,17 +129,22 @@ class Arguments:
             for e in (self.variables.get("audit_experiments") or {"main": {}}).values()
             if isinstance(e, dict)
         ]
-        taxonomies = [str(e.get("category_by") or "category") for e in experiments]
-        attributes = [
-            str(name)
-            for experiment in experiments
-            for group in (
-                experiment["groups"] if isinstance(experiment.get("groups"), list) else []
-            )
-            for joined in (group if isinstance(group, list) else [group])
-            for name in (joined, *str(joined).split("+"))
-        ]
-        return {"users": attributes, "items": taxonomies}
+        labels: dict[str, list[str]] = {"users": [], "items": []}
+        for experiment in experiments:
+            taxonomy = experiment.get("category_by") or "category"
+            derived = taxonomy if isinstance(taxonomy, dict) else {"": taxonomy}
+            labels["items"] += map(str, derived.values())
+            labels["users"] += [str(derived["own"])] if "own" in derived else []
+            for entry in _entries(experiment.get("unavailable")):
+                if isinstance(entry, dict):
+                    labels["users"] += [str(name) for name in entry if name != "category"]
+            labels["users"] += [
+                str(name)
+                for group in _entries(experiment.get("groups"))
+                for joined in (group if isinstance(group, list) else [group])
+                for name in (joined, *str(joined).split("+"))
+            ]
+        return labels
 
     def _read_frames(self) -> None:
         for name, data in self.frames.items():
@@ -156,7 +162,7 @@ class Arguments:
         wanted = {
             "interactions": _COLUMNS["interactions"],
             "served_lists": (*_COLUMNS["served_lists"], *attributes),
-            "items": ("item_id", "category", "title", *taxonomies),
+            "items": (*_COLUMNS["items"], *taxonomies),
             "users": ("user_id", *attributes),
         }
         entries = self.variables.get("audit_inputs") or {}
@@ -178,6 +184,11 @@ class Arguments:
                 ):
                     self._merge(["audit_inputs", name, "columns", ours], theirs)
                     self.shared_columns.add(ours)
+
+
+def _entries(value: Any) -> list[Any]:
+    """What is no list is refused with the settings."""
+    return value if isinstance(value, list) else []
 
 
 def _plain(value: Any) -> Any:

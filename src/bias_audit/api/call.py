@@ -45,7 +45,8 @@ def audit(
 
     Args:
         interactions: What users chose: user_id and item_id, and perhaps rating, occurred_at and weight.
-        items: item_id and category, and perhaps title.
+            Not needed with `against="catalog"` or target shares, such as `against={"local": 0.4}`.
+        items: item_id and category, and perhaps title, available_from and available_until.
         served_lists: What users were shown: user_id, item_id, and rank or score; or one row per user
             with a list of items; or `(user_ids, item_ids)` as `implicit` gives them. Without it,
             recommenders are trained.

@@ -120,7 +120,7 @@ def _add_check(commands: Any) -> None:
         "check", help="audit files at once, with no project", epilog=_EXIT_CODES
     )
     for name, columns in {
-        "interactions": "user_id and item_id",
+        "interactions": "user_id and item_id; not needed against the catalogue or a target",
         "items": "item_id and category",
         "served-lists": "user_id, item_id, and rank or score; or a list for each user",
         "users": "user_id and the attributes to group by",
@@ -130,7 +130,7 @@ def _add_check(commands: Any) -> None:
             metavar="FILE",
             nargs="+",
             action="extend",
-            required=name != "users",
+            required=name in ("items", "served-lists"),
             help=columns,
         )
     for flag, metavar, text in (

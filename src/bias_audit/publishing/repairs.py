@@ -41,18 +41,24 @@ def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dic
                 row["user_group"], {"tie_break": row["tie_break"], "offsets": {}}
             )
             group["offsets"][row["category"]] = row["score_offset"]
-    items = rows_where(audit.marts["rerank_items"], experiment=experiment)
+    listed = rows_where(audit.marts["rerank_items"], experiment=experiment)
+    items = dict(
+        listed.aggregate("category, list(item_id order by item_id)").order("category").fetchall()
+    )
+    if is_own := options.get("own_column"):
+        # Each group's own items are those with its label, so one offset on that label does the same.
+        for label, group in groups.items():
+            offset = group["offsets"].get("own", 0) - group["offsets"].get("other", 0)
+            group["offsets"] = {label.lower(): offset} if label.lower() in items else {}
     keys = "experiment algorithm fold group_attribute depth score_basis breaks_ties_by_user"
     return {
         "format_version": 1,
         **{key: first[key] for key in keys.split()},
         "list_length": options["list_length"],
-        "overlap": options["overlap"],
+        "overlap": "full" if is_own else options["overlap"],
         "seed": audit.run["seed"],
         "groups": groups,
-        "items": dict(
-            items.aggregate("category, list(item_id order by item_id)").order("category").fetchall()
-        ),
+        "items": items,
     }
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from .kinds import Section, Share, Text, Texts, Value, setting
+from .kinds import Section, Share, Text, Texts, Value, Values, setting
 
 # Each input's columns and their kinds. Users and items also have the labels that experiments use.
 COLUMNS = {
@@ -17,7 +17,13 @@ COLUMNS = {
         "is_test": "flag",
     },
     "users": {"user_id": "id"},
-    "items": {"item_id": "id", "category": "label", "title": "text"},
+    "items": {
+        "item_id": "id",
+        "category": "label",
+        "title": "text",
+        "available_from": "time",
+        "available_until": "time",
+    },
     "served_lists": {
         "user_id": "id",
         "item_id": "id",
@@ -45,7 +51,7 @@ USUAL_NAMES = {
     },
 }
 
-_Rows = dict[str, Value | Annotated[list[Value], Field(min_length=1)]]
+_Rows = dict[str, Values]
 
 
 class Input(Section):

@@ -13,6 +13,7 @@ NotNegative = Annotated[float, Field(ge=0)]
 Moment = Annotated[str, WithJsonSchema({"type": "string", "format": "moment"})]
 # A value of the user's data, which YAML may read as text, a number or a flag.
 Value = Annotated[Any, WithJsonSchema({"type": ["string", "number", "boolean"], "format": "value"})]
+Values = Value | Annotated[list[Value], Field(min_length=1)]
 
 
 class Section(BaseModel):

@@ -5,7 +5,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from .inputs import Inputs
-from .kinds import Count, Moment, NotNegative, Positive, Section, Share, Text, Texts, setting
+from .kinds import (
+    Count,
+    Moment,
+    NotNegative,
+    Positive,
+    Section,
+    Share,
+    Text,
+    Texts,
+    Values,
+    setting,
+)
 
 # An entry's keys depend on its type. See algorithms.py.
 Algorithm = Annotated[dict[str, Any], WithJsonSchema({"type": "object", "format": "algorithm"})]
@@ -66,10 +77,31 @@ class Sample(Section):
     draw: int = setting(0, "Another number, like another `audit_seed`, draws other users.", ge=0)
 
 
+class Bound(Section):
+    at_least: Share | None = None
+    at_most: Share | None = None
+
+
+class Derived(Section):
+    own: Text | None = None
+    popularity_of: Text | None = None
+
+
 class Experiment(Section):
-    category_by: Text = setting(
+    against: Literal["history", "catalog"] | dict[str, Share | Bound] = setting(
+        "history",
+        "The [yardstick](yardsticks.md): each user's `history`, the `catalog`, or target shares such as "
+        "`{local: 0.4}`, `{local: {at_least: 0.4}}` and `{ads: {at_most: 0.1}}`.",
+    )
+    category_by: Text | Derived = setting(
         "category",
-        "The column of `items` that gives the categories, or `popularity` for head, mid and tail.",
+        "The column of `items` that gives the categories, or `popularity` for head, mid and tail. "
+        "`{popularity_of: brand}` ranks brands so, and `{own: country}` gives [own and other](yardsticks.md#ones-own).",
+    )
+    unavailable: list[dict[str, Values]] = setting(
+        [],
+        "Categories that some users [could not be shown](yardsticks.md#what-could-be-shown): "
+        "`[{category: Pharmacy, region: North}]`.",
     )
     categories: Texts | None = setting(None, "The categories to keep, in any letter case.", "all")
     exclude_categories: list[Text] = setting([], "Categories to leave out.")
@@ -133,7 +165,7 @@ Check = Literal[
     "history_follows_lists", "users_without_history", "ties_at_the_cut", "reversed_scores",
     "heavy_users", "small_category", "unknown_items", "unknown_users", "groups_from_history",
     "low_ratings", "recent_history", "split_labels", "top_slots", "arms_served_apart", "arms_unlike",
-    "mixed_events", "unmatched_titles",
+    "mixed_events", "unmatched_titles", "new_items", "unavailable_shown", "partly_available",
 ]  # fmt: skip
 
 

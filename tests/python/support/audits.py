@@ -8,7 +8,7 @@ from bias_audit.workspace import Call, as_call
 
 from .builds import rows_of
 
-CHECKS = ("input", "served", "cohort", "split", "list")
+CHECKS = ("input", "served", "yardstick", "cohort", "split", "list")
 
 
 def table(rows):

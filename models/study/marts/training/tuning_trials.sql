@@ -1,5 +1,14 @@
 with
 
+cells as (
+    select
+        cells.*,
+        categories.yardstick
+    from {{ ref('bias_audit', 'tuning_disparities') }} as cells
+    inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
+        on {{ same(['experiment', 'category'], 'cells', 'categories') }} and categories.is_first_item
+),
+
 everyone as (
     select
         cells.*,
@@ -10,7 +19,7 @@ everyone as (
             partition by cells.experiment, cells.algorithm, cells.setting
             order by cells.input_preference_ratio desc, {{ bytewise('cells.category') }} asc
         ) as place
-    from {{ ref('bias_audit', 'tuning_disparities') }} as cells
+    from cells
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where cells.group_attribute = 'all'
 )

@@ -1,0 +1,107 @@
+{# What the policy makes of a cell, which has a `yardstick`. #}
+
+{% macro is_target(cell) -%}
+    coalesce({{ cell }}.yardstick in ('target', 'at_least', 'at_most'), false)
+{%- endmacro %}
+
+{# A floor or a ceiling has no tolerance, and only one side. #}
+{% macro is_bound(cell) -%}
+    coalesce({{ cell }}.yardstick in ('at_least', 'at_most'), false)
+{%- endmacro %}
+
+{% macro tolerance_of(cell, policy, times=1) -%}
+    (case when {{ is_bound(cell) }} then {{ times - 1 }} else {{ times }} end * {{ policy }}.tolerance)
+{%- endmacro %}
+
+{# The least and the greatest excess that are acceptable. #}
+{% macro lowest_excess(cell, policy, times=1) -%}
+    (case when {{ cell }}.yardstick = 'at_most' then -1e100 else -{{ tolerance_of(cell, policy, times) }} end)
+{%- endmacro %}
+
+{% macro highest_excess(cell, policy, times=1) -%}
+    (case when {{ cell }}.yardstick = 'at_least' then 1e100 else {{ tolerance_of(cell, policy, times) }} end)
+{%- endmacro %}
+
+{# A target that was named matters however small it is. #}
+{% macro least_change(cell, policy) -%}
+    (case when {{ is_target(cell) }} then 0 else {{ policy }}.min_share_change end)
+{%- endmacro %}
+
+{# How far an excess is from the yardstick. Of a floor or a ceiling, only a miss counts. #}
+{% macro distance_of(cell, excess=none) -%}
+    {%- set excess = excess or cell ~ '.excess_disparity' -%}
+    (case
+        when {{ cell }}.yardstick = 'at_least' and {{ excess }} > 0 or {{ cell }}.yardstick = 'at_most' and {{ excess }} < 0 then 0
+        else abs({{ excess }})
+    end)
+{%- endmacro %}
+
+
+{# Enough users, a share that moved enough, and an interval wholly beyond the tolerance. A category
+   that was shown but never chosen has no interval, and needs none. #}
+{% macro is_finding(cell, policy, times=1, kind=none) -%}
+    coalesce(
+        {{ cell }}.category_user_count >= {{ policy }}.min_group_size
+        and abs({{ cell }}.output_preference_ratio - {{ cell }}.expected_preference_ratio)
+            >= {{ times }} * {{ least_change(kind or cell, policy) }}
+        and (
+            {{ is_introduced(cell, kind) }}
+            or {{ cell }}.excess_ci_low > {{ highest_excess(kind or cell, policy, times) }}
+            or {{ cell }}.excess_ci_high < {{ lowest_excess(kind or cell, policy, times) }}
+        ),
+        false
+    )
+{%- endmacro %}
+
+
+{% macro is_introduced(cell, kind=none) -%}
+    (
+        {{ cell }}.expected_preference_ratio = 0 and {{ cell }}.output_preference_ratio > 0
+        and {{ kind or cell }}.yardstick is distinct from 'at_least'
+    )
+{%- endmacro %}
+
+
+{# Whether a cell has changed sign since it was accepted, or has clearly grown by half. A shortfall ends
+   at -1, so half of the way there is enough. A category that nobody chose goes by its share. #}
+{% macro has_outgrown(cell, excess, output_ratio='null') -%}
+    coalesce(case
+        when {{ excess }} is null then {{ cell }}.output_preference_ratio >= 1.5 * {{ as_float(output_ratio) }}
+        when {{ cell }}.excess_disparity * {{ excess }} < 0 then true
+        when {{ excess }} >= 0
+            then {{ cell }}.excess_disparity >= 1.5 * {{ excess }} and {{ cell }}.excess_ci_low > {{ excess }}
+        else
+            {{ cell }}.excess_disparity <= greatest(1.5 * {{ excess }}, ({{ excess }} - 1) / 2)
+            and {{ cell }}.excess_ci_high < {{ excess }}
+    end, false)
+{%- endmacro %}
+
+{# Whether a check is further from fair than another reading of it, whose columns start with `other`: by more
+   than is allowed, and with the two intervals apart. #}
+{% macro is_clearly_further(check, other) -%}
+    (
+        {{ check }}.distance - greatest({{ other }}distance, 0) > {{ check }}.allowed
+        and {{ check }}.distance_low > {{ other }}distance_high
+    )
+{%- endmacro %}
+
+{# A stored cell takes its yardstick from the row `kind`. #}
+{% macro is_calibrated(cell, policy, kind=none) -%}
+    case
+        when {{ cell }}.expected_preference_ratio = 0 then not {{ is_introduced(cell, kind) }}
+        else
+            {{ cell }}.excess_ci_low >= {{ lowest_excess(kind or cell, policy) }}
+            and {{ cell }}.excess_ci_high <= {{ highest_excess(kind or cell, policy) }}
+    end
+{%- endmacro %}
+
+
+{# Such a gate rests on the comparisons alone. #}
+{% macro is_gate_on_regressions(experiment, policy) -%}
+    ({{ policy }}.fail_on = 'regression' and {{ experiment }}.compare_to is not null)
+{%- endmacro %}
+
+{# That distance, or null where too few users met the category: it could then be any size. #}
+{% macro judged_excess(cell, policy) -%}
+    case when {{ cell }}.category_user_count >= {{ policy }}.min_group_size then {{ distance_of(cell) }} end
+{%- endmacro %}

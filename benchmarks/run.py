@@ -33,6 +33,7 @@ PARTS = {
     "searches": searches.small,
     "large_searches": searches.large,
     "wide": scale.wide,
+    "suppliers": scale.suppliers,
     "window": nightly.window,
     "files": nightly.small_files,
     "new_file": nightly.new_file,

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,28 @@ def wide(options: Namespace) -> None:
         )
         print(f"  {slowest_models('wide')}")
     print(f"2,000 categories take {seconds[1] / seconds[0]:.1f} times as long.")
+
+
+def suppliers(options: Namespace) -> None:
+    """A million users, in audits that differ only in the column of items that gives the categories."""
+    folder = generate(Demo(1_000_000, 100_000, seed=0, categories=20, median_history=10))
+    duckdb.connect().sql(
+        "select n as item_id, n % 20 as shelf, (n - 1) // 2 as supplier from range(1, 100001) t(n)"
+    ).write_parquet(str(WORK / "suppliers.parquet"))
+
+    def run(against: str, column: str) -> Measured:
+        variables = audit_variables(folder, groups=["gender"], against=against, category_by=column)
+        variables["audit_inputs"]["items"] = {"path": str(WORK / "suppliers.parquet")}
+        if against != "history":
+            del variables["audit_inputs"]["interactions"]
+        measured = fresh_build("suppliers", variables, BIAS_AUDIT_MEMORY="8GB")
+        print(f"    {slowest_models('suppliers')}", flush=True)
+        return measured
+
+    for against in ("catalog", "history"):
+        print(f"against: {against}")
+        columns = {"20 categories": "shelf", "50,000 suppliers": "supplier"}
+        side_by_side(options, {n: partial(run, against, own) for n, own in columns.items()})
 
 
 def largest(options: Namespace) -> None:

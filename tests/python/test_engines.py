@@ -9,11 +9,13 @@ import time
 from functools import cache
 from pathlib import Path
 
+import bias_audit
 import duckdb
 import pyarrow.parquet as pq
 import pytest
 from bias_audit import AuditError
 from bias_audit.ingest.frames import as_table
+from support import yardsticks
 from support.audits import Built, table
 from support.builds import BIN, log_ending, run
 from support.cases import EXPERIMENTS, MIXED_EXPERIMENTS, timed_inputs, variables_for
@@ -155,6 +157,16 @@ def cut_case(folder):
     return case
 
 
+def owed_case(folder):
+    """Every yardstick, under weights."""
+    variables = {
+        "audit_experiments": yardsticks.EXPERIMENTS,
+        "audit_policy": {"min_group_size": 5, "fail_on": "any", "require_evidence": True},
+    }
+    inputs = {name: as_table(rows, name) for name, rows in yardsticks.shop(0).items()}
+    return Case(folder, variables, **inputs)
+
+
 @pytest.fixture(scope="module")
 def cases(outside, tmp_path_factory):
     makers = {
@@ -162,6 +174,7 @@ def cases(outside, tmp_path_factory):
         "messy": messy_case,
         "drawn": drawn_case,
         "cut": cut_case,
+        "owed": owed_case,
         "librec": lambda folder: Case(folder, librec_variables(outside)),
     }
     return cache(lambda name: makers[name](tmp_path_factory.mktemp(name)))
@@ -247,9 +260,9 @@ class TestSpark:
 
 
 @first_half
-@pytest.mark.parametrize("name", ["messy", "drawn", "cut", "librec", "demo"])
+@pytest.mark.parametrize("name", ["messy", "drawn", "cut", "owed", "librec", "demo"])
 def test_postgres(cases, postgres, name):
-    case, is_whole = cases(name), name in ("messy", "drawn", "cut")
+    case, is_whole = cases(name), name in ("messy", "drawn", "cut", "owed")
     with postgres_cursor(postgres) as cursor:
         cursor.execute(f"create schema {name}")
         for own in INPUTS:
@@ -270,6 +283,8 @@ def test_postgres(cases, postgres, name):
 
     run(refresh_command(project, "postgres"), expect=1, **environment)
     case.assert_same_marts(project, [] if is_whole else [*OF_TRAINING, *OF_THE_SETUP])
+    if name == "owed":
+        yardsticks.assert_like_pandas(bias_audit.open(project.output), yardsticks.shop(0))
     if name == "demo":
         (project.folder / "accepted.yml").write_text(
             "- {category: Action, reason: known, expires: 2999-01-01}"
@@ -332,13 +347,17 @@ def test_spark_on_messy_lists_keeps_its_history(cases):
     assert len(duckdb.sql(f"select distinct run_id from '{tables}/audit_runs/*.parquet'")) == 2
 
 
-@second_half
-def test_spark_cuts_and_searches_alike(cases):
-    case = cases("cut")
+@pytest.mark.parametrize(
+    "name", [pytest.param("cut", marks=second_half), pytest.param("owed", marks=first_half)]
+)
+def test_spark_cuts_searches_and_owes_alike(cases, name):
+    case = cases(name)
     project = case.project("spark", parquet_inputs(case))
     environment = {**spark_environment(case.folder / "conf"), "BIAS_AUDIT_DIR": project.output}
     run(refresh_command(project, "spark"), expect=1, **environment)
     case.assert_same_marts(project)
+    if name == "owed":
+        yardsticks.assert_like_pandas(bias_audit.open(project.output), yardsticks.shop(0))
 
 
 def executors_of(process):

@@ -267,3 +267,26 @@ def test_readings_raise_at_most_one_caveat_for_wrmf(outside):
     assert result.second_readings.reading.nunique() == 4
     print(result.caveats.message.tolist())
     assert len(result.caveats) <= 1
+
+
+def test_a_target_for_old_films_is_met_on_users_whom_the_repair_never_saw(outside):
+    folder = outside("data/ml-1m")
+    read = {"sep": "::", "engine": "python", "encoding": "latin-1"}
+    films = pd.read_csv(folder / "movies.dat", names=["item_id", "title", "genres"], **read)
+    ratings = pd.read_csv(folder / "ratings.dat", sep=":", header=None, usecols=[0, 2])
+    result = bias_audit.audit(
+        interactions=ratings.set_axis(["user_id", "item_id"], axis=1),
+        items=films.assign(year=films.title.str[-5:-1].astype(int)),
+        category_by="year",
+        bands={"year": [1980]},
+        against={"under 1980": 0.3},
+        algorithms={
+            "wrmf": {},
+            "fair": {"type": "rerank", "base": "wrmf", "compare_strengths": []},
+        },
+    )
+    before = result.bias_disparity.set_index("algorithm").output_preference_ratio["wrmf"]
+    [offset], [cost] = result.rerank_offsets.itertuples(), result.mitigation_tradeoffs.itertuples()
+    unseen = 0.3 * (1 + offset.unseen_excess_disparity)
+    assert before < 0.25 and unseen == pytest.approx(0.3, abs=0.01)
+    assert 0 < cost.ndcg_loss_share < 0.05

@@ -27,18 +27,18 @@ fixed as (
     where segments.segment_key in (select slots.segment_key from slots)
 ),
 
--- A fixed share is owed to every user, so the terms in e alone come from the sums over them all.
+-- A fixed share is owed to every user, so the terms in e alone come from the sums over them all. Its rows have
+-- no taste.
 by_segment as (
     select
         {% for term in terms %}
-            {{ 'case when fixed.share is null then slots.%s else 0 end' % term if term in powers else 'slots.' ~ term }}
+            {{ 'case when slots.taste is null then 0 else slots.%s end' % term if term in powers else 'slots.' ~ term }}
                 as {{ term }},
         {% endfor %}
         slots.view_key,
         slots.segment_key,
         slots.category_key
     from slots
-    left join fixed on {{ same(['segment_key', 'category_key'], 'slots', 'fixed') }}
 
     union all
     select

@@ -42,4 +42,6 @@ _LATER_COLUMNS = {
 def with_later_columns(table: str, rows: DuckDBPyRelation) -> DuckDBPyRelation:
     later = _LATER_COLUMNS.get(table, {})
     added = [f"{rule} as {name}" for name, rule in later.items() if name not in rows.columns]
-    return rows.set_alias("stored").select(", ".join(["*", *added])) if added else rows
+    if not added:
+        return rows
+    return rows.set_alias("stored").select(", ".join(["*", *added])).set_alias(table)

@@ -275,8 +275,14 @@ class Story:
                     if loss is None
                     else f", and {'costs' if loss > 0 else 'adds'} {share(abs(loss))} of accuracy (nDCG)"
                 )
+                excess = after[0]["excess_disparity"]
+                reached = (
+                    f"the share to {share(after[0]['output_preference_ratio'])}"
+                    if excess is None
+                    else f"the excess to {wording.change(excess)}"
+                )
                 texts.append(
-                    f"Measured: {name(repair)} brings the excess to {wording.change(after[0]['excess_disparity'])}. "
+                    f"Measured: {name(repair)} brings {reached}. "
                     f"It changes {share(cost['changed_share'])} of the slots{accuracy}.{worst}"
                 )
         return texts

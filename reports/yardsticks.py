@@ -5,6 +5,7 @@ from .data import BOUNDS, FLAGGED, Audit, Row
 from .wording import counted, name, share
 
 _MOST_TOLD, _MOST_TARGETS = 3, 6
+_OUTCOMES = {"calibrated": "met", "inconclusive": "not shown to be met or missed"}
 
 
 def distance(cell: Row, column: str = "excess_disparity") -> float:
@@ -32,17 +33,33 @@ def sentences(audit: Audit) -> list[str]:
 
 def _targets(audit: Audit, experiment: str, algorithm: str) -> str:
     cells = audit.rows("bias_disparity", experiment, algorithm=algorithm, group_attribute="all")
+    if not cells:
+        return ""
+    options = audit.settings["experiments"][experiment]
     cells.sort(key=lambda cell: (cell["verdict"] not in FLAGGED, cell["verdict"] == "calibrated"))
-    outcomes = {"calibrated": "met", "inconclusive": "not shown to be met or missed"}
     parts = [
         f"{wording.category(audit, cell)} is {wording.shown(cell)}, against {wording.owed(cell)} "
-        f"({outcomes.get(cell['verdict'], 'missed')})"
+        f"({_OUTCOMES.get(cell['verdict'], 'missed')})"
         for cell in cells[:_MOST_TARGETS]
     ]
     parts += [f"bias_disparity has {len(cells) - len(parts):,} more"] * (len(cells) > len(parts))
-    return (
-        f"Of all that {wording.system(audit, cells[0])} shows, {'; '.join(parts)}." if cells else ""
+    is_part = (
+        options.get("categories")
+        or options["exclude_categories"]
+        or options["overlap"] == "exclude"
     )
+    text = (
+        f"Of all that {wording.system(audit, cells[0])} shows{' among the items that are kept' * bool(is_part)}, "
+        f"{'; '.join(parts)}."
+    )
+    stated = {
+        round(ratio, 6)
+        for target in options["against"].values()
+        for ratio in (target.values() if isinstance(target, dict) else [target])
+    }
+    if any(round(cell["expected_preference_ratio"], 6) not in stated for cell in cells):
+        text += " That is the target that was set, recounted over all users, since some cannot be shown a category."
+    return text
 
 
 def totals(audit: Audit, experiment: str) -> list[Row]:

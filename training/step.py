@@ -64,10 +64,22 @@ def _with_ids(tables: dict[str, duckdb.DuckDBPyRelation]) -> dict[str, duckdb.Du
     members = tables["members"].join(users, "user_key")
     served = (
         tables["served"]
-        .join(members.select("experiment_key, user_key, user_id"), "experiment_key, user_key")
+        .join(
+            members.select("experiment_key, user_key, user_id, audience_key"),
+            "experiment_key, user_key",
+        )
         .join(items, "item_key")
         .join(tables["served_views"].select("view_key, algorithm").distinct(), "view_key")
-        .join(tables["experiments"].select("experiment_key, experiment"), "experiment_key")
+        .join(
+            tables["experiments"].select("experiment_key, experiment, list_length"),
+            "experiment_key",
+        )
+    )
+    # What could not be shown is never promoted.
+    spare = (
+        served.filter("rank > list_length")
+        .join(tables["audience_items"].filter("not is_own"), "audience_key, item_key", "anti")
+        .join(tables["item_dates"].filter("not is_available"), "experiment_key, item_key", "anti")
     )
     return {
         "experiments": tables["experiments"],
@@ -84,5 +96,5 @@ def _with_ids(tables: dict[str, duckdb.DuckDBPyRelation]) -> dict[str, duckdb.Du
             "category_key",
         ),
         "members": members.join(tables["groups"], "experiment_key, segment_key"),
-        "served": served,
+        "served": served.filter("rank <= list_length").union(spare),
     }

@@ -109,9 +109,12 @@
         'has_popularity': has_popularity,
         'has_own': experiments.values() | selectattr('own_column') | list | length > 0,
         'has_fixed_shares': experiments.values() | rejectattr('yardstick', '==', 'history') | list | length > 0,
-        'needs_history': has_popularity or 'history' in experiments.values() | map(attribute='yardstick')
-            or 'served_lists' not in inputs or algorithms | length > 0
-            or 'calibrated' in rerankers.values() | map(attribute='method'),
+        'needs_history': {
+            'popularity': has_popularity,
+            'an experiment against the history': 'history' in experiments.values() | map(attribute='yardstick'),
+            'training': algorithms or 'served_lists' not in inputs,
+            'the calibrated re-ranker': 'calibrated' in rerankers.values() | map(attribute='method'),
+        }.items() | selectattr(1) | map('first') | first | default(none),
         'leaves_out_items': item_filters | length > 0,
         'cuts_histories': (experiments.values() | selectattr('window') | list
             + experiments.values() | selectattr('history_after') | list) | length > 0,

@@ -99,7 +99,9 @@
     {% elif inputs %}
         {% for name in ['interactions', 'items'] if name not in inputs and (name == 'items' or settings.needs_history) %}
             {% do errors.append(
-                'audit_inputs.' ~ name ~ ' is missing. Add ' ~ name ~ ': {path: ' ~ name ~ '.csv}.'
+                'audit_inputs.' ~ name ~ ' is missing' ~ (
+                    ', and is needed for ' ~ settings.needs_history if name == 'interactions' and settings.has_fixed_shares
+                ) ~ '. Add ' ~ name ~ ': {path: ' ~ name ~ '.csv}.'
             ) %}
         {% endfor %}
     {% endif %}

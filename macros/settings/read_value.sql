@@ -4,6 +4,9 @@
     {% set is_list = value is sequence and value is not string and value is not mapping %}
     {% set found = key ~ ' is ' ~ (tojson(value) if value is string or value is boolean else value) ~ '. ' %}
     {% if rule.anyOf %}
+        {% if value is string and ':' in value and rule.anyOf[0].enum and rule.anyOf[1].type == 'object' %}
+            {{ return(errors.append(found ~ 'Write a mapping in braces, with a space after each colon: {key: value}.')) }}
+        {% endif %}
         {% set fitting = rule.anyOf | selectattr('type', '==', 'array' if is_list else 'object' if value is mapping else '') | list %}
         {{ return(read_value(value, (fitting or rule.anyOf)[0], key, errors)) }}
     {% endif %}
@@ -57,7 +60,9 @@
             {% set own = algorithm_rule(name, entry, path, errors) if each.get('format') == 'algorithm' else each %}
             {% do result.update({name: read_value(entry, own, path, errors) if own else entry}) %}
         {% elif name not in properties %}
-            {% do errors.append(path ~ ' is not a setting. ' ~ suggest(name, properties | list)) %}
+            {% do errors.append(path ~ ' is not a setting. ' ~ (
+                'Put a space after the colon.' if ':' in name | string else suggest(name, properties | list)
+            )) %}
         {% elif entry is not none %}
             {% do result.update({name: read_value(entry, properties[name], path, errors)}) %}
         {% endif %}

@@ -192,6 +192,15 @@ largest_samples as (
     {% endif %}
 ),
 
+-- No number of users gives a verdict to a group that is owed nothing.
+exempt as (
+    select {{ group | join(', ') }}
+    from {{ ref('bias_audit', 'bias_disparity') }}
+    where yardstick != 'history'
+    group by {{ group | join(', ') }}
+    having max(expected_preference_ratio) = 0
+),
+
 scaled as (
     select
         evidence.*,
@@ -201,6 +210,8 @@ scaled as (
         {{ ratio('evidence.sample_users * evidence.needed_count', 'evidence.usual_count') }} as needed_size
     from evidence
     left join largest_samples on evidence.experiment = largest_samples.experiment
+    left join exempt on {{ same(group, 'evidence', 'exempt') }}
+    where exempt.experiment is null
 )
 
 select

@@ -13,6 +13,7 @@ def model(dbt: Any, session: Any) -> Any:
         "users": dbt.ref("bias_audit", "int_audit__users"),
         "items": dbt.ref("bias_audit", "int_audit__items"),
         "catalog": dbt.ref("bias_audit", "int_audit__catalog"),
+        "item_dates": dbt.ref("bias_audit", "int_audit__item_dates"),
         "audiences": dbt.ref("bias_audit", "int_audit__audiences"),
         "audience_items": dbt.ref("bias_audit", "int_audit__audience_items"),
         "fixed_shares": dbt.ref("bias_audit", "int_audit__fixed_shares"),

@@ -164,8 +164,11 @@ def test_a_quota_that_stops_being_met_on_a_day_is_found():
         ({"against": {"French": 40}}, "from 0 to 1"),
         ({"against": {"French": {"at_least": 0.1, "at_most": 0.2}}}, "needs one share"),
         ({"against": "catalogue"}, 'Did you mean "catalog"?'),
-        ({"against": "catalog", "category_by": "popularity"}, "interactions is missing"),
-        ({}, "interactions is missing"),
+        ({"against": "catalog", "category_by": "popularity"}, "is missing, and is needed for popularity"),
+        ({}, "interactions is missing. Pass it too."),
+        ({"against": "French:0.4"}, "a space after each colon"),
+        ({"against": {"French": {"at_least:0.4": None}}}, "a space after the colon"),
+        ({"against": FLOOR, "unavailable": [{"category": "French"}]}, "could be shown to anyone"),
         ({"against": "catalog", "category_by": {"own": "region"}}, 'has no column "region"'),
         ({"against": "catalog", "unavailable": [{"region": "North"}]}, "no `category`"),
         ({"against": "catalog", "unavailable": [{"category": "Drugs"}]}, "none of its items has"),
@@ -338,3 +341,40 @@ def test_items_newer_than_the_history_are_not_blamed_on_popularity(tmp_path):
     result = audit(news, dated, interactions=events)
     assert result.caveats[["caveat", "can_hide"]].values.tolist() == [["new_items", False]]
     assert "popularity cannot be judged" in page_text(result, tmp_path)
+
+
+def test_more_of_a_banned_category_is_worse():
+    shares = {"live": 0.1, "again": 0.1, "more": 0.14}
+    lists = pd.concat(french(s, seed=n, algorithm=a) for n, (a, s) in enumerate(shares.items()))
+    result = audit(lists, against={"French": {"at_most": 0}}, compare_to="live")
+    assert result.algorithm_comparisons.query("is_breach").algorithm.tolist() == ["more"]
+
+
+def test_a_floor_is_not_met_by_items_that_are_gone_and_no_repair_promotes_them():
+    is_gone = ITEMS.item_id < 500
+    items = ITEMS.assign(available_until=np.where(is_gone, "2026-01-01", None))
+    result = audit(french(0.5, served_at=START), items, against=FLOOR)
+    assert result.caveats.caveat.tolist() == ["unavailable_shown"] and not result.passed
+
+    lists = drawn(np.where(is_gone, 0, 1), 80, served_at=START)
+    lists.loc[lists.index % 80 == 11, "item_id"] = 7
+    result = audit(
+        lists, items, against=FLOOR, algorithms={"fair": {"type": "rerank", "base": "served"}}
+    )
+    assert verdicts(result, algorithm="fair") == {"French": "calibrated"}
+    assert "slot_unavailable" not in set(result.input_problems.problem)
+
+
+def test_users_who_cannot_be_shown_a_category_are_exempt_from_its_floor():
+    is_north = (USERS.region == "North").to_numpy()[:, None]
+    lists = drawn(np.where(is_north, mix(0, 1, 1, 1), mix(3, 1, 1, 1)), 40)
+    result = audit(
+        lists,
+        against=FLOOR,
+        groups=["region"],
+        unavailable=[{"category": "French", "region": "North"}],
+        algorithms={"fair": {"type": "rerank", "base": "served", "attribute": "region"}},
+    )
+    assert result.passed and not result.rerank_offsets.is_bounded.any()
+    assert "at least 20% (met). That is the target that was set, recounted" in str(result)
+    assert "unjudged" not in str(result)

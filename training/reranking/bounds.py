@@ -37,7 +37,8 @@ def reach_bounds(
     solution, is_active, targets = unchanged, np.zeros(len(owed), bool), counts
     for _ in range(_TURNS):
         margins = _margins(candidates, solution.is_chosen, amounts, weights, expected)
-        aims = at_strength(np.maximum(owed * np.exp(sides * margins) + sides * rounding, 0))
+        inside = owed * np.exp(sides * margins) + sides * rounding * (owed > 0)
+        aims = at_strength(np.maximum(inside, 0))
         is_needed = (sides == 0) | np.where(
             is_active, sides * solution.offsets >= 0, sides * (aims - solution.counts) > 0
         )

@@ -185,17 +185,18 @@ select
                     when caveats.can_hide
                         then
                             'are new, or may be, and had no choices to be ranked by. They all count as tail, so the '
-                            || 'bands say nothing of bias. Set category_by to a column of items. If they are not new, '
-                            || 'give items an available_from.'
+                            || 'bands say nothing of bias. Set category_by to a column of items.'
+                            {% if has_no_dates() %}
+                                || ' If they are not new, give items an available_from.'
+                            {% endif %}
                     else
                         'came after the history ended, so nobody could have chosen them yet. Their popularity is not '
                         || 'known, and is not given as a cause. The verdicts hold if tastes carry over to new items.'
                 end
         when 'unavailable_shown'
             then
-                'Where a category was said to be unavailable, ' || {{ percent }} || ' of the slots showed it anyway. '
-                || 'They count, against an expected share of 0. Correct unavailable and the dates of items, or stop '
-                || 'showing it.'
+                {{ percent }} || ' of the slots of users who could not be shown some item showed such an item anyway. '
+                || 'They still count. Correct unavailable and the dates of items, or stop showing them.'
         when 'partly_available'
             then
                 'The category ' || {{ isolated('seasons.category') }} || ' had no available item when ' || {{ percent }}

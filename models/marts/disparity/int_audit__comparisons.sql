@@ -46,6 +46,8 @@ variances as (
         own.q * own.q * coalesce(own.excess_squares, 0) + other.q * other.q * coalesce(other.excess_squares, 0)
             as squares,
         {{ paired_products('shared', 'own.q', 'other.q', 'own.sum_e * other.sum_e') }} as products,
+        -- Where nothing is expected there is no q, so R's own margin stands in, as if the arms were independent.
+        1.9599640 * sqrt(own.sum_bb / power(own.sum_m, 2) + other.sum_bb / power(other.sum_m, 2)) as share_margin,
         -- The luck of the two arms' seeds is taken as independent.
         coalesce(own.q * own.q * own.excess_added_variance + other.q * other.q * other.excess_added_variance, 0)
             as seed_variance,
@@ -131,8 +133,13 @@ select
             then case
                 {% for arm, rival, sign, verdict in [('own', 'other', '>', 'worse'), ('other', 'own', '<', 'better')] %}
                     when
-                        {{ is_bound('own') }} and {{ arm }}.verdict in ('amplified', 'dampened', 'introduced')
-                        and ({{ rival }}.verdict = 'calibrated' or (adjusted.is_beyond_chance and adjusted.further {{ sign }} 0))
+                        {{ is_target('own') }} and {{ arm }}.verdict in ('amplified', 'dampened', 'introduced') and (
+                            {{ rival }}.verdict = 'calibrated' or (adjusted.is_beyond_chance and adjusted.further {{ sign }} 0)
+                            or (
+                                {{ arm }}.verdict = 'introduced' and {{ arm }}.output_preference_ratio
+                                > {{ rival }}.output_preference_ratio + adjusted.share_margin
+                            )
+                        )
                         then '{{ verdict }}'
                 {% endfor %}
                 when own.verdict = 'calibrated' and other.verdict = 'calibrated' then 'same'

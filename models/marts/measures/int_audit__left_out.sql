@@ -108,7 +108,7 @@ where view_key not in (select distinct audited_users.view_key from audited_users
     group by experiments.experiment, items.item_id
 {% endif %}
 
-{% if not (blocks_nothing() and has_no_dates()) %}
+{% if not (has_no_dates() and blocks_nothing()) %}
     union all
     select {{ problem_columns("'lists'", 'slot_unavailable', 'items.item_id', 'count(*)', 'algorithms.experiment') }}
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots

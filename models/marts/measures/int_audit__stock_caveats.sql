@@ -11,29 +11,30 @@ weights as (select * from {{ ref('bias_audit', 'int_audit__catalog') }}),
 dates as (select * from {{ ref('bias_audit', 'int_audit__item_dates') }}),
 
 slots as (
-    select slots.*
+    select
+        slots.*,
+        algorithms.is_served,
+        experiments.yardstick,
+        experiments.category_by = 'popularity' as is_by_popularity
     from {{ ref('bias_audit', 'int_audit__slots') }} as slots
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on slots.view_key = algorithms.view_key
-    where
-        {{ has_dates or audit_settings().has_popularity or not blocks_nothing() }}
-        and algorithms.is_served and slots.is_audited
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on slots.experiment_key = experiments.experiment_key
+    where {{ has_dates or audit_settings().has_popularity or not blocks_nothing() }} and slots.is_audited
 ),
 
 -- Without dates, an item that nobody chose may as well be new. That is said where it decides a category.
 new_items as (
     select
         slots.view_key,
-        {{ ratio(count_if("case
-            when experiments.category_by = 'popularity' then weights.is_unranked and dates.is_new is not false
-            else dates.is_new
-        end"), 'count(*)') }} as share,
-        bool_or(experiments.category_by = 'popularity') as can_hide
+        {{ ratio(count_if(
+            'case when slots.is_by_popularity then weights.is_unranked and dates.is_new is not false else dates.is_new end'
+        ), 'count(*)') }} as share,
+        bool_or(slots.is_by_popularity) as can_hide
     from slots
     inner join weights on {{ same(['experiment_key', 'item_key'], 'slots', 'weights') }} and weights.is_first_row
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        on slots.experiment_key = experiments.experiment_key
     left join dates on {{ same(['experiment_key', 'item_key'], 'slots', 'dates') }}
-    where experiments.yardstick = 'history' or experiments.category_by = 'popularity'
+    where slots.is_served and (slots.yardstick = 'history' or slots.is_by_popularity)
     group by slots.view_key
 ),
 
@@ -42,13 +43,20 @@ closed_items as (
     where not is_own
 ),
 
+-- Among the users to whom something was closed. A single item that is gone can fill a fixed share, and so counts there.
 shown_anyway as (
     select
         slots.view_key,
-        {{ ratio('count(closed_items.item_key)', 'count(*)') }} as share
+        {{ ratio(count_if(
+            "closed_items.item_key is not null or (slots.yardstick != 'history' and not "
+            ~ is_available('dates', 'slots.served_at', 'slots.served_at') ~ ')'
+        ), 'count(*)') }} as share
     from slots
     left join closed_items on {{ same(['audience_key', 'item_key'], 'slots', 'closed_items') }}
-    where slots.audience_key in (select closed.audience_key from closed_items as closed)
+    left join dates on {{ same(['experiment_key', 'item_key'], 'slots', 'dates') }}
+    where
+        ({{ has_dates }} and slots.yardstick != 'history')
+        or slots.audience_key in (select closed.audience_key from closed_items as closed)
     group by slots.view_key
 ),
 

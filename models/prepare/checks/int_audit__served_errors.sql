@@ -20,7 +20,7 @@ ids as (
         is_served,
         has_interactions as is_known
     from {{ ref('bias_audit', 'int_audit__users') }}
-    where {{ settings.needs_history }}
+    where {{ settings.needs_history is not none }}
     union all
     select
         'item' as kind,

@@ -75,6 +75,18 @@ select
 from sums
 where floors > most + 1e-6 or ceilings < fewest - 1e-6
 
+-- Or stale dates would switch a quota off. A whole mix is recounted instead.
+union all
+select
+    {{ error_columns(2, "'audit_experiments.' || categories.experiment || '.against has a target for \"' || categories.category
+        || '\", but none of its items could be shown to anyone. Correct the dates of items or unavailable, or remove the target.'") }}
+from categories
+inner join sums on categories.experiment = sums.experiment
+where
+    categories.yardstick in ('target', 'at_least') and categories.target_share > 0
+    and not (categories.yardstick = 'target' and abs(sums.floors - 1) < 1e-6)
+    and categories.category_key not in (select fixed.category_key from {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed)
+
 {% for name, experiment in settings.experiments.items() %}
     {% for entry in experiment.unavailable %}
         {% for attribute, values in entry.items() if attribute != 'category' %}

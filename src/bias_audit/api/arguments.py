@@ -212,7 +212,7 @@ def in_terms_of_the_call(message: str) -> str:
         r'Map it with columns={"\1": NAME}',
         message,
     )
-    message = re.sub(r"audit_inputs\.(\w+) is missing\..*", r"\1 is missing. Pass it too.", message)
+    message = re.sub(r"audit_inputs\.(\w+ is missing[^.]*)\..*", r"\1. Pass it too.", message)
 
     def option(match: re.Match[str]) -> str:
         name, key = match.groups()

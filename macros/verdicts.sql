@@ -28,12 +28,15 @@
 {%- endmacro %}
 
 {# How far an excess is from the yardstick. Of a floor or a ceiling, only a miss counts. #}
-{% macro distance_of(cell, excess=none) -%}
-    {%- set excess = excess or cell ~ '.excess_disparity' -%}
+{% macro distance_from(yardstick, excess) -%}
     (case
-        when {{ cell }}.yardstick = 'at_least' and {{ excess }} > 0 or {{ cell }}.yardstick = 'at_most' and {{ excess }} < 0 then 0
+        when {{ yardstick }} = 'at_least' and {{ excess }} > 0 or {{ yardstick }} = 'at_most' and {{ excess }} < 0 then 0
         else abs({{ excess }})
     end)
+{%- endmacro %}
+
+{% macro distance_of(cell) -%}
+    {{ distance_from(cell ~ '.yardstick', cell ~ '.excess_disparity') }}
 {%- endmacro %}
 
 

@@ -5,7 +5,7 @@ import re
 
 from ..database import rows_where
 from . import wording, yardsticks
-from .data import FLAGGED, Audit, Row, distinct, fetch, group_of
+from .data import BOUNDS, FLAGGED, Audit, Row, distinct, fetch, group_of
 from .wording import change, name, slope
 
 
@@ -114,6 +114,11 @@ def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None
         return None, ""
     worst = max(keys, key=badness)
     row = after[worst]
+    if row["yardstick"] in BOUNDS and not yardsticks.distance(row):
+        return (
+            None,
+            f" At strength {entry['strength']:g} no group is on the wrong side of a target.",
+        )
     was, now = (change(rows[worst]["excess_disparity"]) for rows in (before, after))
     verdict = (
         f"it serves {wording.group(row)} worst"

@@ -138,7 +138,8 @@ owed as (
         sum(fixed.share * audiences.sum_m) as sum_e,
         sum(fixed.share * fixed.share * audiences.sum_mm) as sum_ee
     from audience_totals as audiences
-    inner join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed on audiences.audience_key = fixed.audience_key
+    inner join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed
+        on audiences.audience_key = fixed.audience_key
     group by audiences.view_key, audiences.group_attribute, audiences.user_group, fixed.category_key
 ),
 
@@ -176,7 +177,9 @@ cells as (
         on views.experiment_key = categories.experiment_key and categories.is_first_item
     left join sums on {{ same_group('totals', 'sums') }} and categories.category_key = sums.category_key
     left join owed on {{ same_group('totals', 'owed') }} and categories.category_key = owed.category_key
-    where categories.yardstick is not null and (coalesce(sums.view_key, owed.view_key) is not null or not views.is_searched)
+    where
+        categories.yardstick is not null
+        and (coalesce(sums.view_key, owed.view_key) is not null or not views.is_searched)
 )
 
 select

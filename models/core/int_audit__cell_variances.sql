@@ -7,7 +7,8 @@ with
 ratios as (
     select
         *,
-        case when chose_count = 0 and sum_n is not null then 0 else {{ ratio('sum_a', 'sum_n') }} end as input_preference_ratio,
+        case when chose_count = 0 and sum_n is not null then 0 else {{ ratio('sum_a', 'sum_n') }} end
+            as input_preference_ratio,
         case when expected_count = 0 then 0 else {{ ratio('sum_e', 'sum_m') }} end as expected_preference_ratio,
         case when shown_count = 0 then 0 else {{ ratio('sum_b', 'sum_m') }} end as output_preference_ratio,
         -- Kish's effective number of users, K: fewer than met the category when a few hold most of the slots.

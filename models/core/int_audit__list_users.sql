@@ -1,5 +1,6 @@
 -- Who is audited, with their n choices and m slots: the users who have both, so that the two sides of a
--- disparity cover the same people. Fixed shares need no choices, and n is then null. One row per view, user and history.
+-- disparity cover the same people. Fixed shares need no choices, and n is then null. One row per view, user
+-- and history.
 with
 
 lists as (

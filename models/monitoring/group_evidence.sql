@@ -100,7 +100,9 @@ measured as (
         {% endfor %}
         greatest(
             min(case when 2 * share_so_far >= whole_share - 1e-9 then needed_count end),
-            max(case when is_bound_in_doubt then arm_size * power(2 * 1.9599640 * standard_error / nullif(distance, 0), 2) end)
+            max(case
+                when is_bound_in_doubt then arm_size * power(2 * 1.9599640 * standard_error / nullif(distance, 0), 2)
+            end)
         ) as needed_count
     from accumulated
     group by {{ group | join(', ') }}

@@ -8,11 +8,15 @@ with
 
 findings as (
     select
-        *,
-        case when status in ('resolved', 'unconfirmed', 'pending') then status else 'open' end as state,
+        findings.*,
+        experiments.own_column,
+        case when findings.status in ('resolved', 'unconfirmed', 'pending') then findings.status else 'open' end
+            as state,
         -- Rounded, so that figures that are equal on paper tie on every engine.
-        floor(1e6 * coalesce(impact, 0) + 0.5) as rounded_impact
-    from {{ ref('bias_audit', 'int_audit__findings') }}
+        floor(1e6 * coalesce(findings.impact, 0) + 0.5) as rounded_impact
+    from {{ ref('bias_audit', 'int_audit__findings') }} as findings
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on findings.experiment = experiments.experiment
 ),
 
 -- Of two sides of one trade, the gain is told first, and a known category before (unknown). One's own comes
@@ -24,10 +28,7 @@ moves as (
             order by
                 max(rounded_impact)
                 * case
-                    {% for name, experiment in audit_settings().experiments.items() if experiment.own_column %}
-                        when experiment = {{ text_literal(name) }} and category = 'other' then 2
-                    {% endfor %}
-                    when category = '(unknown)' then 2
+                    when category = '(unknown)' or (category = 'other' and count(own_column) > 0) then 2
                     when direction = 'up' then 5
                     else 4
                 end desc,

@@ -4,7 +4,7 @@
 {% set in_category %}
     coalesce(
         case when leads.category = 'own' then ' from their own ' else ' from another ' end
-        || {{ isolated('experiments.own_column') }},
+        || {{ isolated('leads.own_column') }},
         ' in ' || {{ isolated('leads.category') }}
     )
 {% endset %}
@@ -169,9 +169,11 @@ described as (
                     || {{ rounded_percent('leads.output_preference_ratio', 'leads.share_change') }} || ' of their slots'
                     || {{ in_category }} || ', against ' || case leads.yardstick
                         when 'catalog'
-                            then {{ rounded_percent('leads.expected_preference_ratio', 'leads.share_change') }} || ' of the catalogue'
+                            then
+                                {{ rounded_percent('leads.expected_preference_ratio', 'leads.share_change') }}
+                                || ' of the catalogue'
                         else
-                            'a target of ' || case when leads.yardstick = 'target' then '' else replace(leads.yardstick, '_', ' ') || ' ' end
+                            'a target of ' || coalesce(replace(nullif(leads.yardstick, 'target'), '_', ' ') || ' ', '')
                             || {{ plain_percent('round(cast(leads.expected_preference_ratio as decimal(9, 8)), 4)') }}
                     end || '.'
             else
@@ -207,7 +209,6 @@ described as (
     from leads
     inner join totals on leads.story_id = totals.story_id
     inner join reach on leads.story_id = reach.story_id
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on leads.experiment = experiments.experiment
     left join unmoved on leads.story_id = unmoved.story_id
     where leads.lead_place = 1
 )

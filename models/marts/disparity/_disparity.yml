@@ -188,7 +188,7 @@ models:
           the algorithm. Null for served lists and deterministic algorithms.
       - name: impact
         data_type: *float
-        description: Users times the share of their slots that moved. Ranks the cells.
+        description: Users times the share of their slots that moved, or that miss a floor or a ceiling. Ranks the cells.
       - name: yardstick
         data_type: string
         description: What gives the expected ratio. One of history, catalog, target, at_least and at_most.

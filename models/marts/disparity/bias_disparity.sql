@@ -56,7 +56,9 @@ select
         when {{ is_introduced('adjusted') }} then 'introduced'
         when {{ is_bound('adjusted') }} and {{ is_finding('adjusted', 'settings') }}
             then case when adjusted.excess_disparity > 0 then 'amplified' else 'dampened' end
-        when adjusted.is_beyond_chance and not {{ is_bound('adjusted') }} and abs(adjusted.excess_disparity) > settings.tolerance
+        when
+            adjusted.is_beyond_chance and not {{ is_bound('adjusted') }}
+            and abs(adjusted.excess_disparity) > settings.tolerance
             then case when adjusted.excess_disparity > 0 then 'amplified' else 'dampened' end
         when caveats.can_hide then 'inconclusive'
         when {{ is_calibrated('adjusted', 'settings') }} then 'calibrated'
@@ -76,7 +78,9 @@ select
     caveats.caveats,
     coalesce(caveats.can_hide, false) as is_all_clear_withheld,
     adjusted.seed_count,
-    adjusted.user_count * abs(adjusted.output_preference_ratio - adjusted.expected_preference_ratio) as impact,
+    adjusted.user_count * {{ distance_from(
+        'adjusted.yardstick', 'adjusted.output_preference_ratio - adjusted.expected_preference_ratio'
+    ) }} as impact,
     adjusted.yardstick
 from ({{ with_q_values('cells') }}) as adjusted
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments

@@ -186,9 +186,7 @@ select
                         then
                             'are new, or may be, and had no choices to be ranked by. They all count as tail, so the '
                             || 'bands say nothing of bias. Set category_by to a column of items.'
-                            {% if has_no_dates() %}
-                                || ' If they are not new, give items an available_from.'
-                            {% endif %}
+                            || '{{ ' If they are not new, give items an available_from.' if has_no_dates() }}'
                     else
                         'came after the history ended, so nobody could have chosen them yet. Their popularity is not '
                         || 'known, and is not given as a cause. The verdicts hold if tastes carry over to new items.'

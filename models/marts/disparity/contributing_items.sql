@@ -40,8 +40,10 @@ shares as (
         flagged.cell_key,
         case when flagged.verdict = 'dampened' then -1 else 1 end as direction,
         weights.item_key,
-        weights.weight * {{ ratio('coalesce(%s, 0)' % amount_in_category('chosen'), 'listed_totals.amount') }} as input_share,
-        weights.weight * {{ ratio('coalesce(%s, 0)' % amount_in_category('shown'), 'flagged.shown_total') }} as output_share
+        weights.weight * {{ ratio('coalesce(%s, 0)' % amount_in_category('chosen'), 'listed_totals.amount') }}
+            as input_share,
+        weights.weight * {{ ratio('coalesce(%s, 0)' % amount_in_category('shown'), 'flagged.shown_total') }}
+            as output_share
     from flagged
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as weights
         on flagged.experiment = weights.experiment and flagged.category = weights.category

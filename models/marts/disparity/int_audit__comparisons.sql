@@ -76,7 +76,7 @@ errors as (
         sqrt(seed_variance + greatest(
             squares - 2 * products * case when (q > 1) = (baseline_q > 1) then 1 else -1 end, 0
         )) as distance_error,
-        {{ distance_of('variances', 'q - 1') }} - {{ distance_of('variances', 'baseline_q - 1') }} as further
+        {{ distance_from('yardstick', 'q - 1') }} - {{ distance_from('yardstick', 'baseline_q - 1') }} as further
     from variances
 ),
 
@@ -134,7 +134,8 @@ select
                 {% for arm, rival, sign, verdict in [('own', 'other', '>', 'worse'), ('other', 'own', '<', 'better')] %}
                     when
                         {{ is_target('own') }} and {{ arm }}.verdict in ('amplified', 'dampened', 'introduced') and (
-                            {{ rival }}.verdict = 'calibrated' or (adjusted.is_beyond_chance and adjusted.further {{ sign }} 0)
+                            {{ rival }}.verdict = 'calibrated'
+                            or (adjusted.is_beyond_chance and adjusted.further {{ sign }} 0)
                             or (
                                 {{ arm }}.verdict = 'introduced' and {{ arm }}.output_preference_ratio
                                 > {{ rival }}.output_preference_ratio + adjusted.share_margin

@@ -5,11 +5,11 @@ with
 disparities as (
     select
         {{ group | join(', ') }},
-        max(user_count) as user_count,
+        max(cells.user_count) as user_count,
         -- A category that a handful of users met can have any disparity, and would swamp a mean.
-        avg(case when verdict != 'too_few_users' then {{ distance_of('cells') }} end)
+        avg(case when cells.verdict != 'too_few_users' then {{ distance_of('cells') }} end)
             as mean_absolute_excess_disparity,
-        avg(case when verdict != 'too_few_users' then abs(bias_disparity) end)
+        avg(case when cells.verdict != 'too_few_users' then abs(cells.bias_disparity) end)
             as mean_absolute_bias_disparity,
         {{ count_if("verdict in ('amplified', 'dampened', 'introduced')") }} as flagged_category_count
     from {{ ref('bias_audit', 'bias_disparity') }} as cells

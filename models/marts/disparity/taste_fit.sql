@@ -61,6 +61,10 @@ scored as (
 
 tested as (
     {{ with_t_p_values('scored') }}
+),
+
+fits as (
+    {{ with_q_values('tested') }}
 )
 
 select
@@ -94,5 +98,5 @@ select
     fits.lost_taste_chance
 from moves
 inner join algorithms on moves.view_key = algorithms.view_key
-left join ({{ with_q_values('tested') }}) as fits on {{ same_group('moves', 'fits') }}
+left join fits on {{ same_group('moves', 'fits') }}
 left join withheld on {{ same(group, 'fits', 'withheld') }}

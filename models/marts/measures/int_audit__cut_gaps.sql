@@ -23,7 +23,8 @@ fixed as (
         shares.category_key,
         shares.share
     from {{ ref('bias_audit', 'int_audit__segments') }} as segments
-    inner join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as shares on segments.audience_key = shares.audience_key
+    inner join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as shares
+        on segments.audience_key = shares.audience_key
     where segments.segment_key in (select slots.segment_key from slots)
 ),
 

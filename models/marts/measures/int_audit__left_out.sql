@@ -98,7 +98,10 @@ where view_key not in (select distinct audited_users.view_key from audited_users
 
 {% if not blocks_nothing() %}
     union all
-    select {{ problem_columns("'interactions'", 'choice_unavailable', 'items.item_id', 'count(*)', 'experiments.experiment') }}
+    select
+        {{ problem_columns(
+            "'interactions'", 'choice_unavailable', 'items.item_id', 'count(*)', 'experiments.experiment'
+        ) }}
     from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on pairs.window_key = experiments.window_key and {{ is_rated_enough(audit_settings()) }}

@@ -2,7 +2,8 @@
 -- ambiguous, or an id that no other input has, where the experiment leaves out (unknown). Under targets and `own`,
 -- (unknown) has no cell, so an id that items lacks is counted here although it stays in m.
 {% set is_stranger = 'not items.is_in_catalog and not items.has_interactions' %}
-{% set is_unseen = "(experiments.yardstick = 'target' or experiments.own_column is not null) and not items.is_in_catalog" %}
+{% set is_unseen =
+    "(experiments.yardstick = 'target' or experiments.own_column is not null) and not items.is_in_catalog" %}
 {% set settings = audit_settings() %}
 {% set has_none = is_empty(
     'int_audit__items', 'not is_in_catalog' ~ ('' if settings.has_fixed_shares or settings.has_own else ' and not has_interactions')

@@ -64,9 +64,10 @@ select
     cells.group_attribute,
     cells.user_group,
     cells.category_key,
-    case when count(too_new.view_key) = 0 then
-        coalesce(sum(mixes.slot_share * mixes.amount / mixes.band_amount), 0)
-        - coalesce(explained.slot_share, 0) * cells.expected_preference_ratio
+    case
+        when count(too_new.view_key) = 0 then
+            coalesce(sum(mixes.slot_share * mixes.amount / mixes.band_amount), 0)
+            - coalesce(explained.slot_share, 0) * cells.expected_preference_ratio
     end as popularity_part
 from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
 left join explained on {{ same_group('cells', 'explained') }}

@@ -29,7 +29,9 @@ in_both as (
     from view_users as own
     inner join algorithms on {{ whole_view('own.view_key') }} = algorithms.view_key
     inner join view_users as other
-        on algorithms.baseline_view_key + {{ cut_offset('own.view_key') }} = other.view_key and own.user_key = other.user_key
+        on
+            algorithms.baseline_view_key + {{ cut_offset('own.view_key') }} = other.view_key
+            and own.user_key = other.user_key
 ),
 
 products as (
@@ -49,7 +51,8 @@ products as (
             and {{ same(['user_key', 'category_key'], 'own', 'other') }}
     group by own.view_key, own.segment_key, own.category_key
 
-    {% for key, m, name in [('view_key', 'baseline_m', 'be'), ('baseline_view_key', 'm', 'eb')] if settings.has_fixed_shares %}
+    {% for key, m, name in [('view_key', 'baseline_m', 'be'), ('baseline_view_key', 'm', 'eb')]
+        if settings.has_fixed_shares %}
         {% set product = 'sum(counts.b * counts.e / counts.m * in_both.%s)' % m %}
         union all
         select

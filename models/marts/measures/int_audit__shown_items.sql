@@ -19,6 +19,6 @@ select
     sum(by_segment.amount) as amount,
     sum(case when {{ is_own() }} then by_segment.amount end) as own_amount
 from by_segment
-{{ join_own('by_segment', 'segment_key') }}
 {{ join_groups('by_segment') }}
+{{ join_own('by_segment', 'segment_key') }}
 group by {{ group_keys('by_segment') }}, user_groups.experiment_key, by_segment.item_key

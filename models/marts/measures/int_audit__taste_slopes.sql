@@ -15,7 +15,9 @@ users as (
     inner join {{ ref('bias_audit', 'int_audit__views') }} as views on view_users.view_key = views.view_key
     left join {{ ref('bias_audit', 'int_audit__side_views') }} as side_views
         on view_users.view_key = side_views.view_key
-    where view_users.n is not null and not views.is_twin and (not views.is_side_view or side_views.reading = 'reversed_scores')
+    where
+        view_users.n is not null and not views.is_twin
+        and (not views.is_side_view or side_views.reading = 'reversed_scores')
 ),
 
 -- Read twice, since a query that is used twice would be stored whole.

@@ -26,7 +26,8 @@ plain as (
     select
         screened.*,
         first_value(screened.excess_after) over (
-            partition by screened.{{ keys | join(', screened.') }} order by screened.explained desc, screened.first_day asc
+            partition by screened.{{ keys | join(', screened.') }}
+            order by screened.explained desc, screened.first_day asc
         ) as best_excess_after,
         settings.tolerance
     from ({{ with_normal_p_values('scored') }}) as screened

@@ -3,7 +3,8 @@
 {% set settings = audit_settings() %}
 {% set separators = settings.inputs.get('items', {}).get('category_separator') %}
 {% set separators = separators if separators is mapping else {'category': separators} %}
-{% set log, is_logged = ('interactions', 'has_interactions') if settings.needs_history else ('served_lists', 'is_served') %}
+{% set log, is_logged =
+    ('interactions', 'has_interactions') if settings.needs_history else ('served_lists', 'is_served') %}
 
 with
 

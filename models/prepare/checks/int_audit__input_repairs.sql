@@ -200,10 +200,9 @@ where not has_interactions and {{ 'history' in settings.experiments.values() | m
 union all
 select {{ problem_columns("'items'", 'dates_not_used', 'items.item_id') }}
 from items
-where items.item_key in (
-    select dates.item_key from {{ ref('bias_audit', 'int_audit__item_dates') }} as dates
-    where not dates.has_timed_lists
-)
+inner join {{ ref('bias_audit', 'int_audit__item_dates') }} as dates on items.item_key = dates.item_key
+where not dates.has_timed_lists
+group by items.item_id
 
 union all
 select {{ problem_columns("'served_lists'", 'repeated_row', 'pair', 'row_count - 1') }}

@@ -36,6 +36,15 @@ by_item as (
     group by weights.experiment, weights.item_key, weights.is_own
 ),
 
+reach as (
+    select
+        experiment,
+        max(to_floors) as most,
+        min(to_ceilings) as fewest
+    from by_item
+    group by experiment
+),
+
 sums as (
     select
         categories.experiment,
@@ -44,14 +53,7 @@ sums as (
         max(reach.most) as most,
         max(reach.fewest) as fewest
     from categories
-    inner join (
-        select
-            experiment,
-            max(to_floors) as most,
-            min(to_ceilings) as fewest
-        from by_item
-        group by experiment
-    ) as reach on categories.experiment = reach.experiment
+    inner join reach on categories.experiment = reach.experiment
     group by categories.experiment
 )
 
@@ -78,14 +80,17 @@ where floors > most + 1e-6 or ceilings < fewest - 1e-6
 -- Or stale dates would switch a quota off. A whole mix is recounted instead.
 union all
 select
-    {{ error_columns(2, "'audit_experiments.' || categories.experiment || '.against has a target for \"' || categories.category
-        || '\", but none of its items could be shown to anyone. Correct the dates of items or unavailable, or remove the target.'") }}
+    {{ error_columns(2, "'audit_experiments.' || categories.experiment || '.against has a target for \"'
+        || categories.category || '\", but none of its items could be shown to anyone. '
+        || 'Correct the dates of items or unavailable, or remove the target.'") }}
 from categories
 inner join sums on categories.experiment = sums.experiment
 where
     categories.yardstick in ('target', 'at_least') and categories.target_share > 0
     and not (categories.yardstick = 'target' and abs(sums.floors - 1) < 1e-6)
-    and categories.category_key not in (select fixed.category_key from {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed)
+    and categories.category_key not in (
+        select fixed.category_key from {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed
+    )
 
 {% for name, experiment in settings.experiments.items() %}
     {% for entry in experiment.unavailable %}

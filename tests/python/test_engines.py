@@ -167,6 +167,17 @@ def owed_case(folder):
     return Case(folder, variables, **inputs)
 
 
+def quota_case(folder):
+    """No interactions at all, with a sample and a window."""
+    options = {"sample": {"users": 60}, "window": {"served_days": 1}}
+    variables = {
+        "audit_experiments": {"main": {**yardsticks.EXPERIMENTS["target"], **options}},
+        "audit_policy": {"min_group_size": 5, "fail_on": "any"},
+    }
+    inputs = {name: as_table(rows, name) for name, rows in yardsticks.shop(1).items()}
+    return Case(folder, variables, **{name: inputs[name] for name in INPUTS[1:]})
+
+
 @pytest.fixture(scope="module")
 def cases(outside, tmp_path_factory):
     makers = {
@@ -175,6 +186,7 @@ def cases(outside, tmp_path_factory):
         "drawn": drawn_case,
         "cut": cut_case,
         "owed": owed_case,
+        "quota": quota_case,
         "librec": lambda folder: Case(folder, librec_variables(outside)),
     }
     return cache(lambda name: makers[name](tmp_path_factory.mktemp(name)))
@@ -260,24 +272,25 @@ class TestSpark:
 
 
 @first_half
-@pytest.mark.parametrize("name", ["messy", "drawn", "cut", "owed", "librec", "demo"])
+@pytest.mark.parametrize("name", ["messy", "drawn", "cut", "owed", "quota", "librec", "demo"])
 def test_postgres(cases, postgres, name):
-    case, is_whole = cases(name), name in ("messy", "drawn", "cut", "owed")
+    case, is_whole = cases(name), name not in ("librec", "demo")
+    names = INPUTS[1:] if name == "quota" else INPUTS
     with postgres_cursor(postgres) as cursor:
         cursor.execute(f"create schema {name}")
-        for own in INPUTS:
+        for own in names:
             file = "trained" if (name, own) == ("demo", "served_lists") else own
             load_into_postgres(
                 cursor, f"{name}.{own}", pq.read_table(case.folder / f"{file}.parquet")
             )
     project = case.project(
         "postgres",
-        {own: {"source": [name, own]} for own in INPUTS},
+        {own: {"source": [name, own]} for own in names},
         audit_algorithms={},
         **({} if is_whole else {"audit_policy": POLICY}),
     )
     (project.folder / "models").mkdir()
-    sources = {"sources": [{"name": name, "tables": [{"name": own} for own in INPUTS]}]}
+    sources = {"sources": [{"name": name, "tables": [{"name": own} for own in names]}]}
     (project.folder / "models" / "sources.yml").write_text(json.dumps(sources))
     environment = {**postgres, "BIAS_AUDIT_SCHEMA": name, "BIAS_AUDIT_DIR": project.output}
 

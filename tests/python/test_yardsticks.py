@@ -378,3 +378,29 @@ def test_users_who_cannot_be_shown_a_category_are_exempt_from_its_floor():
     assert result.passed and not result.rerank_offsets.is_bounded.any()
     assert "at least 20% (met). That is the target that was set, recounted" in str(result)
     assert "unjudged" not in str(result)
+
+
+def test_users_with_no_history_count_in_a_sample_a_split_and_a_repair():
+    is_north = (USERS.region == "North").to_numpy()[:, None]
+    lists = drawn(np.where(is_north, mix(1, 1, 1, 1), mix(6, 1, 1, 1)), 30)
+    result = audit(
+        lists,
+        interactions=history(mix(1, 1, 1, 1)).query("user_id < 100"),
+        against=FLOOR,
+        search_groups=True,
+        sample={"users": 600},
+        algorithms={"each": {"type": "rerank", "base": "served", "method": "calibrated"}},
+    )
+    assert set(result.bias_disparity.user_count) == {600}
+    assert verdicts(result, algorithm="served") == {"French": "calibrated"} and not result.passed
+    assert "With region North, French is 2" in str(result) and "chose" not in str(result)
+
+
+def test_dates_that_cannot_be_used_and_users_with_nothing_of_their_own_are_reported():
+    items = ITEMS.assign(available_until="2020-01-01", country=ITEMS.country.replace("DE", "AT"))
+    result = audit(french(0.25), items, category_by={"own": "country"}, against={"own": 0.25})
+    counts = result.input_problems.set_index("problem").problem_count.to_dict()
+    assert counts == {"dates_not_used": 4000, "nothing_own": SIZE / 3}
+    assert result.passed
+    with pytest.raises(AuditError, match="item 0: available_from is 'spring', which is not a date"):
+        audit(french(0.25), ITEMS.assign(available_from="spring"), against="catalog")

@@ -1,6 +1,7 @@
 {% set percent = "cast(floor(100 * caveats.measured + 0.500001) as bigint) || '%'" %}
 {% set first_told = 'hides_a_change desc, hides_a_finding desc, floor(1e6 * sum_e * abs(shift) + 0.5) desc, '
     ~ bytewise('reading || group_attribute || user_group || category') ~ ' asc' %}
+{% set if_old = ' If they are not new, give items an available_from.' if has_no_dates() else '' %}
 
 with
 
@@ -185,8 +186,7 @@ select
                     when caveats.can_hide
                         then
                             'are new, or may be, and had no choices to be ranked by. They all count as tail, so the '
-                            || 'bands say nothing of bias. Set category_by to a column of items.'
-                            || '{{ ' If they are not new, give items an available_from.' if has_no_dates() }}'
+                            || 'bands say nothing of bias. Set category_by to a column of items.{{ if_old }}'
                     else
                         'came after the history ended, so nobody could have chosen them yet. Their popularity is not '
                         || 'known, and is not given as a cause. The verdicts hold if tastes carry over to new items.'

@@ -156,6 +156,12 @@ class Audit:
     def is_about_tastes(self) -> bool:
         return all(self.yardstick(name) == "history" for name in self.settings["experiments"])
 
+    def has_closed_categories(self, experiment: str) -> bool:
+        return any(
+            (row["experiment"], row["problem"]) == (experiment, "choice_unavailable")
+            for row in self.problems
+        )
+
     def has_bounds(self, experiment: str) -> bool:
         targets = self.settings["experiments"][experiment].get("against")
         return isinstance(targets, dict) and any(isinstance(t, dict) for t in targets.values())

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
-from . import wording
+from . import wording, yardsticks
 from .data import BOUNDS, FLAGGED, Row, group_of
 from .drawing import BAND, DOWN, INK, NEUTRAL, UP, Canvas, name_rows, percent_axis
 
@@ -57,7 +57,10 @@ def heat_map(
             if (cell := by_place.get((algorithm, groups[y], categories[x]))) is None:
                 continue
             excess = cell["excess_disparity"]
-            values[y, x] = 1 if excess is None else excess
+            if excess is None:
+                values[y, x] = cell["verdict"] in FLAGGED
+            else:
+                values[y, x] = math.copysign(yardsticks.distance(cell), excess)
             if cell["verdict"] in FLAGGED:
                 text = "new" if excess is None else wording.change(excess)
                 text = f"×{excess + 1:.0f}" if excess and excess >= 9 else text.removesuffix("%")

@@ -141,7 +141,9 @@ class Experiment(Section):
             + ("tastes" if self.yardstick == "history" else wording.YARDSTICKS[self.yardstick]),
             f"A number marks a cell that {'misses its target' if self.has_bounds else 'is beyond the tolerance'} "
             "by more than chance: +20 is 20% more, and ×20 is twenty times as much. "
-            "A hatched cell has too few users." + note,
+            "A hatched cell has too few users."
+            + " A floor or a ceiling that is met has no colour." * self.has_bounds
+            + note,
             table(
                 "bias_disparity", self.cells, f"{EXCESS_COLUMNS} q_value verdict", self.cell_count
             ),

@@ -22,6 +22,7 @@ _NEEDS = {
     "drift": "`feedback` in the experiment",
     "group_size": "experiments that differ only in the shares of their `sample`",
 }
+_OF_HISTORIES = ("taste_fit", "output_ratios", "bias_disparity", "extreme_users")
 _OWN_TABLES = {"drift": "feedback_rounds", "group_size": "group_size_effects"}
 
 
@@ -37,6 +38,8 @@ def draw(
     if experiment is None and len(experiments) > 1:
         raise AuditError(f"Name an experiment: {', '.join(experiments)}.")
     [experiment] = _known("experiment", [experiment or experiments[0]], experiments)
+    if kind in _OF_HISTORIES and audit.yardstick(experiment) != "history":
+        raise AuditError(f"Cannot draw {kind} for {experiment}: it needs `against: history`.")
     cells = audit.rows(table or "bias_disparity", experiment)
     known = {key: sorted({cell[key] for cell in cells}) for key in ("algorithm", "category")}
     selection = Selection(

@@ -91,9 +91,10 @@ class Story:
                 f"{self.row['headline']} {name(most['category'])} is {wording.shown(most)} of what {people} "
                 f"are shown, against {wording.owed(most)}."
             )
+        could = " and could be shown" * self.audit.has_closed_categories(self.row["experiment"])
         return (
             f"{self.row['headline']} {name(most['category'])} {'loses' if _moved(most) < 0 else 'gains'} most: it is "
-            f"{share(most['expected_preference_ratio'])} of what {people} chose, and "
+            f"{share(most['expected_preference_ratio'])} of what {people} chose{could}, and "
             f"{share(most['output_preference_ratio'])} of what they are shown."
         )
 
@@ -150,8 +151,6 @@ class Story:
         """The cell that shows the story's cause best."""
         found = (row for row in self.findings if row["category"] == self.row["category"])
         groups = {group_of(row): impact(row) for row in found}
-        if self.yardstick != "history":
-            return None
         cells = [cell for cell in self._of_the_move("disparity_causes") if group_of(cell) in groups]
         if self.row["cause"] == "group":
             cells = [cell for cell in cells if cell["is_group_treated_differently"]]
@@ -166,6 +165,8 @@ class Story:
         )
 
     def cause(self) -> str:
+        if self.row["state"] == "open" and "new_items" in (self.lead["caveats"] or ""):
+            return "That says nothing of bias, since many of the items may be too new to have been chosen."
         if not (self.row["cause"] and (cell := self._explained)):
             return ""
         category, people = wording.category(self.audit, cell), wording.people(cell)
@@ -235,7 +236,7 @@ class Story:
     def next_step(self) -> tuple[str, str]:
         """What to do, and the settings for it."""
         algorithm, cause, settings = self.row["algorithm"], self.row["cause"], self.audit.settings
-        cell = self._explained if self.yardstick == "history" else self.lead
+        cell = self._explained if self.row["cause"] else self.lead
         if self.row["state"] != "open" or not cell:
             return "", ""
         if self.lead["caveats"]:

@@ -141,8 +141,10 @@ def finding_sentence(row: Row) -> str:
 def finding_size(row: Row) -> str:
     users = counted(row["user_count"], "user")
     if row["excess_disparity"] is None:
-        never = "Never chosen" if row["yardstick"] == "history" else "Not to be shown"
-        return f"{never}, yet shown, among {users}"
+        is_unchosen = row["yardstick"] == "history" and "unavailable" not in (
+            row.get("caveats") or ""
+        )
+        return f"{'Never chosen' if is_unchosen else 'Not expected'}, yet shown, among {users}"
     ends = interval(row["excess_ci_low"], row["excess_ci_high"])
     before = (
         ""
@@ -231,7 +233,8 @@ def over(audit: Audit, row: Row) -> str:
 
 
 def regression_sentence(audit: Audit, row: Row) -> str:
-    sizes = "is shown but " + ("should not be" if over(audit, row) else "was never chosen")
+    is_by_choices = not (over(audit, row) or audit.has_closed_categories(row["experiment"]))
+    sizes = "is shown but " + ("was never chosen" if is_by_choices else "is not expected")
     if row["excess_difference"] is not None:
         sizes = (
             f"has an excess of {change(row['excess_disparity'])}{over(audit, row)}, against "

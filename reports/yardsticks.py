@@ -72,7 +72,16 @@ def _much_unshown(audit: Audit, experiment: str) -> list[Row]:
     cells = audit.everyones_cells(experiment)
     if len(cells.filter("expected_preference_ratio > 0 and output_preference_ratio = 0")) < 2:
         return []  # Without waiting for the table of exposure.
-    rows = [row for row in totals(audit, experiment) if row["is_much_unshown"]]
+    too_new = {
+        (row["experiment"], row["algorithm"])
+        for row in audit.caveats
+        if row["caveat"] == "new_items" and row["can_hide"]
+    }
+    rows = [
+        row
+        for row in totals(audit, experiment)
+        if row["is_much_unshown"] and (experiment, row["algorithm"]) not in too_new
+    ]
     return sorted(rows, key=lambda row: -round(row["unshown_demand_share"], 9))[:_MOST_TOLD]
 
 

@@ -8,6 +8,11 @@
         ' in ' || {{ isolated('leads.category') }}
     )
 {% endset %}
+{% set gives %}
+    {{ isolated('leads.algorithm') }} || ' gives ' || {{ group_in_words('leads') }} || ' '
+    || {{ rounded_percent('leads.output_preference_ratio', 'leads.share_change') }} || ' of their slots'
+    || {{ in_category }}
+{% endset %}
 
 with
 
@@ -163,11 +168,12 @@ described as (
                 then
                     {{ isolated('leads.category') }} || ' under ' || {{ isolated('leads.algorithm') }}
                     || ' can no longer be measured for ' || {{ group_in_words('leads') }} || '.'
+            -- They may well have chosen it.
+            when leads.verdict = 'introduced' and {{ matches('leads.caveats', '.*unavailable_shown.*') }}
+                then {{ gives }} || ', where none was expected.'
             when leads.yardstick != 'history'
                 then
-                    {{ isolated('leads.algorithm') }} || ' gives ' || {{ group_in_words('leads') }} || ' '
-                    || {{ rounded_percent('leads.output_preference_ratio', 'leads.share_change') }} || ' of their slots'
-                    || {{ in_category }} || ', against ' || case leads.yardstick
+                    {{ gives }} || ', against ' || case leads.yardstick
                         when 'catalog'
                             then
                                 {{ rounded_percent('leads.expected_preference_ratio', 'leads.share_change') }}
@@ -185,6 +191,8 @@ described as (
         end as headline,
         case
             when leads.state != 'open' or leads.yardstick != 'history' then null
+            -- The parts of such a move describe what could be chosen or shown, and not the system.
+            when {{ matches('leads.caveats', '.*(new_items|unavailable_shown).*') }} then null
             when totals.is_by_group then 'group'
             when totals.own_effect > greatest(totals.everyone_part, totals.taste_mix_part) then 'unclear'
             when totals.taste_mix_part > totals.everyone_part or unmoved.is_by_taste then 'taste_mix'

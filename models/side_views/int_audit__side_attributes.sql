@@ -121,7 +121,8 @@ left join labels on given.spelt = labels.spelling
 
 -- depends_on: {{ ref('bias_audit', 'int_audit__segments') }}
 {% for name, experiment in settings.experiments.items() %}
-    {% set named = groups_of(experiment) | sum(start=[]) %}
+    {# What a large country gains of its own can hide what small ones lose. #}
+    {% set named = groups_of(experiment) | sum(start=[experiment.own_column]) %}
     {% for attribute in settings.attributes %}
         {% set is_searched = attribute in named or (experiment.search_groups and attribute != 'activity') %}
         {% if is_searched and attribute not in outside %}

@@ -132,7 +132,9 @@ def test_nothing_says_chose_of_a_fixed_share_and_no_cause_is_faked(against, tmp_
     assert result.disparity_causes.empty and result.disparity_by_taste.empty
     assert len(result.stories) and result.stories.cause.isna().all()
     assert result.bias_disparity[["input_preference_ratio", "bias_disparity"]].isna().all(axis=None)
-    assert set(result.checks.check_name) & {"taste_slope"} == set()
+    assert "taste_slope" not in set(result.checks.check_name)
+    with pytest.raises(AuditError, match="needs `against: history`"):
+        result.figure("bias_disparity")
 
 
 def test_an_id_that_items_lacks_cannot_dilute_a_ceiling_unseen():
@@ -254,6 +256,19 @@ def test_ones_own_is_one_finding_and_its_repair_serves(tmp_path):
         audit(lists, ITEMS.assign(country=ITEMS.country + "A"), **options)
 
 
+def test_a_large_country_cannot_hide_what_a_small_one_loses_of_its_own():
+    users = USERS.assign(country=np.where(USERS.user_id % 10, "US", "BR"))
+    is_own = np.equal.outer(users.country.to_numpy(), ITEMS.country.to_numpy())
+    inputs = {"interactions": history(1 + 2 * is_own), "items": ITEMS, "users": users}
+    for kept, splits in [(1, set()), (0.25, {"BR"})]:
+        odds = np.where(is_own, 3 * np.where(users.country == "BR", kept, 1)[:, None], 1)
+        result = bias_audit.audit(
+            **inputs, served_lists=drawn(odds), category_by={"own": "country"}
+        )
+        assert result.findings.empty and set(result.hidden_splits.user_group) == splits
+        assert result.passed == (not splits)
+
+
 def test_suppliers_with_no_slot_are_totalled_beside_chance(tmp_path):
     items, odds = ITEMS.assign(maker=ITEMS.item_id // 2), 1 / (30 + ITEMS.item_id)
     options = {"interactions": history(odds), "category_by": "maker", "items": items}
@@ -301,6 +316,7 @@ def test_a_closed_department_is_no_bias_but_a_real_one_is_still_found():
     lists = drawn(np.maximum(closed, 0.1 * tastes))
     leaky = audit(lists, **options)
     assert leaky.caveats.caveat.tolist() == ["unavailable_shown"] and not leaky.passed
+    assert leaky.stories.cause.isna().all() and "chose 0" not in str(leaky)
     count = ((lists.item_id >= 3000) & (lists.user_id % 2 == 1)).sum()
     assert leaky.input_problems.set_index("problem").problem_count["slot_unavailable"] == count
 
@@ -334,6 +350,7 @@ def test_items_newer_than_the_history_are_not_blamed_on_popularity(tmp_path):
         assert ("new_items" in set(result.caveats.caveat)) == is_raised
         assert result.disparity_causes.popularity_part.isna().all() == is_raised
         assert verdicts(result)["tail"] == "amplified"
+        assert ("The system shows more tail" in str(result)) != is_raised
     unpopular = drawn(ITEMS.item_id.isin(events.item_id) * 1.0)
     result = audit(unpopular, interactions=events, category_by="popularity")
     assert verdicts(result)["tail"] == "amplified" and "new_items" not in set(result.caveats.caveat)

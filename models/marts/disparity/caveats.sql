@@ -186,7 +186,8 @@ select
                     when caveats.can_hide
                         then
                             'are new, or may be, and had no choices to be ranked by. They all count as tail, so the '
-                            || 'bands say nothing of bias. Set category_by to a column of items.{{ if_old }}'
+                            || 'bands say nothing of bias. Set category_by to a column of items.'
+                            || '{{ if_old }}'
                     else
                         'came after the history ended, so nobody could have chosen them yet. Their popularity is not '
                         || 'known, and is not given as a cause. The verdicts hold if tastes carry over to new items.'

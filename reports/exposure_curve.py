@@ -8,7 +8,7 @@ from .tables import Table, table
 
 # With more, most categories are too small to be findings.
 _MANY_CATEGORIES, _MOST_LINES, _STEPS = 200, 4, 200
-_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 384, 10, 230
+_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 380, 10, 230
 _COLUMNS = "algorithm unshown_category_count unshown_category_chance unshown_demand_share unshown_demand_chance"
 
 

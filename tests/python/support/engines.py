@@ -172,7 +172,9 @@ class Case:
     def project(self, name, inputs, **changes):
         project = Build(self.folder / name).initialised()
         stated = self.variables.get("audit_inputs", {})
-        inputs = {own: stated.get(own, {}) | entry for own, entry in inputs.items()}
+        inputs = {
+            own: {**stated.get(own, {}), "path": None, **entry} for own, entry in inputs.items()
+        }
         project.variables = json.dumps({**self.variables, "audit_inputs": inputs, **changes})
         return project
 

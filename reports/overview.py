@@ -37,7 +37,7 @@ def alerts(audit: Audit, count: int = 5) -> list[str]:
         story = f"; story {row['story_id']}" if row.get("story_id") else ""
         texts.append(
             f"{wording.category(audit, row)} under {wording.system(audit, row)}, for {wording.group(row)}"
-            f"{wording.over(audit, row).replace(' over', ', against')}: "
+            f"{wording.over(audit, row, ', against')}: "
             f"{wording.finding_size(row)}; {wording.status(row)}{story}."
         )
     if len(rows) > len(texts):

@@ -24,7 +24,7 @@ def _is_of_a_target(row: Row) -> bool:
 
 def _expected(row: Row) -> str:
     if _is_of_a_target(row):
-        return wording.owed(row).removeprefix("a target of ")
+        return wording.target(row)
     return share(row.get("expected_preference_ratio"))
 
 

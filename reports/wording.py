@@ -108,13 +108,16 @@ def category(audit: Audit, row: Row) -> str:
     return f"{row['category']}-{name(column)} content" if column else name(row["category"])
 
 
-def owed(row: Row) -> str:
-    """A cell's expected share, where no history gives it."""
-    ratio = row["expected_preference_ratio"]
-    if row["yardstick"] == "catalog":
-        return f"{share(ratio)} of the catalogue"
+def target(row: Row) -> str:
     side = "" if row["yardstick"] == "target" else f"{row['yardstick'].replace('_', ' ')} "
-    return f"a target of {side}{setting(round(ratio, 4))}"
+    return side + setting(round(row["expected_preference_ratio"], 4))
+
+
+def owed(row: Row, lead: str = "a target of") -> str:
+    """A cell's expected share, where no history gives it."""
+    if row["yardstick"] == "catalog":
+        return f"{share(row['expected_preference_ratio'])} of the catalogue"
+    return f"{lead} {target(row)}"
 
 
 def shown(row: Row) -> str:
@@ -226,10 +229,10 @@ def sweep_effects(rows: list[Row]) -> str:
     )
 
 
-def over(audit: Audit, row: Row) -> str:
+def over(audit: Audit, row: Row, link: str = " over") -> str:
     """What an excess is over, unless that is the history."""
     yardstick = audit.yardstick(row["experiment"])
-    return "" if yardstick == "history" else f" over {YARDSTICKS[yardstick]}"
+    return "" if yardstick == "history" else f"{link} {YARDSTICKS[yardstick]}"
 
 
 def regression_sentence(audit: Audit, row: Row) -> str:

@@ -179,7 +179,7 @@
 
 
 {% macro as_list(value) %}
-    {{ return([value] if value is string else value) }}
+    {{ return([value] if value is string or value is number else value) }}
 {% endmacro %}
 
 

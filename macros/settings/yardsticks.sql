@@ -24,7 +24,7 @@
 
 {% macro labels_in(values) %}
     {% set labels = [] %}
-    {% for value in ([values] if values is number else as_list(values)) %}
+    {% for value in as_list(values) %}
         {% do labels.append(without_zero_decimals(value | string | trim)) %}
     {% endfor %}
     {{ return(labels) }}

@@ -5,7 +5,7 @@
     {% for option in ['keep', 'drop'] %}
         {% for key, values in input.entry.get(option, {}).items() %}
             {% set name = selecting_column(input, option, key) %}
-            {% set values = values if values is sequence and values is not string else [values] %}
+            {% set values = as_list(values) %}
             {% do rules.append({'option': option, 'key': key, 'name': name, 'stated': values}) %}
             {% do conditions.append(('not ' if option == 'drop' else '') ~ has_value(input.columns[name], values)) %}
         {% endfor %}

@@ -4,7 +4,7 @@
 {% set every_event_counts = settings.draws_first and not (
     settings.leaves_out_items or settings.cuts_histories
     or 'before_lists' in stated | map(attribute='history')
-    or not blocks_nothing() or run_query('select 1 from ' ~ log ~ ' where item_ref is null limit 1') | length
+    or not blocks_nothing() or has_rows(log, 'item_ref is null')
 ) %}
 {{ config(materialized='table' if settings.has_samples else 'view') }}
 {{ groups_by_dense_keys(22) }}

@@ -54,11 +54,11 @@ select
         -- Those who meet the category are some of the group, so this covers small groups too.
         when adjusted.category_user_count < settings.min_group_size then 'too_few_users'
         when {{ is_introduced('adjusted') }} then 'introduced'
-        when {{ is_bound('adjusted') }} and {{ is_finding('adjusted', 'settings') }}
-            then case when adjusted.excess_disparity > 0 then 'amplified' else 'dampened' end
         when
-            adjusted.is_beyond_chance and not {{ is_bound('adjusted') }}
-            and abs(adjusted.excess_disparity) > settings.tolerance
+            case
+                when {{ is_bound('adjusted') }} then {{ is_finding('adjusted', 'settings') }}
+                else adjusted.is_beyond_chance and abs(adjusted.excess_disparity) > settings.tolerance
+            end
             then case when adjusted.excess_disparity > 0 then 'amplified' else 'dampened' end
         when caveats.can_hide then 'inconclusive'
         when {{ is_calibrated('adjusted', 'settings') }} then 'calibrated'

@@ -53,15 +53,17 @@ shares as (
         on {{ same_group('flagged', 'shown') }} and weights.item_key = shown.item_key
 ),
 
+-- Rounded, so that changes that are equal on paper tie on every engine.
+{% set change = 'floor(1e12 * direction * (output_share - input_share) + 0.5)' %}
 ranked as (
     select
         *,
         row_number() over (
             partition by cell_key
-            order by direction * (output_share - input_share) desc, item_key asc
+            order by {{ change }} desc, item_key asc
         ) as rank
     from shares
-    where direction * (output_share - input_share) > 0
+    where {{ change }} > 0
 )
 
 select

@@ -25,14 +25,20 @@ jobs:
 
       # audit.duckdb holds the history. An artifact lasts 90 days; a cache can vanish any time.
       - name: Restore the last published audit
+        shell: bash  # With pipefail, so that a failed request is not taken for a first run.
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          run_id=$(gh api "repos/$GITHUB_REPOSITORY/actions/artifacts?name=bias-audit" \
-            --jq '[.artifacts[] | select(.workflow_run.head_branch == env.GITHUB_REF_NAME
-              and .workflow_run.head_repository_id == .workflow_run.repository_id)]
-              | max_by(.created_at) | .workflow_run.id // empty')
-          if [ -n "$run_id" ]; then gh run download "$run_id" --name bias-audit --dir output; fi
+          kept=$(gh api --paginate "repos/$GITHUB_REPOSITORY/actions/artifacts?name=bias-audit" \
+            --jq '.artifacts[] | select(.workflow_run.head_branch == env.GITHUB_REF_NAME
+              and .workflow_run.head_repository_id == .workflow_run.repository_id)
+              | "\(.created_at) \(.expired) \(.workflow_run.id)"' | sort)
+          run_id=$(awk '$2 == "false" { id = $3 } END { print id }' <<< "$kept")
+          if [ -n "$run_id" ]; then
+            gh run download "$run_id" --name bias-audit --dir output
+          elif [ -n "$kept" ]; then
+            echo "::warning::The last audit has expired, so history starts afresh with this run."
+          fi
 
       - name: Refresh
         id: refresh

@@ -37,11 +37,25 @@
 {% endmacro %}
 
 
+{# The history tables, each with the model that holds this run's rows. A run's own row is added last, since history
+   counts only where it has one. #}
+{% macro stored_tables() %}
+    {{ return({
+        'audit_check_history': 'int_audit__judged_checks',
+        'audit_history': 'int_audit__judged_cells',
+        'audit_runs': 'int_audit__run',
+    }) }}
+{% endmacro %}
+
+
 {# The body of a history table. The model only adds published runs that the warehouse lacks;
    finish_audit() appends this run once everything has succeeded. #}
 {% macro stored_table(table) -%}
+    {%- do require_safe_materializations() -%}
     {%- set columns = stored_columns(table) -%}
-    {%- if table == 'audit_runs' and is_incremental() -%}
+    {%- set existing = load_relation(this) if execute else none -%}
+    {%- set is_kept = existing and existing.is_table -%}
+    {%- if table == 'audit_runs' and is_kept -%}
         {%- set found = run_query('select max(format_version) from ' ~ this)[0][0] -%}
         {%- if found and found > history_format_version() -%}
             {%- do exceptions.raise_compiler_error(
@@ -50,9 +64,14 @@
             ) -%}
         {%- endif -%}
     {%- endif -%}
+    {#- Under a host's `+materialized: table`, these rows replace the table. -#}
+    {%- if is_kept and model.config.materialized == 'table' -%}
+        select {{ columns | join(', ') }} from {{ this }}
+        union all
+    {% endif -%}
     {%- if table in stored_state().get('tables', []) and runs_python() -%}
         select {{ columns | join(', ') }} from {{ step_table(table) }}
-        {%- if is_incremental() %}
+        {%- if is_kept %}
         where run_id not in (select distinct run_id from {{ this }})
         {%- endif -%}
     {%- else -%}
@@ -77,6 +96,7 @@
 
 {# What lies in the project's folder. On DuckDB a Python model reads it, and elsewhere `refresh` passes it. #}
 {% macro stored_state() %}
+    {% do runs_after('stg_audit__progress') %}
     {% if not runs_python() %}
         {{ return(var('bias_audit_internal', {})) }}
     {% endif %}

@@ -55,3 +55,11 @@
     {# In a unit test, the model is a fixture within the query. #}
     {{ return(is_building() and not relation.is_cte and load_relation(relation) and not has_rows(relation, condition)) }}
 {% endmacro %}
+
+
+{# Orders this model after others that it does not read. dbt sees that as it parses, and a call builds nothing for it. #}
+{% macro runs_after() %}
+    {% for name in varargs if not execute %}
+        {% do ref('bias_audit', name) %}
+    {% endfor %}
+{% endmacro %}

@@ -47,7 +47,7 @@ class FigureCache:
         try:
             with zipfile.ZipFile(path) as kept:
                 return Drawing(kept.read("svg"), kept.read("png"), json.loads(kept.read("key")))
-        except (OSError, zipfile.BadZipFile):  # Missing or damaged: draw it.
+        except (OSError, EOFError, KeyError, zipfile.BadZipFile):  # Missing or damaged: draw it.
             drawing = draw()
         with replacing(path) as partial, zipfile.ZipFile(partial, "w") as kept:
             for name, content in {**vars(drawing), "key": json.dumps(drawing.key)}.items():

@@ -30,7 +30,7 @@ class ListCache:
         try:
             with np.load(path) as stored:
                 lists = Lists(stored["items"], stored["scores"])
-        except (OSError, EOFError, ValueError, zipfile.BadZipFile):
+        except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
             return None  # Missing or damaged: train again.
         path.touch()
         return lists

@@ -1,16 +1,43 @@
 """Compilation settings and the random numbers that compiled loops share."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 from ..workspace import cache_folder
 from .simd import padded
 
-if not numba.config.CACHE_DIR:  # type: ignore[attr-defined]
-    numba.config.CACHE_DIR = str(cache_folder())  # type: ignore[attr-defined]
 
-# Kernels are serial and release the GIL: fits run side by side, so no result depends on threads.
-kernel = numba.njit(nogil=True, cache=True, error_model="numpy")
+class _ForgivingCache(FunctionCache):
+    """numba's own stops at a damaged file or a full disk. Unpickling can raise anything."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(Exception):
+            return super().load_overload(sig, target_context)
+        with suppress(OSError):
+            self.flush()
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Kernels are serial and release the GIL: fits run side by side, so no result depends on threads."""
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    config: Any = numba.config
+    stated = config.CACHE_DIR
+    if folder := stated or cache_folder():
+        config.CACHE_DIR = str(folder)
+        with suppress(RuntimeError):  # numba can write nowhere.
+            compiled._cache = _ForgivingCache(function)
+        config.CACHE_DIR = stated
+    return compiled
 
 
 def starting_factors(

@@ -26,11 +26,14 @@ def start(algorithms: dict[str, Any]) -> None:
     ]
     changed_at = [file.stat().st_mtime_ns for file in sorted(Path(__file__).parent.rglob("*.py"))]
     key = hashlib.sha256(repr([sys.prefix, __file__, changed_at, wanted]).encode()).hexdigest()[:16]
-    mark = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder(), f"warmed-{key}")
-    if wanted and thread_count() > 1 and not mark.exists():
-        with suppress(OSError):  # Training then compiles as it goes.
-            mark.parent.mkdir(parents=True, exist_ok=True)
-            mark.touch()
+    if (
+        wanted
+        and thread_count() > 1
+        and (kept := os.environ.get("NUMBA_CACHE_DIR") or cache_folder())
+    ):
+        with suppress(OSError):  # It is done already, or training compiles as it goes.
+            Path(kept).mkdir(parents=True, exist_ok=True)
+            Path(kept, f"warmed-{key}").touch(exist_ok=False)
             command = [sys.executable, "-m", __name__, json.dumps(wanted)]
             _running.append(
                 subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -6,6 +6,7 @@
     'parquet_files': duckdb_parquet_files,
     'before_model': '',
     'after_table': '',
+    'swaps_tables': true,
     'stored_in_order': true,
     'dense_keys': ['set session perfect_ht_threshold = %d', 'reset session perfect_ht_threshold'],
     'describe': 'describe select * from %(relation)s',
@@ -30,6 +31,7 @@
     'split': 'string_to_array(%s, %s)',
     'separator': '%s',
 
+    'require_utc': none,
     'seconds_between': 'extract(epoch from %s) - extract(epoch from %s)',
     'from_epoch_seconds': 'make_timestamp(cast((%s) * 1000000 as bigint))',
     'time': 'try_cast(%s as timestamp)',
@@ -49,20 +51,19 @@
 
 {# A Parquet path, where no Python runs. Uncommitted files and folder names must not pass for data. #}
 {% macro duckdb_parquet_files(path, key) %}
-    {% set folder = modules.re.sub('[^/]*([*?\\[].*|[.]parquet)$', '', path) %}
-    {% set folder = folder if folder != path else path.rstrip('/') ~ '/' %}
-    {% for table_format, log in {'Delta': '_delta_log/*', 'Iceberg': 'metadata/*.metadata.json'}.items()
-        if run_query('from glob(' ~ array_of([text_literal(folder ~ log), text_literal(folder ~ '../' ~ log)]) ~ ') limit 1') | length %}
-        {% do exceptions.raise_compiler_error(
-            key ~ '.path lies in a ' ~ table_format ~ ' table, whose files include deleted rows. Read it in a model, and use `ref`.'
-        ) %}
-    {% endfor %}
-    {% set files, partitions = [], [] %}
+    {% set folder, files, folders, partitions = folder_of_path(path), [], {}, [] %}
     {% for row in run_query('from glob(' ~ array_of([text_literal(path)] + ([] if '**' in path else [text_literal(path ~ '/**/*.parquet')])) ~ ')')
         if row[0] == path or not modules.re.search('(^|/)([.]|_[^=/]*/)', row[0][folder | length:]) %}
-        {% do files.append(text_literal(modules.re.sub('([*?\\[])', '[\\1]', row[0]))) %}
+        {% set file = modules.re.sub('([*?\\[])', '[\\1]', row[0]) %}
+        {% do files.append(text_literal(file)) %}
+        {% do folders.update({file.rpartition('/')[0] ~ '/': true}) %}
         {% do partitions.extend(modules.re.findall('(?:^|/)(\\w+)=[^/]*(?=/)', row[0])) if loop.first %}
     {% endfor %}
+    {% set logs = [] %}
+    {% for pattern in table_logs(table_root(path), folders) %}
+        {% do logs.append(text_literal(pattern)) %}
+    {% endfor %}
+    {% do refuse_table_formats('glob(' ~ array_of(logs) ~ ') as logs (path)', key) %}
     {% set scan = 'read_parquet(' ~ array_of(files or [text_literal(path)]) ~ ', hive_partitioning = false)' %}
     {% set own = describe_columns(scan) | map('lower') | list %}
     {% set sql %}

@@ -9,6 +9,7 @@
     'parquet_files': none,
     'before_model': 'set local enable_nestloop = off; set local jit = off',
     'after_table': 'analyze %s',
+    'swaps_tables': true,
     'stored_in_order': false,
     'dense_keys': none,
     'describe': 'select attname, format_type(atttypid, null) from pg_attribute'
@@ -34,6 +35,7 @@
     'split': 'string_to_array(%s, %s)',
     'separator': '%s',
 
+    'require_utc': none,
     'seconds_between': 'extract(epoch from %s) - extract(epoch from %s)',
     'from_epoch_seconds': "timezone('UTC', to_timestamp(%s))",
     'time': 'cast(%s as timestamp)',

@@ -1,5 +1,5 @@
-{# Spark cannot compose accents, but under the unicode collation both forms are equal. It reads ${x} in a
-   literal as a variable. #}
+{# Spark's times are in the session's zone. It cannot compose accents, but under the unicode collation both forms are equal.
+   It reads ${x} in a literal as a variable. #}
 {% macro spark_engine() %}{{ return({
     'runs_python': false,
     'trains': true,
@@ -7,6 +7,7 @@
     'parquet_files': spark_parquet_files,
     'before_model': '',
     'after_table': '',
+    'swaps_tables': false,
     'stored_in_order': false,
     'dense_keys': none,
     'describe': 'describe select * from %(relation)s',
@@ -31,6 +32,7 @@
     'split': 'split(%s, %s)',
     'separator': '\\Q%s\\E',
 
+    'require_utc': spark_require_utc,
     'seconds_between': 'unix_timestamp(%s) - unix_timestamp(%s)',
     'from_epoch_seconds': 'timestamp_seconds(%s)',
     'time': 'try_cast(%s as timestamp)',
@@ -48,7 +50,16 @@
 }) }}{% endmacro %}
 
 
+{# Spark refuses a pattern that matches nothing, so the path itself is one of the choices. It also logs a warning for any
+   pattern, which `refresh` spares users by checking local folders itself. #}
 {% macro spark_parquet_files(path, key) %}
+    {% if '://' in path or not stored_state() %}
+        {% set root, choices = table_root(path), [] %}
+        {% for pattern in [path] + table_logs(root, [path.rstrip('/') ~ '/']) %}
+            {% do choices.append(pattern[root | length:] or '*') %}
+        {% endfor %}
+        {% do refuse_table_formats('binaryFile.' ~ quoted_name(root ~ '{' ~ choices | join(',') ~ '}'), key) %}
+    {% endif %}
     {{ return('parquet.' ~ quoted_name(path)) }}
 {% endmacro %}
 
@@ -65,4 +76,18 @@
         {% do exceptions.raise_compiler_error('dbt cannot train on Spark by itself. Run `bias-audit refresh --target spark`.') %}
     {% endif %}
     {{ return('(select *, cast(null as timestamp) as served_at, 0 as context_key from ' ~ step_table(name) ~ ') as trained') }}
+{% endmacro %}
+
+
+{# The session is the host's too, so it is not ours to change. #}
+{% macro spark_require_utc() %}
+    {% for row in run_query(
+        "select current_timezone() as zone where unix_timestamp(timestamp '2026-01-01') % 86400 != 0"
+        ~ " or unix_timestamp(timestamp '2026-07-01') % 86400 != 0"
+    ) %}
+        {% do exceptions.raise_compiler_error(
+            "Spark's time zone is " ~ row[0] ~ ', which would shift days and windows. In profiles.yml, give the target '
+            ~ '`server_side_parameters: {spark.sql.session.timeZone: UTC}`.'
+        ) %}
+    {% endfor %}
 {% endmacro %}

@@ -1,32 +1,59 @@
-{# on-run-end: publishes and records the run, but only if the whole package has just succeeded. #}
+{# on-run-end: records the run, and publishes it, once its models are built and its policy has been tested. #}
 {% macro finish_audit(results) %}
-    {% set nodes = graph.nodes.values() | selectattr('package_name', '==', 'bias_audit')
-        | selectattr('resource_type', 'in', ['model', 'seed', 'test']) | list if execute else [] %}
-    {% set statuses, unfinished = {}, [] %}
-    {% for result in results if nodes and result.node.package_name == 'bias_audit' %}
-        {% do statuses.update({result.node.unique_id: result.status | string}) %}
+    {% set policy, outcomes, tested = 'test.bias_audit.audit_policy', {}, [] %}
+    {% set is_trial = flags.EMPTY or invocation_args_dict.get('sample') %}
+    {% for result in results if execute and result.node.package_name == 'bias_audit' and result.node.resource_type in ['model', 'test'] %}
+        {% set id, status = result.node.unique_id, result.status | string %}
+        {% set is_done = status in ['success', 'pass', 'warn'] or (id, status) == (policy, 'fail') %}
+        {% do outcomes.update({id: 'failed' if not is_done else 'trial' if is_trial else 'done'}) %}
+        {% do tested.append(id) if id == policy and status != 'skipped' %}
     {% endfor %}
-    {# On Spark, refresh builds the first models in a run of their own, and names them here. #}
-    {% set built = fromjson(env_var('BIAS_AUDIT_INTERNAL_BUILT', '[]')) if execute else [] %}
-    {% for node in nodes if statuses.get(node.unique_id) not in ['success', 'pass', 'warn']
-        and node.unique_id not in built
-        and not (node.name == 'audit_policy' and statuses.get(node.unique_id) == 'fail') %}
-        {% do unfinished.append(node.name) %}
-    {% endfor %}
+    {% if not outcomes %}
+        {{ return('') }}
+    {% endif %}
 
-    {% if statuses and (unfinished or not is_building() or invocation_args_dict.get('sample')) %}
-        {% do log(
-            'bias-audit: only a whole, successful `dbt build` is recorded, so the last good audit '
-            ~ 'and its history are unchanged.', info=true
+    {# History rests on the gate's models alone. What is published must be whole. #}
+    {% set models = graph.nodes.values() | selectattr('package_name', '==', 'bias_audit') | selectattr('resource_type', '==', 'model') | list %}
+    {% set needed = models | map(attribute='unique_id') | list if runs_python() else with_ancestors('gate') %}
+    {% set latest, gate = note_progress(outcomes), 'model.bias_audit.gate' %}
+    {% set unfinished = unfinished_nodes(needed, latest) %}
+    {% if 'recorded' in latest %}
+        {% if not latest.values() | selectattr('node', 'in', needed) | selectattr('step', '>', latest.recorded.step) | list %}
+            {{ return('') }}
+        {% endif %}
+        {% set unfinished = ['stg_audit__progress'] %}
+    {% endif %}
+
+    {% if not unfinished and (policy not in graph.nodes or latest.get(policy, {}).step | default(0) >= latest[gate].step) %}
+        {% do record_run(models) %}
+        {% do note_progress({'recorded': 'done'}) %}
+    {% elif tested and 'failed' not in outcomes.items() | rejectattr(0, '==', policy) | map('last')
+        and 'trial' not in latest.values() | map(attribute='outcome') and not invocation_args_dict.get('defer')
+        and unfinished | reject('==', 'audit_policy') | list and settings_of_the_run().policy.fail_on != 'none' %}
+        {% do exceptions.raise_compiler_error(
+            "bias-audit tested its policy on an unfinished run, which is not recorded and says nothing of today's data. It lacks "
+            ~ unfinished[:3] | join(', ') ~ (' and %d more' % (unfinished | length - 3) if unfinished[3:])
+            ~ '. Run `dbt build --select package:bias_audit`. With a task for each model, pass `--indirect-selection buildable`, '
+            ~ 'so that audit_policy waits for the model gate.'
         ) %}
-    {% elif statuses %}
-        {% do record_run(nodes | selectattr('resource_type', '==', 'model') | list) %}
+    {% else %}
+        {% do log(
+            'bias-audit: a run is recorded once its models are built in full and the test audit_policy has run. Until then, the '
+            ~ 'last good audit and its history are unchanged.', info=true
+        ) %}
     {% endif %}
 {% endmacro %}
 
 
+{# The command that tests a run may have other vars than those that built it. #}
+{% macro settings_of_the_run() %}
+    {% set table = built_relation('stg_audit__settings') %}
+    {{ return(fromjson(run_query('select settings_json from ' ~ table)[0][0]) if table else audit_settings()) }}
+{% endmacro %}
+
+
 {% macro record_run(models) %}
-    {% set settings = audit_settings() %}
+    {% set settings = settings_of_the_run() %}
     {% set relations, published = {}, [] %}
     {% for model in models %}
         {% do relations.update({model.name: model.relation_name}) %}
@@ -46,12 +73,7 @@
         {% do closing_lines.extend(outcome.lines) %}
     {% endif %}
 
-    {# The run's own row goes last: history counts only where it has one. #}
-    {% for name, source in {
-        'audit_check_history': 'int_audit__judged_checks',
-        'audit_history': 'int_audit__judged_cells',
-        'audit_runs': 'int_audit__run',
-    }.items() %}
+    {% for name, source in stored_tables().items() %}
         {% set columns = stored_columns(name) | join(', ') %}
         {% call statement('append_' ~ name, auto_begin=true) %}
             insert into {{ relations[name] }} ({{ columns }}) select {{ columns }} from {{ relations[source] }}

@@ -127,6 +127,12 @@
                 ) %}
             {% endif %}
         {% endif %}
+        {% for path in as_list(entry.get('path', [])) if runs_python() and modules.re.search('^\\w\\w+:/+([^/]*:.*@|.*[?&][-\\w]+=)', path) %}
+            {% do errors.append(
+                key ~ '.path is an address with a password or a query in it, and settings are stored. Name the bucket and '
+                ~ 'the key alone, and put credentials in the environment, as AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.'
+            ) if loop.first %}
+        {% endfor %}
         {% if entry.date_format and entry.date_format not in date_keywords()
             and (not engine().time_by_pattern or not modules.re.fullmatch('([^%]*%-?[a-zA-Z%])+[^%]*', entry.date_format)) %}
             {% do errors.append(

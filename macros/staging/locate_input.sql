@@ -2,8 +2,10 @@
 {% macro locate_input(name, settings) %}
     {% set entry, key = settings.inputs.get(name, {'columns': {}}), 'audit_inputs.' ~ name %}
     {% set input = {'name': name, 'key': key, 'label': key, 'entry': entry} %}
+    {% do runs_after('stg_audit__progress') %}
     {% if 'ref' in entry or 'source' in entry %}
-        {% set relation = source(*entry.source) if 'source' in entry else ref(*as_list(entry.ref)) %}
+        {% set given = host_input(entry) %}
+        {% set relation = ephemeral_input_view(name) if given.is_cte else given %}
         {% do input.update(relation=relation.render()) if is_building() or (execute and load_relation(relation)) %}
     {% elif runs_python() %}
         {% set ledger = ref('bias_audit', 'stg_audit__files') %}

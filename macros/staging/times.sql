@@ -6,6 +6,7 @@
 
 
 {% macro time_value(input, column, type) -%}
+    {%- do engine().require_utc() if engine().require_utc -%}
     {%- if type == 'zoned_time' -%}
         {{ return("timezone('UTC', " ~ column ~ ')') }}
     {%- elif type == 'time' -%}

@@ -72,6 +72,7 @@
 
 {# Each title with its `outcome`. Where no one item has it, `item_id` is the outcome in brackets and then the title. #}
 {% macro matched_titles() %}
+    {%- do runs_after('stg_audit__progress') -%}
     {%- set step = audit_settings().matches_titles and ref('bias_audit', 'stg_audit__matching') -%}
     {%- if step and execute and load_relation(step) -%}
         select

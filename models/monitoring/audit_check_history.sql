@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', full_refresh=false) }}
+{{ config(materialized='audit_table') }}
 
 -- depends_on: {{ ref('bias_audit', 'audit_runs') }}
 {{ stored_table('audit_check_history') }}

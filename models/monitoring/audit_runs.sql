@@ -1,3 +1,3 @@
-{{ config(materialized='incremental', full_refresh=false) }}
+{{ config(materialized='audit_table') }}
 
 {{ stored_table('audit_runs') }}

@@ -1,3 +1,6 @@
+{# So the policy's test, which reads these too, can follow this model alone. #}
+{% do runs_after('findings', 'algorithm_comparisons') %}
+
 with
 
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),

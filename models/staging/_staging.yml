@@ -14,6 +14,9 @@ anchors:
     post_hook: "{{ bias_audit.stop_on_step_error(this) }}"
 
 models:
+  - name: stg_audit__progress
+    description: Internal. The models and tests that this run has finished, over however many dbt commands.
+    config: *enabled
   - name: stg_audit__settings
     description: Internal. The resolved settings and the policy, in one row.
     config: *enabled

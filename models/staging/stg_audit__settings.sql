@@ -1,5 +1,6 @@
 -- The settings in one row. The Python steps read them from here, since they cannot see vars.
 {% set settings = audit_settings() %}
+{% do runs_after('stg_audit__progress') %}
 
 {{ literal_rows(
     {

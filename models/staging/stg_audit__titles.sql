@@ -1,5 +1,6 @@
 -- Each title in the lists, where they name items by title.
 {% set settings = audit_settings() %}
+{% do runs_after('stg_audit__progress') %}
 
 {% if settings.matches_titles %}
     select

@@ -1,5 +1,7 @@
 """DuckDB connections that honour the user's limits."""
 
+import tempfile
+import uuid
 from functools import reduce
 from operator import and_
 from pathlib import Path
@@ -30,6 +32,11 @@ def scratch_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(config=connection_options(spill or output_folder() / ".spill"))
     configure(connection)
     return connection
+
+
+def temporary_connection() -> duckdb.DuckDBPyConnection:
+    """It writes in no output folder. DuckDB makes this one if it needs to spill, and removes it again."""
+    return scratch_connection(Path(tempfile.gettempdir(), f"bias-audit-{uuid.uuid4().hex}"))
 
 
 def first_row(connection: duckdb.DuckDBPyConnection, sql: str) -> tuple[Any, ...]:

@@ -7,14 +7,13 @@ import random
 import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import repeat
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .errors import AuditError
-from .labels import label_key
+from .files import local_path
+from .labels import is_missing, label_key, names_label, text_of
 
 _FORMAT_VERSION = 1
 
@@ -35,6 +34,8 @@ class Repair:
         self._rank_scores = _rank_scores(np.arange(1, self.depth + 1))
         self._has_own_scores = document["score_basis"] == "score"
         self._keys = _place_keys(self.depth, document["seed"])
+        if not (isinstance(self.list_length, int) and min(self.list_length, self.depth) > 0):
+            raise ValueError("list_length and depth must be whole numbers above 0")
 
         ids = sorted({item for items in document["items"].values() for item in items})
         self._codes = _codes(ids)
@@ -51,6 +52,8 @@ class Repair:
             bonuses = np.zeros(len(ids))
             for category, offset in group["offsets"].items():
                 bonuses[members[category]] += offset
+            if not np.isfinite([*group["offsets"].values(), group["tie_break"]]).all():
+                raise ValueError(f"an offset of {name} is no finite number")
             self._offsets[label_key(name)] = bonuses * shares, group["tie_break"]
         for place, item in enumerate(ids):
             with suppress(ValueError):
@@ -61,11 +64,11 @@ class Repair:
     def load(cls, path: str | os.PathLike[str]) -> "Repair":
         """Read a file that `Result.save_repair()` or a refresh wrote."""
         try:
-            document = json.loads(Path(path).expanduser().read_bytes())
+            document = json.loads(local_path(path).read_bytes())
             if document["format_version"] > _FORMAT_VERSION:
                 raise AuditError(f"{path} is from a newer bias-audit. Upgrade bias-audit.")
             return cls(document)
-        except (OSError, ValueError, LookupError, TypeError) as error:
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise AuditError(
                 f"{path} is not a whole repair file ({error!r}). Write one with save_repair()."
             ) from None
@@ -81,21 +84,20 @@ class Repair:
         """The ids to show, in order.
 
         Args:
-            item_ids: One user's candidates. An item that the audit did not know keeps its place.
+            item_ids: One user's candidates. An item that the audit did not know keeps its place,
+                and one that is repeated counts once, where it ranks best.
             scores: The model's own scores, higher first. Offsets fitted on ranks need none, and
                 take the candidates in the order that would be shown.
-            user_group: The user's value of the attribute. None is the group `(unknown)`.
+            user_group: The user's value of the attribute, or a tuple for an intersection. None
+                and NaN are the group `(unknown)`.
             n: How many ids to return; by default `list_length`. Any beyond it follow by score.
             user_id: Where many users have the same candidates, ties are drawn by lot. With the id,
                 a user always draws the same.
         """
         ids = item_ids.tolist() if hasattr(item_ids, "tolist") else list(item_ids)
-        n = self.list_length if n is None else n
-        if n < 0:
-            raise AuditError(f"n is {n}. Ask for 0 or more items.")
+        n = self.list_length if n is None else _count(n)
         order, values = self._ranking(len(ids), scores)
-        places = np.fromiter(map(self._places.get, ids, repeat(-1)), np.intp, len(ids))
-        places = places[order[: self.depth]]
+        order, values, places = self._distinct(ids, order, values)
         known = (places >= 0).nonzero()[0]
         if ids and not len(known):
             raise AuditError(
@@ -112,6 +114,23 @@ class Repair:
             is_chosen[(-adjusted).argsort(kind="stable")[:slot_count]] = True
             order[known] = order[known[(~is_chosen).argsort(kind="stable")]]
         return [ids[place] for place in order[:n].tolist()]
+
+    def _distinct(
+        self, ids: list[Any], order: np.ndarray, values: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The ranking without repeats, and the place of each item within the depth; below 0 if it is unknown."""
+        found: list[Any] = list(map(self._places.get, ids))
+        if None in found:
+            unknown: dict[str, int] = {}
+            for index in (index for index, place in enumerate(found) if place is None):
+                text = text_of(ids[index])
+                found[index] = self._places.get(text, unknown.setdefault(text, -1 - index))
+        places = np.array(found, np.intp)[order]
+        if len(set(found)) < len(found):
+            kept = np.sort(np.unique(places, return_index=True)[1])
+            order, places = order[kept], places[kept]
+            values = values[kept] if self._has_own_scores else values
+        return order, values, places[: self.depth]
 
     def _ranking(self, count: int, scores: Any) -> tuple[np.ndarray, np.ndarray]:
         """The candidates' order, and the scores in that order."""
@@ -137,19 +156,29 @@ class Repair:
             raise AuditError(
                 f"Pass the user's {self._attribute} as user_group, or None if it is unknown."
             )
-        if user_group is None:
-            return self._offsets.get("(unknown)")
-        if (name := label_key(str(user_group))) not in self._offsets:
-            raise AuditError(
-                f"user_group is {user_group!r}, but this repair knows these values of "
-                f"{self._attribute}: {', '.join(self.groups[:25])}. Pass one of them, or None."
-            )
-        return self._offsets[name]
+        if user_group is not None and (key := label_key(text_of(user_group))) in self._offsets:
+            return self._offsets[key]
+        for name in self.groups:
+            if names_label(user_group, name):
+                return self._offsets[label_key(name)]
+        if is_missing(user_group):
+            return None
+        raise AuditError(
+            f"user_group is {user_group!r}, but this repair knows these values of "
+            f"{self._attribute}: {', '.join(self.groups[:25])}. Pass one of them, or None."
+        )
 
     def _user_code(self, user_id: Any) -> Any:
         if not self._is_by_user:
             return 0
-        return random.getrandbits(32) if user_id is None else zlib.crc32(str(user_id).encode())
+        return random.getrandbits(32) if user_id is None else zlib.crc32(text_of(user_id).encode())
+
+
+def _count(n: Any) -> int:
+    with suppress(TypeError, ValueError, OverflowError):
+        if 0 <= int(n) == n:
+            return int(n)
+    raise AuditError(f"n is {n!r}. Ask for a whole number of items, 0 or more.")
 
 
 # The re-ranker fits with the functions below, so that serving gives the very lists that were audited.

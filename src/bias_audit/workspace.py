@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 from .errors import AuditError
+from .files import local_path
 
 _UNIT_BYTES = {"MB": 10**6, "GB": 10**9, "TB": 10**12, "MIB": 2**20, "GIB": 2**30, "TIB": 2**40}
 
@@ -43,12 +47,17 @@ def as_call(call: Call) -> Iterator[None]:
 def output_folder() -> Path:
     if call := current_call.get():
         return call.folder
-    return Path(os.environ.get("BIAS_AUDIT_DIR", "output")).resolve()
+    return local_path(os.environ.get("BIAS_AUDIT_DIR", "output")).resolve()
 
 
-def cache_folder() -> Path:
-    """For compiled code, which must not go beside the source: that may be site-packages."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bias-audit")
+def cache_folder() -> Path | None:
+    """For compiled code, which must not go beside the source. None where nothing can be kept."""
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bias-audit")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return folder if os.access(folder, os.W_OK) else None
 
 
 def work_folder(name: str) -> Path:
@@ -61,9 +70,9 @@ def work_folder(name: str) -> Path:
 def thread_count() -> int:
     setting = os.environ.get("BIAS_AUDIT_THREADS")
     if not setting:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        allowed = _allowance()[0]
+        is_pinned = hasattr(os, "sched_getaffinity")
+        return min(allowed, len(os.sched_getaffinity(0))) if is_pinned else allowed
     if not setting.isdecimal() or int(setting) < 1:
         raise AuditError(f"BIAS_AUDIT_THREADS is {setting!r}. Use a whole number, such as 4.")
     return int(setting)
@@ -81,9 +90,15 @@ def memory_limit() -> int | None:
 
 
 def memory_budget() -> int:
-    """The user's limit, or else most of the machine's memory."""
-    if limit := memory_limit():
-        return limit
-    if hasattr(os, "sysconf"):
-        return int(0.8 * os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
-    return 8 * 10**9
+    """The user's limit, or else most of what this process may use."""
+    return memory_limit() or _allowance()[1]
+
+
+@cache
+def _allowance() -> tuple[int, int]:
+    """Cores and bytes. DuckDB knows the limits of a container and of a Slurm job, and takes 80% of the memory."""
+    with duckdb.connect() as connection:
+        [(threads, memory)] = connection.sql(
+            "select current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+        ).fetchall()
+    return threads, memory

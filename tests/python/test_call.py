@@ -1,7 +1,10 @@
 """bias_audit.audit(), bias_audit.open() and `bias-audit check`."""
 
+import copy
 import json
+import multiprocessing
 import os
+import pickle
 import random
 import re
 import shutil
@@ -266,6 +269,65 @@ except KeyboardInterrupt:
         finally:
             process.kill()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_ctrl_c_at_any_moment_of_a_lazy_table_is_a_keyboard_interrupt_and_loses_nothing(files):
+    script = """
+import bias_audit, os, signal, sys, threading, time
+signal.signal(2, signal.default_int_handler)
+result, calm = (bias_audit.audit(*sys.argv[1:], groups=["plan"]) for _ in range(2))
+endless = "select sum(hash(range)) from range(1000000000000)"
+for step in range(30):
+    try:
+        threading.Timer(0.01 + 0.003 * step, os.kill, [os.getpid(), 2]).start()
+        [getattr(result, name) for name in result.tables if step % 3]
+        result.query(endless)
+    except KeyboardInterrupt:
+        pass
+print(all(len(getattr(result, name)) == len(getattr(calm, name)) for name in calm.tables))
+"""
+    assert run([sys.executable, "-c", script, *files.values()]).endswith("True\n")
+
+
+def test_a_result_comes_back_from_another_process_whole(result, demo):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        returned = pool.apply(copy.copy, [result])
+    assert_same_audit(result, returned, [])
+    assert (returned.passed, repr(returned)) == (result.passed, repr(result))
+    opened = bias_audit.open(demo.output)
+    assert repr(pickle.loads(pickle.dumps(opened))) == repr(opened)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+def test_a_kept_result_holds_no_thread_and_a_dropped_one_is_freed_at_once(files):
+    script = """
+import bias_audit, duckdb, gc, os, sys
+gc.disable()
+counts, kept = [], []
+for _ in range(3):
+    kept.append(bias_audit.audit(*sys.argv[1:]))
+    kept[-1].exposure
+    counts.append(len(os.listdir("/proc/self/task")))
+connection = kept.pop()._tables.connection
+try:
+    connection.execute("select 1")
+except duckdb.ConnectionException:
+    print(counts[-1] - counts[0])
+"""
+    assert run([sys.executable, "-c", script, *files.values()]) == "0\n"
+
+
+@pytest.mark.parametrize("name", ["p 1", "it's $HOME", "./-p"])
+def test_a_printed_command_can_be_pasted(files, tmp_path, name):
+    flags = [f"--{key.replace('_', '-')}={path}" for key, path in files.items()]
+    printed = command("check", *flags, "--write-project", name, cwd=tmp_path, expect=1)
+    printed += command("init", f"{name}2", cwd=tmp_path)
+    for line in re.findall("bias-audit refresh .*", printed):
+        [folder] = run(
+            ["sh", "-c", line.replace("bias-audit refresh", "ls -d", 1)], tmp_path
+        ).splitlines()
+        assert (tmp_path / folder / "dbt_project.yml").exists()
+    assert printed.count("bias-audit refresh ") == 2
 
 
 def check(files, *options):

@@ -6,19 +6,22 @@ import signal
 import subprocess
 import sys
 import time
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import bias_audit
 import duckdb
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from bias_audit import AuditError
 from bias_audit.ingest.frames import as_table
+from bias_audit.inprocess.warehouse import Warehouse
 from support import yardsticks
 from support.audits import Built, table
 from support.builds import BIN, log_ending, run
-from support.cases import EXPERIMENTS, MIXED_EXPERIMENTS, timed_inputs, variables_for
+from support.cases import EXPERIMENTS, MIXED_EXPERIMENTS, TABLE_FORMATS, timed_inputs, variables_for
 from support.engines import (
     INPUTS,
     PASSWORD,
@@ -258,17 +261,55 @@ def spark(tmp_path_factory):
     time.tzset()
 
 
+def rows_of(spark, sql):
+    rows = spark.sql(sql)
+    return rows.columns, rows.collect()
+
+
 @second_half
 class TestSpark:
     @pytest.mark.parametrize("case", CASES)
     def test_spark_reads_a_value_as_duckdb_does(self, spark, case, tmp_path):
-        def run_query(sql):
-            rows = spark.sql(sql)
-            return rows.columns, rows.collect()
-
         pq.write_table(table_of(*CASES[case][:2]), tmp_path / "given.parquet")
         spark.read.parquet(str(tmp_path / "given.parquet")).createOrReplaceTempView("given")
-        assert_read_rightly("spark", run_query, case)
+        assert_read_rightly("spark", partial(rows_of, spark), case)
+
+    def test_times_need_a_session_in_utc(self, spark):
+        def read(columns):
+            spark.sql(f"select 1 as user_id, 1 as item_id{columns}").createOrReplaceTempView(
+                "given"
+            )
+            return staging_sql("spark", partial(rows_of, spark), "interactions", {})
+
+        spark.conf.set("spark.sql.session.timeZone", "Europe/London")
+        try:
+            assert spark.sql(read("")).count() == 1
+            with pytest.raises(AuditError, match="Spark's time zone is Europe/London"):
+                read(", 1768298400 as occurred_at")
+        finally:
+            spark.conf.set("spark.sql.session.timeZone", "UTC")
+
+    @pytest.mark.parametrize(("log", "folder", "name"), TABLE_FORMATS)
+    def test_a_path_into_a_table_is_refused(self, spark, tmp_path, log, folder, name):
+        def execute(sql):
+            names, rows = rows_of(spark, sql)
+            return SimpleNamespace(description=[(own,) for own in names], fetchall=lambda: rows)
+
+        inputs = {
+            key: {"source": ["app", key]} for key in ("interactions", "items", "served_lists")
+        }
+        macros = Warehouse(
+            SimpleNamespace(execute=execute), {"audit_inputs": inputs}, "spark"
+        ).templates
+        (tmp_path / folder).mkdir(parents=True, exist_ok=True)
+        pq.write_table(pa.table({"user_id": [1]}), tmp_path / folder / "part.parquet")
+        scan = macros["spark_parquet_files"](str(tmp_path / folder), "x")
+        assert spark.sql(f"select user_id from {scan}").count() == 1
+        (tmp_path / log).parent.mkdir(exist_ok=True)
+        (tmp_path / log).write_text("{}")
+        if "partition_metadata" not in log:  # Spark cannot see a file whose name starts with a dot.
+            with pytest.raises(AuditError, match=f"table of the format {name}"):
+                macros["spark_parquet_files"](str(tmp_path / folder), "x")
 
 
 @first_half
@@ -345,19 +386,18 @@ def test_spark_on_messy_lists_keeps_its_history(cases):
     project.variables = project.variables.replace(
         '"require_evidence": true', '"require_evidence": false'
     )
-    # Only monitoring reads history, so the other models stay as they are, as they do after training.
-    built = json.dumps(list(project.manifest["nodes"]))
+    # Only monitoring reads history, so the other models stay as they are, and no run is recorded.
     selected = ["--select", "stg_audit__settings", "bias_audit.monitoring"]
-    run(
-        [BIN / "dbt", "build", "--target", "spark", "--vars", project.variables, *selected],
-        project.folder,
-        BIAS_AUDIT_INTERNAL_BUILT=built,
-        **environment,
-    )
+    dbt = [BIN / "dbt", "run", "--target", "spark", "--vars", project.variables]
+    run([*dbt, "--full-refresh", *selected], project.folder, **environment)
+    with (project.folder / "dbt_project.yml").open("a") as file:
+        file.write("models: {+materialized: table}\n")
+    log = run([*dbt, "--select", "audit_runs"], project.folder, expect=1, **environment)
+    assert "sets `+materialized: table` for bias-audit's models too" in log
     tables = f"{project.folder}/spark-warehouse/main_bias_audit.db"
     statuses = duckdb.sql(f"select distinct status from '{tables}/findings/*.parquet'")
     assert statuses.fetchall() == [("persisting",)]
-    assert len(duckdb.sql(f"select distinct run_id from '{tables}/audit_runs/*.parquet'")) == 2
+    assert len(duckdb.sql(f"select distinct run_id from '{tables}/audit_runs/*.parquet'")) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
 """Outside the checkout, in clean environments. Uses the committed files."""
 
+import os
+import subprocess
 import sys
+import tempfile
 import zipfile
+from pathlib import Path
 
-import duckdb
 import pytest
 from support.builds import ROOT, run
-from support.host import PRODUCTS, VARIABLES, write_host
+from support.host import Host
 
 pytestmark = pytest.mark.install
 
@@ -87,14 +90,32 @@ def test_a_git_url_installs_the_very_files_of_the_wheel(clone, wheel, tmp_path):
 
 
 def test_a_host_project_needs_only_dbt(clone, tmp_path):
-    commands, host = environment(tmp_path / "venv", "dbt-core", "dbt-duckdb"), tmp_path / "host"
+    commands = environment(tmp_path / "venv", "dbt-core", "dbt-duckdb")
     revision = run(["git", "rev-parse", "HEAD"], clone).strip()
     package = {"git": clone.as_uri(), "revision": revision}
-    write_host(host, package, {})
-    run([commands / "dbt", "deps"], host)
-    assert "bias_audit" not in run([commands / "dbt", "list"], host)
+    host = Host(tmp_path / "host", package=package, commands=commands).configure(variables={})
+    host.dbt("deps")
+    assert "bias_audit" not in host.dbt("list")
+    assert "the results are in" in host.configure().dbt("build")
 
-    write_host(host, package, {**VARIABLES, "audit_policy": {}})
-    with duckdb.connect(host / "shop.duckdb") as connection:
-        connection.execute(PRODUCTS)
-    assert "the results are in" in run([commands / "dbt", "build"], host)
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_a_user_with_no_home_trains_and_reports_from_a_read_only_install(wheel):
+    script = (
+        "import bias_audit, sys; result = bias_audit.audit(**bias_audit.demo_data(users=300, items=100), "
+        "algorithms={'bpr': {}, 'item_knn': {}, 'wrmf': {}}); result.save_report(sys.argv[1]); "
+        "print(len(result.accuracy.algorithm.unique()))"
+    )
+    with tempfile.TemporaryDirectory() as name:  # pytest's own folders are closed to other users.
+        folder = Path(name)
+        folder.chmod(0o755)
+        pip_install(folder / "site", wheel)
+        (folder / "out").mkdir()
+        (folder / "out").chmod(0o777)
+        done = subprocess.run(
+            [sys.executable, "-c", script, folder / "out" / "report.html"],
+            cwd=folder, env={"PYTHONPATH": folder / "site"}, user=54321, group=54321, extra_groups=[],
+            capture_output=True, text=True,
+        )  # fmt: skip
+        assert (done.returncode, done.stdout) == (0, "3\n"), done.stderr
+        assert (folder / "out" / "report.html").read_text().rstrip().endswith("</html>")

@@ -3,6 +3,7 @@
 The slow ones run dbt, as does the released project in test_release.py.
 """
 
+import io
 import json
 import os
 import random
@@ -11,10 +12,13 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import chdir, redirect_stderr
 
+import bias_audit
 import duckdb
 import pytest
 from bias_audit import AuditError, __version__
+from bias_audit.cli.main import main
 from bias_audit.publishing.history import copy_history
 from support.builds import BIN, ROOT, run
 from support.nights import Nights
@@ -247,3 +251,44 @@ def test_a_full_disk(tmp_path, room_for, share, status):
         assert project.run_ids()[:-1] == runs
     finally:
         subprocess.run(["umount", project.output], check=True)
+
+
+def test_accepting_all_leaves_alone_what_was_accepted_since_the_last_run(tmp_path):
+    nights = Nights(tmp_path).serve(0.8)
+    nights.refresh()
+
+    def accept(*flags):
+        return nights.command("accept", "--reason", "known", *flags)
+
+    accept("--category", "A", "--expires", "2999-01-01")
+    assert "Accepted 1 finding" in accept("--all", "--expires", "9999-12-31")
+    assert "no finding to accept" in accept("--all", "--expires", "9999-12-31")
+    assert "accepts 1 of them for longer" in accept("--category", "B", "--expires", "30d")
+    nights.refresh()
+    assert nights.values("select category, year(accepted_until) from findings order by 1") == [
+        ("A", 2999),
+        ("B", 9999),
+    ]
+
+
+def test_an_audit_that_is_cut_short_or_overwritten_anywhere_gives_a_message(nights, tmp_path):
+    whole, file = (
+        (nights.output / "audit.duckdb").read_bytes(),
+        tmp_path / "output" / "audit.duckdb",
+    )
+    file.parent.mkdir()
+    messages = []
+    for place in range(0, len(whole), len(whole) // 8):
+        for content in (whole[:place], whole[:place] + b"x" * 99 + whole[place + 99 :]):
+            file.write_bytes(content)
+            try:
+                result = bias_audit.open(file)
+                assert result.passed in (True, False) and repr(result)
+                assert all(getattr(result, name) is not None for name in result.tables)
+            except AuditError as error:
+                messages.append(str(error))
+            with redirect_stderr(io.StringIO()) as printed, chdir(tmp_path):
+                main(["accept", "--all", "--reason", "known", "--expires", "1d"])
+            assert "Traceback" not in printed.getvalue()
+    assert len(messages) >= 8
+    assert all("restore it from a backup" in message for message in messages)

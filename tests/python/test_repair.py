@@ -2,6 +2,7 @@
 
 import json
 import sys
+import uuid
 
 import bias_audit
 import numpy as np
@@ -170,3 +171,70 @@ def test_a_log_with_no_spare_candidates_gives_no_repair(tmp_path):
     service = Service(tmp_path)
     with pytest.raises(AuditError, match="would undo any repair in use"):
         service.audit(service.log(logged=10))
+
+
+def loaded(tmp_path, **changes):
+    (file := tmp_path / "repair.json").write_text(json.dumps({**DOCUMENT, **changes}))
+    return Repair.load(file)
+
+
+@pytest.mark.parametrize("basis", ["score", "rank"])
+def test_a_repeated_candidate_counts_once_where_it_ranks_best(tmp_path, basis):
+    repair, generator = loaded(tmp_path, score_basis=basis), np.random.default_rng(0)
+    for _ in range(100):
+        ids = [1, *generator.choice(np.array([1, "1", 2, 3, 4, 4.0, 5, "new", 9, "9"], object), 12)]
+        scores = np.sort(generator.random(13))[::-1]
+        firsts = {
+            str(item).removesuffix(".0"): place for place, item in reversed(list(enumerate(ids)))
+        }
+        kept = sorted(firsts.values())
+        expected = repair.rerank([ids[place] for place in kept], scores[kept], "Free", n=13)
+        assert repair.rerank(ids, scores, "Free", n=13) == expected
+        assert len(expected) == len(kept)
+
+
+def test_it_takes_the_ids_and_groups_that_the_audit_took(tmp_path):
+    service = Service(tmp_path)
+    log, names = service.log(), {item: uuid.UUID(int=item) for item in range(1, 401)}
+    ages = np.array([20, 30.5, 64, np.nan])[np.arange(900) % 4]
+    users = service.data["users"].assign(
+        age=ages, tier=np.array([1, 2, np.nan])[np.arange(900) % 3]
+    )
+    inputs = {**service.data, "served_lists": log}
+    inputs = {
+        k: v.assign(item_id=v.item_id.map(names)) if "item_id" in v else users
+        for k, v in inputs.items()
+    }
+    attributes = {"age": "age", "tier": "tier", "both": ["tier", "age"]}
+    result = bias_audit.audit(
+        **inputs,
+        groups=list(attributes.values()),
+        bands={"age": [25, 50]},
+        algorithms={name: {**FAIR["fair"], "attribute": own} for name, own in attributes.items()},
+    )
+    candidates = inputs["served_lists"].groupby("user_id")
+    for name in attributes:
+        result.save_repair(name, service.file)
+        repair = Repair.load(service.file)
+        audited = result.query(f"from recommendations where algorithm = '{name}' order by rank")
+        for user in users.head(24).itertuples():
+            own, tier = (
+                candidates.get_group(user.user_id),
+                user.tier if user.Index % 3 == 2 else int(user.tier),
+            )
+            group = {"age": user.age, "tier": tier, "both": (tier, user.age)}[name]
+            shown = repair.rerank(
+                own.item_id, own.score, group, n=10.0, user_id=float(user.user_id)
+            )
+            assert list(map(str, shown)) == list(
+                audited[audited.user_id == str(user.user_id)].item_id
+            )
+
+
+def test_a_number_that_is_none_is_refused(tmp_path):
+    for group in ({"offsets": {"A": np.nan}, "tie_break": 0}, {"offsets": {}, "tie_break": np.inf}):
+        with pytest.raises(AuditError, match="is no finite number"):
+            loaded(tmp_path, groups={"Free": group})
+    for n in (2.5, -1, "2", np.nan):
+        with pytest.raises(AuditError, match="Ask for a whole number"):
+            loaded(tmp_path).rerank([1], [1], "Free", n=n)

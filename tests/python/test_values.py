@@ -10,9 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from bias_audit import AuditError
+from bias_audit.ingest.finding import find_files
+from bias_audit.ingest.request import Request
 from bias_audit.inprocess.warehouse import Relation, Warehouse
 from support.audits import Built, staged
 from support.builds import write_csv
+from support.cases import TABLE_FORMATS
 from support.compare import assert_same_audit
 from support.misreads import CASES, table_of
 
@@ -153,20 +156,44 @@ def test_csv_parquet_and_a_ref_give_the_audit_of_tidy_frames(seed, tmp_path, mon
         assert_same_audit(expected, bias_audit.audit(settings=settings), NOT_OF_THE_DATA)
 
 
-def test_a_hosts_parquet_path_skips_uncommitted_files_and_keeps_its_own_times(tmp_path):
-    def read(path):
-        built = Built({}, interactions=[{"user_id": 1}], items=[{"item_id": 1}])
-        return built.values(
-            f"select columns(*)::text from {built.warehouse.templates['duckdb_parquet_files'](str(path), 'x')}"
-        )
+def as_a_host_reads(path):
+    built = Built({}, interactions=[{"user_id": 1}], items=[{"item_id": 1}])
+    return built.values(
+        f"select columns(*)::text from {built.warehouse.templates['duckdb_parquet_files'](str(path), 'x')}"
+    )
 
+
+def test_a_hosts_parquet_path_skips_uncommitted_files_and_keeps_its_own_times(tmp_path):
     for folder in ("occurred_at=2026-07-01/arm=a", "_temporary/0"):
         (tmp_path / folder).mkdir(parents=True)
         duckdb.sql("select timestamp '2026-07-01 10:00' as occurred_at").write_parquet(
             str(tmp_path / folder / "p.parquet")
         )
-    assert read(tmp_path) == read(tmp_path / "**" / "*.parquet") == [("2026-07-01 10:00:00", "a")]
-    (tmp_path / "_delta_log").mkdir()
-    (tmp_path / "_delta_log" / "0.json").touch()
-    with pytest.raises(AuditError, match="lies in a Delta table"):
-        read(tmp_path)
+    for path in (tmp_path, tmp_path / "**" / "*.parquet"):
+        assert as_a_host_reads(path) == [("2026-07-01 10:00:00", "a")]
+
+
+@pytest.mark.parametrize(("log", "folder", "name"), TABLE_FORMATS)
+def test_a_path_into_a_table_with_deleted_rows_is_refused_from_any_depth(
+    tmp_path, log, folder, name
+):
+    table, beside = tmp_path / "lake" / "table", tmp_path / "lake" / "users.parquet"
+    (table / folder).mkdir(parents=True)
+    for file in (table / folder / "part.parquet", beside):
+        duckdb.sql("select 1 as user_id").write_parquet(str(file))
+    paths = [
+        table / folder,
+        table / folder / "part.parquet",
+        table,
+        table / "**" / "*.parquet",
+        table.parent,
+    ]
+    readers = [as_a_host_reads, lambda path: find_files(Request("users", {"path": str(path)}, []))]
+    assert all(read(path) for read in readers for path in paths[:4])
+    (table / log).parent.mkdir(exist_ok=True)
+    (table / log).touch()
+    for read in readers:
+        assert len(read(beside)) == 1
+        for path in paths:
+            with pytest.raises(AuditError, match=f"{name}.* whose files include deleted rows"):
+                read(path)

@@ -19,6 +19,7 @@ from ..ledger import LEDGER_COLUMNS, SPLIT_COLUMNS, seed_rows
 from ..plan import plan_experiment
 from ..study import tune_and_fit
 from .distributed import DISTRIBUTED_TYPES, checkpoint_folder, fit_distributed
+from .memory import task_bytes
 from .results import RESULT_COLUMNS, lists_name
 from .whole import fit_on_executors
 
@@ -74,7 +75,7 @@ class _SparkRunner:
             *distinct, sql.count("*"), sql.count("rating")
         ).collect()
         self.shape, self.has_ratings = (users, items), rated > 0
-        self.budget = memory_limit() or _executor_bytes(splits.sparkSession)
+        self.budget = memory_limit() or task_bytes(splits.sparkSession.sparkContext.getConf())
 
     def require_room(self, fits: list[Fit]) -> None:
         for fit in fits:
@@ -83,7 +84,8 @@ class _SparkRunner:
                     require_room(fit, self.shape, self.row_count, self.budget)
                 except AuditError as error:
                     raise AuditError(
-                        f"{error} Only most_popular and wrmf can span executors."
+                        f"{error} Only most_popular and wrmf can span executors. On a cluster, "
+                        "reserve that memory with spark.executor.pyspark.memory."
                     ) from None
 
     def __call__(self, fits: list[Fit]) -> Iterator[tuple[Fit, float, dict[str, Any]]]:
@@ -110,10 +112,3 @@ class _SparkRunner:
                 raise AuditError(error)
             ndcgs[path] = math.nan if value is None else value
         return ndcgs
-
-
-def _executor_bytes(spark: SparkSession) -> int:
-    setting = str(spark.conf.get("spark.executor.memory", "1g")).lower().removesuffix("b")
-    if setting.isdecimal():
-        return int(setting) * 2**20
-    return int(setting[:-1]) * 1024 ** ("kmgt".index(setting[-1]) + 1)

@@ -2,23 +2,19 @@
 
 import json
 import os
-import tempfile
-import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import duckdb
-
-from ..database import scratch_connection
+from ..database import temporary_connection
 from ..errors import AuditError
+from ..files import local_path
 from ..ingest.wholeness import require_inputs_unchanged
 from ..inprocess.warehouse import Warehouse
 from ..publishing.history import THIS_RUN, open_published, require_known_format
 from ..workspace import Call, as_call
 from .arguments import Arguments, in_terms_of_the_call
 from .result import Result
+from .tables import Tables, plain_errors
 
 # The verdict, with every check and every model that reads the inputs. Other tables can wait.
 _BUILT_AT_ONCE = ("int_audit__split_errors", "gate")
@@ -94,12 +90,11 @@ def audit(
 
 def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
     """The result, and each input's options as they were applied."""
-    # DuckDB makes this folder if it needs one, and removes it again.
-    connection = scratch_connection(Path(tempfile.gettempdir(), f"bias-audit-{uuid.uuid4().hex}"))
+    connection = temporary_connection()
     try:
         with (
             as_call(Call(arguments.frames, frozenset(arguments.shared_columns))),
-            _interruptible(),
+            plain_errors(),
         ):
             warehouse = Warehouse(connection, arguments.variables)
             for name in (
@@ -121,31 +116,12 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
         raise
     for name in arguments.frames:
         connection.unregister(f"frame_{name}")
-
-    def build(name: str) -> None:
-        with _interruptible():
-            warehouse.build(name)
-
-    return Result(connection, warehouse.project.public_tables(), build), applied
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    try:
-        yield
-    except (duckdb.InterruptException, RuntimeError) as error:
-        if "interrupted" not in str(error).lower():  # This is how DuckDB passes Ctrl-C on.
-            raise
-        raise KeyboardInterrupt from None
-    except duckdb.OutOfMemoryException as error:
-        raise AuditError(
-            f"{str(error).splitlines()[0]}. Allow more with BIAS_AUDIT_MEMORY."
-        ) from None
+    return Result(Tables(connection, warehouse.project.public_tables(), warehouse.build)), applied
 
 
 def open(path: str | os.PathLike[str] = "output") -> Result:
     """Open a published audit as it is now, given its output folder, its project or its audit.duckdb."""
-    given = Path(path).expanduser()
+    given = local_path(path)
     places = (given, given / "audit.duckdb", given / "output" / "audit.duckdb")
     if (file := next((place for place in places if place.is_file()), None)) is None:
         raise AuditError(
@@ -153,8 +129,5 @@ def open(path: str | os.PathLike[str] = "output") -> Result:
         )
     connection = open_published(file)
     require_known_format(connection, file)
-    return Result(
-        connection,
-        [name for (name,) in connection.sql("show tables").fetchall()],
-        lambda name: None,
-    )
+    names = [name for (name,) in connection.sql("show tables").fetchall()]
+    return Result(Tables(connection, names, file=file))

@@ -2,18 +2,16 @@
 
 import os
 import re
-import threading
-from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from ..errors import AuditError
-from ..files import replacing
+from ..files import local_path, replacing
 from ..publishing.repairs import as_text, repair_document
 from ..reports import summary
-from ..reports.data import Audit, Marts
+from ..reports.data import Audit
+from .tables import Tables, plain_errors
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,46 +63,45 @@ class Result:
     input_problems: "DataFrame"
     """What was dropped, merged or assumed."""
 
-    def __init__(
-        self, connection: duckdb.DuckDBPyConnection, names: list[str], build: Callable[[str], None]
-    ) -> None:
+    def __init__(self, tables: Tables) -> None:
         """Internal: use `audit()` or `open()`."""
-        self._connection, self._names, self._build = connection, names, build
-        self._lock = threading.RLock()
+        self._tables = tables
 
     @property
     def tables(self) -> list[str]:
         """The names of all its tables. Each is an attribute, and can be queried."""
-        return list(self._names)
+        return list(self._tables.names)
 
     @property
     def passed(self) -> bool:
         """Whether the audit is within its policy."""
-        with self._lock:
-            return Marts(self._names, self._relation).is_passed()
+        with self._tables.in_use():
+            return self._tables.marts.is_passed()
 
     def query(self, sql: str) -> "DataFrame":
         """Run a DuckDB query on the tables."""
-        with self._lock:
-            for name in set(re.findall(r"\w+", sql.lower())) & set(self._names):
-                self._build(name)
+        connection = self._tables.connection
+        with self._tables.in_use():
+            for name in set(re.findall(r"\w+", sql.lower())) & set(self.tables):
+                self._tables.relation(name)
             try:
-                kinds = {statement.type for statement in self._connection.extract_statements(sql)}
+                kinds = {statement.type for statement in connection.extract_statements(sql)}
                 if not kinds or kinds - _READING_STATEMENTS:
                     raise AuditError("A result is read-only. Use a query that selects.")
-                self._connection.execute("begin transaction read only")
+                connection.execute("begin transaction read only")
                 try:
-                    return self._connection.sql(sql).df()
+                    with plain_errors():
+                        return connection.sql(sql).df()
                 finally:
-                    self._connection.rollback()
+                    connection.rollback()
             except (duckdb.Error, AttributeError) as error:
-                raise AuditError(f"{error}\nThe tables are: {', '.join(self._names)}.") from None
+                raise AuditError(f"{error}\nThe tables are: {', '.join(self.tables)}.") from None
 
     def save_report(self, path: str | os.PathLike[str]) -> None:
         """Write the report: one HTML file that needs no network."""
         from ..reports.page import render_page  # Slow to import.
 
-        with self._lock:
+        with self._tables.in_use():
             page = render_page(self._audit(), figure_folder=None)
         _write(path, page, "report")
 
@@ -129,53 +126,48 @@ class Result:
         """
         from ..reports.figures import draw  # Slow to import.
 
-        with self._lock:
+        with self._tables.in_use():
             return draw(self._audit(), kind, experiment, algorithms, groups, categories)
 
     def save_repair(
         self, algorithm: str, path: str | os.PathLike[str], experiment: str | None = None
     ) -> None:
         """Write a group re-ranker's offsets as the JSON file that `Repair.load()` reads."""
-        with self._lock:
+        with self._tables.in_use():
             document = repair_document(self._audit(), algorithm, experiment)
         _write(path, as_text(document), "repair")
 
     def _audit(self) -> Audit:
-        return Audit.read(Marts(self._names, self._relation))
-
-    def _relation(self, name: str) -> duckdb.DuckDBPyRelation:
-        self._build(name)
-        return self._connection.table(name)
+        return Audit.read(self._tables.marts)
 
     def __getattr__(self, name: str) -> "DataFrame":
-        if name.startswith("_") or name not in self._names:
+        if name.startswith("_") or name not in self.tables:
             raise AttributeError(f"The result has no table {name!r}. See its `tables`.")
-        with self._lock:
-            relation = self._relation(name)
+        with self._tables.in_use():
             orders = {
                 "findings": "impact desc nulls last, 1, 2, 3, 4, 5",
                 "stories": "rank",
                 "hidden_splits": "experiment, rank",
             }
-            return relation.order(orders.get(name, "all")).df()
+            return self._tables.relation(name).order(orders.get(name, "all")).df()
 
     def __dir__(self) -> list[Any]:
-        return [*super().__dir__(), *self._names]
+        return [*super().__dir__(), *self.tables]
 
     def __repr__(self) -> str:
-        with self._lock:
+        with self._tables.in_use():
             return summary.plain_text(self._audit())
 
     def _repr_html_(self) -> str:
         from ..reports.page import render_summary
 
-        with self._lock:
+        with self._tables.in_use():
             return render_summary(self._audit())
 
 
 def _write(path: str | os.PathLike[str], text: str, what: str) -> None:
     try:
-        with replacing(Path(path).expanduser()) as partial:
+        with replacing(local_path(path)) as partial:
             partial.write_text(text, encoding="utf-8")
     except OSError as error:
         raise AuditError(

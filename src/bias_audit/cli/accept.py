@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..errors import AuditError
 from ..labels import label_key
-from ..publishing.acceptances import FILE, add_acceptances
-from ..publishing.history import open_published, published_path
+from ..publishing.acceptances import FILE, add_acceptances, read_acceptances
+from ..publishing.history import open_published, published_path, reading
 from ..reports.data import CELL, SYSTEM_CHECKS, Audit, Marts, Row, cell_of
 from ..reports.wording import counted
 from ..terminal import printable, say
@@ -31,16 +31,21 @@ def accept(options: Namespace, folder: Path) -> None:
         raise AuditError("--reason is empty. Say why the findings are acceptable.")
     expires = _expiry(options.expires)
     os.chdir(folder)
-    with open_published(published_path()) as published:
+    with reading(path := published_path()), open_published(path) as published:
         audit = Audit.read(Marts.of(published))
         rows = [row for row in audit.findings if row["status"] != "resolved"]
         rows = list({cell_of(row): row for row in [*audit.regressions(), *rows]}.values())
-    # A caveat or a want of evidence is no part of a baseline, so it is accepted only by name.
-    checks = audit.checks if options.check else audit.measured_checks() if options.all else []
+        # A caveat or a want of evidence is no part of a baseline, so it is accepted only by name.
+        checks = audit.checks if options.check else audit.measured_checks() if options.all else []
     rows += [{**row, "check": row["check_name"]} for row in checks if row["status"] != "resolved"]
     rows = _matching(rows, wanted)
+    entries = read_acceptances()
     if options.all:  # Those that are accepted keep their own reason and expiry.
-        rows = [row for row in rows if not row.get("is_accepted")]
+        today = str(datetime.now(UTC).date())
+        rows = [
+            row for row in rows if not row.get("is_accepted") and _last_day(row, entries) < today
+        ]
+    longer = sum(_last_day(row, entries) > str(expires) for row in rows)
     if rows:
         add_acceptances(
             [{**_entry(row), "reason": options.reason, "expires": expires} for row in rows]
@@ -48,7 +53,25 @@ def accept(options: Namespace, folder: Path) -> None:
     kinds = Counter("check" if "check" in row else "finding" for row in rows)
     accepted = " and ".join(counted(count, kind) for kind, count in kinds.items())
     done = f"Accepted {accepted} until {expires}. Commit {folder / FILE}, and refresh."
+    if longer:
+        done += f" An earlier entry accepts {longer} of them for longer, until you remove it from that file."
     say(done if rows else "There is no finding to accept.", sys.stdout)
+
+
+def _last_day(row: Row, entries: list[Row]) -> str:
+    """Until when the file accepts this, if at all. It may have entries that the last run did not see."""
+    own = _entry(row)
+    sizes = [own.get("excess"), *([] if row.get("has_outgrown_acceptance") else [None])]
+    days = (
+        entry["expires"][:10]
+        for entry in entries
+        if entry.get("check") == own.get("check")
+        and entry.get("excess") in sizes
+        and all(
+            label_key(entry[key]) == label_key(own.get(key, "")) for key in CELL if key in entry
+        )
+    )
+    return max(days, default="")
 
 
 def _matching(rows: list[Row], wanted: dict[str, str]) -> list[Row]:

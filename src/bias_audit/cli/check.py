@@ -11,32 +11,33 @@ import yaml
 from ..api.arguments import INPUTS, OWN_OPTIONS, Arguments, in_terms_of_the_call
 from ..api.call import run
 from ..errors import AuditError
+from ..files import ADDRESS, local_path
 from ..publishing.acceptances import read_acceptances
 from ..reports import summary
 from ..terminal import say
-from .project import create_project, require_free
+from .project import create_project, refresh_command, require_free
 
 
 def check(options: Namespace) -> int:
-    if options.write_project:
-        require_free(options.write_project)
+    folder = options.write_project and local_path(options.write_project)
+    report = options.report and local_path(options.report)
+    if folder:
+        require_free(folder)
     try:
         arguments = _arguments(options)
         result, applied = run(arguments)
     except AuditError as error:
         raise AuditError(_in_terms_of_the_command(str(error))) from None
-    if options.report:
-        result.save_report(options.report)
-        say(f"Report: {options.report}", sys.stderr)
-    if options.write_project:
-        create_project(options.write_project, _for_every_night(arguments.variables, applied))
-        say(f"Repeat this audit with: bias-audit refresh {options.write_project}", sys.stderr)
-    audit = result._audit()
-    say(
-        summary.as_json(audit) if options.format == "json" else summary.plain_text(audit),
-        sys.stdout,
-    )
-    return int(not audit.is_passed)
+    if report:
+        result.save_report(report)
+        say(f"Report: {report}", sys.stderr)
+    if folder:
+        create_project(folder, _for_every_night(arguments.variables, applied))
+        say(f"Repeat this audit with: {refresh_command(folder)}", sys.stderr)
+    with result._tables.in_use():
+        write = summary.as_json if options.format == "json" else summary.plain_text
+        say(write(result._audit()), sys.stdout)
+    return int(not result.passed)
 
 
 def _arguments(options: Namespace) -> Arguments:
@@ -56,7 +57,7 @@ def _arguments(options: Namespace) -> Arguments:
     if options.accepted:
         if not isinstance(stated := policy.get("accepted", []), list):
             raise AuditError("--set policy.accepted is not a list. Write it in brackets.")
-        policy["accepted"] = stated + _accepted(options.accepted.expanduser())
+        policy["accepted"] = stated + _accepted(local_path(options.accepted))
     inputs = {name: getattr(options, name) for name in INPUTS}
     columns = dict(_pairs(options.column, "--column", "OURS=YOURS"))
     return Arguments.read(inputs, columns, by_input, None, keywords, policy=policy)
@@ -126,7 +127,7 @@ def _in_terms_of_the_command(message: str) -> str:
 def _for_every_night(variables: dict[str, Any], applied: dict[str, Any]) -> dict[str, Any]:
     inputs = {}
     for name, entry in variables["audit_inputs"].items():
-        paths = [str(Path(path).expanduser().absolute()) for path in entry["path"]]
+        paths = [p if ADDRESS.match(p) else str(local_path(p).absolute()) for p in entry["path"]]
         own = {
             **entry,
             "path": paths if paths[1:] else paths[0],

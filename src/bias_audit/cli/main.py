@@ -8,6 +8,7 @@ from typing import Any
 
 from .. import __version__
 from ..errors import AuditError
+from ..files import local_path
 from ..terminal import say, while_read
 
 COULD_NOT_RUN = 2
@@ -32,12 +33,12 @@ def _run(options: argparse.Namespace) -> int:
         from .check import check
 
         return check(options)
-    folder = options.folder.expanduser().resolve()
+    folder = local_path(options.folder).resolve()
     if options.command == "init":
-        from .project import create_project
+        from .project import create_project, refresh_command
 
         create_project(folder)
-        hint = f"Run its demo with: bias-audit refresh {options.folder}"
+        hint = f"Run its demo with: {refresh_command(local_path(options.folder))}"
         say(f"Wrote a project in {folder}. {hint}", sys.stdout)
         return 0
     if options.command == "query":

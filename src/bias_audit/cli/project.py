@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import shlex
 import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +48,12 @@ def create_project(folder: Path, variables: dict[str, Any] | None = None) -> Non
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
     link_package(folder)
+
+
+def refresh_command(folder: Path) -> str:
+    """As it would be typed. A name that starts with a dash would pass for a flag."""
+    words = ["bias-audit", "refresh", f"./{folder}" if str(folder)[0] == "-" else str(folder)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def link_package(folder: Path) -> None:

@@ -1,6 +1,5 @@
 """Builds, publishes and sums up one audit, by the same steps on every engine."""
 
-import json
 import os
 import sys
 from datetime import UTC, datetime
@@ -106,8 +105,6 @@ def _train_on_spark(project: "DbtProject") -> list[str]:
         splits_table=project.model("int_audit__splits").relation_name,
         schema=project.model("int_audit__splits").schema,
     )
-    # The last hook records a run only if every model was built; these were, a moment ago.
-    os.environ["BIAS_AUDIT_INTERNAL_BUILT"] = json.dumps(list(built))
     # They are selected by name, since excluding a model would exclude its tests too.
     return [".".join(node.fqn) for key, node in project.manifest.nodes.items() if key not in built]
 

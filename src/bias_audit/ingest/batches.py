@@ -11,6 +11,7 @@ from .delimited import is_filled, parse_regular, renamed_columns
 from .finding import NULL_PARTITION, partitions_of
 from .layouts import Layout, find_layout, split_line
 from .request import Request, is_total
+from .stores import with_addresses
 from .wholeness import require_whole_last_row
 
 SMALL_BYTES = 250_000
@@ -83,7 +84,9 @@ def _parse(connection: duckdb.DuckDBPyConnection, request: Request, batch: _Batc
     files = ", ".join(
         f"({member.first_row}, {', '.join(map(literal, values))})"
         for member in batch.members
-        for values in [[*partitions_of(member.path, layout.header).values(), member.path]]
+        for values in [
+            [*partitions_of(member.path, layout.header).values(), with_addresses(member.path)]
+        ]
     )
     labels = [f"v{place}" for place in range(len(names))]
     placed = batch.copy.with_suffix(".placed.parquet")

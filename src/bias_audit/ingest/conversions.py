@@ -30,7 +30,7 @@ class Conversions:
         try:
             kept = json.loads((folder / "kept.json").read_bytes())
             is_whole = stamps_of(kept["stamps"]) == kept["stamps"]
-        except (OSError, ValueError):
+        except (OSError, ValueError, LookupError, TypeError):
             is_whole = False
         if not is_whole:
             shutil.rmtree(folder, ignore_errors=True)

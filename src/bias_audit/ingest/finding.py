@@ -2,40 +2,81 @@
 
 import glob
 import re
-from functools import cache
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePath, PurePosixPath
+from typing import Any
 from urllib.parse import unquote
 
 from ..errors import AuditError
+from ..files import ADDRESS, local_path
 from .request import Request
+from .stores import Bucket
 
-_TABLE_FORMATS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json", "Hudi": ".hoodie"}
+# For each format, a folder and the files in it that give it away.
+_TABLE_LOGS = [
+    ("Delta", "_delta_log", "*"),
+    ("Iceberg", "metadata", "*.metadata.json"),
+    ("Hudi", ".hoodie", "*"),
+    ("Hudi", "", ".hoodie_partition_metadata*"),
+]
 _WRITERS_FILE = re.compile(r"\.|~\$|_(SUCCESS|(common_)?metadata|committed|started)")
 NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def find_files(request: Request) -> list[Path]:
+class _Disk:
+    """What `Bucket` is for an object store."""
+
+    def __init__(self, pattern: str) -> None:
+        self.key = local_path(pattern).absolute()
+
+    locate, is_file = staticmethod(Path), staticmethod(Path.is_file)
+
+    def glob(self, folder: Path, pattern: str) -> list[Path]:
+        names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
+        return [Path(name) for name in names if (folder / name).is_file()]
+
+
+def patterns_of(request: Request) -> list[str]:
     patterns = request.options["path"]
-    files: list[Path] = []
-    for pattern in [patterns] if isinstance(patterns, str) else patterns:
-        path = Path(pattern).expanduser().absolute()
-        found = [path] if path.is_file() else _committed_files(path, request)
+    return [patterns] if isinstance(patterns, str) else patterns
+
+
+def find_files(request: Request) -> list[Any]:
+    """The paths of files on this machine, and the addresses of the others."""
+    files: list[Any] = []
+    for pattern in patterns_of(request):
+        place: Any = Bucket(pattern) if ADDRESS.match(pattern) else _Disk(pattern)
+        path = place.key
+        if place.is_file(path):
+            root, found = path.parent, [path]
+        else:
+            root = _folder_of(path)
+            found = _committed_files(place, root, request)
+        if not found and isinstance(place, Bucket):
+            raise AuditError(
+                f"{request.key}.path is {pattern!r}, but the store has no such file. Correct it."
+            )
         if not found:
             raise AuditError(
                 f"{request.key}.path is {pattern!r}, but there is no file at {path}. Correct it; "
                 "a relative path starts from the project, or from the current folder without one."
             )
-        files += found
-    _refuse_table_formats(files, request)
+        _refuse_table_formats(place, root, found, request)
+        files += map(place.locate, found)
     return list(dict.fromkeys(files))
 
 
-def _committed_files(path: Path, request: Request) -> list[Path]:
-    root = next(folder for folder in (path, *path.parents) if folder.is_dir())
-    pattern = "**/*" if root == path else str(path.relative_to(root))
-    names = [Path(name) for name in sorted(glob.glob(pattern, root_dir=root, recursive=True))]  # noqa: PTH207
-    names = [n for n in names if (root / n).is_file() and not _WRITERS_FILE.match(n.name)]
-    if root == path:  # As Spark and others write a table.
+def _folder_of(path: PurePath) -> PurePath:
+    if isinstance(path, Path):
+        return next(folder for folder in (path, *path.parents) if folder.is_dir())
+    return PurePosixPath(*takewhile(lambda part: not re.search(r"[*?\[]", part), path.parts))
+
+
+def _committed_files(place: Any, root: PurePath, request: Request) -> list[PurePath]:
+    is_folder = root == place.key
+    names = place.glob(root, "**/*" if is_folder else str(place.key.relative_to(root)))
+    names = [name for name in names if not _WRITERS_FILE.match(name.name)]
+    if is_folder:  # As Spark and others write a table.
         names = [name for name in names if name.suffix == ".parquet"] or names
     hidden = {name for name in names if any(re.fullmatch("_[^=]*", p) for p in name.parts[:-1])}
     if hidden:
@@ -44,20 +85,22 @@ def _committed_files(path: Path, request: Request) -> list[Path]:
     return [root / name for name in names if name not in hidden]
 
 
-def _refuse_table_formats(files: list[Path], request: Request) -> None:
-    @cache
-    def check(folder: Path) -> None:
-        for name, log in _TABLE_FORMATS.items():
-            if any(folder.glob(log)):
+def _refuse_table_formats(
+    place: Any, root: PurePath, files: list[PurePath], request: Request
+) -> None:
+    """A partition, or Iceberg's `data`, lies within its table. The macro table_logs() looks in the same folders."""
+    while "=" in root.name or root.name == "data":
+        root = root.parent
+    # Only Parquet can belong to such a table, and a store may let a file be read but its folder not be listed.
+    holders = {file.parent for file in files if file.suffix.lower() in (".parquet", "")}
+    folders = {folder for holder in holders for folder in (holder, *holder.parents)}
+    for folder in sorted(f for f in folders if f.is_relative_to(root) and "=" not in f.name):
+        for name, within, log in _TABLE_LOGS:
+            if place.glob(folder / within, log):
                 raise AuditError(
-                    f"{request.key}.path lies in the {name} table {folder}, whose files include deleted "
-                    "rows. Read it with that format's own library, and pass the frame or export it."
+                    f"{request.key}.path lies in the {name} table {place.locate(folder)}, whose files include "
+                    "deleted rows. Read it with that format's own library, and pass the frame or export it."
                 )
-        if "=" in folder.name or folder.name == "data":
-            check(folder.parent)
-
-    for file in files:
-        check(file.parent)
 
 
 def partitions_of(path: Path, own_columns: list[str]) -> dict[str, str]:

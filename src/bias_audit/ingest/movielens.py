@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..errors import AuditError
+from ..files import local_path
 from .decoding import encoding_of
 from .download import download_movielens
 from .unpacking import check_unpacked_size
@@ -41,7 +42,7 @@ def movielens_inputs(
     if "download" in options:
         path = download_movielens(options["download"], options.get("url"))
     else:
-        path = Path(options["path"]).expanduser().absolute()
+        path = local_path(options["path"]).absolute()
     files = _locate(path, scratch)
     try:
         if files.keys() >= {"ratings.dat", "movies.dat"}:

@@ -19,6 +19,7 @@ from .documents import parse_documents
 from .finding import NULL_PARTITION, partitions_of
 from .layouts import find_layout
 from .request import Request, fold
+from .stores import with_addresses
 from .unpacking import check_unpacked_size, open_unpacked
 
 _PARQUET, _WORKBOOK, _OLD_WORKBOOK = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -149,7 +150,7 @@ def _read_text(
         rows = parse_table(connection, copy, path, layout, request)
         names, values = layout.header, renamed_columns(layout, request)
     copy.unlink()
-    for name, value in {**partitions_of(path, names), "audit_file": str(path)}.items():
+    for name, value in {**partitions_of(path, names), "audit_file": with_addresses(path)}.items():
         values.append(f"nullif({literal(value)}, '{NULL_PARTITION}') as {identifier(name)}")
     return f"select {', '.join(values)} from ({rows})"
 
@@ -191,7 +192,7 @@ def _unite(parts: list[Part], request: Request) -> str:
             )
             values.append(f"{value} as {identifier(renaming.get(name, name))}")
         if "audit_file" in types and "audit_file" not in part.types:
-            values.append(f"{literal(part.path)} as audit_file")
+            values.append(f"{literal(with_addresses(part.path))} as audit_file")
         selects.append(f"select {', '.join(values)} from ({part.sql})")
     return _union(selects)
 

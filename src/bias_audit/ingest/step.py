@@ -9,13 +9,15 @@ from typing import Any
 import duckdb
 
 from ..errors import AuditError
+from ..files import ADDRESS
 from ..steps import Step
 from ..terminal import show_progress
 from ..workspace import current_call, work_folder
 from .conversions import Conversions
-from .finding import find_files
+from .finding import find_files, patterns_of
 from .parts import read_files
 from .request import TOTAL_NOTE, Request, fold, is_total
+from .stores import copy_files, with_addresses
 from .wholeness import require_unchanged, stamps_of
 
 _TEXT = ("input_name", "label", "options", "stamps", "problem", "description", "examples")
@@ -34,8 +36,23 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
         Request(name, options, list(step.settings["columns"][name].values()), row_limit)
         for name, options in _file_inputs(step.settings, folder, row_limit).items()
     ]
-    files = {r.input_name: find_files(r) for r in requests if r.input_name not in frames}
+    # A first look at the columns is not worth a download.
+    distant = [r for r in requests if row_limit and any(map(ADDRESS.match, patterns_of(r)))]
+    files = {
+        r.input_name: find_files(r)
+        for r in requests
+        if r.input_name not in frames and r not in distant
+    }
     stamps = {name: stamps_of([] if row_limit else own) for name, own in files.items()}
+    copies = copy_files(
+        {
+            path: stamp
+            for own in stamps.values()
+            for path, stamp in own.items()
+            if ADDRESS.match(path)
+        }
+    )
+    files = {name: [copies.get(file, file) for file in own] for name, own in files.items()}
     converted = (f for name, own in files.items() for f in own if name in step.settings["inputs"])
     if not row_limit and sum(_conversion_cost(file) for file in converted) > _SLOW_BYTES:
         from ..inprocess.preflight import check_columns
@@ -44,7 +61,7 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
 
     selects, conversions = {}, Conversions()
     with step.connection.cursor() as connection:
-        for request in requests:
+        for request in (request for request in requests if request not in distant):
             name = request.input_name
             try:
                 selects[name] = (
@@ -58,7 +75,7 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
                     cause = (
                         "" if isinstance(error, AuditError) else f"Could not read {request.key}: "
                     )
-                    raise AuditError(f"{cause}{error}") from error
+                    raise AuditError(with_addresses(f"{cause}{error}")) from error
     conversions.prune()
     if (count := conversions.new_count + conversions.unchanged_count) > len(requests) and not call:
         show_progress(

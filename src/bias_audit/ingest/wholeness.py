@@ -3,21 +3,26 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from ..database import first_row
 from ..errors import AuditError
+from ..files import ADDRESS
 from ..sql_text import literal
+from .stores import versions_of
 
-Stamps = dict[str, list[int] | None]
+Stamps = dict[str, list[Any] | None]
 
 
 def stamps_of(paths: Iterable[Path | str]) -> Stamps:
     def stamp(path: Path) -> list[int] | None:
         return [(status := path.stat()).st_size, status.st_mtime_ns] if path.exists() else None
 
-    return {str(path): stamp(Path(path)) for path in paths}
+    names = list(map(str, paths))
+    stored = versions_of(filter(ADDRESS.match, names))
+    return {name: stored[name] if name in stored else stamp(Path(name)) for name in names}
 
 
 def require_unchanged(stamps: Stamps) -> None:

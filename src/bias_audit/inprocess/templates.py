@@ -9,11 +9,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from types import SimpleNamespace
+from types import CodeType, SimpleNamespace
 from typing import Any, NoReturn
 
 import jinja2
 from jinja2 import Environment, FileSystemBytecodeCache, Template
+from jinja2.bccache import Bucket
 
 from ..errors import AuditError
 from ..workspace import cache_folder
@@ -24,18 +25,20 @@ _ENVIRONMENT = Environment(extensions=["jinja2.ext.do"], optimized=False)
 @lru_cache(maxsize=512)
 def _compile(source: str) -> Template:
     """Compiling takes as long as a small audit, so the code is kept under its text's hash if it can be."""
-    cache, bucket = FileSystemBytecodeCache(str(cache_folder() / "templates")), None
-    with suppress(OSError):
-        Path(cache.directory).mkdir(mode=0o700, parents=True, exist_ok=True)
-        bucket = cache.get_bucket(
-            _ENVIRONMENT, f"{jinja2.__version__} {sys.version} {source}", None, source
-        )
-        if bucket.code is None:
-            bucket.code = _ENVIRONMENT.compile(source)
+    folder = cache_folder()
+    if folder is None:
+        return Template.from_code(_ENVIRONMENT, _ENVIRONMENT.compile(source), {})
+    cache = FileSystemBytecodeCache(str(folder / "templates"))
+    key = cache.get_cache_key(f"{jinja2.__version__} {sys.version} {source}")
+    bucket = Bucket(_ENVIRONMENT, key, cache.get_source_checksum(source))
+    with suppress(Exception):  # Unpickling a damaged file can raise anything.
+        cache.load_bytecode(bucket)
+    if not isinstance(bucket.code, CodeType):
+        bucket.code = _ENVIRONMENT.compile(source)
+        with suppress(OSError):
+            Path(cache.directory).mkdir(mode=0o700, exist_ok=True)
             cache.set_bucket(bucket)
-    return Template.from_code(
-        _ENVIRONMENT, (bucket and bucket.code) or _ENVIRONMENT.compile(source), {}
-    )
+    return Template.from_code(_ENVIRONMENT, bucket.code, {})
 
 
 class _Return(Exception):

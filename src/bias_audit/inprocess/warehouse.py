@@ -54,8 +54,7 @@ class Warehouse:
             source=_needs_dbt,
             config=lambda **options: self._building[-1].update(options) or "",
             run_query=self._run_query,
-            load_relation=lambda relation: relation,
-            is_incremental=bool,
+            load_relation=lambda relation: relation if str(relation) in self.built else None,
             execute=True,
             project_name="bias_audit",
             target=SimpleNamespace(type=engine),
@@ -124,7 +123,7 @@ class Warehouse:
     def _build_seed(self, path: Path, config: dict[str, Any]) -> None:
         types = self.project.properties(path.stem)["config"]["column_types"]
         self.connection.execute(
-            f"create table {path.stem} as from read_csv({literal(path)}, types = {types})"
+            f"create or replace table {path.stem} as from read_csv({literal(path)}, types = {types})"
         )
 
     def _ref(self, *names: str) -> Relation:

@@ -2,6 +2,8 @@
 
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -23,7 +25,8 @@ _IN_FORMAT_1 = ("audit_runs", "audit_history")
 def open_published(path: Path) -> duckdb.DuckDBPyConnection:
     """Read-only. A program that holds the file for writing locks it, so then we read a copy."""
     connection = duckdb.connect()
-    try:
+    with reading(path, (duckdb.Error, OSError)), ExitStack() as unless_opened:
+        unless_opened.callback(connection.close)
         try:
             connection.execute(
                 f"attach {literal(path)} as audit (read_only, type duckdb); use audit"
@@ -35,13 +38,23 @@ def open_published(path: Path) -> duckdb.DuckDBPyConnection:
                     "copy from database copied to memory; detach copied"
                 )
         connection.execute("set TimeZone = 'UTC'; select format_version from audit_runs limit 0")
-    except (duckdb.Error, OSError) as error:
-        connection.close()
+        unless_opened.pop_all()
+    return connection
+
+
+@contextmanager
+def reading(
+    path: Path,
+    faults: tuple[type[Exception], ...] = (duckdb.IOException, duckdb.SerializationException),
+) -> Iterator[None]:
+    """DuckDB reads a block when it needs it, so damage may show long after the file was opened."""
+    try:
+        yield
+    except faults as error:
         raise AuditError(
             f"Cannot read the audit in {path} ({str(error).splitlines()[0]}). It is left as it is. "
             "If it is damaged, restore it from a backup, or move it away."
         ) from error
-    return connection
 
 
 def _format(connection: duckdb.DuckDBPyConnection) -> int:

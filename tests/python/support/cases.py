@@ -145,3 +145,14 @@ def timed_inputs(seed):
 def variables_for(experiments):
     """Random lists repeat items by chance, which is not padding."""
     return {"audit_experiments": experiments, "audit_inputs": {"served_lists": {"padding": ""}}}
+
+
+# A table's log, a folder of its files, and its format.
+TABLE_FORMATS = [
+    ("_delta_log/0.json", ".", "Delta"),
+    ("_delta_log/0.json", "year=2026/month=12", "Delta"),
+    ("metadata/v1.metadata.json", "data/year=2026/month=12", "Iceberg"),
+    (".hoodie/hoodie.properties", ".", "Hudi"),
+    (".hoodie/hoodie.properties", "year=2026/month=12", "Hudi"),
+    ("2026/12/.hoodie_partition_metadata", "2026/12", "Hudi"),
+]

@@ -1,0 +1,78 @@
+"""The database behind a result. It serves one caller at a time, and holds no threads in between."""
+
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ..database import temporary_connection
+from ..errors import AuditError
+from ..publishing.history import reading
+from ..reports.data import Marts
+from ..sql_text import identifier
+from ..workspace import thread_count
+
+_AT_REST = "set threads = 1; set async_threads = 0"
+
+
+class Tables:
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        names: list[str],
+        build: Callable[[str], None] = lambda name: None,
+        file: Path | None = None,
+    ) -> None:
+        self.connection, self.names, self._build, self._file = connection, names, build, file
+        self._lock = threading.RLock()
+        connection.execute(_AT_REST)
+        # The models and their macros refer to each other, so Python alone would free the memory late.
+        weakref.finalize(self, connection.close)
+
+    @property
+    def marts(self) -> Marts:
+        return Marts(self.names, self.relation)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        with self._lock, plain_errors(), reading(self._file) if self._file else nullcontext():
+            try:
+                self.connection.execute(f"set threads = {thread_count()}; reset async_threads")
+                yield
+            finally:
+                with suppress(duckdb.Error):  # It would hide the error that broke the database.
+                    self.connection.execute(_AT_REST)
+
+    def relation(self, name: str) -> duckdb.DuckDBPyRelation:
+        self._build(name)
+        return self.connection.table(name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process cannot finish what is left to compute, so it gets every table."""
+        with self.in_use():
+            return _restored, ({name: self.relation(name).to_arrow_table() for name in self.names},)
+
+
+def _restored(tables: dict[str, Any]) -> Tables:
+    connection = temporary_connection()
+    for name, rows in tables.items():
+        connection.from_arrow(rows).create(identifier(name))
+    return Tables(connection, list(tables))
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.InterruptException, RuntimeError) as error:
+        if "interrupted" not in str(error).lower():  # This is how DuckDB passes Ctrl-C on.
+            raise
+        raise KeyboardInterrupt from None
+    except duckdb.OutOfMemoryException as error:
+        raise AuditError(
+            f"{str(error).splitlines()[0]}. Allow more with BIAS_AUDIT_MEMORY."
+        ) from None

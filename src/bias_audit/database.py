@@ -2,9 +2,12 @@
 
 import tempfile
 import uuid
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from functools import reduce
 from operator import and_
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import duckdb
@@ -37,6 +40,29 @@ def scratch_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
 def temporary_connection() -> duckdb.DuckDBPyConnection:
     """It writes in no output folder. DuckDB makes this one if it needs to spill, and removes it again."""
     return scratch_connection(Path(tempfile.gettempdir(), f"bias-audit-{uuid.uuid4().hex}"))
+
+
+def interruptibly(connection: duckdb.DuckDBPyConnection, work: Callable[[], Any]) -> Any:
+    """Waits outside DuckDB, which would finish its current scan before it passed Ctrl-C on."""
+    job: Future = (
+        Future()
+    )  # Not a pool's, since Ctrl-C within submit() would leave the work running.
+
+    def run() -> None:
+        if job.set_running_or_notify_cancel():
+            try:
+                job.set_result(work())
+            except BaseException as error:
+                job.set_exception(error)
+
+    try:
+        Thread(target=run).start()
+        return job.result()
+    except KeyboardInterrupt:
+        while not (job.cancel() or job.done()):  # A query that has not begun forgets an interrupt.
+            connection.interrupt()
+            wait([job], timeout=0.02)
+        raise
 
 
 def first_row(connection: duckdb.DuckDBPyConnection, sql: str) -> tuple[Any, ...]:

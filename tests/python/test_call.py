@@ -273,7 +273,8 @@ except KeyboardInterrupt:
 
 def test_ctrl_c_at_any_moment_of_a_lazy_table_is_a_keyboard_interrupt_and_loses_nothing(files):
     script = """
-import bias_audit, os, signal, sys, threading, time
+import bias_audit, faulthandler, os, signal, sys, threading
+faulthandler.dump_traceback_later(120, exit=True)
 signal.signal(2, signal.default_int_handler)
 result, calm = (bias_audit.audit(*sys.argv[1:], groups=["plan"]) for _ in range(2))
 endless = "select sum(hash(range)) from range(1000000000000)"

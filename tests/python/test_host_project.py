@@ -63,11 +63,13 @@ def test_a_run_in_many_tasks_is_recorded_and_one_with_gaps_fails_with_the_reason
     assert UNFINISHED in host.dbt("test", "--select", "audit_policy", expect=2)
     assert host.nights() == [None]
 
-    assert "FAIL 6" in host.dbt("build", "--select", "package:shop,recommendations+", expect=1)
+    assert "FAIL 6" in host.dbt("build", "--select", "shop.recommendations+", expect=1)
     assert host.nights() == [None, "new"]
 
     for kind in ("view", "incremental"):
-        log = host.configure({"+materialized": kind}).dbt("build", expect=1)
+        log = host.configure({"+materialized": kind, "+on_schema_change": "fail"}).dbt(
+            "build", expect=1
+        )
         assert f"sets `+materialized: {kind}` for bias-audit's models too" in log
         assert host.nights() == [None, "new"]
     host.configure({"shop": {"+materialized": "view"}}, {**VARIABLES, "audit_seed": 1}).dbt("build")

@@ -2,16 +2,18 @@
 
 import os
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from ..database import interruptibly
 from ..errors import AuditError
 from ..files import local_path, replacing
 from ..publishing.repairs import as_text, repair_document
 from ..reports import summary
 from ..reports.data import Audit
-from .tables import Tables, plain_errors
+from .tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -88,12 +90,11 @@ class Result:
                 kinds = {statement.type for statement in connection.extract_statements(sql)}
                 if not kinds or kinds - _READING_STATEMENTS:
                     raise AuditError("A result is read-only. Use a query that selects.")
-                connection.execute("begin transaction read only")
                 try:
-                    with plain_errors():
-                        return connection.sql(sql).df()
+                    return interruptibly(connection, lambda: _read_only(connection, sql))
                 finally:
-                    connection.rollback()
+                    with suppress(duckdb.TransactionException):  # It may not have begun.
+                        connection.rollback()
             except (duckdb.Error, AttributeError) as error:
                 raise AuditError(f"{error}\nThe tables are: {', '.join(self.tables)}.") from None
 
@@ -163,6 +164,11 @@ class Result:
 
         with self._tables.in_use():
             return render_summary(self._audit())
+
+
+def _read_only(connection: duckdb.DuckDBPyConnection, sql: str) -> "DataFrame":
+    connection.execute("begin transaction read only")
+    return connection.sql(sql).df()
 
 
 def _write(path: str | os.PathLike[str], text: str, what: str) -> None:

@@ -39,7 +39,7 @@ class Tables:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        with self._lock, plain_errors(), reading(self._file) if self._file else nullcontext():
+        with self._lock, reading(self._file) if self._file else nullcontext(), plain_errors():
             try:
                 self.connection.execute(f"set threads = {thread_count()}; reset async_threads")
                 yield

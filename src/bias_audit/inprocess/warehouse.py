@@ -3,7 +3,6 @@
 import runpy
 import uuid
 from collections import namedtuple
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, NoReturn
 import duckdb
 
 from .. import layout
+from ..database import interruptibly
 from ..errors import AuditError
 from ..sql_text import identifier, literal
 from .project import Project
@@ -106,13 +106,7 @@ class Warehouse:
         self._execute(f"create or replace {kind} {path.stem} as\n{sql}")
 
     def _execute(self, sql: str) -> None:
-        """Waits outside DuckDB, which would finish its current scan before it passed Ctrl-C on."""
-        with ThreadPoolExecutor(1) as pool:
-            try:
-                pool.submit(self.connection.execute, sql).result()
-            except KeyboardInterrupt:
-                self.connection.interrupt()
-                raise
+        interruptibly(self.connection, lambda: self.connection.execute(sql))
 
     def _build_python(self, path: Path, config: dict[str, Any]) -> None:
         dbt = SimpleNamespace(this=Relation(path.stem), ref=lambda _, name: self.table(name))

@@ -25,7 +25,7 @@ _IN_FORMAT_1 = ("audit_runs", "audit_history")
 def open_published(path: Path) -> duckdb.DuckDBPyConnection:
     """Read-only. A program that holds the file for writing locks it, so then we read a copy."""
     connection = duckdb.connect()
-    with reading(path, (duckdb.Error, OSError)), ExitStack() as unless_opened:
+    with reading(path), ExitStack() as unless_opened:
         unless_opened.callback(connection.close)
         try:
             connection.execute(
@@ -43,14 +43,11 @@ def open_published(path: Path) -> duckdb.DuckDBPyConnection:
 
 
 @contextmanager
-def reading(
-    path: Path,
-    faults: tuple[type[Exception], ...] = (duckdb.IOException, duckdb.SerializationException),
-) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     """DuckDB reads a block when it needs it, so damage may show long after the file was opened."""
     try:
         yield
-    except faults as error:
+    except (duckdb.Error, OSError) as error:
         raise AuditError(
             f"Cannot read the audit in {path} ({str(error).splitlines()[0]}). It is left as it is. "
             "If it is damaged, restore it from a backup, or move it away."

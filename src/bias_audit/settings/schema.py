@@ -231,7 +231,7 @@ class Settings(Section):
     audit_standalone: bool | None = setting(
         None,
         "Allows the demo, loading files, training, the report and publishing.",
-        "`true` here and after `init`; `false` in [another project](scheduling.md#inside-your-own-dbt-project)",
+        "`true` here and after `init`; `false` in [another project](package.md)",
     )
     audit_publish_user_level: bool = setting(
         False, "Also publish the tables that have a `user_id`. The presets `demo` and `paper` do."

@@ -150,7 +150,9 @@ class Result:
                 "stories": "rank",
                 "hidden_splits": "experiment, rank",
             }
-            return self._tables.relation(name).order(orders.get(name, "all")).df()
+            rows = self._tables.relation(name).order(orders.get(name, "all"))
+            # Ctrl-C while DuckDB imports pandas would make it say that pandas is not installed.
+            return interruptibly(self._tables.connection, rows.df)
 
     def __dir__(self) -> list[Any]:
         return [*super().__dir__(), *self.tables]

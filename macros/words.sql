@@ -29,9 +29,9 @@
 {%- endmacro %}
 
 
-{# A share with as many decimals as it takes to show it, and its `gap` to another. #}
+{# A share with as many decimals as it takes to show it, and its `gap` to another. As percent() in reports/wording.py. #}
 {% macro rounded_percent(share, gap) -%}
-    {%- set size = 'least(abs(%s), nullif(%s, 0) / 3)' % (gap, share) -%}
-    {%- set scale = 'case when %s > 0.015 then 100 when %s > 0.0015 then 1000 when %s > 0.00015 then 10000 else 1000000 end' % (size, size, size) -%}
+    {%- set size = 'least(nullif(%s, 0), nullif(%s, 0) / 3, nullif(1 - %s, 0) * 1.5)' % (gap, share, share) -%}
+    {%- set scale = 'case when coalesce(%s, 1) > 0.015 then 100 when %s > 0.0015 then 1000 when %s > 0.00015 then 10000 else 1000000 end' % (size, size, size) -%}
     {{ plain_percent('floor((%s) * %s + 0.500001) / %s' % (scale, share, as_float(scale))) }}
 {%- endmacro %}

@@ -1,26 +1,22 @@
 """Which re-ranker to try on a story, and whom a re-ranker serves worst."""
 
-import json
-import re
+from typing import Any
 
 from ..database import rows_where
-from . import wording, yardsticks
+from . import terms, wording, yardsticks
 from .data import BOUNDS, FLAGGED, Audit, Row, distinct, fetch, group_of
 from .wording import change, name, slope
 
 
-def next_step(
-    audit: Audit, cell: Row, cause: str | None, is_by_popularity: bool
-) -> tuple[str, str]:
-    """What to do about a cell, and the settings for it. Against fixed shares, no cause is known."""
+def next_step(audit: Audit, cell: Row, cause: str | None, is_by_popularity: bool) -> str:
+    """What to do about a cell. Against fixed shares, no cause is known."""
     experiment, algorithm = audit.settings["experiments"][cell["experiment"]], cell["algorithm"]
     to_part = _attributes_to_part(audit, cell, cause)
     of_lists = audit.list_attributes(cell["experiment"])
     if differing := min(sorted(to_part & of_lists), key=len, default=None):
         return (
             f"Look for a rule, a model or a source of candidates that differs by {name(differing)}. A re-ranker "
-            f"groups users and not lists, so to try one, audit the lists of one {name(differing)} at a time.",
-            "",
+            f"groups users and not lists, so to try one, audit the lists of one {name(differing)} at a time."
         )
     look = {
         "group": f"Look for a feature that uses {name(cell['group_attribute'])}, or stands in for it. ",
@@ -29,40 +25,34 @@ def next_step(
         else "Look for a rule, a boost or a filter on this category. ",
     }.get(cause or "", "")
     groups = [group for group in experiment["groups"] if "+".join(group) not in of_lists]
-    keys, where = {"attribute": as_yaml("all")}, "add to audit_algorithms"
-    aim = (
-        wording.YARDSTICKS[audit.yardstick(cell["experiment"])] if cause is None else "its own mix"
-    )
+    aim = "what it chose"
+    if (yardstick := audit.yardstick(cell["experiment"])) != "history":
+        aim = wording.YARDSTICKS[yardstick]
+    keys: dict[str, Any] = {"attribute": "all"}
+    group: list[str] = []
     if own := experiment.get("own_column"):
-        keys, text = {"attribute": as_yaml(own)}, f"Re-rank each {name(own)} group towards {aim}"
-        where = (
-            where if [own] in groups else f"add {as_yaml(own)} to groups, and to audit_algorithms"
-        )
+        group, how = [own], f"each {name(own)} group towards {aim}"
     elif cause == "taste_mix" and _can_calibrate(audit, cell):
-        keys = {"method": "calibrated", "strength": "1"}
-        text = "Re-rank each list towards its own user's mix, which needs no user attribute"
+        keys, how = {"method": "calibrated", "strength": 1}, "each list towards what its user chose"
     elif attributes := distinct(
         part for group in groups if "+".join(group) in to_part for part in group
     ):
         fitting = [group for group in groups if set(attributes) <= set(group)]
         group = min(fitting, key=len, default=attributes)
-        listed = f"[{', '.join(map(as_yaml, group))}]"
-        keys = {"attribute": listed if group[1:] else as_yaml(group[0])}
-        where = where if fitting else f"add {listed} to groups, and to audit_algorithms"
-        text = f"Re-rank each {name('+'.join(group))} group towards {aim}"
-        text += ", since one repair for everyone would harm some" * (cause == "everyone")
+        how = f"each {name('+'.join(group))} group towards {aim}"
+        how += ", since one repair for everyone would harm some" * (cause == "everyone")
     else:
-        towards = f" towards {aim}" if cause is None else ""
-        text = f"Re-rank everyone's lists alike{towards}, which needs no user attribute"
-    if algorithm not in audit.settings["algorithms"]:
-        text += ". Log more candidates than you show, for it to choose from"
-    entry = ", ".join(
-        f"{key}: {value}"
-        for key, value in {"type": "rerank", "base": as_yaml(algorithm), **keys}.items()
-    )
-    return (
-        f"{look}{text}. To measure that, {where}:",
-        f"{as_yaml(algorithm + '_fair')}: {{{entry}}}",
+        how = "everyone's lists alike" + f" towards {aim}" * (yardstick != "history")
+    keys = {"attribute": group if group[1:] else group[0]} if group else keys
+    # Naming any algorithm switches the default ones off.
+    entries: dict[str, Any] = {algorithm: {}} if audit.settings["has_default_algorithms"] else {}
+    entries[f"{algorithm}_fair"] = {"type": "rerank", "base": algorithm, **keys}
+    steps = [terms.setting(audit, "algorithms", entries)]
+    if group and group not in groups:
+        steps.append(terms.add_group(audit, cell["experiment"], group))
+    is_served = algorithm not in audit.settings["algorithms"]
+    return f"{look}To try re-ranking {how}, {', and '.join(steps)}." + (
+        " That needs a log of more candidates than you show." * is_served
     )
 
 
@@ -126,8 +116,8 @@ def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None
         else f"it is not shown to harm any group, and leaves {wording.group(row)} furthest off"
     )
     return row, (
-        f" At strength {entry['strength']:g} {verdict}: their excess of {name(row['category'])} "
-        f"goes from {was} to {now}.{_distortion(audit, experiment, entry['base'], repair)}"
+        f" At strength {entry['strength']:g} {verdict}: {wording.category(audit, row)} "
+        f"goes from {was} to {now} against what is expected.{_distortion(audit, experiment, entry['base'], repair)}"
     )
 
 
@@ -148,9 +138,3 @@ def _distortion(audit: Audit, experiment: str, base: str, repair: str) -> str:
         f" It {wording.DISTORTS[now['slope_verdict']]} each person's taste for {wording.group(now)}: "
         f"their taste slope goes from {slope(was['taste_slope'])} to {slope(now['taste_slope'])}."
     )
-
-
-def as_yaml(text: str) -> str:
-    is_word = text.lower() in ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
-    is_plain = re.fullmatch(r"[^\W\d_][\w+.]*", text) and not is_word
-    return text if is_plain else json.dumps(text, ensure_ascii=not text.isprintable())

@@ -1,66 +1,129 @@
 """What a reader must know before trusting the outcome."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 from ..database import rows_where
+from . import checks, terms
 from .data import Audit, Row, distinct, fetch, group_of
-from .wording import acceptance, counted, group, listed, name
+from .lines import Line
+from .wording import acceptance, counted, group, listed, name, problem, system
 
 WARNED_PROBLEMS = ("unused_acceptance", "history_restored")
 _MOST_SAMPLES_TOLD = 3
 _SCOPE = "Group sizes, coverage and the popularity of items describe the {}, not the whole log."
+_DATA_REASONS = ("logs_too_old", "input_shrank", "nothing_judged")
+_EVIDENCE = {
+    "users_without_history": "unjudged_lists",
+    "unmatched_titles": "title_matches",
+    **dict.fromkeys(("arms_served_apart", "arms_unlike"), "algorithm_comparisons"),
+    **dict.fromkeys(
+        ("low_ratings", "recent_history", "split_labels", "top_slots"), "second_readings"
+    ),
+}
 
 
-def cautions(audit: Audit) -> list[str]:
-    texts = []
-    if audit.run["is_synthetic"]:
-        texts.append("Synthetic demo data: these are not real people, films or results.")
-    texts += _of_samples(audit)
+def notices(audit: Audit) -> list[str]:
+    """What the figures are not, which nobody may miss."""
+    texts = ["Synthetic demo data: these are not real people, films or results."] * audit.run[
+        "is_synthetic"
+    ]
+    experiments = audit.settings["experiments"].values()
+    simulated = {
+        "the feedback loop": any(own.get("feedback") for own in experiments),
+        "the mix of groups": any(own.get("sample", {}).get("shares") for own in experiments),
+    }
+    if names := list(filter(simulated.get, simulated)):
+        texts.append(
+            f"This audit has a simulation of {' and of '.join(names)}, which is not a forecast."
+        )
+    return texts
+
+
+def trust(audit: Audit, lines: list[Line]) -> str:
+    """Can the data be trusted? `lines` are its cautions."""
+    failing = {row["check_name"] for row in audit.checks if row["gate_reason"]}
+    is_withheld = any(row["reason"] == "all_clear_withheld" for row in audit.failures)
+    if (
+        audit.is_nothing_judged
+        or any(row["problem"] == "input_shrank" for row in audit.problems)
+        or any(row["is_too_old"] or row["reason"] in _DATA_REASONS for row in audit.failures)
+        or (is_withheld and failing & {row["caveat"] for row in audit.caveats})
+    ):
+        return "No."
+    return "Partly." if lines else "Yes, as far as the audit can tell."
+
+
+def cautions(audit: Audit) -> list[Line]:
+    texts = _of_samples(audit)
     if any(row["problem"] == "input_shrank" for row in audit.problems):
         texts.append(
             "The input shrank sharply against recent runs. Check it before trusting this one."
         )
-    texts += [
-        f"{row['problem_count']:,} {row['description']}."
-        for row in audit.problems
-        if row["problem"] in WARNED_PROBLEMS
-    ]
+    texts += [problem(row) for row in audit.problems if row["problem"] in WARNED_PROBLEMS]
     texts += _of_repairs(audit)
     for row in audit.periods():
         window = audit.settings["experiments"][row["experiment"]]["window"]
         age = audit.run["run_at"] - row["period_end"]
         if not window.get("as_of") and age.days > window["served_days"]:
             texts.append(
-                f"The newest list is {age.days:,} days old, so {name(row['experiment'])} describes "
+                f"The newest list is {counted(age.days, 'day')} old, so {name(row['experiment'])} describes "
                 f"{row['period_end']:%Y-%m-%d}, not today. Check that the logs still arrive."
             )
-    notes = {
-        (row["experiment"], row["algorithm"], row["check_name"]): f" ({acceptance(row)})"
-        for row in audit.checks
-        if row["accepted_until"]
-    }
-    texts += [
-        f"Caveat for {name(row['algorithm'])} in {name(row['experiment'])}: {row['message']}"
-        + notes.get((row["experiment"], row["algorithm"], row["caveat"]), "")
-        for row in audit.caveats
-    ]
-    experiments = audit.settings["experiments"]
-    if not any(row["caveat"] == "heavy_users" for row in audit.caveats) and any(
-        row["problem"] == "heavy_user"
-        and experiments[row["experiment"]].get("user_weight") != "equal"
-        for row in audit.problems
-    ):
+    if doubted := distinct(row["algorithm"] for row in checks.of_doubtful_origin(audit)):
         texts.append(
-            "A few users hold much of the lists, and sway the figures. If they are bots or test "
-            "accounts, remove them: input_problems names some."
+            f"The lists of {listed(doubted)} do not follow their users' tastes. Unless they are not meant to be "
+            "personal, check that their user and item ids are right."
         )
-    if not len(audit.marts["bias_disparity"].filter("verdict != 'too_few_users'")):
+    if audit.is_nothing_judged:
         texts.append(
             "Nothing could be judged: there are no lists, or no group reaches min_group_size "
             f"({audit.policy['min_group_size']})."
         )
-    return texts
+    lines = [*map(Line, texts), *of_caveats(audit)]
+    if not any(row["caveat"] == "heavy_users" for row in audit.caveats) and any(
+        map(audit.has_heavy_users, audit.settings["experiments"])
+    ):
+        text = "A few users hold much of the lists, and sway the figures. Remove any bots and test accounts."
+        lines.append(Line(text, "The table input_problems names some.", anchor="problems"))
+    return lines
+
+
+def grouped_caveats(audit: Audit) -> list[list[Row]]:
+    """Those that say the same of several algorithms are told once."""
+    groups = defaultdict(list)
+    for row in audit.caveats:
+        groups[row["experiment"], row["caveat"], row["message"], _acceptance(audit, row)].append(
+            row
+        )
+    return list(groups.values())
+
+
+def of_caveats(audit: Audit, wanted: Row | None = None) -> list[Line]:
+    return [
+        Line(
+            f"For {listed([system(audit, row) for row in rows], 3)}: "
+            + terms.reworded(audit, rows[0]["experiment"], rows[0]["message"])
+            + _acceptance(audit, rows[0]),
+            f"This is the caveat {rows[0]['caveat']}; the table {evidence_table(rows[0]['caveat'])} has its evidence.",
+            anchor=f"caveat-{number}",
+        )
+        for number, rows in enumerate(grouped_caveats(audit), 1)
+        if not wanted or any(wanted.items() <= row.items() for row in rows)
+    ]
+
+
+def evidence_table(caveat: str) -> str:
+    return _EVIDENCE.get(caveat, "caveats")
+
+
+def _acceptance(audit: Audit, caveat: Row) -> str:
+    own = caveat["experiment"], caveat["algorithm"], caveat["caveat"]
+    return "".join(
+        f" ({acceptance(row)})"
+        for row in audit.checks
+        if row["accepted_until"] and (row["experiment"], row["algorithm"], row["check_name"]) == own
+    )
 
 
 def _of_samples(audit: Audit) -> list[str]:
@@ -108,10 +171,10 @@ def _of_sample(audit: Audit, experiment: str, sample: dict[str, Any], groups: li
 
     beyond = distinct(label(row) for row in rows if not row["needed_sample_users"])
     if within := [row for row in rows if label(row) not in beyond]:
-        text += (
-            f" It is too small to judge {listed(distinct(map(label, within)))}: "
-            f"set sample.users to about {max(row['needed_sample_users'] for row in within)}."
-        )
+        larger = {key: value for key, value in sample.items() if value}
+        larger["users"] = max(row["needed_sample_users"] for row in within)
+        step = terms.setting(audit, "experiments", {"sample": larger}, experiment)
+        text += f" It is too small to judge {listed(distinct(map(label, within)))}: {step}."
     if beyond:
         text += f" It leaves {listed(beyond)} unjudged, and " + (
             "no sample with these shares is sure to do: change them, or remove sample."

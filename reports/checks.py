@@ -4,22 +4,43 @@ from collections import defaultdict
 
 from . import wording
 from .data import GROUP, SEARCH_CHECKS, Audit, Row
+from .lines import Line
 from .wording import name, share, slope
 
 _MOST_TOLD = 3
+NEXT_STEPS = {
+    "flattened": "Check that the lists have the right user ids, and then how much the model uses each history.",
+    "exaggerated": "Mix in people's lesser tastes, as the calibrated re-ranker does.",
+    "moved_share": "Look for something that many categories share, such as their popularity.",
+    "unserved_group": "Find out why these users get fewer or shorter lists.",
+}
 
 
-def sentences(audit: Audit) -> list[str]:
+def fault(audit: Audit, row: Row) -> str:
+    """What a system does that raises a check, to follow its name."""
+    baseline = name(audit.settings["experiments"][row["experiment"]].get("compare_to") or "")
+    return {
+        "flattened": "follows each person's own taste too little",
+        "exaggerated": "pushes people too far towards their favourite categories",
+        "moved_share": "is a little off in so many categories that it adds up",
+        "unserved_group": f"serves a group of users much less than {baseline} does",
+        "hidden_split": "shows too much or too little of a category in a part of its lists that no named group covers",
+        "recent_change": "changed within the log, and now shows too much or too little of a category",
+    }[row["verdict"] if row["check_name"] == "taste_slope" else row["check_name"]]
+
+
+def lines(audit: Audit, first: Row | None = None) -> list[Line]:
     """One for each algorithm, fault and status, led by everyone or the clearest group. Breaches come first."""
     faults = defaultdict(list)
     for row in audit.raised_checks():
         if row["check_name"] not in SEARCH_CHECKS:  # Those are told with their slices and days.
             kind = row["check_name"], row["verdict"], status(audit, row)
             faults[row["experiment"], row["algorithm"], kind].append(row)
-    texts = [_sentence(audit, rows) for rows in list(faults.values())[:_MOST_TOLD]]
+    told = sorted(faults.values(), key=lambda rows: first not in rows)[:_MOST_TOLD]
+    texts = [_sentence(audit, rows) for rows in told]
     if len(faults) > _MOST_TOLD:
         texts.append(f"The table checks has {len(faults) - _MOST_TOLD:,} more like these.")
-    return texts
+    return list(map(Line, texts))
 
 
 def of_doubtful_origin(audit: Audit) -> list[Row]:
@@ -41,24 +62,24 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
         baseline = name(audit.settings["experiments"][lead["experiment"]]["compare_to"])
         others_slots = "other lists" if audit.is_of_lists(lead) else "everyone else"
         text = (
-            f"{system} gives no slots to {wording.people(lead)}, whom {baseline} serves."
+            f"{system} gives no slots to {wording.people(audit, lead)}, whom {baseline} serves."
             if lead["distance"] == 1
-            else f"Under {system}, {wording.people(lead)} lost their share of slots: for each slot of "
+            else f"Under {system}, {wording.people(audit, lead)} lost their share of slots: for each slot of "
             f"{others_slots}, they get {share(lead['distance'])} fewer than under {baseline}."
         )
     elif lead["check_name"] == "moved_share":
         fit = _fit(audit, lead)
         text = (
-            f"Under {system}, {share(fit['moved_share'])} of the slots shown to {wording.people(lead)} would "
+            f"Under {system}, {share(fit['moved_share'])} of the slots shown to {wording.people(audit, lead)} would "
             f"have to change category to match {wording.YARDSTICKS[audit.yardstick(lead['experiment'])]}. "
             f"That is at least {share(fit['moved_share_low'])}, against a limit of {wording.setting(lead['allowed'])}."
         )
     else:
         fit = _fit(audit, lead)
         text = (
-            f"{system} {wording.DISTORTS[lead['verdict']]} each person's taste, for "
-            f"{wording.group(lead)}: its taste slope is {slope(fit['taste_slope'])} (95% interval "
-            f"{slope(fit['slope_ci_low'])} to {slope(fit['slope_ci_high'])}), where a fair system has "
+            f"Among {wording.people(audit, lead)}, {system} {wording.DISTORTS[lead['verdict']]} each person's taste. "
+            f"On a scale where 0 ignores the person and 1 copies their history, it has {slope(fit['taste_slope'])} "
+            f"(95% interval {slope(fit['slope_ci_low'])} to {slope(fit['slope_ci_high'])}), and a fair system "
             f"{slope(fit['reliability'])} to 1."
         )
     if _follows_nobody(audit, lead):
@@ -92,8 +113,8 @@ def status(audit: Audit, row: Row) -> str:
     notes = {
         f"worse than {name(baseline or '')}": row["is_worse_than_baseline"],
         "the first run of this check, so its baseline": row["is_baseline"],
-        "breaches the policy": row["gate_reason"] == "breach",
-        "fails the audit": row["gate_reason"] not in (None, "breach"),
+        "fails the audit": row["gate_reason"],
         wording.acceptance(row): row["accepted_until"],
     }
-    return ", ".join([row["status"], *(note for note, applies in notes.items() if applies)])
+    first = "open" if row["status"] == "new" and not audit.has_history else row["status"]
+    return ", ".join([first, *(note for note, applies in notes.items() if applies)])

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 from duckdb import (
     ColumnExpression,
@@ -17,6 +18,7 @@ from ..database import rows_where
 from .earlier import with_later_columns
 
 Row = dict[str, Any]
+Caller = Literal["call", "check", "project"]
 
 GROUP = ("experiment", "algorithm", "group_attribute", "user_group")
 CELL = (*GROUP, "category")
@@ -84,6 +86,15 @@ def group_of(row: Row) -> tuple[str, str]:
     return row["group_attribute"], row["user_group"]
 
 
+def moved(row: Row) -> float:
+    """The share of the lists, less the share that was expected."""
+    return (row["output_preference_ratio"] or 0) - (row["expected_preference_ratio"] or 0)
+
+
+def is_measured(finding: Row) -> bool:
+    return finding["verdict"] not in (None, "too_few_users")
+
+
 def distinct(values: Iterable[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
 
@@ -108,9 +119,11 @@ class Audit:
     failures: list[Row]
     """The rows of `gate` that did not pass."""
     checks: list[Row]
+    caller: Caller
+    """Whose terms advice is given in."""
 
     @classmethod
-    def read(cls, marts: Marts) -> "Audit":
+    def read(cls, marts: Marts, caller: Caller = "project") -> "Audit":
         [run] = fetch(marts["audit_runs"].order("run_at desc").limit(1))
         findings = sorted(fetch(marts["findings"]), key=impact, reverse=True)
         problems = fetch(marts["input_problems"].select("* exclude (examples)"))
@@ -133,13 +146,22 @@ class Audit:
             stories,
             failures,
             fetch(marts["checks"]) if "checks" in marts else [],
+            caller,
         )
 
-    @property
+    @cached_property
+    def has_history(self) -> bool:
+        return len(self.marts["audit_runs"]) > 1
+
+    @cached_property
+    def is_nothing_judged(self) -> bool:
+        return not len(self.marts["bias_disparity"].filter("verdict != 'too_few_users'").limit(1))
+
+    @cached_property
     def is_passed(self) -> bool:
         return self.marts.is_passed()
 
-    @property
+    @cached_property
     def is_baseline(self) -> bool:
         has_column = "gate" in self.marts and "is_baseline" in self.marts["gate"].columns
         return has_column and not len(self.marts["gate"].filter("not is_baseline"))
@@ -159,6 +181,12 @@ class Audit:
     def has_closed_categories(self, experiment: str) -> bool:
         return any(
             (row["experiment"], row["problem"]) == (experiment, "choice_unavailable")
+            for row in self.problems
+        )
+
+    def has_heavy_users(self, experiment: str) -> bool:
+        return self.settings["experiments"][experiment].get("user_weight") != "equal" and any(
+            (row["experiment"], row["problem"]) == (experiment, "heavy_user")
             for row in self.problems
         )
 
@@ -242,10 +270,20 @@ class Audit:
         cells = rows_where(self.marts["bias_disparity"], experiment=experiment)
         return [row["algorithm"] for row in fetch(cells.select("algorithm").distinct())]
 
+    @cached_property
+    def _of_lists(self) -> list[tuple[str, str]]:
+        cohorts = self.marts["cohorts"].filter("is_of_lists")
+        return cohorts.select("experiment, group_attribute").distinct().fetchall()
+
     def list_attributes(self, experiment: str) -> set[str]:
         """Those that group lists, and not only users."""
-        cohorts = rows_where(self.marts["cohorts"], experiment=experiment, is_of_lists=True)
-        return {name for (name,) in cohorts.select("group_attribute").distinct().fetchall()}
+        return {name for own, name in self._of_lists if own == experiment}
+
+    def category_count(self, experiment: str, algorithm: str) -> int:
+        return len(rows_where(self.everyones_cells(experiment), algorithm=algorithm))
+
+    def cell(self, row: Row, table: str = "bias_disparity", **changes: str) -> Row | None:
+        return next(iter(self.rows(table, **{key: row[key] for key in CELL} | changes)), None)
 
     def is_of_lists(self, row: Row) -> bool:
         return row["group_attribute"] in self.list_attributes(row["experiment"])
@@ -293,7 +331,7 @@ class Audit:
             )
         ]
         return sorted(
-            (row for row in rows if row["verdict"] not in (None, "too_few_users")),
+            (row for row in rows if is_measured(row)),
             key=lambda row: not row["is_breach"],
         )
 
@@ -303,6 +341,7 @@ class Audit:
             row["experiment"] == experiment and row["is_too_old"] for row in self.failures
         )
 
+    @cached_property
     def regressions(self) -> list[Row]:
         """The cells that are worse than under the baseline, breaches and then the largest first."""
         rows = [

@@ -26,7 +26,7 @@ UP, DOWN, NEUTRAL, INK, BAND = "#D55E00", "#0072B2", "#8A8A8A", "#222222", "#E9E
 SERIES = ("#222222", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
 MARKERS = "osD^vP"
 WIDTH = 9.0
-_MOST_PANELS = 150
+_MOST_PANELS, _LONGEST_LABEL = 150, 50
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9.5,
@@ -75,6 +75,7 @@ class Canvas:
         """The user's text, or a numbered stand-in where it is too long or no font can draw it."""
         text = " ".join(text.split())
         is_drawable = self._find_fonts(text)
+        self._longest = max(self._longest, min(len(text), limit))
         if is_drawable and len(text) <= limit:
             return text
         mark = self._stand_ins.setdefault(text, f"[{len(self._stand_ins) + 1}]")
@@ -89,7 +90,6 @@ class Canvas:
         return self.label(wording.group_name(attribute, value))
 
     def _find_fonts(self, text: str) -> bool:
-        self._longest = max(self._longest, len(text))
         missing = set(map(ord, text)).difference(*self._fonts.values())
         if missing and self._unread_fonts is None:
             found = sorted(font_manager.findSystemFonts())
@@ -164,15 +164,20 @@ class Canvas:
 
 
 class PaperCanvas(Canvas):
-    """Keeps its figures for the user, with every label whole."""
+    """Keeps its figures for the user. Labels are whole, unless they would crowd out the chart."""
 
     def __init__(self, is_synthetic: bool) -> None:
         super().__init__(None, "", is_synthetic)
         self.figures: list[Figure] = []
 
     def label(self, text: str, limit: int = 28) -> str:
-        self._find_fonts(text)
-        return " ".join(text.split())
+        return super().label(text, _LONGEST_LABEL)
+
+    def group(self, attribute: str, value: str) -> str:
+        return wording.group_name(*map(self.label, (attribute, value)))
+
+    def title(self, text: str, limit: int = 22) -> str:
+        return textwrap.fill(super().label(text, 2 * _LONGEST_LABEL), limit)
 
     def draw(
         self, name: str, title: str, chart: Chart, *arguments: Any
@@ -181,6 +186,14 @@ class PaperCanvas(Canvas):
         self._finish(figure, title)
         figure.keeps_text = True
         self.figures.append(figure)
+        if undrawn := [
+            f"{mark} is {text}" for mark, text in self.key.items() if not self._find_fonts(text)
+        ]:
+            warnings.warn(
+                f"No font on this machine has the letters of some labels, so the figure numbers them: "
+                f"{'; '.join(undrawn)}. For Chinese, Japanese and Korean, install the font Noto Sans CJK.",
+                stacklevel=2,
+            )
         return "", {}
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from . import checks, wording
+from . import checks, terms, wording
 from .data import Audit, Row, distinct, fetch, group_of
 from .wording import counted, listed, name
 
@@ -50,22 +50,27 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
     needed = max(row["needed_user_count"] for row in groups if row["user_count"])
     options = audit.settings["experiments"][lead["experiment"]]
     is_by_arm = audit.policy["fail_on"] == "regression" and options.get("compare_to")
-    size = f"About {needed:,} users with a list{' in each arm' if is_by_arm else ''}"
+    enough = f"About {needed:,} users with a list{' in each arm' if is_by_arm else ''} would do"
+    if audit.has_heavy_users(lead["experiment"]):
+        equal = terms.setting(audit, "experiments", {"user_weight": "equal"}, lead["experiment"])
+        enough = f"A few users hold much of the lists, so the rest count for little. Remove bots, or {equal}"
     subject = listed(algorithms) + _where(audit, lead["experiment"])
     if attribute == "all" and audit.yardstick(lead["experiment"]) == "target":
-        text = (
-            f"There are too few users to tell whether {subject} meets the target. {size} would do."
-        )
+        text = f"There are too few users to tell whether {subject} meets the target. {enough}."
     elif attribute == "all":
-        text = f"There are too few users for a verdict on most of what {subject} should show. {size} would do."
+        text = f"There are too few users for a verdict on most of what {subject} should show. {enough}."
     else:
         share = wording.share(min(row["distance"] for row in raised))
+        each = (
+            " for each group. Audit more of them, or use fewer and larger groups"
+            * enough.startswith("About")
+        )
         text = (
             f"There are too few users to judge {subject} by {name(attribute)}: groups with "
-            f"{'at least ' * (len(raised) > 1)}{share} of the users have no verdict. {size} would do for "
-            "each group. Audit more of them, or use fewer and larger groups."
+            f"{'at least ' * (len(raised) > 1)}{share} of the users have no verdict. {enough}{each}."
         )
-    text += " To pass without them, accept the check evidence." * bool(lead["gate_reason"])
+    if lead["gate_reason"]:
+        text += f" To pass without them, {terms.accept(audit, {'check': 'evidence'})}."
     return f"{text} (evidence: {checks.status(audit, lead)})"
 
 

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib import colormaps
@@ -62,7 +63,7 @@ def heat_map(
             else:
                 values[y, x] = math.copysign(yardsticks.distance(cell), excess)
             if cell["verdict"] in FLAGGED:
-                text = "new" if excess is None else wording.change(excess)
+                text = "∞" if excess is None else wording.change(excess)
                 text = f"×{excess + 1:.0f}" if excess and excess >= 9 else text.removesuffix("%")
                 colour = "white" if abs(values[y, x]) > 0.6 else INK
                 axes.text(
@@ -146,7 +147,7 @@ def accuracy_against_disparity(canvas: Canvas, rows: list[Row]) -> Figure:
         6.5 + 0.08 * max(len(canvas.label(row["algorithm"])) for row in rows),
         sharey=True,
     )
-    measures = (
+    measures: tuple[tuple[str, str, str, Callable[[float], str]], ...] = (
         ("ndcg", "Accuracy (nDCG): higher is better", "#7FB3D5", wording.number),
         (
             "mean_absolute_excess_disparity",

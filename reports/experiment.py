@@ -1,13 +1,24 @@
 """The blocks of one experiment, in reading order."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import chain
 from typing import Any, ClassVar
 
 from duckdb import DuckDBPyRelation
 
 from ..sql_text import literal
-from . import advice, excess_charts, listings, paper_charts, simulation, taste, trends, wording
-from .blocks import Block
+from . import (
+    advice,
+    claims,
+    excess_charts,
+    listings,
+    paper_charts,
+    simulation,
+    taste,
+    trends,
+    wording,
+)
+from .blocks import Block, Picture
 from .data import BY_IMPACT, Audit, Row, cell_of, distinct, fetch, first, group_of, impact
 from .drawing import Canvas
 from .listings import EXCESS_COLUMNS
@@ -17,6 +28,7 @@ from .tradeoff_chart import tradeoff
 
 _EVERYONE = ("all", "all")
 _PAGE_HEIGHT = 9.0
+_MOST_LISTED, _MOST_BARS, _MOST_TRADEOFFS = 50, 20, 2
 _MOST_CELLS, _MAP_GROUPS, _MAP_CATEGORIES = 5000, 12, 18
 
 
@@ -39,7 +51,6 @@ class Experiment(Section):
         self, audit: Audit, name: str, slug: str, canvas: Canvas, selection: Selection | None = None
     ) -> None:
         super().__init__(audit, name, slug, canvas, selection)
-        self.is_on_page = selection is None
         cells = audit.relation("bias_disparity", name)
         self.cell_count = len(cells)
         if self.is_on_page and self.cell_count > _MOST_CELLS:
@@ -88,7 +99,7 @@ class Experiment(Section):
         yield from self._trend()
         if self.cells:
             yield self._heat_map()
-            yield from self.intervals(24)
+            yield from self.shown_if(False, self.intervals(24))
             yield from self._taste_fit()
             yield from listings.gaps(audit, name)
             yield from listings.causes(audit, name)
@@ -96,10 +107,9 @@ class Experiment(Section):
             yield from listings.accuracy_comparisons(audit, name)
             yield from self._tradeoffs()
             yield from listings.shortfalls(audit, name, self.cells)
-            yield from self._output_ratios()
-            yield from self._bias_disparities()
-            yield from self._extremes()
-        yield from listings.claims(audit, name)
+            of_the_paper = chain(self._output_ratios(), self._bias_disparities(), self._extremes())
+            yield from self.shown_if(audit.settings["preset"] == "paper", of_the_paper)
+        yield from claims.block(audit, name)
         yield from listings.background(audit, name)
 
     def _largest(self, key: Callable[[Row], Hashable], limit: int) -> list[Any]:
@@ -128,24 +138,46 @@ class Experiment(Section):
         across, height = excess_charts.heat_map_shape(len(groups), len(categories))
         per_figure = across * max(1, int(_PAGE_HEIGHT / (height + 0.6)))
         per_figure = per_figure if self.is_on_page else len(self.algorithms)
-        pictures = []
-        for number, start in enumerate(range(0, len(self.algorithms), per_figure), 1):
-            algorithms = self.algorithms[start : start + per_figure]
-            figure = (excess_charts.heat_map, cells, algorithms, groups, categories)
-            alt = f"Heat map of excess disparity by group and category for {', '.join(algorithms)}."
-            pictures.append(
-                self.picture(figure, f"heat-map-{number}", "excess by group and category", alt)
-            )
+        # The page has only the first figure, so that gets the algorithms that move most.
+        ranked = self.algorithms
+        if len(ranked) > per_figure:
+            told = [
+                row["algorithm"] for row in self.audit.stories if row["experiment"] == self.name
+            ]
+            ranked = [
+                own
+                for own in distinct([*told, *(c["algorithm"] for c in self.cells)])
+                if own in ranked
+            ]
+
+        def drawn(starts: range) -> Iterator[Picture]:
+            for start in starts:
+                algorithms = sorted(ranked[start : start + per_figure], key=self.algorithms.index)
+                figure = (excess_charts.heat_map, cells, algorithms, groups, categories)
+                alt = f"Heat map of excess disparity by group and category for {', '.join(algorithms)}."
+                name = f"heat-map-{start // per_figure + 1}"
+                yield self.picture(figure, name, "excess by group and category", alt)
+
+        starts = range(0, len(ranked), per_figure)
+        pictures = [*drawn(starts[:1]), *self.shown_if(False, drawn(starts[1:]))]
+        if starts[1:]:
+            note += f" It has {per_figure} of the {len(ranked):,} algorithms, and the table of every result has all."
+        marked = f"measures beyond ±{wording.setting(self.tolerance)}, and is further from 0 than chance explains"
+        if self.has_bounds:
+            marked += ", or clearly misses a floor or a ceiling"
         return Block(
             "Where lists depart from "
             + ("tastes" if self.yardstick == "history" else wording.YARDSTICKS[self.yardstick]),
-            f"A number marks a cell that {'misses its target' if self.has_bounds else 'is beyond the tolerance'} "
-            "by more than chance: +20 is 20% more, and ×20 is twenty times as much. "
-            "A hatched cell has too few users."
+            f"Red is more than expected, and blue is less. A number marks an excess that {marked}. Not all of these "
+            "are findings, which must be beyond doubt and large enough to matter. +20 is 20% more, ×20 is twenty times "
+            "as much, and ∞ was not expected at all. A hatched square has too few users."
             + " A floor or a ceiling that is met has no colour." * self.has_bounds
             + note,
             table(
-                "bias_disparity", self.cells, f"{EXCESS_COLUMNS} q_value verdict", self.cell_count
+                "bias_disparity",
+                self.cells[:_MOST_LISTED],
+                f"{EXCESS_COLUMNS} q_value verdict",
+                self.cell_count,
             ),
             pictures,
         )
@@ -157,7 +189,7 @@ class Experiment(Section):
         if cells:
             cells.sort(key=lambda cell: -round(cell["excess_disparity"], 9))
             figure = (excess_charts.intervals, cells, self.tolerance)
-            alt = f"Excess disparities with intervals. {wording.finding_sentence(self.cells[0])}"
+            alt = f"Excess disparities with intervals. {wording.move(self.audit, self.cells[0])}"
             yield Block(
                 "How sure is each disparity?",
                 f"The {wording.counted(len(cells), 'cell')} in which most users' slots moved.",
@@ -192,8 +224,12 @@ class Experiment(Section):
             scored.sort(key=lambda row: -row["ndcg"])
             figure = (excess_charts.accuracy_against_disparity, scored)
             alt = f"Accuracy and disparity of each algorithm. {scored[0]['algorithm']} is most accurate."
-            pictures = [self.picture(figure, "accuracy", "accuracy against disparity", alt)]
-            text = "For everyone, most accurate first, with 95% intervals. The table adds each group and its exposure."
+            drawn = map(self.picture, [figure], ["accuracy"], ["accuracy against disparity"], [alt])
+            pictures = self.shown_if(1 < len(scored) <= _MOST_BARS, drawn)
+            text = (
+                "Accuracy is nDCG on held-out items, with its 95% interval. The mean absolute excess says how far off "
+                "the average category is. The table has each group and its exposure."
+            )
             columns = columns.replace("group", "group ndcg ndcg_interval precision recall")
         source = "scorecard, accuracy, calibration and exposure"
         yield Block("Accuracy against disparity", text, table(source, rows, columns), pictures)
@@ -218,7 +254,10 @@ class Experiment(Section):
             text += wording.sweep_effects(sorted(everyone, key=lambda row: row["strength"]))
             text += harm + listings.unseen_users(self.audit, self.name, algorithm)
             figure = (tradeoff, rows, groups)
-            title = f"the cost of {self.canvas.label(algorithm)}"
+            title, alt = (
+                f"the cost of {self.canvas.label(algorithm)}",
+                f"Cost against disparity by strength. {text}",
+            )
             columns = "strength group mean_absolute_excess_disparity slope miscalibration ndcg changed_share policy"
             if self.yardstick != "history":
                 columns = columns.replace("slope miscalibration", "")
@@ -226,14 +265,10 @@ class Experiment(Section):
                 f"Repairing {wording.name(rows[0]['base'])} with {wording.name(algorithm)}",
                 text,
                 table("mitigation_tradeoffs", rows, columns),
-                [
-                    self.picture(
-                        figure,
-                        f"tradeoff-{number}",
-                        title,
-                        f"Cost against disparity by strength. {text}",
-                    )
-                ],
+                self.shown_if(
+                    number <= _MOST_TRADEOFFS,
+                    map(self.picture, [figure], [f"tradeoff-{number}"], [title], [alt]),
+                ),
             )
 
     def _facets(self) -> tuple[list[Row], str]:

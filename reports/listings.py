@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from . import wording, yardsticks
+from . import tally, wording, yardsticks
 from .blocks import Block
 from .data import CELL, Audit, Row, cell_of, first, impact
 from .tables import MAX_ROWS, table
@@ -24,15 +24,19 @@ def findings(audit: Audit, experiment: str) -> Iterator[Block]:
     if rows:
         columns = (
             EXCESS_COLUMNS.replace("catalog_share", "")
-            + " previous_excess_disparity finding_status"
+            + " previous_excess_disparity" * audit.has_history
+            + " finding_status"
         )
-        text = (
-            f"{wording.counted(len(rows), 'finding')}, largest first. A finding's whole interval "
-            f"lies beyond ±{wording.setting(audit.policy['tolerance'])}. It stays open until it is "
-            "back inside, or moves too few slots to matter."
+        tolerance = wording.setting(audit.policy["tolerance"])
+        rule = (
+            f"A finding opens when the whole interval of its excess lies beyond ±{tolerance}, and is resolved when "
+            "that is back inside, or moves too few slots to matter."
         )
         if audit.yardstick(experiment) == "target":
-            text = f"{wording.counted(len(rows), 'finding')}, largest first. Each stays open until its target is met."
+            rule = (
+                "A finding opens when a target is clearly missed, and is resolved when it is met."
+            )
+        text = f"{tally.statuses(audit, rows)}; the largest come first. {rule}"
         yield Block("Findings", text, table("findings", rows, columns), is_folded=len(rows) > 8)
 
 
@@ -57,8 +61,8 @@ def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
     columns = "algorithm group category baseline_excess_disparity excess_disparity excess_difference interval verdict"
     yield Block(
         f"Against {wording.name(rows[0]['baseline_algorithm'])}",
-        f"{counts}. A cell is worse when its excess is clearly further from 0 than the baseline's, by more than "
-        f"{wording.setting(audit.policy['tolerance'])}."
+        f"{counts}. A row is worse when its excess is clearly further from 0 than the baseline's, by more than "
+        f"{wording.setting(audit.policy['tolerance'])}, or has turned round without coming much nearer."
         + " Of a floor or a ceiling, only a miss counts, however small."
         * audit.has_bounds(experiment),
         table("algorithm_comparisons", rows, columns),
@@ -126,7 +130,7 @@ def causes(audit: Audit, experiment: str) -> Iterator[Block]:
             "A re-ranker by group does that on purpose."
         )
     yield Block(
-        f"Why {wording.name(rows[0]['category'])} moves for {wording.people(rows[0])}",
+        f"Why {wording.name(rows[0]['category'])} moves for {wording.people(audit, rows[0])}",
         "The change in its share, in points, split into the average for all users, what is due "
         "to this group's mix of tastes, and what to the group itself. "
         "Its own effect sets it against the other users alone. "
@@ -212,39 +216,20 @@ def background(audit: Audit, experiment: str) -> Iterator[Block]:
     ratios = first(inputs, "experiment", MAX_ROWS)
     yield Block(
         "What each group chose",
-        "The input ratio is the share of a group's interactions that lies in the category. "
-        "Here it covers the whole cohort, with or without a list.",
+        "The share of a group's interactions that lies in each category, pooled over the whole cohort, with or "
+        "without a list. A finding's share can differ, since it counts each user by their slots.",
         table(
             "input_preference_ratios",
             ratios,
             "group category preference_ratio catalog_share",
             len(inputs),
         ),
-        is_folded=len(ratios) > 8,
+        is_folded=True,
     )
     if trials := audit.rows("tuning_trials", experiment):
         columns = "algorithm setting validation_ndcg top_category bias_disparity choice"
         yield Block(
             "Does a result hang on a setting?",
-            "Every setting tried, with everyone's bias disparity on the most chosen category.",
+            "Every setting tried, with everyone's bias disparity, the paper's measure, on the most chosen category.",
             table("tuning_trials", trials, columns),
-        )
-
-
-def claims(audit: Audit, experiment: str) -> Iterator[Block]:
-    if audit.settings["preset"] != "paper" or "paper_claims" not in audit.marts:
-        return
-    if rows := sorted(audit.rows("paper_claims", experiment), key=lambda row: row["position"]):
-        counts = Counter(row["status"].replace("_", " ") for row in rows)
-        yield Block(
-            "The paper's figures and claims",
-            "Lin, Sonboli, Mobasher and Burke (2019), checked: "
-            + ", ".join(f"{count} {status}" for status, count in counts.most_common())
-            + ".",
-            table(
-                "paper_claims",
-                rows,
-                "claim printed measured rule status reason"
-                + " seeds" * (rows[0].get("seed_count", 0) > 1),
-            ),
         )

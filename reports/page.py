@@ -6,11 +6,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
-from . import checks, evidence, overview, searches, wording, yardsticks
-from .cautions import cautions
-from .data import Audit, distinct
+from ..sql_text import literal
+from . import cautions, claims, provenance, searches, terms, wording
+from .data import BY_IMPACT, Audit, Row, first
 from .day_chart import DayChart
 from .drawing import Canvas
 from .experiment import Experiment
@@ -18,14 +20,29 @@ from .explorer import packed_cells
 from .exposure_curve import ExposureCurve
 from .figure_cache import FigureCache
 from .stories import Story, leading_stories
+from .summary import Summary
 from .tables import table
 
 _FOLDER = Path(__file__).with_name("templates")
-_MOST_FURTHER_STORIES = 30
-_SPLIT_COLUMNS = (
+_MOST_FURTHER_STORIES, _MOST_EVIDENCE = 10, 10
+_FIGURES = (
     "user_count expected_preference_ratio output_preference_ratio excess_disparity excess_interval"
 )
 _STEP_COLUMNS = "first_day excess_before excess_after coincides_with"
+_EVIDENCE_COLUMNS = {
+    "second_readings": "algorithm group category reading excess_disparity excess_interval",
+    "unjudged_lists": "algorithm category user_count output_preference_ratio",
+}
+
+
+def _prose(text: str) -> Markup:
+    return (
+        escape(text)
+        .replace(wording.CODE_START, Markup("<code>"))
+        .replace(wording.CODE_END, Markup("</code>"))
+    )
+
+
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_FOLDER),
     autoescape=True,
@@ -33,46 +50,47 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(
-    cautions=cautions,
-    check_sentences=checks.sentences,
-    evidence=evidence.sentences,
-    searches=searches,
-    day_chart=DayChart.of,
-    yardsticks=yardsticks.sentences,
-)
+_TEMPLATES.globals.update(searches=searches, day_chart=DayChart.of, wording=wording)
+_TEMPLATES.filters["prose"] = _prose
 
 
 def render_page(audit: Audit, figure_folder: Path | None, cache: FigureCache | None = None) -> str:
     canvas = Canvas(figure_folder, audit.run["run_id"], audit.run["is_synthetic"], cache)
+    experiments = audit.settings["experiments"]
     with canvas.style():
         sections = [
             _section(Experiment(audit, name, _slug(number, name), canvas))
-            for number, name in enumerate(audit.settings["experiments"], 1)
+            for number, name in enumerate(experiments, 1)
             if name not in sorted(audit.swept_experiments())[1:]
         ]
-    leading = leading_stories(audit)
+    summary, leading = Summary.of(audit), leading_stories(audit)
     further = [row for row in audit.stories if all(row is not story.row for story in leading)]
+    linked = {line.anchor for line in summary.opening}
+    further.sort(key=lambda row: f"story-{row['story_id']}" not in linked)
     script = (_FOLDER / "explorer.js").read_text(encoding="utf-8")
     splits, steps = searches.splits(audit), searches.steps(audit)
-    cell = "experiment " * (len(audit.settings["experiments"]) > 1) + "algorithm group category"
+    cell = "experiment " * (len(experiments) > 1) + "algorithm group category"
+    inputs = "input_name location row_count file_count sha256 fingerprint"
     return _TEMPLATES.get_template("page.html").render(
-        splits=splits and table("hidden_splits", splits, f"{cell} {_SPLIT_COLUMNS}"),
+        audit=audit,
+        summary=summary,
+        claims=claims.ten_claims(audit),
+        splits=splits and table("hidden_splits", splits, f"{cell} {_FIGURES}"),
         steps=steps and table("disparity_changes", steps, f"{cell} {_STEP_COLUMNS}"),
-        curves=list(
-            filter(None, (ExposureCurve.of(audit, n) for n in audit.settings["experiments"]))
-        ),
-        overview=overview,
+        curves=list(filter(None, (ExposureCurve.of(audit, name) for name in experiments))),
         leading=leading,
         further=[Story(audit, row) for row in further[:_MOST_FURTHER_STORIES]],
         untold_count=len(further[_MOST_FURTHER_STORIES:]),
+        caveats=[_caveat(audit, rows) for rows in cautions.grouped_caveats(audit)],
         packed=packed_cells(audit),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        audit=audit,
-        wording=wording,
         sections=sections,
         problems=table("input_problems", audit.problems, "where problem_count description"),
+        inputs=table("audit_runs", provenance.inputs(audit), inputs),
+        settings=yaml.safe_dump(
+            provenance.settings(audit), allow_unicode=True, default_flow_style=None
+        ),
     )
 
 
@@ -83,7 +101,7 @@ def render_summary(audit: Audit) -> str:
         blocks = list(Experiment(audit, leading[0]["experiment"], "", canvas).intervals(12))
     pictures = [picture for block in blocks for picture in block.pictures]
     return _TEMPLATES.get_template("summary.html").render(
-        audit=audit, overview=overview, wording=wording, pictures=pictures
+        summary=Summary.of(audit), pictures=pictures
     )
 
 
@@ -93,39 +111,8 @@ def _slug(number: int, name: str) -> str:
 
 
 def _section(experiment: Experiment) -> dict[str, Any]:
-    audit, name = experiment.audit, experiment.name
-    options = audit.settings["experiments"][name]
-    scope = "too few users to report on"
-    if everyone := audit.rows("cohorts", name, group_attribute="all"):
-        yardstick = audit.yardstick(name)
-        categories = (
-            audit.relation("input_preference_ratios", name, group_attribute="all")
-            if yardstick == "history"
-            else audit.everyones_cells(name).select("category").distinct()
-        )
-        against = (
-            "the tastes of" if yardstick == "history" else f"{wording.YARDSTICKS[yardstick]}, for"
-        )
-        attributes = distinct("+".join(group) for group in options["groups"])
-        algorithms = audit.algorithms(name)
-        # Served systems may each reach a part of the cohort.
-        sizes = [row["user_count"] for row in audit.rows("scorecard", name, group_attribute="all")]
-        fewest, most = min(sizes, default=0), max(sizes, default=0)
-        users = wording.counted(everyone[0]["user_count"], "user")
-        if 0 < fewest < everyone[0]["user_count"]:
-            reached = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-            users = f"the {reached} of {users} who got a list,"
-        scope = (
-            f"top-{options['list_length']} lists from "
-            f"{wording.name(algorithms[0]) if len(algorithms) == 1 else wording.counted(len(algorithms), 'algorithm')}"
-            f", against {against} {users} in "
-            f"{wording.counted(len(categories), 'category', 'categories')}"
-            + (f", by {', '.join(map(wording.name, attributes))}" if attributes else "")
-        )
-    for row in audit.periods():
-        if row["experiment"] == name:
-            scope += f", {wording.period(row)}"
-    if name in (swept := audit.swept_experiments()):
+    name, scope = experiment.name, provenance.scope(experiment.audit, experiment.name)
+    if name in (swept := experiment.audit.swept_experiments()):
         name, scope = (
             "Group size",
             f"{len(swept)} samples that differ in their mix, each with {scope}",
@@ -135,4 +122,35 @@ def _section(experiment: Experiment) -> dict[str, Any]:
         "slug": experiment.slug,
         "scope": scope,
         "blocks": list(experiment.blocks()),
+    }
+
+
+def _caveat(audit: Audit, rows: list[Row]) -> dict[str, Any]:
+    """With the rows that show it, or else the largest results that it bears on."""
+    caveat, keys = rows[0]["caveat"], {key: rows[0][key] for key in ("experiment", "algorithm")}
+    source = cautions.evidence_table(caveat)
+    if source in _EVIDENCE_COLUMNS and source in audit.marts:
+        keys |= {"reading": caveat} if source == "second_readings" else {}
+        found, columns, order = (
+            audit.relation(source, **keys),
+            _EVIDENCE_COLUMNS[source],
+            "user_count desc",
+        )
+    else:
+        source, columns, order = (
+            "bias_disparity",
+            f"algorithm group category {_FIGURES} verdict",
+            BY_IMPACT,
+        )
+        found = audit.relation(source, **keys).filter(f"contains(caveats, {literal(caveat)})")
+    shown = first(found, order, _MOST_EVIDENCE)
+    tests = " and ".join(f"{key} = {literal(value)}" for key, value in keys.items())
+    where = f" where {tests}" * (caveat != "unmatched_titles")  # Titles are matched once for all.
+    return {
+        "name": caveat,
+        "systems": wording.listed([wording.system(audit, row) for row in rows], 30),
+        "message": terms.reworded(audit, rows[0]["experiment"], rows[0]["message"]),
+        "can_hide": any(row["can_hide"] for row in rows),
+        "table": shown and table(source, shown, columns, len(found)),
+        "query": f"select * from {cautions.evidence_table(caveat)}{where}",
     }

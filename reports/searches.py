@@ -1,9 +1,11 @@
 """Where and since when: the hidden splits and the changes, in words."""
 
-from . import checks, wording
-from .advice import as_yaml
-from .data import GROUP, Audit, Row, distinct, fetch
-from .wording import change, name, share
+import yaml
+
+from . import checks, terms, wording
+from .data import CELL, GROUP, Audit, Row, distinct, fetch
+from .lines import Line
+from .wording import change, name
 
 _MOST_TOLD = 3
 
@@ -46,61 +48,69 @@ def leading_steps(audit: Audit) -> list[list[Row]]:
     return changes
 
 
-def split_sentences(audit: Audit) -> list[str]:
+def split_lines(audit: Audit) -> list[Line]:
     """One for each algorithm and attribute, told by its worst slice."""
     leads: dict[tuple, Row] = {}
     for row in splits(audit):
         leads.setdefault(_split_key(row), row)
-    texts = [_split_sentence(audit, row) for row in list(leads.values())[:_MOST_TOLD]]
+    lines = [_split_line(audit, row) for row in list(leads.values())[:_MOST_TOLD]]
     if len(leads) > _MOST_TOLD:
-        texts.append(f"The table hidden_splits has {len(leads) - _MOST_TOLD:,} more like these.")
-    return texts
+        lines.append(
+            Line(f"The table hidden_splits has {len(leads) - _MOST_TOLD:,} more like these.")
+        )
+    return lines
 
 
-def _split_sentence(audit: Audit, row: Row) -> str:
-    size = (
-        f"That is {change(row['excess_disparity'])} (95% interval "
-        f"{wording.interval(row['excess_ci_low'], row['excess_ci_high'])}), which the named groups do not show. "
-        if row["excess_disparity"] is not None
-        else ""
-    )
-    bands = f", and {name(row['bands'])} to the bands of users" if row["bands"] else ""
-    may_be_an_outcome = "+" not in row["group_attribute"] and not bands
-    expected = (
-        f"and {share(row['expected_preference_ratio'])} of what those users chose"
-        if row["yardstick"] == "history"
-        else f"against {wording.owed(row)}"
-    )
-    return (
+def _split_line(audit: Audit, row: Row) -> Line:
+    attribute = row["group_attribute"]
+    steps = [terms.add_group(audit, row["experiment"], [attribute])]
+    if row["bands"]:
+        steps.append(
+            terms.setting(audit, "inputs", {"users": {"bands": yaml.safe_load(row["bands"])}})
+        )
+    may_be_an_outcome = "+" not in attribute and not row["bands"]
+    cell = {**row, "verdict": None}
+    return Line(
         f"With {wording.group(row)}, {wording.category(audit, row)} is {wording.shown(row)} of what "
-        f"{wording.system(audit, row)} shows, {expected}. "
-        f"{size}To audit it, add {name(as_yaml(row['group_attribute']))} to groups{bands}."
-        + " If it records what users did, leave it out of the lists instead." * may_be_an_outcome
-        + _status(audit, "hidden_split", _split_key(row))
+        f"{wording.system(audit, row)} shows, {wording.beside(audit, cell).replace('what they', 'what those users')}.",
+        f"{wording.size(row)} The named groups do not show it."
+        + _status(audit, "hidden_split", _split_key(row)),
+        anchor="where",
+        step=f"To audit it, {', and '.join(steps)}."
+        + " If it records what users did, leave it out of the lists instead." * may_be_an_outcome,
     )
 
 
-def step_sentences(audit: Audit) -> list[str]:
-    return [step_sentence(audit, rows) for rows in leading_steps(audit)]
+def since(audit: Audit, cell: Row) -> str:
+    """When the cell stepped within the log, if it did."""
+    rows = audit.rows("disparity_changes", **{key: cell[key] for key in CELL})
+    return "".join(
+        f"On {row['first_day']} it went from {change(row['excess_before'])} to {change(row['excess_after'])}."
+        for row in rows
+    )
 
 
-def step_sentence(audit: Audit, rows: list[Row]) -> str:
+def step_lines(audit: Audit) -> list[Line]:
+    return [step_line(audit, rows) for rows in leading_steps(audit)]
+
+
+def step_line(audit: Audit, rows: list[Row]) -> Line:
     lead = rows[0]
     text = (
-        f"On {lead['first_day']}, the excess of {wording.category(audit, lead)}{wording.over(audit, lead)} under "
-        f"{wording.system(audit, lead)}, for {wording.group(lead)}, went from {change(lead['excess_before'])} to "
-        f"{change(lead['excess_after'])}."
+        f"On {lead['first_day']}, {wording.category(audit, lead)} under {wording.system(audit, lead)} went from "
+        f"{change(lead['excess_before'])} to {change(lead['excess_after'])} for {wording.people(audit, lead)}, "
+        f"against {wording.YARDSTICKS[audit.yardstick(lead['experiment'])]}."
     )
     if others := [c for c in distinct(row["category"] for row in rows) if c != lead["category"]]:
-        text += f" That of {wording.listed(others)} changed too."
+        text += f" There was a change in {wording.listed(others)} too."
     if lead["coincides_with"]:
         text += f" It coincides with a change in {name(lead['coincides_with'])}."
     if not lead["is_diluted"]:
-        return text
-    return (
-        f"{text} The whole log understates the later excess, so audit only the lists served from that day on."
-        + _status(audit, "recent_change", _key(lead))
+        return Line(text, anchor="when")
+    detail = "The whole log understates the later days." + _status(
+        audit, "recent_change", _key(lead)
     )
+    return Line(text, detail, anchor="when", step="Audit only the lists served from that day on.")
 
 
 def _key(row: Row) -> tuple[str, ...]:

@@ -1,12 +1,14 @@
 """One experiment's part of a report: what to show of it, and where its figures are drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from .blocks import Picture
 from .data import Audit, Row, group_of
 from .drawing import Canvas
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,13 @@ class Section:
     ) -> None:
         self.audit, self.name, self.slug, self.canvas = audit, name, slug, canvas
         self.selection: Selection = selection or Selection()
+        self.is_on_page = selection is None
+
+    def shown_if(self, is_wanted: bool, drawn: Iterable[T]) -> list[T]:
+        """Drawing is slow, so the page has only the charts that matter. A build still writes the others' files."""
+        is_shown = is_wanted or not self.is_on_page
+        made = list(drawn) if is_shown or self.canvas.folder else []
+        return made if is_shown else []
 
     def picture(
         self, figure: tuple[Any, ...], name: str, title: str, alt: str, caption: str = ""

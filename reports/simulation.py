@@ -1,5 +1,6 @@
 """The blocks on the feedback loop and on group size: which lines to draw, and what they show."""
 
+import math
 from collections.abc import Iterator
 
 from . import simulation_charts, wording
@@ -45,25 +46,31 @@ def drift(experiment: Section) -> Iterator[Block]:
         for row in last
         if (group_of(row), row["category"]) == (group_of(worst), worst["category"])
     }
+    start = worst["history_preference_ratio"] / (1 + worst["drift"])
+    control_end = start * (1 + worst["control_drift"])
+    # Enough decimals to tell the start from the end.
+    gap = max(abs(worst["history_preference_ratio"] - start), 0.002)
     repairs = "".join(
-        f", and by {change(ends[own]['drift'])} when {name(own)} re-ranks"
+        f", and {share(ends[own]['history_preference_ratio'], gap)} when {name(own)} re-ranks"
         for own, base in bases.items()
         if base == worst["algorithm"] and own in ends
     )
     found = (
-        f"After {wording.counted(rule['rounds'], 'round')} of {name(worst['algorithm'])}, the share of "
-        f"{name(worst['category'])} in the history of {wording.people(worst)} has moved by {change(worst['drift'])}, "
-        f"against {change(worst['control_drift'])} when they choose by their own taste{repairs}."
+        f"Over {wording.counted(rule['rounds'], 'round')} of {name(worst['algorithm'])}, "
+        f"{wording.category(audit, worst)} goes from {share(start, gap)} to "
+        f"{share(worst['history_preference_ratio'], gap)} of the history of {wording.people(audit, worst)}. "
+        f"It ends at {share(control_end, gap)} when they choose by their own taste{repairs}."
     )
-    stopped = max(row["stopped_user_count"] for row in last)
-    found += (
-        f" Up to {stopped:,.0f} users ran out of items to be shown, and stopped." if stopped else ""
-    )
+    if stopped := math.ceil(max(row["stopped_user_count"] for row in last)):
+        found += (
+            f" Up to {wording.counted(stopped, 'user')} ran out of items to be shown, and stopped."
+        )
     yield Block(
         "Where the feedback loop leads",
         f"This is a simulation and not a forecast. Each round retrains the model, and each user accepts "
         f"{wording.counted(rule['accepted'], 'item')} of their list, with odds exp(−{rule['decay']:g} × rank). "
-        f"Lines are means of {wording.counted(rule['repeats'], 'repeat')}, and bands their range.",
+        f"Lines are means of {wording.counted(rule['repeats'], 'repeat')}, and bands their range. Drift is relative: "
+        "from 50% to 53% is +6%.",
         table(
             "feedback_rounds",
             last,
@@ -111,7 +118,7 @@ def group_size(experiment: Section) -> Iterator[Block]:
     points = [first, last] if middle in (first, last) else [first, middle, last]
     found = (
         f"Size matters most under {name(first['algorithm'])}, where the excess of {name(first['category'])} for "
-        f"{wording.people(first)} is "
+        f"{wording.people(experiment.audit, first)} is "
         + ", ".join(
             f"{change(row['excess_disparity'])} when they are {share(row['user_share'])} of users"
             for row in points

@@ -1,50 +1,59 @@
-"""Tells each story: what happens, why, which items drive it, and what to do."""
+"""Tells each story: what happens to whom, why, which items drive it, and what to do."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..sql_text import literal
 from . import advice, wording
-from .data import CELL, Audit, Row, group_of, impact
+from .data import CELL, Audit, Row, cell_of, distinct, group_of, impact, is_measured, moved
 from .wording import name, points, share
 
 MOST_LEADING = 5
-_MOST_CONSIDERED = 200
+_MOST_CONSIDERED, _MOST_NAMED = 200, 30
 _GROUPS_DRAWN = 5
 
 
 def leading_stories(audit: Audit) -> list["Story"]:
     """The open stories that matter most. One that another algorithm has told already waits its turn."""
+    rows = [row for row in audit.stories if row["state"] == "open" and not _is_old(audit, row)]
     chosen: dict[tuple, Story] = {}
-    largest = max((row["impact"] for row in audit.stories if row["state"] == "open"), default=0)
-    for row in audit.stories[:_MOST_CONSIDERED]:
+    largest = max((row["impact"] for row in rows), default=0)
+    for row in rows[:_MOST_CONSIDERED]:
         is_slight = len(chosen) >= 3 and row["impact"] < largest / 4
-        if row["state"] == "open" and len(chosen) < MOST_LEADING and not is_slight:
-            story = Story(audit, row)
-            chosen.setdefault((*_plot(row), story.payer), story)
+        if len(chosen) < MOST_LEADING and not is_slight:
+            chosen.setdefault(_plot(row), Story(audit, row))
     return list(chosen.values())
 
 
+def _is_old(audit: Audit, story: Row) -> bool:
+    """A gate on regressions asks about the candidates, and not about what is live."""
+    baseline = audit.settings["experiments"][story["experiment"]].get("compare_to") or ""
+    return (
+        audit.policy["fail_on"] == "regression" and story["algorithm"].lower() == baseline.lower()
+    )
+
+
 def _plot(story: Row) -> tuple:
-    return story["experiment"], story["category"], story["direction"], story["cause"] == "group"
+    whose = group_of(story) if story["cause"] == "group" else None
+    return story["experiment"], story["category"], story["direction"], whose
 
 
 @dataclass
 class Story:
     audit: Audit
     row: Row
+    about: Row | None = None
+    """One of its findings, to tell it by in place of its own subject."""
 
     @cached_property
     def findings(self) -> list[Row]:
         return [row for row in self.audit.findings if row["story_id"] == self.row["story_id"]]
 
     @cached_property
-    def lead(self) -> Row:
-        return next(row for row in self.findings if all(row[key] == self.row[key] for key in CELL))
-
-    @property
-    def _options(self) -> Row:
-        return self.audit.settings["experiments"][self.row["experiment"]]
+    def subject(self) -> Row:
+        """The one finding that every sentence is about: its lead, or the group that is treated differently."""
+        wanted = self._explained if self.row["cause"] == "group" and self._explained else self.row
+        return self.about or next(row for row in self.findings if cell_of(row) == cell_of(wanted))
 
     @property
     def yardstick(self) -> str:
@@ -55,100 +64,105 @@ class Story:
             table, **{key: self.row[key] for key in ("experiment", "algorithm", "category")}
         )
 
-    def _of_the_lead(self, table: str) -> list[Row]:
-        return self.audit.rows(table, **{key: self.row[key] for key in CELL})
+    def headline(self) -> str:
+        audit, subject = self.audit, self.subject
+        if not is_measured(subject):
+            return (
+                f"For {wording.people(audit, subject)}, {wording.category(audit, subject)} under "
+                f"{wording.system(audit, subject)} can no longer be measured."
+            )
+        return wording.move(audit, subject)
 
     @cached_property
-    def other_side(self) -> Row | None:
-        """The finding that moves most the other way. A group is named where it fares clearly worse than everyone."""
+    def _of_the_group(self) -> list[Row]:
+        """The subject's open findings in this experiment, under every algorithm."""
+        keys = self.subject["experiment"], group_of(self.subject)
+        rows = self.audit.open_findings() if self.row["state"] == "open" else []
+        return [row for row in rows if (row["experiment"], group_of(row)) == keys]
+
+    def other_side(self) -> str:
+        """What moves the other way for the same users. Beside one's own, that is only all that is left."""
+        audit, subject = self.audit, self.subject
         opposite = [
             row
-            for row in self.findings
-            if self.row["state"] == "open"
-            and not self._options.get("own_column")  # There, the other side is all that is left.
-            and row["verdict"] != "too_few_users"
-            and _moved(row) * _moved(self.lead) < 0
+            for row in self._of_the_group
+            if row["algorithm"] == subject["algorithm"] and moved(row) * moved(subject) < 0
         ]
-        return max(
-            opposite, key=lambda row: round(abs(_moved(row)) * _prominence(row), 9), default=None
-        )
-
-    @property
-    def payer(self) -> tuple[str, str] | None:
-        """Another group that bears much of the cost, which makes the same gain news again."""
-        other = self.other_side
-        if not other or other["group_attribute"] == "all" or group_of(other) == group_of(self.row):
-            return None
-        return group_of(other) if abs(_moved(other)) >= abs(_moved(self.lead)) / 2 else None
-
-    def sentences(self) -> str:
-        """The headline, and the other side of the trade."""
-        if not (most := self.other_side):
-            return self.row["headline"]
-        people = "all users" if most["group_attribute"] == "all" else wording.people(most)
-        if self.yardstick != "history":
-            return (
-                f"{self.row['headline']} {name(most['category'])} is {wording.shown(most)} of what {people} "
-                f"are shown, against {wording.owed(most)}."
-            )
-        could = " and could be shown" * self.audit.has_closed_categories(self.row["experiment"])
+        if not opposite or audit.settings["experiments"][subject["experiment"]].get("own_column"):
+            return ""
+        row = max(opposite, key=lambda row: round(abs(moved(row)), 9))
         return (
-            f"{self.row['headline']} {name(most['category'])} {'loses' if _moved(most) < 0 else 'gains'} most: it is "
-            f"{share(most['expected_preference_ratio'])} of what {people} chose{could}, and "
-            f"{share(most['output_preference_ratio'])} of what they are shown."
+            f"In return, {wording.category(audit, row)} is {wording.shown(row)} of what they are shown, "
+            f"{wording.beside(audit, row)}."
         )
 
-    def detail(self) -> str:
-        row, parts = self.row, []
-        if self.lead["verdict"] not in (None, "too_few_users"):
-            parts.append(
-                f"{wording.category(self.audit, row)}, against {wording.YARDSTICKS[self.yardstick]}: "
-                f"{wording.finding_size(self.lead)}"
-            )
-        parts.append(
-            f"{wording.counted(row['finding_count'], 'finding')} in {name(row['experiment'])}"
-        )
-        if (status := wording.status(self.lead)) != "new" or len(
-            self.audit.marts["audit_runs"]
-        ) > 1:
-            parts.append(status)
+    def detail(self, with_cause: bool = False) -> str:
+        subject, status = self.subject, wording.status(self.subject)
         others = [
-            s["algorithm"]
-            for s in self.audit.stories
-            if s is not row and s["state"] == "open" and _plot(s) == _plot(row)
+            row["algorithm"]
+            for row in self._of_the_group
+            if row is not subject
+            and row["category"] == subject["category"]
+            and moved(row) * moved(subject) > 0
         ]
-        if others and row["state"] == "open":
-            parts.append(f"also seen with {wording.listed(others)}")
-        return "; ".join(parts)
+        texts = [
+            wording.size(subject) if is_measured(subject) else "",
+            self.cause() if with_cause else "",
+            f"It moves the same way for them under {wording.listed(others)}." if others else "",
+            self.other_side(),
+            f"Status: {status}." * (status not in ("open", "open, fails the audit")),
+        ]
+        return " ".join(filter(None, texts))
+
+    @cached_property
+    def categories(self) -> list[str]:
+        """Those that the page names for it."""
+        return distinct([self.subject["category"], *(row["category"] for row in self.findings)])[
+            :_MOST_NAMED
+        ]
+
+    def reach(self) -> str:
+        if len(self.findings) < 2:
+            return ""
+        sides = {
+            word: distinct(
+                row["category"]
+                for row in self.findings
+                if row["category"] in self.categories and is_measured(row) and moved(row) * sign > 0
+            )
+            for word, sign in (("more", 1), ("less", -1))
+        }
+        parts = [f"{word} {wording.listed(own, _MOST_NAMED)}" for word, own in sides.items() if own]
+        untold = len({row["category"] for row in self.findings} - {*sides["more"], *sides["less"]})
+        parts += [wording.counted(untold, "other category", "other categories")] * bool(untold)
+        groups = distinct(map(wording.group, self.findings))
+        return (
+            f"This story gathers {len(self.findings):,} findings, about {'; '.join(parts)}. "
+            f"They are among {wording.listed(groups)}."
+        )
 
     def bars(self) -> list[Row]:
-        """The lead group, everyone, and the largest other groups of its attribute."""
+        """Its subject, everyone, and the largest other groups of its attribute."""
         cells = self._of_the_move("bias_disparity")
-        attribute = (
-            self._explained["group_attribute"] if self._explained else self.row["group_attribute"]
-        )
+        attribute = (self._explained or self.row)["group_attribute"]
         cells.sort(
             key=lambda c: (
-                group_of(c) != group_of(self.row),
+                group_of(c) != group_of(self.subject),
                 c["group_attribute"] != "all",
                 c["group_attribute"] != attribute,
                 -c["user_count"],
             )
         )
         cells = cells[:_GROUPS_DRAWN]
-        longest = max(
-            (
-                c[key]
-                for c in cells
-                for key in ("expected_preference_ratio", "output_preference_ratio")
-            ),
-            default=0,
-        )
-        return [{**cell, "longest": longest or 1} for cell in cells]
+        shares = (c[f"{side}_preference_ratio"] for c in cells for side in ("expected", "output"))
+        longest = max(shares, default=0) or 1
+        return [{**cell, "longest": longest} for cell in cells]
 
     @cached_property
     def _explained(self) -> Row | None:
         """The cell that shows the story's cause best."""
+        if not self.row["cause"]:
+            return None
         found = (row for row in self.findings if row["category"] == self.row["category"])
         groups = {group_of(row): impact(row) for row in found}
         cells = [cell for cell in self._of_the_move("disparity_causes") if group_of(cell) in groups]
@@ -157,139 +171,119 @@ class Story:
         elif self.row["cause"] != "everyone":
             cells = [cell for cell in cells if cell["group_attribute"] != "all"]
         if self.row["cause"] in ("group", "unclear"):
-            cells = [c for c in cells if (c["own_effect"] or 0) * c["share_change"] > 0] or cells
+            cells = [cell for cell in cells if _is_own_doing(cell)] or cells
         return max(
             cells,
             key=lambda cell: (group_of(cell) == group_of(self.row), groups[group_of(cell)]),
             default=None,
         )
 
+    @property
+    def _is_of_the_move(self) -> bool:
+        return self.subject["category"] == self.row["category"]
+
+    @cached_property
+    def _causes(self) -> Row | None:
+        is_known = self.row["cause"] and self._is_of_the_move
+        return self.audit.cell(self.subject, "disparity_causes") if is_known else None
+
     def cause(self) -> str:
-        if self.row["state"] == "open" and "new_items" in (self.lead["caveats"] or ""):
+        caveats = self.subject["caveats"] or "" if self.row["state"] == "open" else ""
+        if "new_items" in caveats:
             return "That says nothing of bias, since many of the items may be too new to have been chosen."
-        if not (self.row["cause"] and (cell := self._explained)):
+        if "groups_from_history" in caveats:
+            return "That may not be the system's doing, since these groups seem to be made from what users chose."
+        if not (cell := self._causes):
             return ""
-        category, people = wording.category(self.audit, cell), wording.people(cell)
+        category, cause = wording.category(self.audit, cell), self.row["cause"]
         more = "more" if cell["share_change"] > 0 else "less"
-        cause = self.row["cause"]
-        if cause == "taste_mix" and abs(cell["everyone_part"]) > abs(cell["taste_mix_part"]):
-            return f"Groups differ with their tastes: {people} get {more} {category}, but another group does not."
-        if cause == "unclear" and (cell["own_effect"] or 0) * cell["share_change"] <= 0:
-            return f"It is not clear: {people} get {more} {category}, but another group does not."
-        explained = sorted({
-            row["group_attribute"]
-            for row in self._of_the_move("disparity_causes")
-            if row["explained_by"] == cell["group_attribute"] and "+" not in row["group_attribute"]
-        })  # fmt: skip
-        also = explained and f" That also explains the difference by {wording.listed(explained)}."
-        if cause == "group" and self.audit.is_of_lists(cell):
+        if cause == "everyone":
+            return f"The system shows {more} {category} across its users as a whole."
+        if own := treated_differently(self.audit, cell):
+            return own
+        is_group = cell["group_attribute"] != "all"
+        if cause == "taste_mix" and abs(cell["taste_mix_part"]) > abs(cell["everyone_part"]):
             return (
-                f"It depends on the list: those with {wording.group(cell)} show {more} {category} "
-                f"than other lists do, at the same taste for it.{also or ''}"
+                f"The system treats a taste, not a group: it shows {more} {category} to anyone with the taste "
+                "for it that they tend to have."
             )
-        return {
-            "everyone": f"The system shows {more} {category} across its users as a whole, and not only to one group.",
-            "taste_mix": f"The system treats a taste, not a group: it shows {more} {category} "
-            f"to anyone with the taste for it that {people} tend to have.",
-            "group": f"The group is treated differently: {people} get {more} {category} "
-            f"than other users with the same taste for it.{also or ''}",
-            "unclear": f"It is not clear: {people} get {more} {category} than others who chose as much of it, "
-            "but chance, or the noise in short histories, could explain that.",
-        }[cause]  # fmt: skip
+        if cause == "taste_mix":
+            return f"It goes with taste: groups that differ in their taste for {category} are affected differently."
+        if is_group and _is_own_doing(cell):
+            return (
+                f"The finding stands, but its cause is not settled. They get {more} {category} than others who chose "
+                "as much of it, and chance or short histories could explain that gap."
+            )
+        return (
+            "The finding stands, but its cause is not settled: groups are not all affected alike."
+        )
 
     def parts(self) -> str:
-        if not (self.row["cause"] and (cell := self._explained)):
+        if not (cell := self._causes):
             return ""
         if self.row["cause"] in ("group", "unclear") and cell["own_effect"] is not None:
             others = "lists, shown to users" if self.audit.is_of_lists(cell) else "users"
             return (
-                f"Its share moves {points(cell['share_change'])} points for {wording.people(cell)}, and "
+                f"Its share moves {points(cell['share_change'])} points for them, and "
                 f"{points(cell['share_change'] - cell['own_effect'])} for other {others} with the same tastes."
             )
         text = ""
         if cell["group_attribute"] != "all":
             text = (
-                f"Of the {points(cell['share_change'])} points that {wording.people(cell)} move, "
+                f"Of the {points(cell['share_change'])} points that its share moves for them, "
                 f"{points(cell['everyone_part'])} are the average for all users, "
                 f"{points(cell['taste_mix_part'])} come from their mix of tastes, "
                 f"and {points(cell['group_part'])} from the group itself. "
             )
         if cell["popularity_part"] is None:
             return f"{text}Many listed items may be newer than the history, so popularity cannot be judged."
-        if self._is_by_popularity:
-            moved = points(cell["popularity_part"])
-            return f"{text}Seen another way, how popular the listed items are would alone move it {moved} points."
-        return f"{text}Popularity does not explain it."
-
-    @property
-    def _is_by_popularity(self) -> bool:
-        cell = self._explained
-        return bool(
-            cell
-            and cell["share_change"]
-            and (cell["popularity_part"] or 0) / cell["share_change"] >= 0.5
-        )
+        if _is_by_popularity(cell):
+            alone = points(cell["popularity_part"])
+            return f"{text}Seen another way, how popular the listed items are would alone move it {alone} points."
+        return f"{text}Popularity explains under half of it."
 
     def items(self) -> list[Row]:
-        return [row for row in self._of_the_lead("contributing_items") if row["rank"] <= 3]
+        rows = self.audit.rows("contributing_items", **{key: self.subject[key] for key in CELL})
+        return [row for row in rows if row["rank"] <= 3]
 
-    def next_step(self) -> tuple[str, str]:
-        """What to do, and the settings for it."""
-        algorithm, cause, settings = self.row["algorithm"], self.row["cause"], self.audit.settings
-        cell = self._explained if self.row["cause"] else self.lead
-        if self.row["state"] != "open" or not cell:
-            return "", ""
-        if self.lead["caveats"]:
-            return (
-                "Clear the caveat on this story first: it may come from the data, and not from the system.",
-                "",
-            )
-        if algorithm in settings["rerankers"]:
+    def next_step(self) -> str:
+        if self.row["state"] != "open":
+            return ""
+        if self.subject["caveats"]:
+            caveats = self.subject["caveats"].replace("_", " ")
+            return f"Clear the caveat ({caveats}) first: this may come from the data, and not from the system."
+        if self.row["algorithm"] in self.audit.settings["rerankers"]:
             return (
                 "This is a re-ranker already. Raise its strength or its candidates, "
-                "or use the group method with this attribute.",
-                "",
+                "or use the group method with this attribute."
             )
-        return advice.next_step(self.audit, cell, cause, self._is_by_popularity)
+        cell, cause = self._explained, self.row["cause"]
+        if not cell:
+            return advice.next_step(self.audit, self.subject, None, False)
+        return advice.next_step(self.audit, cell, cause, _is_by_popularity(cell))
 
     def repairs(self) -> list[str]:
         """What each re-ranker of this algorithm did to the story, and what it cost."""
-        texts, cell = [], {key: self.row[key] for key in CELL}
-        for repair, entry in self.audit.settings["rerankers"].items():
-            after = (
-                self.audit.rows("bias_disparity", **{**cell, "algorithm": repair})
-                if entry["base"] == cell["algorithm"]
-                else []
-            )
-            costs = after and self.audit.rows(
-                "mitigation_tradeoffs",
-                cell["experiment"],
-                algorithm=repair,
-                strength=entry["strength"],
-                group_attribute="all",
-            )
-            for cost in costs:
-                _, worst = advice.worst_served(self.audit, cell["experiment"], repair)
-                loss = cost["ndcg_loss_share"]
-                accuracy = (
-                    ""
-                    if loss is None
-                    else f", and {'costs' if loss > 0 else 'adds'} {share(abs(loss))} of accuracy (nDCG)"
-                )
-                excess = after[0]["excess_disparity"]
-                reached = (
-                    f"the share to {share(after[0]['output_preference_ratio'])}"
-                    if excess is None
-                    else f"the excess to {wording.change(excess)}"
-                )
+        audit, texts, experiment = self.audit, [], self.row["experiment"]
+        for repair, entry in audit.settings["rerankers"].items():
+            if entry["base"] != self.row["algorithm"] or not (
+                after := audit.cell(self.subject, algorithm=repair)
+            ):
+                continue
+            own = {"algorithm": repair, "strength": entry["strength"], "group_attribute": "all"}
+            for cost in audit.rows("mitigation_tradeoffs", experiment, **own):
+                loss, accuracy = cost["ndcg_loss_share"], ""
+                if loss is not None:
+                    accuracy = f", and {'costs' if loss > 0 else 'adds'} {share(abs(loss))} of accuracy (nDCG)"
                 texts.append(
-                    f"Measured: {name(repair)} brings {reached}. "
-                    f"It changes {share(cost['changed_share'])} of the slots{accuracy}.{worst}"
+                    f"Measured: {name(repair)} brings their {wording.category(audit, after)} to "
+                    f"{wording.shown(after)}. It changes {share(cost['changed_share'])} of the slots{accuracy}."
+                    + advice.worst_served(audit, experiment, repair)[1]
                 )
         return texts
 
     def query(self) -> str:
-        where = "\n  and ".join(f"{key} = {literal(self.row[key])}" for key in CELL)
+        where = "\n  and ".join(f"{key} = {literal(self.subject[key])}" for key in CELL)
         return (
             f"select * from bias_disparity\nwhere {where};\n"
             + "-- disparity_causes and contributing_items take the same filter.\n"
@@ -298,15 +292,30 @@ class Story:
         )
 
 
-def _moved(finding: Row) -> float:
-    return (finding["output_preference_ratio"] or 0) - (finding["expected_preference_ratio"] or 0)
-
-
-def _prominence(finding: Row) -> float:
-    return (
-        1.25
-        if finding["group_attribute"] == "all"
-        else 0.5
-        if "(unknown)" in finding["user_group"]
-        else 1
+def treated_differently(audit: Audit, causes: Row) -> str:
+    """For a row of disparity_causes, if the group itself explains a part of its move."""
+    if not (causes["is_group_treated_differently"] and _is_own_doing(causes)):
+        return ""
+    keys = {key: causes[key] for key in ("experiment", "algorithm", "category")}
+    rows = audit.rows("disparity_causes", **keys, explained_by=causes["group_attribute"])
+    explained = sorted(
+        {row["group_attribute"] for row in rows if "+" not in row["group_attribute"]}
     )
+    also = (
+        f" That also explains the difference by {wording.listed(explained)}." if explained else ""
+    )
+    what = f"{'more' if causes['share_change'] > 0 else 'less'} {wording.category(audit, causes)}"
+    if audit.is_of_lists(causes):
+        return f"It depends on the list: these show {what} than other lists do, at the same taste for it.{also}"
+    return f"The group is treated differently: they get {what} than other users with the same taste for it.{also}"
+
+
+def _is_own_doing(causes: Row) -> bool:
+    """Releases before own_effect had only group_part."""
+    own = causes["group_part"] if causes["own_effect"] is None else causes["own_effect"]
+    return (own or 0) * causes["share_change"] > 0
+
+
+def _is_by_popularity(causes: Row) -> bool:
+    change = causes["share_change"]
+    return bool(change and (causes["popularity_part"] or 0) / change >= 0.5)

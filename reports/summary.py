@@ -1,104 +1,164 @@
-"""findings.json for programs, summary.md for chat and pull requests, and text for a terminal."""
+"""What every output says: the page, a notebook, a terminal, summary.md and findings.json."""
 
-import json
-import re
-from pathlib import Path
+from dataclasses import dataclass
 
-from ..terminal import printable
-from . import checks, evidence, overview, searches, wording, yardsticks
-from .cautions import WARNED_PROBLEMS, cautions
-from .data import Audit
+from . import cautions, checks, evidence, opening, provenance, searches, tally, wording, yardsticks
+from .data import SEARCH_CHECKS, Audit, Row, distinct
+from .lines import Line
 from .stories import leading_stories
+from .wording import change, counted, name
+
+_MOST_TOLD, _MOST_GAPS = 3, 2
 
 
-def plain_text(audit: Audit) -> str:
-    lines = [*cautions(audit), wording.verdict(audit) + wording.outcome(audit)]
-    lines += yardsticks.sentences(audit)
-    has_several = len(audit.settings["experiments"]) > 1  # The details name the experiment.
-    lines += [
-        f"- {sentence}" + f" ({detail})" * has_several
-        for sentence, detail in overview.headlines(audit)
-    ]
-    if audit.policy["fail_on"] == "new" and (leading := leading_stories(audit)):
-        lines.append(
-            f"Their ids, for `accept --story`: {', '.join(story.row['story_id'] for story in leading)}."
-        )
-    lines += [f"Hidden split: {sentence}" for sentence in searches.split_sentences(audit)]
-    lines += [f"Change: {sentence}" for sentence in searches.step_sentences(audit)]
-    lines += [f"Check: {sentence}" for sentence in checks.sentences(audit)]
-    lines += evidence.sentences(audit, names_small_groups=True)
-    lines += [f"Alert: {sentence}" for sentence in overview.alerts(audit)]
-    lines += [f"Gap: {sentence}" for sentence in overview.gaps(audit)]
-    lines += filter(None, [wording.seeds(audit)])
-    lines += [
-        f"Input ({row['experiment'] or row['input_name']}): {row['problem_count']:,} {row['description']}."
-        for row in audit.problems
-        if row["problem"] not in WARNED_PROBLEMS
-    ]
-    return "\n".join(map(printable, lines))
+@dataclass(frozen=True)
+class Summary:
+    opening: list[Line]
+    """The outcome comes first."""
+    notices: list[str]
+    trust: str
+    cautions: list[Line]
+    standing: list[Line]
+    stories: list[Line]
+    others: list[Line]
+    repairs: list[Line]
+    scope: str
 
+    @classmethod
+    def of(cls, audit: Audit, names_small_groups: bool = False) -> "Summary":
+        """What is passed on names no group under min_group_size, since its label could point to a person."""
+        first, doubts = opening.opening(audit), cautions.cautions(audit)
+        told = {line.text for line in first}
+        anchors = {line.anchor for line in first}
 
-def as_json(audit: Audit) -> str:
-    document = {
-        "format_version": 1,
-        "run_id": audit.run["run_id"],
-        "run_at": audit.run["run_at"],
-        "is_synthetic": audit.run["is_synthetic"],
-        "fail_on": audit.policy["fail_on"],
-        "breach_count": wording.breaches(audit).total(),
-        "outcome": wording.outcome(audit),
-        "warnings": cautions(audit),
-        "headlines": [sentence for sentence, _ in overview.headlines(audit)],
-        "alerts": overview.alerts(audit),
-        "findings": audit.findings,
-        "input_problems": audit.problems,
-        "passed": audit.is_passed,
-        "caveats": audit.caveats,
-        "stories": audit.stories,
-        "regressions": audit.regressions(),
-        "checks": audit.checks,
-        "evidence": evidence.sentences(audit),
-        "yardsticks": yardsticks.sentences(audit),
-        "hidden_splits": searches.splits(audit),
-        "changes": [{**row, "first_day": str(row["first_day"])} for row in searches.steps(audit)],
-    }
-    return json.dumps(document, indent=2, default=lambda time: f"{time.isoformat()}Z")
+        def untold(lines: list[Line]) -> list[Line]:
+            return [line for line in lines if line.text not in told]
 
-
-def write_summaries(audit: Audit, folder: Path) -> None:
-    (folder / "findings.json").write_text(as_json(audit) + "\n", encoding="utf-8")
-    lines = ["# Bias audit", ""]
-    lines += [line for text in cautions(audit) for line in (f"**{markdown_text(text)}**", "")]
-    lines += [markdown_text(wording.verdict(audit) + wording.outcome(audit)), ""]
-    lines += [line for text in yardsticks.sentences(audit) for line in (markdown_text(text), "")]
-    lines += [
-        "- " + markdown_text(f"{sentence} {detail}.")
-        for sentence, detail in overview.headlines(audit)
-    ]
-    for title, sentences in {
-        "Hidden splits": searches.split_sentences(audit),
-        "Changes within the log": searches.step_sentences(audit),
-        "Checks": checks.sentences(audit),
-        "Evidence": evidence.sentences(audit),
-        "Alerts": overview.alerts(audit),
-        "Gaps between groups": overview.gaps(audit),
-    }.items():
-        if sentences:
-            lines += ["", f"{title}:", "", *(f"- {markdown_text(text)}" for text in sentences)]
-    for row in audit.periods():
-        lines += [
-            "",
-            markdown_text(
-                f"The lists of {wording.name(row['experiment'])} were {wording.period(row)}."
-            ),
+        unjudged = [Line(text) for text in evidence.sentences(audit, names_small_groups)]
+        splits, steps = untold(searches.split_lines(audit)), untold(searches.step_lines(audit))
+        of_people = untold(checks.lines(audit))
+        if also := _in_brief(
+            audit, first, bool(splits), bool(steps), bool(of_people), bool(untold(unjudged))
+        ):
+            first.append(Line(f"{'; '.join(also)}.", label="Also", anchor="more"))
+        further = [
+            f"It also fails because {reason.clause}."
+            for reason in list(opening.failures(audit))[1:]
         ]
-    lines += ["", f"Run {audit.run['run_id']} at {audit.run['run_at']:%Y-%m-%d %H:%M} UTC."]
-    (folder / "summary.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+        standing = [
+            *distinct(further),
+            *tally.counts(audit),
+            *filter(None, [tally.leniency(audit)]),
+        ]
+        return cls(
+            first,
+            cautions.notices(audit),
+            cautions.trust(audit, doubts),
+            untold(doubts),
+            [*map(Line, standing), *untold(tally.alerts(audit))],
+            [
+                line
+                for line in untold(headlines(audit))
+                if line.anchor == "explore" or line.anchor not in anchors
+            ],
+            [
+                *map(Line, yardsticks.sentences(audit)),
+                *splits,
+                *steps,
+                *of_people,
+                *untold(unjudged),
+                *map(Line, gaps(audit)),
+                *map(Line, filter(None, [wording.seeds(audit)])),
+            ],
+            [
+                Line(wording.problem(row), label=row["experiment"] or row["input_name"])
+                for row in audit.problems
+                if row["problem"] not in cautions.WARNED_PROBLEMS
+            ],
+            _scope(audit),
+        )
+
+    def sections(self) -> dict[str, list[Line]]:
+        """What follows the opening, under its headings."""
+        sections = {
+            f"Can the data be trusted? {self.trust}": self.cautions,
+            "Where things stand": self.standing,
+            "What else was found": [*self.stories, *self.others],
+            "What was dropped, merged or assumed": self.repairs,
+        }
+        return {
+            title: lines for title, lines in sections.items() if lines or lines is self.cautions
+        }
 
 
-def markdown_text(text: str) -> str:
-    """Escape what Markdown would act on. An underscore inside a word is harmless."""
-    special = r"[\\`*\[\]<>#|~$&]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=[wW]{3})\.|:(?=//|\w+:)"
-    text = re.sub(special, r"\\\g<0>", " ".join(text.split()))
-    # An address is linked and a name is called whatever the escapes, so a word joiner parts them.
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", text).replace("@", "@\u2060")
+def headlines(audit: Audit) -> list[Line]:
+    """What matters most. Regressions answer a direct question, so they come first, one for each category."""
+    worse: dict[tuple, Row] = {}
+    for row in audit.regressions:
+        worse.setdefault((row["experiment"], row["algorithm"], row["category"]), row)
+    lines = [opening.regression(audit, row) for row in list(worse.values())[:_MOST_TOLD]]
+    has_ids = audit.caller == "project" and audit.policy["fail_on"] == "new"
+    return lines + [
+        Line(
+            story.headline(),
+            story.detail(with_cause=True) + f" (story {story.row['story_id']})" * has_ids,
+            anchor=f"story-{story.row['story_id']}",
+        )
+        for story in leading_stories(audit)
+        if (story.row["experiment"], story.row["algorithm"], story.row["category"]) not in worse
+    ]
+
+
+def _in_brief(
+    audit: Audit,
+    first: list[Line],
+    has_split: bool,
+    has_step: bool,
+    has_check: bool,
+    has_unjudged: bool,
+) -> list[str]:
+    """A clause for each kind of thing that the opening has not told."""
+    clauses, told = [], " ".join(map(str, first))
+    raised = [row for row in audit.raised_checks() if row["check_name"] not in SEARCH_CHECKS]
+    faults = (
+        f"{wording.system(audit, row)} {checks.fault(audit, row)}" for row in raised if has_check
+    )
+    clauses += [clause for clause in faults if clause not in told][:1]
+    if has_step and str((step := searches.steps(audit)[0])["first_day"]) not in told:
+        clauses.append(f"{wording.system(audit, step)} changed on {step['first_day']}")
+    if has_split and f"With {wording.group(split := searches.splits(audit)[0])}," not in told:
+        clauses.append(
+            f"{wording.category(audit, split)} is off balance with {wording.group(split)}"
+        )
+    for row in [
+        row for own in audit.settings["experiments"] for row in yardsticks.much_unshown(audit, own)
+    ][:1]:
+        unshown = counted(row["unshown_category_count"], "category", "categories")
+        clauses.append(f"{wording.system(audit, row)} never shows {unshown}")
+    return clauses + ["some users could not be judged"] * has_unjudged
+
+
+def gaps(audit: Audit) -> list[str]:
+    """The largest clear differences between a group and everyone else, one for each category."""
+    rows = [row for own in audit.settings["experiments"] for row in audit.clear_gaps(own)]
+    kinds = audit.settings["algorithms"]
+    chosen: dict[tuple, Row] = {}
+    for row in sorted(rows, key=lambda r: kinds.get(r["algorithm"], {}).get("type") == "random"):
+        chosen.setdefault((row["experiment"], row["category"]), row)
+    return [
+        f"Under {wording.system(audit, row)}, {wording.people(audit, row)} get {change(row['excess_disparity'])} "
+        f"{wording.category(audit, row)} against {wording.YARDSTICKS[audit.yardstick(row['experiment'])]}, "
+        f"and {'other lists give' if audit.is_of_lists(row) else 'everyone else gets'} "
+        f"{change(row['other_excess_disparity'])}."
+        for row in list(chosen.values())[:_MOST_GAPS]
+    ]
+
+
+def _scope(audit: Audit) -> str:
+    names = list(audit.settings["experiments"])
+    parts = [
+        f"{name(own)}: " * (len(names) > 1) + provenance.scope(audit, own)
+        for own in names[:_MOST_TOLD]
+    ]
+    parts += [counted(len(names) - _MOST_TOLD, "more experiment")] * (len(names) > _MOST_TOLD)
+    return f"Audited on {audit.run['run_at']:%Y-%m-%d}: {'; '.join(parts)}."

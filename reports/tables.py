@@ -4,32 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import wording
-from .data import BOUNDS, Row
+from .data import Row
 from .wording import change, interval, number, points, share
 
 MAX_ROWS = 300
+# On a narrow screen a row is a card, which starts with its names and then its verdicts.
+_NAMES = "experiment algorithm group category claim where input_name measure strength extreme setting reading"
+_VERDICTS = "verdict finding_status slope_verdict status policy choice"
 
 
 def _of_the_slope(row: Row, *columns: str) -> str:
     if row.get("slope_verdict") == "too_few_users":
         return wording.MISSING
     return " to ".join(wording.slope(row.get(column)) for column in columns)
-
-
-def _is_of_a_target(row: Row) -> bool:
-    return (
-        row.get("yardstick") in ("target", *BOUNDS) and row["output_preference_ratio"] is not None
-    )
-
-
-def _expected(row: Row) -> str:
-    if _is_of_a_target(row):
-        return wording.target(row)
-    return share(row.get("expected_preference_ratio"))
-
-
-def _shown(row: Row) -> str:
-    return wording.shown(row) if _is_of_a_target(row) else share(row.get("output_preference_ratio"))
 
 
 # Each column's heading, whether it is a figure, and its text.
@@ -81,13 +68,16 @@ _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
         lambda r: "yes, cheapest" if r["is_cheapest"] else "yes" if r["is_within_policy"] else "no",
     ),
     "status": ("Status", False, lambda row: row["status"].replace("_", " ")),
-    "expected_preference_ratio": ("Chosen", True, _expected),
-    "output_preference_ratio": ("Shown", True, _shown),
+    "expected_preference_ratio": ("Chosen", True, wording.expected),
+    "output_preference_ratio": ("Shown", True, wording.shown),
     "unshown_category_chance": (
         "By chance",
         True,
         lambda r: number(round(r["unshown_category_chance"])),
     ),
+    "verdict": ("Verdict", False, lambda row: (row["verdict"] or "").replace("_", " ")),
+    "input_name": ("Input", False, lambda row: row["input_name"]),
+    "sha256": ("SHA-256", False, lambda row: row["sha256"] or wording.MISSING),
     "strength": ("Strength", True, lambda row: f"{row['strength']:g}"),
 }
 _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
@@ -98,8 +88,8 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "problem_count": ("Count", number),
     "density": ("Density", share),
     "catalog_share": ("Of catalogue", share),
-    "preference_ratio": ("Input ratio", number),
-    "input_preference_ratio": ("Input ratio", number),
+    "preference_ratio": ("Chosen", share),
+    "input_preference_ratio": ("Input ratio", share),
     "unshown_category_count": ("Categories with no slot", number),
     "unshown_demand_share": ("Their share of demand", share),
     "unshown_demand_chance": ("By chance", share),
@@ -136,8 +126,10 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "lost_taste_chance": ("By chance", share),
     "own_effect": ("Own effect", points),
     "changed_share": ("Slots changed", share),
-    "target_ratio": ("Target", number),
-    "reached_ratio": ("Reached", number),
+    "target_ratio": ("Target", share),
+    "reached_ratio": ("Reached", share),
+    "row_count": ("Rows", number),
+    "file_count": ("Files", number),
     "measured": ("Measured", number),
     "round": ("Round", number),
     "drift": ("Drift", change),
@@ -153,7 +145,8 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
 class Table:
     source: str
     """The table in audit.duckdb that has every row."""
-    headings: list[tuple[str, bool]]
+    headings: list[tuple[str, str]]
+    """Each with its kind: name, verdict, figure or text."""
     rows: list[list[str]]
     omitted_count: int
 
@@ -163,11 +156,15 @@ def table(source: str, rows: list[Row], columns: str, total: int | None = None) 
     chosen = [_column(name) for name in columns.split()]
     is_of_tastes = all(row.get("yardstick") in (None, "history") for row in rows)
     renamed = {} if is_of_tastes else {"Chosen": "Expected"}
+    kinds = dict.fromkeys(_NAMES.split(), "name") | dict.fromkeys(_VERDICTS.split(), "verdict")
     return Table(
         source,
-        [(renamed.get(heading, heading), is_figure) for heading, is_figure, _ in chosen],
+        [
+            (renamed.get(heading, heading), kinds.get(name, "figure" if is_figure else "text"))
+            for name, (heading, is_figure, _) in zip(columns.split(), chosen, strict=True)
+        ],
         [[text(row) for _, _, text in chosen] for row in rows[:MAX_ROWS]],
-        max(0, (total or len(rows)) - MAX_ROWS),
+        (total or len(rows)) - min(len(rows), MAX_ROWS),
     )
 
 

@@ -9,7 +9,7 @@ from .tables import table
 from .taste_chart import taste_fit
 
 _EVERYONE = ("all", "all")
-_MOST_PANELS, _MOST_CATEGORIES = 12, 4
+_MOST_PANELS, _MOST_ON_PAGE, _MOST_CATEGORIES = 12, 3, 4
 _COLUMNS = (
     "algorithm group slope slope_interval reliability slope_verdict "
     "moved_share moved_share_low lost_taste_share lost_taste_chance"
@@ -28,17 +28,25 @@ def fit(section: Section, algorithms: list[str], cells: list[Row]) -> Iterator[B
         "the share of slots that would have to change category. A taste is lost when a category that is a fifth "
         "of someone's history gets none of their slots.",
         table("taste_fit", fits, _COLUMNS),
-        list(_pictures(section, _drawn(section, algorithms, fits), cells)),
+        section.shown_if(
+            bool(_faults(section)), _pictures(section, _drawn(section, algorithms, fits), cells)
+        ),
     )
 
 
-def _drawn(section: Section, algorithms: list[str], fits: list[Row]) -> list[Row]:
-    """Unless groups are named, an algorithm is drawn for everyone, or for a group where only that shows a fault."""
-    faults = [
+def _faults(section: Section) -> list[Row]:
+    return [
         row
         for row in section.audit.raised_checks()
         if (row["experiment"], row["check_name"]) == (section.name, "taste_slope")
     ]
+
+
+def _drawn(section: Section, algorithms: list[str], fits: list[Row]) -> list[Row]:
+    """Unless groups are named, an algorithm is drawn for everyone, or for a group where only that shows a fault."""
+    faults = _faults(section)
+    if section.is_on_page:
+        algorithms = distinct([*(row["algorithm"] for row in faults), *algorithms])[:_MOST_ON_PAGE]
     faults.sort(key=lambda row: group_of(row) != _EVERYONE)
     clearest = {row["algorithm"]: group_of(row) for row in reversed(faults)}
     sloped = {

@@ -1,29 +1,35 @@
 """Numbers and findings in plain words."""
 
+import math
 import re
 import unicodedata
-from collections import Counter
 
-from .data import SEARCH_CHECKS, SYSTEM_CHECKS, Audit, Row, distinct
+from .data import BOUNDS, Audit, Row
 
 MISSING = "–"
 DISTORTS = {"flattened": "flattens", "exaggerated": "exaggerates"}
 YARDSTICKS = {"history": "what they chose", "catalog": "the catalogue", "target": "the target"}
-_WHAT_FAILS = {
-    "any": "what is pending or unconfirmed does not fail",
-    "new": "only what is new or worse since the last run fails",
-    "regression": "only what is worse than the baseline fails",
-}
-_STATUSES = ("new", "worsened", "persisting", "pending", "unconfirmed", "resolved")
+# These stand around a setting or a command, for each output to mark in its own way.
+CODE_START, CODE_END = "\ue000", "\ue001"
+_NO_NAME_ALONE = re.compile(r"(?i)true|false|yes|no|-?\d.*|under \S+")
 
 
-def share(value: float | None) -> str:
-    """A ratio as a percentage, with a decimal only where rounding would mislead."""
-    if value is None:
-        return MISSING
-    if 0 < value < 0.0005:
-        return "under 0.1%"
-    return f"{value:.1%}" if 0 < value < 0.05 or 0.99 < value < 1 else f"{value:.0%}"
+def percent(value: float, gap: float = 1) -> float:
+    """With as many decimals as it takes to show a share, and its gap to another. As the macro rounded_percent()."""
+    size = min((own for own in (gap, value / 3, abs(1 - value) * 1.5) if own), default=1)
+    scale = 100 if size > 0.015 else 1000 if size > 0.0015 else 10**4 if size > 0.00015 else 10**6
+    return math.floor(scale * value + 0.500001) / (scale / 100)
+
+
+def share(value: float | None, gap: float = 1) -> str:
+    return MISSING if value is None else f"{percent(value, gap):,.4f}".rstrip("0").rstrip(".") + "%"
+
+
+def gap_of(expected: float, shown: float, yardstick: str | None) -> float:
+    """A gap calls for decimals beside a target, and elsewhere if it is a twentieth of what was expected."""
+    gap = abs(shown - expected)
+    least = 1e-9 if yardstick in ("target", *BOUNDS) else max(expected / 20, 1e-9)
+    return gap if gap >= least else 1
 
 
 def setting(value: float) -> str:
@@ -31,10 +37,14 @@ def setting(value: float) -> str:
     return f"{100 * value:g}%"
 
 
+def whole_percent(value: float) -> int:
+    return int(math.copysign(math.floor(100 * abs(value) + 0.500001), value))
+
+
 def change(value: float | None) -> str:
     if value is None:
         return MISSING
-    return "0%" if abs(value) < 0.005 else f"{value:+,.0%}".replace("-", "−")
+    return f"{whole_percent(value):+,}%".replace("-", "−") if whole_percent(value) else "0%"
 
 
 def interval(low: float | None, high: float | None) -> str:
@@ -65,7 +75,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def name(label: str) -> str:
     """A label inside a sentence. One with right-to-left text is fenced, or it would reorder our words."""
-    plain = re.sub("[\u202a-\u202e\u2066-\u2069]", "", label)
+    plain = re.sub("[\u202a-\u202e\u2066-\u2069\ue000\ue001]", "", label)
     is_one_way = plain == label and not any(
         unicodedata.bidirectional(c) in ("R", "AL", "AN") for c in label
     )
@@ -93,8 +103,13 @@ def group(row: Row) -> str:
     return group_name(name(row["group_attribute"]), name(row["user_group"]))
 
 
-def people(row: Row) -> str:
-    return "users" if row["group_attribute"] == "all" else f"users with {group(row)}"
+def people(audit: Audit, row: Row) -> str:
+    if row["group_attribute"] == "all":
+        return "all users"
+    names, values = row["group_attribute"].split("+"), row["user_group"].split("+")
+    parts = [f"{name(own)} {name(value)}" for own, value in zip(names, values, strict=False)]
+    whose = "users of the lists" if audit.is_of_lists(row) else "users"
+    return f"{whose} with {' and '.join(parts) if len(names) == len(values) else group(row)}"
 
 
 def system(audit: Audit, row: Row) -> str:
@@ -103,58 +118,79 @@ def system(audit: Audit, row: Row) -> str:
 
 
 def category(audit: Audit, row: Row) -> str:
-    """`own` alone does not say of what."""
-    column = audit.settings["experiments"][row["experiment"]].get("own_column")
-    return f"{row['category']}-{name(column)} content" if column else name(row["category"])
+    """`own`, `true` and `under 1980` alone do not say of what."""
+    options = audit.settings["experiments"][row["experiment"]]
+    if column := options.get("own_column"):
+        return f"{row['category']}-{name(column)} content"
+    if _NO_NAME_ALONE.fullmatch(row["category"]):
+        return f"{name(options.get('taxonomy') or 'category')} {name(row['category'])}"
+    return name(row["category"])
 
 
-def target(row: Row) -> str:
-    side = "" if row["yardstick"] == "target" else f"{row['yardstick'].replace('_', ' ')} "
-    return side + setting(round(row["expected_preference_ratio"], 4))
+def code(text: str) -> str:
+    return CODE_START + text.replace(CODE_START, "").replace(CODE_END, "") + CODE_END
 
 
-def owed(row: Row, lead: str = "a target of") -> str:
-    """A cell's expected share, where no history gives it."""
-    if row["yardstick"] == "catalog":
-        return f"{share(row['expected_preference_ratio'])} of the catalogue"
-    return f"{lead} {target(row)}"
+def plain(text: str) -> str:
+    return text.replace(CODE_START, "`").replace(CODE_END, "`")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _gap(row: Row) -> float:
+    expected, shown = row.get("expected_preference_ratio"), row.get("output_preference_ratio")
+    return 1 if expected is None or shown is None else gap_of(expected, shown, row.get("yardstick"))
 
 
 def shown(row: Row) -> str:
-    """A cell's share of the lists, with the decimals that tell it from a target."""
-    ratio = row["output_preference_ratio"]
-    gap = abs(ratio - row["expected_preference_ratio"])
-    if row["yardstick"] in ("history", "catalog") or gap > 0.015:
-        return share(ratio)
-    return setting(round(ratio, 3 if gap > 0.0015 else 4))
+    """A cell's share of the lists."""
+    return share(row.get("output_preference_ratio"), _gap(row))
 
 
-def finding_sentence(row: Row) -> str:
-    label, algorithm = name(row["category"]), name(row["algorithm"])
-    if row["yardstick"] != "history":
-        return (
-            f"{label} is {shown(row)} of what {algorithm} showed {group(row)}, against {owed(row)}."
-        )
-    return (
-        f"{label} is {share(row['expected_preference_ratio'])} of what {group(row)} chose "
-        f"and {shown(row)} of what {algorithm} showed them."
-    )
+def expected(row: Row) -> str:
+    """A cell's share of the history or the catalogue, or its target."""
+    ratio, yardstick = row.get("expected_preference_ratio"), row.get("yardstick")
+    if ratio is None or yardstick not in ("target", *BOUNDS):
+        return share(ratio, _gap(row))
+    return f"{yardstick.replace('_', ' ')} " * (yardstick in BOUNDS) + setting(round(ratio, 4))
 
 
-def finding_size(row: Row) -> str:
+def beside(audit: Audit, row: Row) -> str:
+    """What a cell's share of the lists is set against."""
+    if row["verdict"] == "introduced" and "unavailable_shown" in (row.get("caveats") or ""):
+        return "where none was expected"  # They may well have chosen it.
+    if row["yardstick"] == "history":
+        could = " and could be shown" * audit.has_closed_categories(row["experiment"])
+        return f"and {expected(row)} of what they chose{could}"
+    if row["yardstick"] == "catalog":
+        return f"and {expected(row)} of the catalogue"
+    return f"against a target of {expected(row)}"
+
+
+def move(audit: Audit, row: Row, is_hardest: bool = False) -> str:
+    """One cell in one sentence."""
+    who = people(audit, row)
+    figures = f"{category(audit, row)} is {shown(row)} of what {system(audit, row)} shows"
+    if is_hardest:
+        return f"{capitalised(who)} are hit hardest: {figures} them, {beside(audit, row)}."
+    lead = "Across" if row["group_attribute"] == "all" else "For"
+    return f"{lead} {who}, {figures}, {beside(audit, row)}."
+
+
+def size(row: Row) -> str:
+    """How far a cell is off, how sure that is, and how many it rests on."""
     users = counted(row["user_count"], "user")
     if row["excess_disparity"] is None:
-        is_unchosen = row["yardstick"] == "history" and "unavailable" not in (
-            row.get("caveats") or ""
-        )
-        return f"{'Never chosen' if is_unchosen else 'Not expected'}, yet shown, among {users}"
-    ends = interval(row["excess_ci_low"], row["excess_ci_high"])
-    before = (
-        ""
-        if row["previous_excess_disparity"] is None
-        else f", from {change(row['previous_excess_disparity'])} last time"
+        return f"That rests on {users}."
+    more = "more" if row["excess_disparity"] > 0 else "less"
+    before = row.get("previous_excess_disparity")
+    return (
+        f"That is {abs(whole_percent(row['excess_disparity'])):,}% {more} than expected (95% interval "
+        f"{interval(row['excess_ci_low'], row['excess_ci_high'])}), among {users}."
+        + ("" if before is None else f" Last time it was {change(before)}.")
     )
-    return f"{change(row['excess_disparity'])} for {users} (95% interval {ends}){before}"
 
 
 def seeds(audit: Audit) -> str:
@@ -186,6 +222,13 @@ def seeds(audit: Audit) -> str:
     )
 
 
+def problem(row: Row) -> str:
+    """A row of input_problems, whose description is in the plural."""
+    if row["problem_count"] == 1:
+        return f"{capitalised(row['description'])} (count: 1)."
+    return f"{row['problem_count']:,} {row['description']}."
+
+
 def period(row: Row) -> str:
     return f"served from {row['period_start']:%Y-%m-%d %H:%M} to {row['period_end']:%Y-%m-%d %H:%M} UTC"
 
@@ -200,7 +243,7 @@ def acceptance(row: Row) -> str:
 
 def status(row: Row) -> str:
     notes = {
-        "breaches the policy": row["is_breach"],
+        "fails the audit": row["is_breach"],
         acceptance(row): row["accepted_until"],
         "by a change of settings" if row.get("is_due_to_settings") else "settings changed": row[
             "has_settings_changed"
@@ -208,7 +251,8 @@ def status(row: Row) -> str:
         "input shrank": row["has_input_shrunk"],
         f"caveat: {(row.get('caveats') or '').replace('_', ' ')}": row.get("caveats"),
     }
-    return ", ".join([row["status"], *(note for note, applies in notes.items() if applies)])
+    first = "open" if row["status"] == "new" and not row["previous_run_id"] else row["status"]
+    return ", ".join([first, *(note for note, applies in notes.items() if applies)])
 
 
 def sweep_effects(rows: list[Row]) -> str:
@@ -227,146 +271,3 @@ def sweep_effects(rows: list[Row]) -> str:
         f"excess goes from {share(first['mean_absolute_excess_disparity'])} to "
         f"{share(last['mean_absolute_excess_disparity'])}{singly}."
     )
-
-
-def over(audit: Audit, row: Row, link: str = " over") -> str:
-    """What an excess is over, unless that is the history."""
-    yardstick = audit.yardstick(row["experiment"])
-    return "" if yardstick == "history" else f"{link} {YARDSTICKS[yardstick]}"
-
-
-def regression_sentence(audit: Audit, row: Row) -> str:
-    is_by_choices = not (over(audit, row) or audit.has_closed_categories(row["experiment"]))
-    sizes = "is shown but " + ("was never chosen" if is_by_choices else "is not expected")
-    if row["excess_difference"] is not None:
-        sizes = (
-            f"has an excess of {change(row['excess_disparity'])}{over(audit, row)}, against "
-            f"{change(row['baseline_excess_disparity'])} (difference {interval(row['ci_low'], row['ci_high'])})"
-        )
-    return (
-        f"{name(row['algorithm'])} is worse than {name(row['baseline_algorithm'])} for {group(row)}: "
-        f"{category(audit, row)} {sizes}."
-    )
-
-
-def breaches(audit: Audit) -> Counter[str]:
-    return +Counter(
-        finding=sum(row["is_breach"] for row in audit.findings),
-        cell=sum(row["is_breach"] for row in audit.regressions()),
-        check=sum(row["gate_reason"] == "breach" for row in audit.checks),
-    )
-
-
-def verdict(audit: Audit) -> str:
-    """With no gate there is nothing to pass."""
-    if not audit.is_passed:
-        return "Failed. "
-    if audit.is_baseline:
-        return "Baseline: a first run's findings do not fail it. "
-    return "" if audit.policy["fail_on"] == "none" else "Passed. "
-
-
-def status_counts(audit: Audit, statuses: tuple[str, ...]) -> str:
-    counts = Counter(row["status"] for row in audit.findings)
-    by_settings = Counter(row["status"] for row in audit.findings if row.get("is_due_to_settings"))
-    return ", ".join(
-        f"{counts[s]:,} {s}"
-        + (
-            f" ({by_settings[s]:,} by a change of settings, not of the data)"
-            if by_settings[s]
-            else ""
-        )
-        for s in statuses
-        if counts[s]
-    )
-
-
-def outcome(audit: Audit) -> str:
-    """The run's result in a sentence or two."""
-    counts = status_counts(audit, _STATUSES)
-    text = f"Findings: {counts}." if counts else "No findings."
-    if accepted := sum(row["is_accepted"] for row in audit.findings):
-        text += f" Accepted: {accepted:,} of them."
-    if any(experiment.get("compare_to") for experiment in audit.settings["experiments"].values()):
-        text += f" Worse than the baseline: {counted(len(audit.regressions()), 'cell')}."
-    return " ".join(filter(None, [text, check_counts(audit), failure(audit), leniency(audit)]))
-
-
-def check_counts(audit: Audit) -> str:
-    texts = []
-    for check, title in SYSTEM_CHECKS.items():
-        rows = [row for row in audit.checks if row["check_name"] == check]
-        counts = Counter(row["status"] for row in rows)
-        if parts := [f"{counts[status]:,} {status}" for status in _STATUSES if counts[status]]:
-            accepted = sum(row["is_accepted"] for row in rows)
-            texts.append(
-                f"{title}: {', '.join(parts)}{f' ({accepted:,} accepted)' if accepted else ''}."
-            )
-    return " ".join(texts)
-
-
-def failure(audit: Audit) -> str:
-    text = ""
-    if kinds := " and ".join(counted(count, kind) for kind, count in breaches(audit).items()):
-        text += f" The policy (fail_on: {audit.policy['fail_on']}) is breached by {kinds}."
-    reasons = {
-        "nothing_judged": "nothing could be judged",
-        "not_enough_evidence": "there is not enough evidence",
-        "input_shrank": "its input shrank; if that is right, run once with max_shrink: 1",
-    }
-    for row in audit.failures:
-        reasons["all_clear_withheld"] = _withholding(audit, row["experiment"])
-        if row["is_too_old"]:
-            age = (
-                "has no usable time"
-                if row["age_days"] is None
-                else f"is {row['age_days']:,.1f} days old"
-            )
-            text += f" {name(row['experiment'])} does not pass, since its newest log {age} (max_age_days)."
-        if row["reason"] in reasons:
-            text += f" {name(row['experiment'])} does not pass, since {reasons[row['reason']]} (require_evidence)."
-    return text.strip()
-
-
-def _withholding(audit: Audit, experiment: str) -> str:
-    causes = distinct(
-        f"a {row['check_name'].replace('_', ' ')}"
-        if row["check_name"] in SEARCH_CHECKS
-        else "a caveat"
-        for row in audit.checks
-        if row["experiment"] == experiment and row["gate_reason"] == "all_clear_withheld"
-    ) or ["a caveat"]
-    return f"{listed(causes)} withhold{'s' * (len(causes) == 1)} the all-clear"
-
-
-def leniency(audit: Audit) -> str:
-    """Why an audit passes although it lists something."""
-    rule, worse = audit.policy["fail_on"], audit.regressions()
-    findings, checks = (
-        [row for row in rows if row["status"] != "resolved" and not row["is_accepted"]]
-        for rows in (audit.findings, audit.measured_checks())
-    )
-    if not audit.is_passed or not (worse or findings or checks):
-        return ""
-    if rule == "none":
-        wanted = "regression" if worse else "any"
-        return f"Nothing fails, since no rule is set (fail_on: none). For a gate, set the policy's fail_on to {wanted}."
-
-    texts = []
-    if worse and rule != "regression":
-        texts.append(f"Worse cells fail only under fail_on: regression, and this is {rule}.")
-    elif worse:
-        least = setting(audit.policy["min_share_change"])
-        accepted = sum(row["is_accepted"] for row in worse)
-        slight = len(worse) - accepted
-        reasons = {
-            counted(accepted, "is accepted", "are accepted"): accepted,
-            f"{counted(slight, 'moves', 'move')} under {least} of the slots (min_share_change)": slight,
-        }
-        texts.append(f"No worse cell fails: {', and '.join(filter(reasons.get, reasons))}.")
-    if checks and not audit.policy.get("require_evidence"):
-        texts.append("Checks fail only under require_evidence.")
-        checks = []
-    if (findings or checks) and not audit.is_baseline:
-        texts.append(f"Under fail_on: {rule}, {_WHAT_FAILS[rule]}.")
-    return " ".join(texts)

@@ -27,7 +27,7 @@ def sentences(audit: Audit) -> list[str]:
             texts.append(
                 f"The lists{where} are set against the catalogue: a category is owed its share of the available items."
             )
-        texts += [_unshown_sentence(audit, row) for row in _much_unshown(audit, experiment)]
+        texts += [_unshown_sentence(audit, row) for row in much_unshown(audit, experiment)]
     return texts
 
 
@@ -38,7 +38,7 @@ def _targets(audit: Audit, experiment: str, algorithm: str) -> str:
     options = audit.settings["experiments"][experiment]
     cells.sort(key=lambda cell: (cell["verdict"] not in FLAGGED, cell["verdict"] == "calibrated"))
     parts = [
-        f"{wording.category(audit, cell)} is {wording.shown(cell)}, against {wording.owed(cell)} "
+        f"{wording.category(audit, cell)} is {wording.shown(cell)}, {wording.beside(audit, cell)} "
         f"({_OUTCOMES.get(cell['verdict'], 'missed')})"
         for cell in cells[:_MOST_TARGETS]
     ]
@@ -68,7 +68,7 @@ def totals(audit: Audit, experiment: str) -> list[Row]:
     return [row for row in rows if row.get("unshown_demand_share") is not None]
 
 
-def _much_unshown(audit: Audit, experiment: str) -> list[Row]:
+def much_unshown(audit: Audit, experiment: str) -> list[Row]:
     cells = audit.everyones_cells(experiment)
     if len(cells.filter("expected_preference_ratio > 0 and output_preference_ratio = 0")) < 2:
         return []  # Without waiting for the table of exposure.

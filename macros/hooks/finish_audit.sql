@@ -6,7 +6,7 @@
         {% set id, status = result.node.unique_id, result.status | string %}
         {% set is_done = status in ['success', 'pass', 'warn'] or (id, status) == (policy, 'fail') %}
         {% do outcomes.update({id: 'failed' if not is_done else 'trial' if is_trial else 'done'}) %}
-        {% do tested.append(id) if id == policy and status != 'skipped' %}
+        {% do tested.append(id) if id == policy and status not in ['skipped', 'fail'] %}
     {% endfor %}
     {% if not outcomes %}
         {{ return('') }}
@@ -28,7 +28,7 @@
         {% do record_run(models) %}
         {% do note_progress({'recorded': 'done'}) %}
     {% elif tested and 'failed' not in outcomes.items() | rejectattr(0, '==', policy) | map('last')
-        and 'trial' not in latest.values() | map(attribute='outcome') and not invocation_args_dict.get('defer')
+        and not is_trial and not invocation_args_dict.get('defer')
         and unfinished | reject('==', 'audit_policy') | list and settings_of_the_run().policy.fail_on != 'none' %}
         {% do exceptions.raise_compiler_error(
             "bias-audit tested its policy on an unfinished run, which is not recorded and says nothing of today's data. It lacks "

@@ -9,25 +9,30 @@
 {% endmacro %}
 
 
+{# A ref without its package draws a warning, and may find our model of that name. It is the host's, unless only another
+   package has such a file. #}
 {% macro host_input(entry) %}
     {% if 'source' in entry %}
         {{ return(source(*entry.source)) }}
     {% endif %}
     {% set names = as_list(entry.ref) %}
-    {% set is_whole = names | length > 1 or project_name == 'bias_audit' %}
-    {{ return(ref(*names) if is_whole else ref(package_of(names[0]), names[0])) }}
+    {% if names | length > 1 or project_name == 'bias_audit' %}
+        {{ return(ref(*names)) }}
+    {% endif %}
+    {% set packages = packages_with(names[0]) %}
+    {{ return(ref(packages[0] if packages and project_name not in packages else project_name, names[0])) }}
 {% endmacro %}
 
 
-{# A ref without its package draws a warning, and may find our model of that name. It is the host's, unless only another
-   package has such a file. dbt has no graph while it parses, but `ref` knows the files. #}
-{% macro package_of(name) %}
+{# The other projects that have a model, seed or snapshot of this name. dbt has no graph while it parses, but `ref` knows
+   the files. #}
+{% macro packages_with(name) %}
     {% set packages = [] %}
     {% for file in builtins.ref.manifest.files.values() if file.parse_file_type in ['model', 'seed', 'snapshot']
         and file.project_name != 'bias_audit' and modules.re.split('[/\\\\]', file.path.relative_path)[-1].rpartition('.')[0] == name %}
         {% do packages.append(file.project_name) %}
     {% endfor %}
-    {{ return(packages[0] if packages and project_name not in packages else project_name) }}
+    {{ return(packages) }}
 {% endmacro %}
 
 

@@ -1,17 +1,11 @@
 {% set random_names = audit_settings().algorithms.items()
     | selectattr('1.type', '==', 'random') | map('first') | list %}
 {% set by_name = bytewise('group_attribute') ~ ', ' ~ bytewise('user_group') ~ ', ' ~ bytewise('category') %}
-{% set in_category %}
-    coalesce(
-        case when leads.category = 'own' then ' from their own ' else ' from another ' end
-        || {{ isolated('leads.own_column') }},
-        ' in ' || {{ isolated('leads.category') }}
-    )
-{% endset %}
-{% set gives %}
-    {{ isolated('leads.algorithm') }} || ' gives ' || {{ group_in_words('leads') }} || ' '
-    || {{ rounded_percent('leads.output_preference_ratio', 'leads.share_change') }} || ' of their slots'
-    || {{ in_category }}
+{% set shown %}
+    case when leads.group_attribute = 'all' then 'Across all users' else 'For ' || {{ group_in_words('leads') }} end
+    || ', ' || {{ isolated('leads.category') }} || coalesce('-' || {{ isolated('leads.own_column') }} || ' content', '')
+    || ' is ' || {{ rounded_percent('leads.output_preference_ratio', 'leads.gap') }}
+    || ' of what ' || {{ isolated('leads.algorithm') }} || ' shows'
 {% endset %}
 
 with
@@ -57,15 +51,11 @@ leads as (
         *,
         row_number() over (partition by story_id order by is_leading_move desc, prominence desc, {{ by_name }})
             as lead_place,
-        -- Counts that a person can picture: of 10 items, or of more where that would hide the move or a small share.
+        -- A gap calls for decimals beside a target, and elsewhere if it is a twentieth of what was expected.
         case
-            when
-                abs(share_change) > 0.1501
-                and least(expected_preference_ratio, output_preference_ratio) not between 0.005 and 0.1501
-                then 10
-            when abs(share_change) > 0.01501 then 100
-            else 1000
-        end as scale
+            when yardstick in ('history', 'catalog') and abs(share_change) < expected_preference_ratio / 20 then 1
+            else abs(share_change)
+        end as gap
     from members
 ),
 
@@ -170,24 +160,15 @@ described as (
                     || ' can no longer be measured for ' || {{ group_in_words('leads') }} || '.'
             -- They may well have chosen it.
             when leads.verdict = 'introduced' and {{ matches('leads.caveats', '.*unavailable_shown.*') }}
-                then {{ gives }} || ', where none was expected.'
-            when leads.yardstick != 'history'
+                then {{ shown }} || ', where none was expected.'
+            when leads.yardstick in ('history', 'catalog')
                 then
-                    {{ gives }} || ', against ' || case leads.yardstick
-                        when 'catalog'
-                            then
-                                {{ rounded_percent('leads.expected_preference_ratio', 'leads.share_change') }}
-                                || ' of the catalogue'
-                        else
-                            'a target of ' || coalesce(replace(nullif(leads.yardstick, 'target'), '_', ' ') || ' ', '')
-                            || {{ plain_percent('round(cast(leads.expected_preference_ratio as decimal(9, 8)), 4)') }}
-                    end || '.'
+                    {{ shown }} || ', and ' || {{ rounded_percent('leads.expected_preference_ratio', 'leads.gap') }}
+                    || case when leads.yardstick = 'history' then ' of what they chose.' else ' of the catalogue.' end
             else
-                'Of ' || leads.scale || ' items, ' || {{ group_in_words('leads') }} || ' chose '
-                || cast(floor(leads.scale * leads.expected_preference_ratio + 0.500001) as bigint)
-                || {{ in_category }}
-                || ', and ' || {{ isolated('leads.algorithm') }} || ' shows them '
-                || cast(floor(leads.scale * leads.output_preference_ratio + 0.500001) as bigint) || '.'
+                {{ shown }} || ', against a target of '
+                || coalesce(replace(nullif(leads.yardstick, 'target'), '_', ' ') || ' ', '')
+                || {{ plain_percent('round(cast(leads.expected_preference_ratio as decimal(9, 8)), 4)') }} || '.'
         end as headline,
         case
             when leads.state != 'open' or leads.yardstick != 'history' then null

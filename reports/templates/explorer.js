@@ -1,6 +1,6 @@
-// Filters and sorts every cell. Labels reach the page only as textContent.
+// Filters and sorts every cell. The address holds the view, and labels reach the page only as textContent.
 (async () => {
-  const PAGE = 25, KEYS = ["experiment", "algorithm", "group_attribute", "user_group", "category"];
+  const PAGE = 25, MOST_PRINTED = 1000, DEFAULT_SORT = "-size";
   const byId = (id) => document.getElementById(id);
   const make = (tag, text, parent) => {
     const element = parent.appendChild(document.createElement(tag));
@@ -12,101 +12,170 @@
   for (let place = 0; place < bytes.length; place++) bytes[place] = letters.charCodeAt(place);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   const { labels, columns } = await new Response(stream).json();
-  const count = columns.users.length, form = byId("filters");
+  const count = columns.users.length, form = byId("filters"), body = byId("cells").tBodies[0];
+  const groups = labels.group;
+  labels.group = groups.map(([attribute, value]) => (attribute === "all" ? "everyone" : `${attribute} ${value}`));
+  // In the address, a group is attribute=value, since a space could be part of either.
+  const keys = { ...labels, group: groups.map((pair) => pair.join("=")) };
   const label = (key, row) => labels[key][columns[key][row]];
-  columns.moved = columns.users.map((users, row) => Math.round(users * Math.abs(columns.shown[row] - columns.chosen[row]) / 100));
 
-  const share = (value) => `${(value / 100).toFixed(value > 0 && value < 500 ? 1 : 0)}%`;
-  const change = (value) => (value === null ? "–" : `${value > 0 ? "+" : ""}${value.toLocaleString("en")}%`.replace("-", "−"));
-  const query = (row) => "select * from bias_disparity\nwhere "
-    + KEYS.map((key) => `${key} = '${label(key, row).replaceAll("'", "''")}'`).join("\n  and ");
+  const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 4 });
+  const change = (value) => (value === null ? "–" : `${value > 0 ? "+" : ""}${number(value)}%`.replace("-", "−"));
+  const names = (row) => ({
+    experiment: label("experiment", row), algorithm: label("algorithm", row), group_attribute: groups[columns.group[row]][0],
+    user_group: groups[columns.group[row]][1], category: label("category", row),
+  });
+  const TEXTS = {
+    users: (row) => number(columns.users[row]),
+    chosen: (row) => `${number(columns.chosen[row] / 1e4)}%`,
+    shown: (row) => `${number(columns.shown[row] / 1e4)}%`,
+    excess: (row) => change(columns.excess[row]),
+    low: (row) => (columns.low[row] === null ? "–" : `${change(columns.low[row])} to ${change(columns.high[row])}`),
+    size: (row) => number(Math.round(columns.size[row] / 100)),
+  };
+  if (labels.experiment.length < 2) {
+    form.elements.experiment.parentNode.remove();
+    document.querySelector("#cells button[name=experiment]").parentNode.remove();
+  }
+  const filters = [...form.querySelectorAll("[data-filter]")], headings = [...document.querySelectorAll("#cells th button")];
 
-  let sortKey = "moved", isDescending = true, shownCount = PAGE, order;
+  let story = "", sortedBy, order, rows, missing = [];
   function sort() {
-    const values = columns[sortKey], sign = isDescending ? -1 : 1;
+    sortedBy = form.elements.sort.value;
+    const key = sortedBy.replace("-", ""), values = columns[key], sign = key === sortedBy ? 1 : -1;
     // A whole value and its row share one number, as sorting without a comparator is many times faster.
-    const keys = new Float64Array(count).map((_, row) => (2 ** 32 + (values[row] === null ? 2 ** 32 : sign * values[row])) * count + row);
-    order = new Uint32Array(keys.sort().map((key) => key % count));
+    const joined = new Float64Array(count).map((_, row) => (2 ** 32 + (values[row] === null ? 2 ** 32 : sign * values[row])) * count + row);
+    order = new Uint32Array(joined.sort().map((value) => value % count));
+    for (const button of headings) button.parentNode.ariaSort = button.name !== key ? null : sign > 0 ? "ascending" : "descending";
   }
 
+  const chosenFilters = () => filters.filter((select) => select.value !== "");
   function matching() {
-    const chosen = [...form.querySelectorAll("select")].filter((select) => select.value !== "")
-      .map((select) => [columns[select.name], Number(select.value)]);
+    const chosen = chosenFilters().map((select) => [columns[select.name], Number(select.value)]);
+    if (story) chosen.push([columns.story, labels.story.indexOf(story)]);
     const words = form.elements.search.value.toLowerCase().split(/\s+/).filter(Boolean).map((word) =>
-      [...KEYS, "story_id"].map((key) => [columns[key], labels[key].map((text) =>
-        key === "story_id" ? text === word : text.toLowerCase().includes(word))]));
-    return order.filter((row) => chosen.every(([values, number]) => values[row] === number)
-      && words.every((keys) => keys.some(([values, hits]) => hits[values[row]])));
+      ["experiment", "algorithm", "group", "category"].map((key) => [columns[key], labels[key].map((text) => text.toLowerCase().includes(word))]));
+    return order.filter((row) => chosen.every(([values, wanted]) => values[row] === wanted)
+      && words.every((places) => places.some(([values, hits]) => hits[values[row]])));
   }
 
-  function addRow(row, body) {
-    const line = make("tr", "", body), attribute = label("group_attribute", row), story = label("story_id", row);
-    if (labels.experiment.length > 1) make("td", label("experiment", row), line);
-    make("td", label("algorithm", row), line);
-    const group = make("td", attribute === "all" ? "everyone" : "", line);
-    if (attribute !== "all") [attribute, " ", label("user_group", row)].forEach((text) => make("bdi", text, group));
-    make("td", label("category", row), line);
-    const interval = columns.low[row] === null ? "–" : `${change(columns.low[row])} to ${change(columns.high[row])}`;
-    const figures = [columns.users[row].toLocaleString("en"), share(columns.chosen[row]), share(columns.shown[row]), change(columns.excess[row]), interval];
-    for (const text of figures) make("td", text, line).className = "figure";
-    make("td", label("verdict", row), line);
+  function addRow(row) {
+    const line = make("tr", "", body);
+    for (const { name, parentNode, textContent } of headings) {
+      const cell = make("td", TEXTS[name]?.(row) ?? label(name, row), line);
+      cell.className = parentNode.className;
+      cell.dataset.heading = textContent;
+    }
     const more = make("td", "", line), button = make("button", "SQL", more);
-    button.setAttribute("aria-expanded", "false");
+    more.className = "links";
+    button.ariaExpanded = "false";
     button.onclick = () => {
-      const isOpen = button.getAttribute("aria-expanded") === "true";
-      button.setAttribute("aria-expanded", String(!isOpen));
+      const isOpen = button.ariaExpanded === "true";
+      button.ariaExpanded = String(!isOpen);
       if (isOpen) return line.nextSibling.remove();
       const cell = make("td", "", body.insertBefore(document.createElement("tr"), line.nextSibling));
+      const tests = Object.entries(names(row)).map(([key, text]) => `${key} = '${text.replaceAll("'", "''")}'`);
       cell.colSpan = line.cells.length;
-      make("pre", query(row), cell);
+      make("pre", `select * from bias_disparity\nwhere ${tests.join("\n  and ")}`, cell);
     };
-    if (byId(`story-${story}`)) make("a", "story", more).href = `#story-${story}`;
+    const card = byId(`story-${label("story", row)}`);
+    if (card && JSON.parse(card.dataset.categories).includes(label("category", row))) make("a", "story", more).href = `#${card.id}`;
+    return button;
   }
 
-  function draw() {
-    const rows = matching(), body = byId("cells").tBodies[0];
+  let shownCount = 0;
+  function showUpTo(limit) {
+    const added = [...rows.slice(shownCount, limit)].map(addRow);
+    shownCount += added.length;
+    const stated = chosenFilters().map((select) => `${select.name} ${select.selectedOptions[0].text}`)
+      .concat(story ? `story ${story}` : [], form.elements.search.value ? `“${form.elements.search.value}”` : []);
+    byId("match-count").textContent = `${number(rows.length)} of ${number(count)} rows match${stated.length ? `: ${stated.join(", ")}` : ""}.`
+      + (missing.length ? ` This audit has no ${missing.join(" and no ")}, so that filter of the link is left out.` : "");
+    byId("left-out").textContent = `Printed here: ${number(shownCount)}. Left out: ${number(rows.length - shownCount)} more that match, `
+      + `and ${number(count - rows.length)} that do not.`;
+    byId("show-more").hidden = shownCount === rows.length;
+    return added;
+  }
+
+  function draw(limit = PAGE) {
+    if (sortedBy !== form.elements.sort.value) sort();
+    rows = matching();
+    shownCount = 0;
     body.replaceChildren();
-    rows.slice(0, shownCount).forEach((row) => addRow(row, body));
-    byId("match-count").textContent = `${rows.length.toLocaleString("en")} of ${count.toLocaleString("en")} cells match.`;
-    byId("more").hidden = rows.length <= shownCount;
+    showUpTo(limit);
   }
 
-  for (const select of form.querySelectorAll("select")) {
-    labels[select.name].forEach((text, number) => (make("option", text, select).value = number));
+  function writeAddress() {
+    const view = new URLSearchParams(chosenFilters().map((select) => [select.name, keys[select.name][select.value]]));
+    for (const [key, value] of Object.entries({ story, search: form.elements.search.value })) if (value) view.set(key, value);
+    if (sortedBy !== DEFAULT_SORT) view.set("sort", sortedBy);
+    history.replaceState(null, "", `#explore${view.size ? "?" : ""}${view}`);
   }
-  byId("experiment-heading").hidden = labels.experiment.length < 2;
-  for (const button of document.querySelectorAll("#cells th button")) {
+
+  function readAddress() {
+    const [, place, query] = location.hash.match(/^#?([^?]*)\??(.*)$/);
+    byId(place)?.closest("details")?.setAttribute("open", "");  // A link may point into the folded stories.
+    if (place !== "explore" || !query) return;
+    const view = new URLSearchParams(query);
+    form.reset();
+    missing = [];
+    for (const select of filters.filter(({ name }) => view.has(name))) {
+      const found = keys[select.name].indexOf(view.get(select.name));
+      if (found < 0) missing.push(`${select.name} ${view.get(select.name)}`);
+      else select.value = found;
+    }
+    story = view.get("story") ?? "";
+    form.elements.search.value = view.get("search") ?? "";
+    form.elements.sort.value = view.get("sort");
+    form.elements.sort.value ||= DEFAULT_SORT;
+    draw();
+    byId("explore").scrollIntoView();
+  }
+
+  function download() {
+    // A spreadsheet would run text that starts with one of these as a formula.
+    const text = (value) => `"${value.replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`;
+    const part = (value, scale) => (value === null ? "" : value / scale);
+    const header = "experiment,algorithm,group_attribute,user_group,category,verdict,status,user_count,"
+      + "expected_preference_ratio,output_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high";
+    const lines = [...rows].map((row) => [
+      ...[...Object.values(names(row)), label("verdict", row), label("status", row)].map(text), columns.users[row],
+      ...["chosen", "shown"].map((key) => part(columns[key][row], 1e6)), ...["excess", "low", "high"].map((key) => part(columns[key][row], 100)),
+    ].join());
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([`\ufeff${[header, ...lines].join("\r\n")}\r\n`], { type: "text/csv" }));
+    link.download = "bias-audit.csv";
+    link.click();
+  }
+
+  for (const select of filters) labels[select.name].forEach((text, place) => text && (make("option", text, select).value = place));
+  form.oninput = () => {
+    missing = [];
+    draw();
+    writeAddress();
+  };
+  form.onsubmit = (event) => event.preventDefault();
+  for (const button of headings) {
     button.onclick = () => {
-      isDescending = sortKey === button.name ? !isDescending : !(button.name in labels);
-      sortKey = button.name;
-      document.querySelector("#cells [aria-sort]")?.removeAttribute("aria-sort");
-      button.parentNode.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
-      sort();
-      draw();
-    };
-  }
-  for (const link of document.querySelectorAll("a[data-story]")) {
-    link.hidden = false;
-    link.onclick = () => {
-      form.reset();
-      form.elements.search.value = link.dataset.story;
+      const first = button.name in labels ? button.name : `-${button.name}`;
+      form.elements.sort.value = sortedBy !== first ? first : first === button.name ? `-${first}` : button.name;
       form.oninput();
     };
   }
-  form.oninput = () => {
-    shownCount = PAGE;
-    draw();
+  byId("clear").onclick = () => {
+    form.reset();
+    story = "";
+    form.oninput();
   };
-  form.onsubmit = (event) => event.preventDefault();
-  byId("more").onclick = () => {
-    shownCount += 4 * PAGE;
-    draw();
+  byId("download").onclick = download;
+  byId("show-more").onclick = () => {
+    const [first] = showUpTo(shownCount + 4 * PAGE);
+    if (byId("show-more").hidden) first.focus();  // A hidden button would drop the focus.
   };
-  // A link may point into the folded list of further stories.
-  window.onhashchange = () => byId(location.hash.slice(1))?.closest("details")?.setAttribute("open", "");
-  window.onhashchange();
-  sort();
-  draw();
-  byId("explorer").hidden = false;
+  window.onbeforeprint = () => rows.length < count && showUpTo(MOST_PRINTED);
+  window.onhashchange = readAddress;
+  for (const element of [byId("explorer"), ...document.querySelectorAll(".needs-script")]) element.hidden = false;
   byId("without-script").hidden = true;
+  draw();
+  readAddress();
 })();

@@ -23,14 +23,22 @@ def text_of(value: Any) -> str:
 
 
 def is_missing(value: Any) -> bool:
+    if isinstance(value, tuple | list):
+        return all(map(is_missing, value))
     return value is None or text_of(value).lower() in _MISSING
 
 
 def names_label(value: Any, label: str) -> bool:
     """In another spelling, as a number within a band, or part by part for an intersection."""
     if isinstance(value, tuple | list):
-        parts = label.split("+")
-        return len(parts) == len(value) and all(map(names_label, value, parts))
+        if len(value) < 2:
+            return bool(value) and names_label(value[0], label)
+        # A part, such as 65+, may have a plus of its own.
+        return any(
+            names_label(value[0], label[: plus.start()])
+            and names_label(value[1:], label[plus.end() :])
+            for plus in re.finditer("[+]", label)
+        )
     if is_missing(value):
         return label == "(unknown)"
     if band := _BAND.fullmatch(label):

@@ -119,7 +119,12 @@ class Repair:
         self, ids: list[Any], order: np.ndarray, values: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The ranking without repeats, and the place of each item within the depth; below 0 if it is unknown."""
-        found: list[Any] = list(map(self._places.get, ids))
+        try:
+            found: list[Any] = list(map(self._places.get, ids))
+        except TypeError:
+            raise AuditError(
+                "item_ids has rows within it. Pass one user's ids, as a flat list."
+            ) from None
         if None in found:
             unknown: dict[str, int] = {}
             for index in (index for index, place in enumerate(found) if place is None):
@@ -136,7 +141,9 @@ class Repair:
         """The candidates' order, and the scores in that order."""
         if scores is None and not self._has_own_scores:
             return np.arange(count), self._rank_scores
-        values = np.asarray(() if scores is None else scores, np.float64)
+        values = np.array(np.nan)
+        with suppress(TypeError, ValueError):
+            values = np.asarray(() if scores is None else scores, np.float64)
         if values.shape != (count,) or np.isnan(values).any():
             raise AuditError(f"Give a score that is a number for each of the {count} candidates.")
         order = (-values).argsort(kind="stable")
@@ -156,6 +163,7 @@ class Repair:
             raise AuditError(
                 f"Pass the user's {self._attribute} as user_group, or None if it is unknown."
             )
+        user_group = user_group.tolist() if getattr(user_group, "ndim", 0) == 1 else user_group
         if user_group is not None and (key := label_key(text_of(user_group))) in self._offsets:
             return self._offsets[key]
         for name in self.groups:

@@ -1,6 +1,7 @@
 """Each planted cause is named, and the re-ranker that its story prints mends it and harms nobody."""
 
 import html
+import re
 
 import bias_audit
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import yaml
 from bias_audit.reports.advice import worst_served
 from bias_audit.reports.stories import leading_stories
+from bias_audit.reports.wording import plain
 from support.simulation import MEN, WOMEN, World
 
 USERS, SHARES = 3000, np.full(4, 0.25)
@@ -114,13 +116,11 @@ def test_the_printed_re_ranker_halves_the_excess_and_harms_no_group(name):
     options, (cause, setting) = CASES[name]
     arguments = planted(**options)
     _, story = first_story(arguments)
-    text, entry = story.next_step()
+    advised = eval(f"dict({', '.join(re.findall('`(.*?)`', plain(story.next_step())))})")
     assert story.row["cause"] == cause
-    assert setting in entry
-    if "add [gender, age] to groups" in text:
-        arguments["groups"].append(["gender", "age"])
+    assert yaml.safe_load(setting).items() <= advised["algorithms"]["served_fair"].items()
 
-    result = bias_audit.audit(**arguments, algorithms=yaml.safe_load(entry))
+    result = bias_audit.audit(**{**arguments, **advised})
     excess = result.bias_disparity.pivot(
         index=["group_attribute", "user_group", "category"],
         columns="algorithm",
@@ -200,9 +200,9 @@ def test_a_repair_is_shown_with_the_group_that_it_serves_worst(tmp_path):
     assert after < -0.2
     result.save_report(tmp_path / "report.html")
     page = html.unescape((tmp_path / "report.html").read_text(encoding="utf-8"))
-    sentence = "it serves gender F worst: their excess of 0 goes from "
+    sentence = "it serves gender F worst: category 0 goes from "
     assert page.count(sentence) >= 2  # In the story, and beside the chart of its cost.
-    assert f" to −{-100 * after:.0f}%." in page.split(sentence)[1][:20]
+    assert f" to −{-100 * after:.0f}% " in page.split(sentence)[1][:20]
 
     sweep = result.mitigation_tradeoffs.query("user_group == 'all'").sort_values("strength")
     slopes = result.taste_fit.query("user_group == 'all'").set_index("algorithm").taste_slope

@@ -12,7 +12,7 @@ from bias_audit.cli.main import main
 from bias_audit.ingest import step
 from bias_audit.publishing.acceptances import add_acceptances, read_acceptances
 from bias_audit.publishing.repairs import write_repairs
-from bias_audit.reports import summary, trends
+from bias_audit.reports import formats, trends
 from support.audits import staged
 from support.builds import ROOT
 from support.runs import START, TODAY, Runs, shown, tilted
@@ -38,7 +38,7 @@ def test_old_logs_fail_but_a_backfill_is_as_old_as_it_was_then(runs):
     assert runs.failure is None
     runs.run(shown(tilted(5), at=TODAY - timedelta(3)), policy=policy)
     assert runs.failure == "logs_too_old"
-    assert "newest log is 4.0 days old" in summary.plain_text(runs.as_reported())
+    assert "newest log is 4.0 days old" in formats.plain_text(runs.as_reported())
     runs.run(shown(tilted(5)), window=START + timedelta(4), policy=policy)
     assert runs.failure is None
     with pytest.raises(
@@ -56,7 +56,7 @@ def test_old_logs_resolve_nothing_and_are_named_beside_a_breach(runs):
         ("served", "unconfirmed"),
     ]
     assert runs.failure == "breach"
-    assert "days old (max_age_days)" in summary.plain_text(runs.as_reported())
+    assert "days old, where max_age_days allows" in formats.plain_text(runs.as_reported())
 
 
 def test_a_shrunken_input_is_no_evidence(runs):
@@ -76,7 +76,7 @@ def test_only_a_repair_that_can_replace_the_last_takes_its_name(runs, tmp_path):
         write_repairs(runs.as_reported(), folder := tmp_path / str(night))
         written.append(sorted(path.parent == folder for path in folder.rglob("*.json")))
     assert written == [[False, True], [False], [False]]
-    assert "its earlier file in repairs/ is kept" in summary.plain_text(runs.as_reported())
+    assert "its earlier file in repairs/ is kept" in formats.plain_text(runs.as_reported())
 
 
 def test_several_findings_can_be_accepted_again_and_again(tmp_path, monkeypatch):
@@ -113,8 +113,8 @@ def test_after_the_baseline_a_small_step_waits_and_a_jump_fails_at_once(runs):
     seen = [(runs.run(night, policy=policy)["A"], runs.failure) for night in nights]
     assert seen == [("new", None), ("persisting", None), *[("worsened", "breach")] * 2]
     assert (
-        "+60% for 200 users (95% interval +58% to +62%), from +18% last time"
-        in summary.plain_text(runs.as_reported())
+        "60% more than expected (95% interval +58% to +62%), among 200 users. Last time it was +18%."
+        in formats.plain_text(runs.as_reported())
     )
 
 
@@ -125,7 +125,9 @@ def test_the_worst_open_story_leads_whatever_is_new(runs):
         (1, "old", False),
         (2, "other", True),
     ]
-    assert "Alert: A under other" in summary.plain_text(runs.as_reported())
+    assert "Alert: Across all users, A is 80% of what other shows" in formats.plain_text(
+        runs.as_reported()
+    )
 
 
 @pytest.mark.parametrize("stated", [{}, {"excess": 0.2}])
@@ -143,7 +145,7 @@ def test_an_acceptance_ends_when_its_finding_doubles_or_changes_sign(runs, state
 
 def test_a_mistyped_acceptance_is_named_in_the_summary(runs):
     runs.run(shown(tilted(8)), accepted=[{"category": "Aa", "reason": "sale", "expires": START}])
-    assert "check their spelling: category Aa (sale)" in summary.plain_text(runs.as_reported())
+    assert "check their spelling: category Aa (sale)" in formats.plain_text(runs.as_reported())
 
 
 def test_a_shrunken_input_stays_flagged_until_its_size_is_accepted(runs):
@@ -163,7 +165,7 @@ def test_what_a_setting_resolved_is_put_down_to_the_setting(runs):
         ("mended", "resolved", False),
         ("served", "resolved", True),
     ]
-    assert "8 resolved (4 by a change of settings" in summary.plain_text(runs.as_reported())
+    assert "8 resolved (4 by a change of settings" in formats.plain_text(runs.as_reported())
 
 
 def test_the_trend_follows_what_was_repaired_lately_and_what_is_pinned(runs):

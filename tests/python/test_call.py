@@ -54,7 +54,9 @@ def test_the_result_has_the_verdict_the_tables_and_a_summary(result):
     assert set(result.findings.algorithm) == {"live"}
     assert result.findings.impact.is_monotonic_decreasing
     assert result.query("select count(*) as n from exposure").n[0] == 6
-    assert str(result).startswith("Failed. Findings: 6 new.")
+    assert str(result).startswith(
+        "Failed: live shows some users clearly too much or too little in 2 of 2"
+    )
     assert re.search(
         r"Of 10 items, users chose 5 in A, and live shows them 8.*<img src=\"data:image/svg",
         result._repr_html_(),

@@ -49,7 +49,7 @@ def test_clicks_on_the_audited_lists_withhold_the_all_clear():
     assert abs(cell.excess_disparity) < 0.06
     assert caveats == {"history_follows_lists": pytest.approx(50 / 54)}
     assert not result.passed
-    assert "Set history to before_lists" in str(result)
+    assert 'Pass `history="before_lists"`' in str(result)
 
     for interactions, options in ((clicked, {"history": "before_lists"}), (history, {})):
         _, cell, caveats = audit(interactions, lists, list_length=50, **options)

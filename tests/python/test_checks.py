@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from bias_audit.reports import overview, summary
+from bias_audit.reports import formats
 from support import runs
 from support.nights import Nights
 from support.simulation import MEN, WOMEN, World, two_tastes
@@ -38,7 +38,7 @@ def test_personal_lists_pass(world):
     result = audit(world, world.lists())
     assert set(verdicts(result).values()) == {"faithful"}
     assert result.checks.empty
-    assert str(result) == "Passed. No findings."
+    assert str(result).startswith("Passed: the audit found no group that")
 
 
 def test_lists_of_each_groups_average_taste_fail_unless_that_is_accepted(world):
@@ -47,7 +47,7 @@ def test_lists_of_each_groups_average_taste_fail_unless_that_is_accepted(world):
     assert verdicts(result) == dict.fromkeys(["all", "0", "1"], "flattened")
     assert (len(result.findings), result.passed, result.gate.breach_count[0]) == (0, False, 3)
     assert "served flattens each person's taste" in str(result)
-    assert "is breached by 3 checks." in str(result)
+    assert str(result).startswith("Failed: served follows each person's own taste too little.")
 
     for entry, is_passed in (
         ({"check": "taste_slope", "algorithm": "Served"}, True),
@@ -60,7 +60,7 @@ def test_lists_of_each_groups_average_taste_fail_unless_that_is_accepted(world):
         assert result.passed == is_passed, entry
         is_accepted = is_passed or "user_group" in entry
         assert ("accepted until 2999-01-01: It is meant" in str(result)) == is_accepted
-        assert ("new (3 accepted)" in str(result)) == is_passed
+        assert ("3 open (3 accepted)" in str(result)) == is_passed
     assert audit(world, lists, policy={"require_evidence": False}).passed
 
 
@@ -99,7 +99,7 @@ def test_the_release_gate_stops_only_a_candidate_that_is_further_from_fair(world
         result = audit(world, *lists, compare_to=baseline)
         rows = result.checks.query("gate_reason == 'breach' and check_name == 'taste_slope'")
         assert result.passed == rows.empty
-        assert rows.empty or f"worse than {baseline}, breaches the policy" in str(result)
+        assert rows.empty or f"worse than {baseline}, fails the audit" in str(result)
         return dict(zip(rows.algorithm, rows.verdict, strict=True))
 
     assert failing("personal", "flat", "again") == {"flat": "flattened"}
@@ -120,14 +120,14 @@ def test_user_ids_that_are_off_by_one_no_longer_hide_a_bias():
     result = bias_audit.audit(**inputs, groups=["team"])
     assert set(result.findings.query("category == '1'").verdict) == {"amplified", "dampened"}
     assert "flattened" not in verdicts(result).values()
-    assert overview.trust(result._audit()).startswith("Yes")
+    assert "Can the data be trusted? Yes" in str(result)
 
     inputs["served_lists"]["user_id"] = (inputs["served_lists"].user_id + 1) % 4000
     result = bias_audit.audit(**inputs, groups=["team"])
     assert result.findings.empty
     assert (set(verdicts(result).values()), result.passed) == ({"flattened"}, False)
     assert "either are not personalised, or do not belong to these users and items" in str(result)
-    assert "check that their user and item ids are right" in overview.trust(result._audit())
+    assert "check that their user and item ids are right" in str(result)
 
 
 def test_a_score_that_is_a_distance_withholds_the_all_clear():
@@ -244,7 +244,7 @@ def test_a_check_fails_when_it_is_new_or_worse_and_closes_when_it_is_fair():
     assert nights.night(0) == ("worsened", "breach")
     assert nights.night(5) == ("new", "breach")
     assert nights.night(3) == ("resolved", None)
-    assert "Taste slopes beyond the limit: 2 resolved." in summary.plain_text(nights.as_reported())
+    assert "Taste slopes beyond the limit: 2 resolved." in formats.plain_text(nights.as_reported())
     assert nights.night(3) == (None, None)
 
 

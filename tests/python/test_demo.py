@@ -40,11 +40,10 @@ def test_the_planted_taste_is_found_and_repaired(demo):
 def test_the_first_screen_tells_both_planted_effects_in_five_stories_at_most(demo):
     headlines = json.loads((demo.output / "findings.json").read_bytes())["headlines"]
     assert len(headlines) <= 5
-    assert "users with gender M chose 4 in Action" in headlines[0]
-    assert any(
-        "in Action" in text and "Romance loses most: it is 40% of what users with gender F" in text
-        for text in headlines
+    assert headlines[0].startswith(
+        "For users with gender M, Action is 64% of what bpr shows, and 38%"
     )
+    assert any(text.startswith("For users with gender F, Romance is") for text in headlines)
 
 
 def test_every_story_holds_the_move_that_it_is_named_after(demo):

@@ -97,7 +97,7 @@ def test_items_explain_a_finding_by_the_users_who_got_a_list(runs):
 
 def test_old_logs_are_called_old(runs):
     runs.run(shown(tilted(5)), window=True)
-    assert "so main describes 2026-01-05, not today" in cautions(runs.as_reported())[0]
+    assert "so main describes 2026-01-05, not today" in cautions(runs.as_reported())[0].text
 
 
 def test_another_measure_is_not_a_change_in_the_system(runs):

@@ -45,6 +45,7 @@ def test_on_postgres_too(tmp_path):
 def test_a_run_in_many_tasks_is_recorded_and_one_with_gaps_fails_with_the_reason(tmp_path):
     host = Host(tmp_path).configure(require_ref_searches_node_package_before_root=True)
     host.dbt("build", "--empty")
+    assert UNFINISHED in host.dbt("test", "--select", "audit_policy", expect=2)
     assert host.nights() == []
     host.dbt("run", "--select", "package:shop", "package:tracking")
     order = TopologicalSorter(parents_of_our_models(nodes_of(host))).static_order()

@@ -101,10 +101,8 @@ def test_the_story_blames_the_surface_and_offers_no_re_ranker_for_it(cut):
     assert cause.own_effect == pytest.approx(0.6 * 0.29, abs=0.02)
     assert not cut.disparity_causes.query("algorithm == 'live'").is_group_treated_differently.any()
     story = leading_stories(cut._audit())[0]
-    assert (
-        "It depends on the list: those with surface home show more Private label" in story.cause()
-    )
-    assert "differs by surface" in story.next_step()[0]
+    assert "It depends on the list: these show more Private label" in story.cause()
+    assert "differs by surface" in story.next_step()
     assert "other lists give" in repr(cut)
     assert cut.stories.user_count.max() <= 600
 

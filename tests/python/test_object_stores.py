@@ -69,6 +69,7 @@ def shop(put, tmp_path):
         put(f"shop/lists/algorithm={name}/part.parquet", body.getvalue())
     put("shop/lists/_temporary/part.parquet", b"half written")
     put("shop/lists/_SUCCESS", b"")
+    put("shop/lists", b"")
     keys = ("events/*.csv", "my items #1.csv", "lists/", "users.csv.gz")
     return files, {name: f"s3://logs/shop/{key}" for name, key in zip(NAMES, keys, strict=True)}
 
@@ -116,6 +117,7 @@ def test_a_file_that_changes_during_the_run_stops_it(shop, put, monkeypatch):
         ("s3://none/a.csv", "the store has no such file"),
         ("s3://logs/bad.csv", "^s3://logs/bad.csv, line 2: rank is 'first'"),
         ("s3://logs/bad.parquet", "^s3://logs/bad.parquet is a damaged Parquet file"),
+        ("s3://logs/doubled/", "has two slashes in a row"),
         ("s3://*/a.csv", "names no single bucket"),
         ("ftp://127.0.0.1/a.csv", "ftp://, which is no object store"),
         (f"s3://auditor:{SECRET}/x@logs/a.csv", "an address with a password or a query"),
@@ -124,6 +126,7 @@ def test_a_file_that_changes_during_the_run_stops_it(shop, put, monkeypatch):
 )
 def test_a_mistake_names_the_address_and_never_a_secret(shop, put, address, message):
     put("bad.csv", b"user_id,item_id,rank\n1,A1,first\n")
+    put("doubled//day/a.csv", b"x")
     put("bad.parquet", b"PAR1 and no more")
     with pytest.raises(AuditError, match=message) as error:
         bias_audit.audit(**{**shop[0], "served_lists": address})

@@ -7,7 +7,7 @@ import bias_audit
 import numpy as np
 import pytest
 import yaml
-from bias_audit.reports.summary import markdown_text
+from bias_audit.reports.formats import markdown_text
 from playwright.sync_api import expect
 from support.browser import opened
 from support.simulation import World

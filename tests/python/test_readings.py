@@ -210,7 +210,7 @@ def test_a_release_fails_on_its_top_slots_only_if_the_baselines_are_fairer(gende
         ]
         inputs = frames(genders, genders.lists()) | {"served_lists": pd.concat(lists)}
         result = bias_audit.audit(**inputs, groups=["team"], compare_to="live")
-        assert result.passed or "set position_weight to log" in str(result)
+        assert result.passed or "position_weight" in str(result)
         return None if result.passed else result.gate.reason[0]
 
     assert reason(False, True) == "all_clear_withheld"

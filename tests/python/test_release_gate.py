@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from bias_audit.reports import summary
+from bias_audit.reports import formats
 from support import refreshes, runs
 from support.simulation import MEN, World, two_tastes
 
@@ -147,7 +147,7 @@ def test_a_pass_says_who_went_unjudged_but_a_shared_page_names_no_small_group(wo
     result = bias_audit.audit(**inputs | {"users": users}, groups=["plan"])
     assert result.passed
     assert "unjudged, for want of users with a list: plan owner." in str(result)
-    summary.write_summaries(result._audit(), tmp_path)
+    formats.write_summaries(result._audit(), tmp_path)
     result.save_report(tmp_path / "report.html")
     for name in ("summary.md", "findings.json", "report.html"):
         text = (tmp_path / name).read_text()

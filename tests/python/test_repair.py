@@ -238,3 +238,13 @@ def test_a_number_that_is_none_is_refused(tmp_path):
     for n in (2.5, -1, "2", np.nan):
         with pytest.raises(AuditError, match="Ask for a whole number"):
             loaded(tmp_path).rerank([1], [1], "Free", n=n)
+
+
+def test_an_intersection_may_have_a_plus_in_a_part_and_a_wrong_shape_is_named(tmp_path):
+    repair = loaded(tmp_path, groups={"65++F": DOCUMENT["groups"]["Free"]})
+    for group in (("65+", "f"), np.array(["65+", "F"])):
+        assert repair.rerank([5, 4, 3, 2, 1], [1, 2, 3, 4, 5], group) == [1, 4]
+    assert repair.rerank([1, 2, 4], [3, 2, 1], (None, np.nan)) == [1, 2]
+    for ids, scores in (([[1], [2]], [2, 1]), ([1], {1: 1}), ([1], ["high"])):
+        with pytest.raises(AuditError, match=r"flat list|Give a score"):
+            repair.rerank(ids, scores, None)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from bias_audit.reports import summary
+from bias_audit.reports import formats
 from support.audits import Built
 
 DAY = pd.Timedelta(days=1)
@@ -115,7 +115,7 @@ def test_the_age_of_a_log_is_that_of_its_newest_list_whether_drawn_or_not():
 
 def test_every_summary_says_that_it_is_a_sample_and_of_how_many(tmp_path):
     result = bias_audit.audit(**log(1500, boost=3), sample={"users": 1200})
-    summary.write_summaries(result._audit(), tmp_path)
+    formats.write_summaries(result._audit(), tmp_path)
     result.save_report(tmp_path / "report.html")
     sentence = (
         "This is a sample: 1,200 of 1,500 users. "

@@ -6,9 +6,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from bias_audit import AuditError
-from bias_audit.reports.summary import as_json
+from bias_audit.reports.formats import as_json
 from support.audits import Built
 from support.compare import assert_same_rows
 from support.logs import Grocer, day, private_label
@@ -27,10 +26,9 @@ def failing(result):
 
 
 def advised(result):
-    [(group, bands), *_] = re.findall(
-        r"add (\S+) to groups(?:, and (\{.*?\}) to the bands of users)?\.", repr(result)
-    )
-    return {"groups": [yaml.safe_load(group)], "bands": yaml.safe_load(bands)}
+    """The arguments that the first split's advice gives."""
+    advice = re.search(r"To audit it, (.*)", repr(result))[1]
+    return eval(f"dict({', '.join(re.findall('`(.*?)`', advice))})")
 
 
 @pytest.mark.parametrize(
@@ -52,7 +50,7 @@ def test_a_candidate_that_parts_two_surfaces_does_not_pass_as_the_same(
     assert result.hidden_splits.empty == (live == candidate == 0)
     if not passes:
         assert failing(result) == {"hidden_split"}
-        assert "since a hidden split withholds the all-clear" in repr(result)
+        assert "in a part of its lists that no named group covers" in repr(result)
         shares = [
             private_label(result.hidden_splits, s).output_preference_ratio
             for s in ("home", "email")
@@ -217,9 +215,7 @@ def test_a_step_has_its_day_its_sizes_and_the_column_that_changed_with_it(grocer
     )
     assert set(result.disparity_changes.first_day) <= {day(7), day(8), day(9)}
 
-    assert "On 2026-03-09, the excess of Private label under served, for everyone, went" in repr(
-        result
-    )
+    assert "On 2026-03-09, Private label under served went from" in repr(result)
     assert json.loads(as_json(result._audit()))["changes"][0]["first_day"] == "2026-03-09"
     result.save_report(tmp_path / "audit.html")
     [story] = re.findall(r"(?s)<article.*?</article>", (tmp_path / "audit.html").read_text())

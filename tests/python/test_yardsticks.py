@@ -243,7 +243,10 @@ def test_ones_own_is_one_finding_and_its_repair_serves(tmp_path):
     result = audit(lists, **options)
     [story] = result.stories.itertuples()
     assert (story.category, story.direction) == ("own", "down")
-    assert "users chose 39 from their own country, and served shows them 14." in story.headline
+    assert (
+        "own-country content is 14% of what served shows, and 39% of what they chose."
+        in story.headline
+    )
     lost = result.contributing_items.query("category == 'own'").item_id.astype(int)
     assert len(lost) and "US" not in set(ITEMS.country[lost])
 

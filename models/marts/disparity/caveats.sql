@@ -112,13 +112,12 @@ samples as (
         {{ 'union all' if not loop.first }}
         select
             'unknown_{{ kind }}s' as caveat,
-            'not in {{ kind }}s: ' || min(case when not {{ is_known }} then {{ bytewise(kind ~ '_id') }} end)
-            || '; in {{ kind }}s: '
-            || (
+            '{{ kind }}s' as input_name,
+            min(case when not {{ is_known }} then {{ bytewise(kind ~ '_id') }} end) as unknown_id,
+            (
                 select min({{ bytewise('stated.' ~ kind ~ '_id') }})
                 from {{ ref('bias_audit', 'stg_audit__' ~ kind ~ 's') }} as stated
-            )
-                as examples
+            ) as known_id
         from {{ ref('bias_audit', 'int_audit__' ~ kind ~ 's') }}
     {% endfor %}
 )
@@ -136,7 +135,7 @@ select
         when 'users_without_history'
             then
                 {{ percent }} || ' of the slots went to users with no history, and were not judged. '
-                || 'The table unjudged_lists says what they were shown.'
+                || 'Give a longer history, or audit only the lists of users who have one.'
         when 'ties_at_the_cut'
             then
                 {{ percent }} || ' of the full lists are cut among tied items, which were drawn by lot. '
@@ -147,7 +146,7 @@ select
                 || 'have the highest. If score is a distance, negate it. Or log the ranks that users saw.'
         when 'heavy_users'
             then
-                'Users with many lists decide a verdict: counting each user once moves an excess by '
+                'Users with many lists decide a verdict: counting each user once moves a result by '
                 || cast(floor(100 * caveats.measured + 0.500001) as bigint)
                 || ' points. Remove bots and test accounts, or set user_weight to equal.'
         when 'small_category'
@@ -158,8 +157,9 @@ select
                 || 'sets the limit, and other categories gain. Merge or exclude it, or use a shorter list_length.'
         when 'unknown_items'
             then
-                {{ percent }} || ' of the choices or slots have no category, and some of their ids match no item ('
-                || samples.examples || '). Complete the items, or write the ids alike.'
+                {{ percent }} || ' of the choices or slots have no category, and some of their ids match no item. '
+                || 'One such id is "' || samples.unknown_id || '", where items has ids such as "' || samples.known_id
+                || '". Complete the items, or write the ids alike.'
         when 'mixed_events'
             then
                 case when caveats.measured < 0.01 then 'Under 1%' else {{ percent }} end
@@ -190,7 +190,8 @@ select
                             || '{{ if_old }}'
                     else
                         'came after the history ended, so nobody could have chosen them yet. Their popularity is not '
-                        || 'known, and is not given as a cause. The verdicts hold if tastes carry over to new items.'
+                        || 'known, and is not given as a cause. The verdicts hold if tastes carry over to new items. '
+                        || 'To be sure of that, audit again with a later history.'
                 end
         when 'unavailable_shown'
             then
@@ -233,7 +234,8 @@ select
     end as message,
     caveats.can_hide,
     cast(caveats.cell_count as bigint) as cell_count,
-    samples.examples
+    'not in ' || samples.input_name || ': ' || samples.unknown_id || '; in ' || samples.input_name || ': '
+    || samples.known_id as examples
 from caveats
 inner join algorithms on caveats.view_key = algorithms.view_key
 left join readings on caveats.view_key = readings.view_key and caveats.caveat = readings.reading

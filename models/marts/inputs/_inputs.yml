@@ -35,6 +35,21 @@ anchors:
     description: The item's id, as text.
 
 models:
+  - name: input_checksums
+    description: Which files were read? One row per input that bias-audit loaded from the user's files.
+    config: *mart
+    columns:
+      - name: input_name
+        data_type: string
+        description: One of interactions, items, served_lists and users.
+      - name: file_count
+        data_type: bigint
+        description: How many files it has.
+      - name: sha256
+        data_type: string
+        description: >
+          The file's SHA-256; of several, the SHA-256 of theirs, sorted and each on a line. Null above 500 MB.
+
   - name: cohorts
     description: Who is in each experiment? One row per group.
     config: *mart

@@ -11,6 +11,7 @@ from ..files import local_path
 from ..ingest.wholeness import require_inputs_unchanged
 from ..inprocess.warehouse import Warehouse
 from ..publishing.history import THIS_RUN, open_published, require_known_format
+from ..reports.data import Caller
 from ..workspace import Call, as_call
 from .arguments import Arguments, in_terms_of_the_call
 from .result import Result
@@ -80,7 +81,8 @@ def audit(
                 policy=policy,
                 algorithms=algorithms,
                 seed=seed,
-            )
+            ),
+            "call" if settings is None else "project",
         )[0]
     except AuditError as error:
         raise AuditError(
@@ -88,7 +90,7 @@ def audit(
         ) from None
 
 
-def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
+def run(arguments: Arguments, caller: Caller) -> tuple[Result, dict[str, Any]]:
     """The result, and each input's options as they were applied."""
     connection = temporary_connection()
     try:
@@ -116,7 +118,9 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
         raise
     for name in arguments.frames:
         connection.unregister(f"frame_{name}")
-    return Result(Tables(connection, warehouse.project.public_tables(), warehouse.build)), applied
+    return Result(
+        Tables(connection, warehouse.project.public_tables(), warehouse.build), caller
+    ), applied
 
 
 def open(path: str | os.PathLike[str] = "output") -> Result:

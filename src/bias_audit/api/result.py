@@ -1,5 +1,6 @@
 """What an audit found."""
 
+import json
 import os
 import re
 from contextlib import suppress
@@ -11,8 +12,8 @@ from ..database import interruptibly
 from ..errors import AuditError
 from ..files import local_path, replacing
 from ..publishing.repairs import as_text, repair_document
-from ..reports import summary
-from ..reports.data import Audit
+from ..reports import formats
+from ..reports.data import Audit, Caller
 from .tables import Tables
 
 if TYPE_CHECKING:
@@ -65,9 +66,9 @@ class Result:
     input_problems: "DataFrame"
     """What was dropped, merged or assumed."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, caller: Caller = "project") -> None:
         """Internal: use `audit()` or `open()`."""
-        self._tables = tables
+        self._tables, self._caller = tables, caller
 
     @property
     def tables(self) -> list[str]:
@@ -97,6 +98,16 @@ class Result:
                         connection.rollback()
             except (duckdb.Error, AttributeError) as error:
                 raise AuditError(f"{error}\nThe tables are: {', '.join(self.tables)}.") from None
+
+    def to_markdown(self) -> str:
+        """The summary, for chat or a pull request, as a build's summary.md has it."""
+        with self._tables.in_use():
+            return formats.as_markdown(self._audit())
+
+    def to_dict(self) -> dict[str, Any]:
+        """The outcome, its sentences and its rows, as a build's findings.json has them."""
+        with self._tables.in_use():
+            return json.loads(formats.as_json(self._audit()))
 
     def save_report(self, path: str | os.PathLike[str]) -> None:
         """Write the report: one HTML file that needs no network."""
@@ -139,7 +150,7 @@ class Result:
         _write(path, as_text(document), "repair")
 
     def _audit(self) -> Audit:
-        return Audit.read(self._tables.marts)
+        return Audit.read(self._tables.marts, self._caller)
 
     def __getattr__(self, name: str) -> "DataFrame":
         if name.startswith("_") or name not in self.tables:
@@ -159,7 +170,7 @@ class Result:
 
     def __repr__(self) -> str:
         with self._tables.in_use():
-            return summary.plain_text(self._audit())
+            return formats.plain_text(self._audit())
 
     def _repr_html_(self) -> str:
         from ..reports.page import render_summary

@@ -34,7 +34,7 @@ def accept(options: Namespace, folder: Path) -> None:
     with reading(path := published_path()), open_published(path) as published:
         audit = Audit.read(Marts.of(published))
         rows = [row for row in audit.findings if row["status"] != "resolved"]
-        rows = list({cell_of(row): row for row in [*audit.regressions(), *rows]}.values())
+        rows = list({cell_of(row): row for row in [*audit.regressions, *rows]}.values())
         # A caveat or a want of evidence is no part of a baseline, so it is accepted only by name.
         checks = audit.checks if options.check else audit.measured_checks() if options.all else []
     rows += [{**row, "check": row["check_name"]} for row in checks if row["status"] != "resolved"]

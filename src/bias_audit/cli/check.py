@@ -1,5 +1,6 @@
 """Audits files with no project, and can write the project that would repeat it."""
 
+import json
 import re
 import sys
 from argparse import Namespace
@@ -13,7 +14,6 @@ from ..api.call import run
 from ..errors import AuditError
 from ..files import ADDRESS, local_path
 from ..publishing.acceptances import read_acceptances
-from ..reports import summary
 from ..terminal import say
 from .project import create_project, refresh_command, require_free
 
@@ -25,7 +25,7 @@ def check(options: Namespace) -> int:
         require_free(folder)
     try:
         arguments = _arguments(options)
-        result, applied = run(arguments)
+        result, applied = run(arguments, "check")
     except AuditError as error:
         raise AuditError(_in_terms_of_the_command(str(error))) from None
     if report:
@@ -34,9 +34,12 @@ def check(options: Namespace) -> int:
     if folder:
         create_project(folder, _for_every_night(arguments.variables, applied))
         say(f"Repeat this audit with: {refresh_command(folder)}", sys.stderr)
-    with result._tables.in_use():
-        write = summary.as_json if options.format == "json" else summary.plain_text
-        say(write(result._audit()), sys.stdout)
+    texts = {
+        "table": result.__repr__,
+        "markdown": lambda: result.to_markdown().rstrip(),
+        "json": lambda: json.dumps(result.to_dict(), indent=2),
+    }
+    say(texts[options.format](), sys.stdout)
     return int(not result.passed)
 
 
@@ -60,7 +63,10 @@ def _arguments(options: Namespace) -> Arguments:
         policy["accepted"] = stated + _accepted(local_path(options.accepted))
     inputs = {name: getattr(options, name) for name in INPUTS}
     columns = dict(_pairs(options.column, "--column", "OURS=YOURS"))
-    return Arguments.read(inputs, columns, by_input, None, keywords, policy=policy)
+    algorithms = keywords.pop("algorithms", None)
+    return Arguments.read(
+        inputs, columns, by_input, None, keywords, policy=policy, algorithms=algorithms
+    )
 
 
 def _accepted(file: Path) -> list[dict[str, Any]]:

@@ -150,7 +150,7 @@ def _add_check(commands: Any) -> None:
         "--accepted", metavar="FILE", type=Path, help="a project's accepted.yml, to honour"
     )
     check.add_argument("--report", metavar="FILE", type=Path, help="write the HTML report")
-    check.add_argument("--format", choices=["table", "json"], default="table")
+    check.add_argument("--format", choices=["table", "json", "markdown"], default="table")
     check.add_argument(
         "--write-project",
         metavar="DIR",

@@ -15,7 +15,7 @@ import duckdb
 
 from ..errors import AuditError
 from ..publishing.history import open_published, published_path
-from ..reports.summary import markdown_text
+from ..reports.formats import markdown_text
 from ..terminal import printable
 
 _USER_LEVEL_TABLES = (

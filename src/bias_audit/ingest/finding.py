@@ -47,14 +47,15 @@ def find_files(request: Request) -> list[Any]:
     for pattern in patterns_of(request):
         place: Any = Bucket(pattern) if ADDRESS.match(pattern) else _Disk(pattern)
         path = place.key
-        if place.is_file(path):
+        # In a store, an empty file may mark the folder of the same name.
+        if not (isinstance(place, Bucket) and pattern.endswith("/")) and place.is_file(path):
             root, found = path.parent, [path]
         else:
             root = _folder_of(path)
             found = _committed_files(place, root, request)
         if not found and isinstance(place, Bucket):
             raise AuditError(
-                f"{request.key}.path is {pattern!r}, but the store has no such file. Correct it."
+                f"{request.key}.path is {pattern!r}, but the store has no such file or bucket. Correct it."
             )
         if not found:
             raise AuditError(

@@ -13,6 +13,7 @@ from ..files import ADDRESS
 from ..steps import Step
 from ..terminal import show_progress
 from ..workspace import current_call, work_folder
+from .checksums import checksum
 from .conversions import Conversions
 from .finding import find_files, patterns_of
 from .parts import read_files
@@ -20,8 +21,8 @@ from .request import TOTAL_NOTE, Request, fold, is_total
 from .stores import copy_files, with_addresses
 from .wholeness import require_unchanged, stamps_of
 
-_TEXT = ("input_name", "label", "options", "stamps", "problem", "description", "examples")
-COLUMNS = {**dict.fromkeys(_TEXT, "string"), "problem_count": "bigint"}
+_TEXT = ("input_name", "label", "options", "stamps", "sha256", "problem", "description", "examples")
+COLUMNS = {**dict.fromkeys(_TEXT, "string"), "problem_count": "bigint", "file_count": "bigint"}
 # Converting more than this takes longer than a first look at the columns.
 _SLOW_BYTES = 10_000_000
 
@@ -92,9 +93,13 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
     for request in requests:
         name, path = request.input_name, request.options["path"]
         label = None if name in frames else path if isinstance(path, str) else ", ".join(path[:3])
+        is_summed = name in files and name in step.settings["inputs"] and not row_limit
+        sums = (
+            {"file_count": len(files[name]), "sha256": checksum(files[name])} if is_summed else {}
+        )
         require_unchanged(own := stamps.get(name, {}))
         texts = {"options": json.dumps(request.options), "stamps": json.dumps(own)}
-        rows.append({"input_name": name, "label": label, **texts})
+        rows.append({"input_name": name, "label": label, **texts, **sums})
         rows += [{"input_name": name, **note} for note in request.notes.values()]
     return rows
 

@@ -45,6 +45,10 @@ class Bucket:
         selector = FileSelector(str(start), allow_not_found=True, recursive=is_deep)
         with _reading(self.locate(folder)):
             found = self._store.get_file_info(selector)
+        for info in (info for info in found if info.is_file and "//" in info.path):
+            raise AuditError(
+                f"The key {info.path} has two slashes in a row, so it is no path. Rename it."
+            )
         names = (PurePosixPath(info.path).relative_to(start) for info in found if info.is_file)
         return sorted(name for name in names if _matches(name.parts, tuple(pattern.split("/"))))
 
@@ -62,9 +66,12 @@ class Bucket:
 
     def fetch(self, key: PurePosixPath, copy: Path) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)
-        with _reading(self.locate(key)):
-            source = self._store.open_input_stream(str(self._root / key), compression=None)
-        with source, replacing(copy) as partial, partial.open("wb") as target:
+        with (
+            _reading(self.locate(key)),
+            self._store.open_input_stream(str(self._root / key), compression=None) as source,
+            replacing(copy) as partial,
+            partial.open("wb") as target,
+        ):
             shutil.copyfileobj(source, target, 2**24)
 
 
@@ -147,6 +154,6 @@ def _reading(address: str) -> Iterator[None]:
         yield
     except (OSError, ValueError, NotImplementedError) as error:
         raise AuditError(
-            f"Cannot read {address}: {str(error).rstrip('. ')}. Check the address, and the credentials "
-            "that the store's own tools would use."
+            f"Cannot read {address}: {str(error).rstrip('. ')}. Check the address, the credentials that the "
+            "store's own tools would use, and that this machine has room for a copy."
         ) from None

@@ -11,8 +11,8 @@ import duckdb
 from ..errors import AuditError
 from ..reports.data import Audit, Marts
 from ..reports.figure_cache import FigureCache
+from ..reports.formats import write_summaries
 from ..reports.page import render_page
-from ..reports.summary import write_summaries
 from ..sql_text import literal
 from ..workspace import output_folder, work_folder
 from .history import THIS_RUN

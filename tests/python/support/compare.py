@@ -26,7 +26,7 @@ def assert_same_rows(expected, found, table, skipped=()):
 
 def assert_same_audit(expected, found, skipped=()):
     """Results of bias_audit.audit() or open(). `skipped` names tables and columns."""
-    tables = sorted(set(expected.tables) - set(skipped))
+    tables = sorted(set(expected.tables) - {"input_checksums", *skipped})
     assert len(tables) >= 14
     for table in tables:
         assert_same_rows(getattr(expected, table), getattr(found, table), table, skipped)

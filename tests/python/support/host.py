@@ -10,6 +10,7 @@ from .engines import postgres_cursor
 
 FILES = {
     "macros/ratio.sql": "{% macro ratio(a, b) %} 42 {% endmacro %}",
+    "models/findings.sql": "select 1 as unrelated",
     "models/numbers.sql": "{{ config(materialized='ephemeral') }} select n from generate_series(0, 99) as t(n)",
     "models/stg_users.sql": (
         "{{ config(materialized='ephemeral') }} "

@@ -1,0 +1,13 @@
+{% set ledger = ref('bias_audit', 'stg_audit__files') if runs_python() else none %}
+
+{% if ledger %}
+    select
+        input_name,
+        file_count,
+        sha256
+    from {{ ledger }}
+    where file_count is not null
+{% else %}
+    {% do runs_after('stg_audit__progress') %}
+    {{ literal_rows({'input_name': 'text', 'file_count': 'whole', 'sha256': 'text'}, []) }}
+{% endif %}

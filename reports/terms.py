@@ -1,0 +1,94 @@
+"""Advice in the caller's own terms: an argument of audit(), a flag of `check`, or a project's YAML."""
+
+import json
+import re
+import shlex
+from datetime import timedelta
+from typing import Any
+
+import yaml
+
+from .data import Audit, Row
+from .wording import code, name
+
+# How the messages of the table caveats name a setting, and the kinds of event to keep.
+_SETTING = re.compile(
+    r"\b([Ss])et (history|history_after|user_weight|min_rating|overlap|position_weight) to "
+    r"([-\w]+(?:\.\d+)?(?: \d\d:[\d:]+(?:\.\d+)?)?)"
+)
+_KEPT_KINDS = re.compile(r"Add the kinds .* interactions: start from (\{.*\]\}), and take out")
+
+
+def setting(audit: Audit, section: str, values: dict[str, Any], experiment: str = "") -> str:
+    """What to do to give these settings, as a clause. `section` is experiments, policy, algorithms or inputs."""
+    if audit.caller == "call":
+        named = (
+            values if section == "experiments" else {section.replace("inputs", "options"): values}
+        )
+        return "pass " + code(", ".join(f"{key}={_python(value)}" for key, value in named.items()))
+    if audit.caller == "check":
+        named = {section: values} if section == "algorithms" else values
+        prefix = "policy." * (section == "policy")
+        pairs = (f"{prefix}{key}={as_yaml(value)}" for key, value in named.items())
+        return "add " + code(" ".join(f"--set {shlex.quote(pair)}" for pair in pairs))
+    lines = (code(f"{as_yaml(key)}: {as_yaml(value)}") for key, value in values.items())
+    place = f"audit_{section}" + f".{name(experiment)}" * (section == "experiments")
+    return f"set {' and '.join(lines)} under {place}"
+
+
+def add_group(audit: Audit, experiment: str, group: list[str]) -> str:
+    if audit.caller == "check":
+        return "add " + code(f"--group {shlex.quote('+'.join(group))}")
+    groups = [*audit.settings["experiments"][experiment]["groups"], group]
+    listed = [own if own[1:] else own[0] for own in groups]
+    return setting(audit, "experiments", {"groups": listed}, experiment)
+
+
+def accept(audit: Audit, entry: Row) -> str:
+    """`entry` names a check, or what findings have in common."""
+    if audit.caller == "project":
+        flags = (f"--{key.replace('_', '-')}={shlex.quote(value)}" for key, value in entry.items())
+        return "run " + code(f"bias-audit accept {' '.join(flags)} --reason=... --expires=30d")
+    expires = f"{audit.run['run_at'] + timedelta(30):%Y-%m-%d}"
+    return setting(audit, "policy", {"accepted": [{**entry, "reason": "...", "expires": expires}]})
+
+
+def reworded(audit: Audit, experiment: str, message: str) -> str:
+    def stated(match: re.Match[str]) -> str:
+        value = yaml.safe_load(match[3]) if match[2] == "min_rating" else match[3]
+        clause = setting(audit, "experiments", {match[2]: value}, experiment)
+        return clause[0].upper() + clause[1:] if match[1] == "S" else clause
+
+    def kept(match: re.Match[str]) -> str:
+        try:
+            values = {"interactions": {"keep": json.loads(match[1])}}
+        except ValueError:  # A quote within a value.
+            return match[0]
+        return f"To keep only the kinds that are choices, {setting(audit, 'inputs', values)}, and take out"
+
+    return _KEPT_KINDS.sub(kept, _SETTING.sub(stated, message))
+
+
+def as_yaml(value: Any) -> str:
+    """On one line, with text quoted wherever YAML could take it for something else."""
+    if isinstance(value, dict):
+        return (
+            "{" + ", ".join(f"{as_yaml(key)}: {as_yaml(own)}" for key, own in value.items()) + "}"
+        )
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_yaml, value))}]"
+    if not isinstance(value, str):
+        return json.dumps(value)
+    is_word = value.lower() in ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
+    is_plain = re.fullmatch(r"[^\W\d_][\w+.]*", value) and not is_word
+    return value if is_plain else json.dumps(value, ensure_ascii=not value.isprintable())
+
+
+def _python(value: Any) -> str:
+    if isinstance(value, dict):
+        return (
+            "{" + ", ".join(f"{_python(key)}: {_python(own)}" for key, own in value.items()) + "}"
+        )
+    if isinstance(value, list):
+        return f"[{', '.join(map(_python, value))}]"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)

@@ -1,0 +1,321 @@
+"""Reads a summary as a doubter would, and checks each sentence against the tables with pandas."""
+
+import re
+from collections import Counter
+
+_CLAIM = re.compile(
+    r"\d|\b(most|everyone|only|all users|hardest|every|whole|no group|nothing)\b", re.I
+)
+_PARTS = {
+    "WHO": r"(?P<who>all users|users with \w+ \w+)",
+    "SHOWN": r"(?P<shown>[\d.]+%)",
+    "BESIDE": r"(?:and (?P<expected>[\d.]+%) of (?:what (?:they|those users) chose|the catalogue)"
+    r"|against a target of (?:at least |at most )?(?P<target>[\d.]+%))",
+    "CATEGORY": r"(?P<category>[A-Z]\w+)",
+    "SYSTEM": r"(?P<algorithm>\w+)",
+    "EXTENT": r"in (?P<count>\d+) of (?P<total>\d+) categories(?:, and so \w+ (?P<others>.*?))?",
+    "CHANGE": r"[-+−]?[\d,]+%",
+}
+_READERS = []
+
+
+def reads(pattern):
+    for name, part in _PARTS.items():
+        pattern = pattern.replace(name, part)
+    return lambda check: _READERS.append((re.compile(pattern), check)) or check
+
+
+def assert_rounds_to(text, value, scale=100):
+    digits = text.replace("−", "-").replace(",", "").removesuffix("%")
+    half = 0.5 * 10 ** -len(digits.partition(".")[2])
+    assert abs(float(digits) - scale * value) <= half + 1e-5, (text, value)
+
+
+def names_in(text):
+    return set(re.split(", | and ", text)) if text else set()
+
+
+class Doubter:
+    """`cell` is the row that the last sentences were about."""
+
+    def __init__(self, result):
+        self.tables = {name: getattr(result, name) for name in result.tables}
+        self.passed, self.cell, self.seen = result.passed, None, Counter()
+
+    def check(self, summary):
+        for line in re.sub("`.*?`", "SETTING", summary).splitlines():
+            line = re.sub(r"^(- )?(Why: |Next: |Alert: |For [\w, ]+: )?| \(\w+: [^)]*\)", "", line)
+            for sentence in re.split(r"(?<=\.) (?=[A-Z])", line):
+                found = [
+                    (match, check) for own, check in _READERS if (match := own.fullmatch(sentence))
+                ]
+                assert found or not _CLAIM.search(sentence), f"Nothing checks: {sentence}"
+                for match, check in found[:1]:
+                    try:
+                        check(self, **{k: v for k, v in match.groupdict().items() if v is not None})
+                    except (AssertionError, ValueError) as error:
+                        raise AssertionError(f"Untrue: {sentence} ({error})") from error
+                    self.seen[check.__name__] += 1
+
+    def rows(self, table, who=None, **values):
+        if who:
+            words = ["all", "all"] if who.lower() in ("all users", "everyone") else who.split()[-2:]
+            values |= {"group_attribute": words[0], "user_group": words[1]}
+        rows = self.tables[table]
+        for name, value in values.items():
+            rows = rows[rows[name] == value]
+        return rows
+
+    def row(self, table, who=None, **values):
+        [row] = self.rows(table, who, **values).to_dict("records")
+        return row
+
+    def like(self, table, **changes):
+        keys = ("algorithm", "group_attribute", "user_group", "category")
+        return self.row(table, **{key: self.cell[key] for key in keys} | changes)
+
+    def assert_extent(self, rows, algorithm, count, total, others=None):
+        assert rows[rows.algorithm == algorithm].category.nunique() == int(count)
+        assert self.rows("bias_disparity", algorithm=algorithm).category.nunique() == int(total)
+        assert set(rows.algorithm) - {algorithm} == names_in(others)
+
+
+def assert_shares(row, shown, expected=None, target=None):
+    assert_rounds_to(shown, row["output_preference_ratio"])
+    if expected or target:
+        assert_rounds_to(expected or target, row["expected_preference_ratio"])
+
+
+def moved(rows):
+    return rows["output_preference_ratio"] - rows["expected_preference_ratio"]
+
+
+@reads(
+    r"(?P<verdict>Failed|Audited): SYSTEM (?:shows some users .* little|misses its target(?: for some users)?) EXTENT\."
+)
+def outcome_of_findings(own, verdict, **extent):
+    assert own.passed == (verdict == "Audited")
+    rows = own.tables["findings"]
+    own.assert_extent(rows if own.passed else rows[rows.is_breach], **extent)
+
+
+@reads(r"Not ready to ship: SYSTEM is worse than live EXTENT\.")
+def outcome_of_a_release(own, **extent):
+    assert not own.passed
+    own.assert_extent(own.rows("algorithm_comparisons", is_breach=True), **extent)
+
+
+@reads(
+    r"Passed: the audit found nothing in which .* worse than live(?:; SYSTEM is better EXTENT)?\."
+)
+def no_regression(own, **extent):
+    assert own.passed and own.rows("algorithm_comparisons", verdict="worse").empty
+    better = own.rows("algorithm_comparisons", verdict="better")
+    assert better.empty != bool(extent)
+    if extent:
+        own.assert_extent(
+            better, **extent | ({"algorithm": "candidate"} if extent["algorithm"] == "it" else {})
+        )
+
+
+@reads(r"Passed: the audit found no (?:group|target) .*")
+def no_finding(own):
+    assert own.passed and own.tables["findings"].empty
+
+
+@reads(r"(?:For|Across) WHO, CATEGORY is SHOWN of what SYSTEM shows, BESIDE\.")
+def move(own, who, category, algorithm, **shares):
+    own.cell = own.row("bias_disparity", who, category=category, algorithm=algorithm)
+    assert_shares(own.cell, **shares)
+
+
+@reads(
+    r"(?P<who>Users with \w+ \w+) are hit hardest: CATEGORY is SHOWN of what SYSTEM shows them, BESIDE\."
+)
+def hardest(own, **parts):
+    move(own, **parts)
+    rows = own.rows("algorithm_comparisons", algorithm=parts["algorithm"], verdict="worse")
+    sizes = rows.share_difference
+    if rows.empty:
+        sizes = moved(rows := own.rows("findings", algorithm=parts["algorithm"]))
+    assert rows.user_group[sizes.abs().idxmax()] == own.cell["user_group"]
+
+
+@reads(r"With (?P<who>\w+ \w+), CATEGORY is SHOWN of what SYSTEM shows, BESIDE\.")
+def split(own, who, category, algorithm, **shares):
+    own.cell = own.row("hidden_splits", who, category=category, algorithm=algorithm)
+    assert_shares(own.cell, **shares)
+
+
+@reads(
+    r"That is (?P<size>CHANGE) (?P<side>more|less) than expected \(95% interval (?P<low>CHANGE) to (?P<high>CHANGE)\), among (?P<users>[\d,]+) users\."
+)  # noqa: E501
+def size(own, size, side, low, high, users):
+    assert_rounds_to(size, own.cell["excess_disparity"] * (1 if side == "more" else -1))
+    assert_rounds_to(low, own.cell["excess_ci_low"])
+    assert_rounds_to(high, own.cell["excess_ci_high"])
+    rests_on(own, users)
+
+
+@reads(r"That rests on (?P<users>[\d,]+) users\.")
+def rests_on(own, users):
+    assert_rounds_to(users, own.cell["user_count"], 1)
+
+
+@reads(r"Under live it is SHOWN(?:, BESIDE)?\.")
+def under_the_baseline(own, **shares):
+    assert_shares(own.like("bias_disparity", algorithm="live"), **shares)
+    assert own.like("algorithm_comparisons")["verdict"] == "worse"
+
+
+@reads(r"In return, CATEGORY is SHOWN of what they are shown, BESIDE\.")
+def other_side(own, category, **shares):
+    assert_shares(row := own.like("findings", category=category), **shares)
+    assert moved(row) * moved(own.cell) < 0
+
+
+@reads(r"It moves the same way for them under (?P<others>.*)\.")
+def same_way(own, others):
+    assert all(
+        moved(own.like("findings", algorithm=name)) * moved(own.cell) > 0
+        for name in names_in(others)
+    )
+
+
+@reads(r"The system shows (?P<side>more|less) CATEGORY across its users as a whole\.")
+def for_everyone(own, side, category):
+    assert category == own.cell["category"]
+    row = own.like("bias_disparity", group_attribute="all", user_group="all")
+    assert (moved(row) > 0) == (side == "more")
+
+
+@reads(
+    r"The group is treated differently: they get (?P<side>more|less) CATEGORY than other users .*"
+)
+def by_group(own, side, category):
+    row = own.like("disparity_causes")
+    assert category == row["category"] and row["is_group_treated_differently"]
+    assert (row["own_effect"] > 0) == (side == "more")
+
+
+@reads(
+    r"Under SYSTEM, WHO get (?P<excess>CHANGE) CATEGORY against .*, and everyone else gets (?P<other>CHANGE)\."
+)
+def gap(own, who, excess, other, **keys):
+    row = own.row("disparity_gaps", who, **keys)
+    assert_rounds_to(excess, row["excess_disparity"])
+    assert_rounds_to(other, row["other_excess_disparity"])
+
+
+@reads(
+    r"On (?P<day>[-\d]+),? (?:it|CATEGORY under SYSTEM) went from (?P<before>CHANGE) to (?P<after>CHANGE)(?: for WHO, .*)?\."
+)
+def step(own, day, before, after, who=None, **keys):
+    row = own.row("disparity_changes", who, **keys) if who else own.like("disparity_changes")
+    assert str(row["first_day"])[:10] == day
+    assert_rounds_to(before, row["excess_before"])
+    assert_rounds_to(after, row["excess_after"])
+
+
+@reads(r"The whole log understates the later days\.|Audit only the lists served from that day on\.")
+def diluted(own):
+    assert own.tables["disparity_changes"].is_diluted.any()
+
+
+@reads(r"Also: (?P<clauses>.*)\.")
+def also(own, clauses):
+    for day in re.findall(r"changed on ([-\d]+)", clauses):
+        assert day in set(own.tables["disparity_changes"].first_day.astype(str).str[:10])
+    assert not _CLAIM.search(re.sub(r"changed on [-\d]+", "", clauses))
+
+
+@reads(r"Findings on (?P<day>[-\d]+): (?P<count>\d+) open\.")
+def findings(own, day, count):
+    assert (day, int(count)) == (
+        str(own.tables["audit_runs"].run_at[0])[:10],
+        len(own.tables["findings"]),
+    )
+
+
+@reads(
+    r"(?P<title>Taste slopes|Moved shares|Attributes with a hidden|Groups with a recent) [\w ]+: (?P<count>\d+) open\."
+)
+def checks(own, title, count):
+    name = {"T": "taste_slope", "M": "moved_share", "A": "hidden_split", "G": "recent_change"}[
+        title[0]
+    ]
+    assert len(own.rows("checks", check_name=name)) == int(count)
+
+
+@reads(r"Comparisons with live, one for each group and category: (?P<counts>.*)\.")
+def comparisons(own, counts):
+    told = {verdict: int(count) for count, verdict in re.findall(r"(\d+) (\w+)", counts)}
+    rows = own.tables["algorithm_comparisons"]
+    assert told.pop("failing", told.get("worse", 0)) == rows.is_breach.sum()
+    assert told == rows[rows.verdict != "too_few_users"].verdict.value_counts().to_dict()
+
+
+@reads(r"Of all that SYSTEM shows, (?P<parts>.*)\.")
+def targets(own, algorithm, parts):
+    for part in parts.split("; "):
+        category, shown, target, word = re.fullmatch(
+            r"(\w+) is (\S+), .* (\S+%) \((.*)\)", part
+        ).groups()
+        row = own.row("bias_disparity", "all users", algorithm=algorithm, category=category)
+        assert_shares(row, shown, target)
+        assert (word == "met", word == "missed") == (
+            row["verdict"] == "calibrated",
+            row["verdict"] in ("amplified", "dampened"),
+        )
+
+
+@reads(r"Among WHO, SYSTEM (?P<verb>flatten|exaggerate)s each person's taste\.")
+def taste(own, who, algorithm, verb):
+    own.cell = own.row("taste_fit", who, algorithm=algorithm)
+    assert own.cell["slope_verdict"].startswith(verb)
+
+
+@reads(
+    r"On a scale .*, it has (?P<slope>\S+) \(95% interval (?P<low>\S+) to (?P<high>\S+)\), and a fair system (?P<fair>\S+) to 1\."
+)  # noqa: E501
+def slope(own, **texts):
+    for text, column in zip(
+        texts.values(), ("taste_slope", "slope_ci_low", "slope_ci_high", "reliability"), strict=True
+    ):
+        assert_rounds_to(text, own.cell[column], 1)
+
+
+@reads(
+    r"Audited on [-\d]+: top-10 lists from (?P<names>.*), against .* (?P<users>\d+) users in (?P<count>\d+) categories, by .*"
+)
+def scope(own, names, users, count):
+    cells = own.tables["bias_disparity"]
+    assert (names_in(names), int(users), int(count)) == (
+        set(cells.algorithm),
+        cells.user_count.max(),
+        cells.category.nunique(),
+    )
+
+
+@reads(r"Mostly or wholly unjudged.*: (?P<groups>.*)\.")
+def unjudged(own, groups):
+    assert all(not own.rows("group_evidence", who).is_judged.all() for who in names_in(groups))
+
+
+@reads(r"To try re-ranking everyone's lists alike.*")
+def one_repair(own):
+    assert own.rows(
+        "disparity_causes", algorithm=own.cell["algorithm"], needs_own_repair=True
+    ).empty
+
+
+@reads(
+    r"Under this policy, only what is worse than the baseline fails\.|If the whole change is meant, .*"
+)
+def of_regressions(own):
+    assert not own.tables["findings"].is_breach.any()
+
+
+@reads(r"Nothing fails, since no rule is set\.")
+def no_rule(own):
+    assert own.passed

@@ -1,0 +1,262 @@
+"""What the summary says: that it is true, what it opens with, and that its advice works as written."""
+
+import hashlib
+import json
+import re
+import shlex
+from collections import Counter
+
+import bias_audit
+import pandas as pd
+import pytest
+import yaml
+from bias_audit.reports import formats, wording
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.audits import Built
+from support.builds import run
+from support.refreshes import command
+from support.runs import Runs, shown, tilted
+from support.sentences import Doubter
+from support.shops import START, Shop, random_audit
+
+
+def test_every_figure_and_every_most_everyone_and_only_is_true_of_random_audits():
+    seen = Counter()
+    for seed in range(16):
+        result = bias_audit.audit(**random_audit(seed))
+        doubter = Doubter(result)
+        doubter.check(str(result))
+        for story in result.stories.itertuples():
+            doubter.check(story.headline)
+        seen += doubter.seen
+    wanted = "outcome_of_findings outcome_of_a_release hardest split step gap other_side by_group for_everyone targets"
+    assert set(wanted.split()) <= set(seen)
+
+
+def test_the_doubter_catches_a_wrong_figure_a_wrong_group_and_a_claim_that_nothing_checks():
+    shop = Shop(0)
+    result = bias_audit.audit(
+        **shop.inputs(shop.lists(boost=3, who="gender == 'F'")), groups=["gender"]
+    )
+    text = str(result)
+    for planted in (
+        re.sub(r"Beer is (\d+)%", lambda match: f"Beer is {int(match[1]) + 1}%", text),
+        text.replace("gender F are hit", "gender M are hit"),
+        f"{text}\nArt loses most.",
+    ):
+        with pytest.raises(AssertionError, match=r"Untrue|Nothing checks"):
+            Doubter(result).check(planted)
+
+
+def test_sql_and_python_round_a_share_alike():
+    built = Built({}, interactions=[{"user_id": 1}], items=[{"item_id": 1}])
+    sql = built.warehouse.templates["rounded_percent"]("$1::double", "$2::double")
+    shares = st.floats(0, 1).map(lambda value: round(value, 7)) | st.integers(0, 2000).map(
+        lambda n: n / 2000
+    )
+
+    @settings(derandomize=True, database=None, deadline=None, max_examples=300)
+    @given(shares, shares)
+    def check(value, gap):
+        assert built.connection.execute(f"select {sql}", [value, gap]).fetchall() == [
+            (wording.share(value, gap),)
+        ]
+
+    check()
+    assert [wording.share(value) for value in (0.165, 0.0449, 0.996, 0.00021, 0, 1)] == [
+        "17%", "4.5%", "99.6%", "0.021%", "0%", "100%",
+    ]  # fmt: skip
+
+
+def planted(kind):
+    shop = Shop(1)
+    days = [START + pd.Timedelta(days=day) for day in range(12)]
+    lists, options = {
+        "group": lambda: ([shop.lists(boost=3, who="gender == 'F'")], {}),
+        "release": lambda: (
+            [shop.lists("live", 1.6, "Art"), shop.lists("candidate", 4, who="gender == 'F'")],
+            {"compare_to": "live"},
+        ),
+        "quota": lambda: ([shop.lists()], {"against": {"Eggs": {"at_least": 0.1}}}),
+        "split": lambda: (
+            [
+                shop.lists(boost=b, surface=s, served_at=d)
+                for s, b, d in (("home", 2, days[0]), ("email", 0.35, days[0]))
+            ],
+            {},
+        ),
+        "change": lambda: (
+            [shop.lists(boost=2 if day == days[-1] else 1, served_at=day) for day in days],
+            {},
+        ),
+    }[kind]()
+    lists = [
+        own.assign(served_at=own.served_at + pd.Timedelta(hours=n)) if kind == "split" else own
+        for n, own in enumerate(lists)
+    ]
+    return {**shop.inputs(*lists), "groups": ["gender"], **options}
+
+
+@pytest.mark.parametrize(
+    ("kind", "outcome", "who", "step"),
+    [
+        (
+            "group",
+            "Failed: served shows some users",
+            "Users with gender F are hit hardest: Beer is",
+            "uses gender",
+        ),
+        (
+            "release",
+            "Not ready to ship: candidate is worse than live",
+            "gender F are hit hardest: Beer",
+            "differently",
+        ),
+        (
+            "quota",
+            "Failed: served misses its target in Eggs.",
+            "Across all users, Eggs is",
+            "towards the target",
+        ),
+        (
+            "split",
+            "Failed: served shows too much or too little",
+            "With surface",
+            'groups=["gender", "surface"]',
+        ),
+        (
+            "change",
+            "Failed: served changed within the log",
+            "On 2026-03-12, Beer under served",
+            "from that day on",
+        ),
+    ],
+)
+def test_the_opening_gives_the_outcome_the_group_the_category_and_the_next_step(
+    kind, outcome, who, step
+):
+    result = bias_audit.audit(**planted(kind))
+    document = result.to_dict()
+    first, second, *rest = document["opening"]
+    assert first.startswith(outcome) and who in second and len(rest) <= 3
+    assert any(line.startswith("Next: ") and step in line for line in rest)
+    assert str(result).splitlines()[: len(rest) + 2] == document["opening"]
+    assert f"**{first}**" in result.to_markdown()
+    assert not re.search(r"\b(cells?|breach\w*|excess|new)\b", " ".join(document["opening"]))
+    assert "what live shows" not in str(result)
+
+
+def test_a_night_says_what_is_open_waiting_and_resolved_and_never_that_nothing_stands_out():
+    runs, policy = Runs(), {"fail_on": "new", "first_run": "baseline", "confirm_runs": 4}
+
+    def night(letters, **options):
+        runs.run(shown(letters, **options), policy=policy)
+        return formats.plain_text(runs.as_reported())
+
+    assert night(tilted(5)).startswith("Baseline set: the audit found no group")
+    text = night(lambda user: tilted(6 if user < 160 else 5)(user))
+    assert text.startswith(
+        "Passed for now: served seems to show some users too much or too little in 2 of 2"
+    )
+    assert "Findings on 2026-06-02: 0 open, 4 waiting to be confirmed, 0 resolved." in text
+    text = night(tilted(8))
+    assert "That is new or worse since the last run." in text.splitlines()[0]
+    assert "Findings on 2026-06-03: 4 open (4 new), 0 waiting" in text
+    assert night(tilted(8)).startswith("Passed, with a known problem: served shows")
+    text = night(tilted(5), users=range(20))
+    assert (
+        "can neither confirm nor clear 4 problems that earlier runs found" in text.splitlines()[0]
+    )
+    assert "4 open (4 unconfirmed by this run)" in text and "Can the data be trusted? No." in text
+    assert "Findings on 2026-06-06: 0 open, 0 waiting to be confirmed, 4 resolved." in night(
+        tilted(5)
+    )
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """Women are shown too much Beer, and the log has spare candidates for a re-ranker."""
+    folder, shop = tmp_path_factory.mktemp("shop"), Shop(2)
+    lists = shop.lists("it's live", 3, who="gender == 'F'")
+    spare = shop.lists("it's live").assign(rank=lambda rows: rows["rank"] + 10)
+    for name, rows in shop.inputs(lists, spare).items():
+        rows.to_csv(folder / f"{name}.csv", index=False)
+    return {
+        name: folder / f"{name}.csv" for name in ("interactions", "items", "served_lists", "users")
+    }
+
+
+def test_advice_works_as_written_for_the_call_the_command_and_a_project(files, tmp_path):
+    def advice(text):
+        return re.findall("`(.*?)`", re.search("^Next: .*", text, re.M)[0])
+
+    [argument] = advice(str(bias_audit.audit(**files, groups=["gender"])))
+    repaired = bias_audit.audit(**files, groups=["gender"], **eval(f"dict({argument})"))
+    assert "it's live_fair" in set(repaired.bias_disparity.algorithm)
+
+    flags = [
+        "check",
+        "--group",
+        "gender",
+        *(f"--{name.replace('_', '-')}={path}" for name, path in files.items()),
+    ]
+    [flag] = advice(command(*flags, "--write-project", tmp_path / "p", expect=1))
+    assert "it's live_fair" in command(*flags, *shlex.split(flag), "--format", "markdown", expect=1)
+
+    printed = command("refresh", tmp_path / "p", expect=1)
+    assert "` under audit_algorithms" in printed
+    variables = json.dumps({"audit_algorithms": yaml.safe_load(advice(printed)[0])})
+    assert "it's live_fair" in command("refresh", tmp_path / "p", "--vars", variables, expect=1)
+
+
+def test_advice_to_accept_passes_the_gate_in_each_callers_terms(tmp_path):
+    arguments = planted("release")
+    [argument] = re.findall("meant, pass `(.*?)`", str(bias_audit.audit(**arguments)))
+    assert bias_audit.audit(**arguments, **eval(f"dict({argument})")).to_dict()["breach_count"] == 0
+
+    flags = ["check", "--group=gender", "--set=compare_to=live"]
+    for name in ("interactions", "items", "served_lists", "users"):
+        arguments[name].to_csv(tmp_path / f"{name}.csv", index=False)
+        flags.append(f"--{name.replace('_', '-')}={tmp_path / name}.csv")
+    [flag] = re.findall(
+        "meant, add `(.*?)`", command(*flags, "--write-project", tmp_path / "p", expect=1)
+    )
+    assert "but only where it is accepted" in command(*flags, *shlex.split(flag))
+    [line] = re.findall(
+        "meant, run `bias-audit (.*?)`", command("refresh", tmp_path / "p", expect=1)
+    )
+    command(*shlex.split(line), cwd=tmp_path / "p")
+    assert "but only where it is accepted" in command("refresh", tmp_path / "p")
+
+
+def test_an_auditor_gets_the_version_the_settings_and_checksums_that_a_shell_repeats(
+    files, tmp_path
+):
+    rows = pd.read_csv(files["interactions"])
+    for part in range(3):
+        rows[part::3].to_csv(tmp_path / f"part {part}.csv", index=False)
+    inputs = {**files, "interactions": tmp_path / "part*.csv", "users": pd.read_csv(files["users"])}
+    result = bias_audit.audit(**inputs, policy={"tolerance": 0.2})
+    document = result.to_dict()
+    assert (document["version"], document["settings"]["policy"]["tolerance"]) == (
+        bias_audit.__version__,
+        0.2,
+    )
+    told = {row["input_name"]: row for row in document["inputs"]}
+    assert told["items"]["sha256"] == hashlib.sha256(files["items"].read_bytes()).hexdigest()
+    assert (told["items"]["location"], told["items"]["row_count"]) == (str(files["items"]), 2000)
+    repeated = run(["sh", "-c", "sha256sum part*.csv | cut -c1-64 | sort | sha256sum"], tmp_path)
+    assert (told["interactions"]["sha256"], told["interactions"]["file_count"]) == (
+        repeated[:64],
+        3,
+    )
+    shuffled = bias_audit.audit(**{**inputs, "users": inputs["users"][::-1]}).to_dict()["inputs"][
+        -1
+    ]
+    assert (told["users"]["sha256"], told["users"]["fingerprint"]) == (
+        None,
+        shuffled["fingerprint"],
+    )
+    result.save_report(tmp_path / "report.html")
+    assert repeated[:64] in (tmp_path / "report.html").read_text(encoding="utf-8")

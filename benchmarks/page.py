@@ -5,6 +5,7 @@ import statistics
 import time
 from argparse import Namespace
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import bias_audit
 import duckdb
@@ -75,3 +76,44 @@ def _audit_and_print(power: int) -> tuple[float, float, int]:
     audited = time.perf_counter()
     str(result)
     return audited - start, time.perf_counter() - audited, len(result.findings)
+
+
+def small_reports(options: Namespace) -> None:
+    """The page against the audit's own tables, each in a new process, so that imports count."""
+    for label, count in {"one system": 1, "80 systems": 80}.items():
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            runs = list(
+                pool.map(
+                    _audit_and_report,
+                    [options.movielens.with_name("ml-100k")] * options.runs,
+                    [count] * options.runs,
+                )
+            )
+        tables, report = map(statistics.median, zip(*runs, strict=True))
+        print(
+            f"  {label}: tables {tables:.1f} s, page {report:.1f} s, or {report / tables:.2f} times",
+            flush=True,
+        )
+
+
+def _audit_and_report(movielens: Path, count: int) -> tuple[float, float]:
+    """Each system shows popular films, with more or less luck, so it has many findings and ignores the person."""
+    lists = (
+        duckdb.connect()
+        .sql(
+            f"""select 'system ' || s as algorithm, u as user_id, item_id,
+            ln(n) + (1 + s / 20) * (hash(s, u, item_id) % 1000) / 500 as score
+        from (select column1 as item_id, count(*) as n from read_csv('{movielens}/u.data') group by 1 having n > 200),
+            range(1, 944) a(u), range({count}) b(s)
+        qualify row_number() over (partition by s, u order by score desc) <= 10"""
+        )
+        .to_arrow_table()
+    )
+    settings = {"audit_inputs": {"movielens": {"path": str(movielens)}}}
+    start = time.perf_counter()
+    result = bias_audit.audit(served_lists=lists, settings=settings, groups=["gender", "age"])
+    for name in result.tables:
+        result.query(f"from {name} limit 0")
+    audited = time.perf_counter()
+    result.save_report(WORK / f"small-{count}.html")
+    return audited - start, time.perf_counter() - audited

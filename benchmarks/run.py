@@ -24,6 +24,7 @@ PARTS = {
     "keep": inputs.kept_rows,
     "print": page.printed,
     "page": page.wide_report,
+    "report": page.small_reports,
     "study": study.against_librec,
     "rerun": study.unchanged_rerun,
     "algorithms": algorithms.against_peers,

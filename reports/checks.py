@@ -33,7 +33,8 @@ def lines(audit: Audit, first: Row | None = None) -> list[Line]:
     """One for each algorithm, fault and status, led by everyone or the clearest group. Breaches come first."""
     faults = defaultdict(list)
     for row in audit.raised_checks():
-        if row["check_name"] not in SEARCH_CHECKS:  # Those are told with their slices and days.
+        # The searches are told with their slices and days.
+        if not (row["check_name"] in SEARCH_CHECKS or audit.is_beside_the_point(row)):
             kind = row["check_name"], row["verdict"], status(audit, row)
             faults[row["experiment"], row["algorithm"], kind].append(row)
     told = sorted(faults.values(), key=lambda rows: first not in rows)[:_MOST_TOLD]

@@ -190,6 +190,12 @@ class Audit:
             for row in self.problems
         )
 
+    def is_beside_the_point(self, row: Row) -> bool:
+        """A gate on regressions asks about the candidates, and not about what is live."""
+        baseline = self.settings["experiments"][row["experiment"]].get("compare_to") or ""
+        is_live = row["algorithm"].lower() == baseline.lower()
+        return self.policy["fail_on"] == "regression" and is_live and not row.get("gate_reason")
+
     def has_bounds(self, experiment: str) -> bool:
         targets = self.settings["experiments"][experiment].get("against")
         return isinstance(targets, dict) and any(isinstance(t, dict) for t in targets.values())

@@ -171,7 +171,9 @@ class PaperCanvas(Canvas):
         self.figures: list[Figure] = []
 
     def label(self, text: str, limit: int = 28) -> str:
-        return super().label(text, _LONGEST_LABEL)
+        """Each part of `algorithm · group` has its own limit, and a group is an attribute and a value."""
+        parts = text.split(" · ", 1)
+        return " · ".join(map(super().label, parts, (_LONGEST_LABEL, 2 * _LONGEST_LABEL)))
 
     def group(self, attribute: str, value: str) -> str:
         return wording.group_name(*map(self.label, (attribute, value)))

@@ -30,7 +30,8 @@ def packed_cells(audit: Audit) -> tuple[str, int]:
     chosen = largest.select(
         """experiment, algorithm, (group_attribute, user_group) as "group", category,
         replace(verdict, '_', ' ') as verdict, coalesce(status, '') as status, coalesce(story, '') as story,
-        user_count as users, round(100 * impact)::bigint as size, excess_disparity as excess, excess_ci_low as low, excess_ci_high as high,
+        user_count as users, round(100 * impact)::bigint as size,
+        excess_disparity as excess, excess_ci_low as low, excess_ci_high as high,
         expected_preference_ratio as chosen, output_preference_ratio as shown, yardstick"""
     )
     rows = chosen.fetchall()

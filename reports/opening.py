@@ -166,11 +166,7 @@ def _is_hardest(lead: Row, rows: list[Row], size: Callable[[Row], float]) -> boo
     others = [
         size(r) for r in rows if _system(r) == _system(lead) and group_of(r) != group_of(lead)
     ]
-    return (
-        lead["group_attribute"] != "all"
-        and bool(others)
-        and size(lead) >= _CLEARLY_MORE * max(others)
-    )
+    return lead["group_attribute"] != "all" and size(lead) >= _CLEARLY_MORE * max(others, default=0)
 
 
 def _news(audit: Audit, rows: list[Row]) -> str:

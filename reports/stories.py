@@ -15,7 +15,11 @@ _GROUPS_DRAWN = 5
 
 def leading_stories(audit: Audit) -> list["Story"]:
     """The open stories that matter most. One that another algorithm has told already waits its turn."""
-    rows = [row for row in audit.stories if row["state"] == "open" and not _is_old(audit, row)]
+    rows = [
+        row
+        for row in audit.stories
+        if row["state"] == "open" and not audit.is_beside_the_point(row)
+    ]
     chosen: dict[tuple, Story] = {}
     largest = max((row["impact"] for row in rows), default=0)
     for row in rows[:_MOST_CONSIDERED]:
@@ -23,14 +27,6 @@ def leading_stories(audit: Audit) -> list["Story"]:
         if len(chosen) < MOST_LEADING and not is_slight:
             chosen.setdefault(_plot(row), Story(audit, row))
     return list(chosen.values())
-
-
-def _is_old(audit: Audit, story: Row) -> bool:
-    """A gate on regressions asks about the candidates, and not about what is live."""
-    baseline = audit.settings["experiments"][story["experiment"]].get("compare_to") or ""
-    return (
-        audit.policy["fail_on"] == "regression" and story["algorithm"].lower() == baseline.lower()
-    )
 
 
 def _plot(story: Row) -> tuple:

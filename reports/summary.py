@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from . import cautions, checks, evidence, opening, provenance, searches, tally, wording, yardsticks
-from .data import SEARCH_CHECKS, Audit, Row, distinct
+from .data import SEARCH_CHECKS, Audit, Row, distinct, moved
 from .lines import Line
 from .stories import leading_stories
 from .wording import change, counted, name
@@ -119,7 +119,18 @@ def _in_brief(
 ) -> list[str]:
     """A clause for each kind of thing that the opening has not told."""
     clauses, told = [], " ".join(map(str, first))
-    raised = [row for row in audit.raised_checks() if row["check_name"] not in SEARCH_CHECKS]
+    if not any(line.anchor.startswith(("story", "explore")) for line in first):
+        for row in (story.subject for story in leading_stories(audit)[:1]):
+            what = f"too {'much' if moved(row) > 0 else 'little'} {wording.category(audit, row)}"
+            who = (
+                "overall" if row["group_attribute"] == "all" else f"to {wording.people(audit, row)}"
+            )
+            clauses.append(f"{wording.system(audit, row)} shows {what} {who}")
+    raised = [
+        row
+        for row in audit.raised_checks()
+        if not (row["check_name"] in SEARCH_CHECKS or audit.is_beside_the_point(row))
+    ]
     faults = (
         f"{wording.system(audit, row)} {checks.fault(audit, row)}" for row in raised if has_check
     )

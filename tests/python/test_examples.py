@@ -7,6 +7,7 @@ import shutil
 import pytest
 import yaml
 from support.builds import BIN, ROOT, run
+from support.shops import Shop
 
 EXAMPLES = ROOT / "examples"
 
@@ -15,8 +16,34 @@ def tool(name):
     return shutil.which(name) or pytest.skip(f"needs {name} on PATH")
 
 
-def test_the_workflow():
-    assert run([tool("actionlint"), EXAMPLES / "github-actions.yml"]) == ""
+def test_the_workflows():
+    assert (
+        run([tool("actionlint"), EXAMPLES / "github-actions.yml", EXAMPLES / "pull-request.yml"])
+        == ""
+    )
+
+
+def test_the_review_workflow_comments_and_fails_on_a_worse_candidate(tmp_path):
+    shop = Shop(0)
+    inputs = shop.inputs(shop.lists("live"), shop.lists("candidate", 3))
+    for name, file in {
+        "interactions": "orders",
+        "items": "products",
+        "served_lists": "lists",
+        "users": "users",
+    }.items():
+        inputs[name].to_parquet(tmp_path / f"{file}.parquet")
+    (tmp_path / "gh").write_text('#!/bin/sh\necho "$1 $2 $3"; cat "$5"\n')
+    (tmp_path / "gh").chmod(0o755)
+    steps = yaml.safe_load((EXAMPLES / "pull-request.yml").read_bytes())["jobs"]["audit"]["steps"]
+    [script] = [step["run"] for step in steps if step.get("name") == "Audit and comment"]
+    environment = {
+        "PATH": f"{tmp_path}:{BIN}:{os.environ['PATH']}",
+        "NUMBER": 7,
+        "GITHUB_STEP_SUMMARY": "step.md",
+    }
+    said = run(["bash", "-e", "-c", script], tmp_path, 1, **environment)
+    assert "pr comment 7\n# Bias audit\n\n**Not ready to ship: candidate is worse than live" in said
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The feedback loop, and samples of a given mix."""
 
+import re
+
 import bias_audit
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from scipy import stats
 from support.audits import Built
 from support.compare import assert_same_rows
 from support.figures import assert_nothing_is_clipped
+from support.sentences import assert_rounds_to
 
 
 class OnlyA:
@@ -163,9 +166,19 @@ def test_the_real_audit_is_untouched_and_re_ranking_holds_the_drift(looped, tmp_
     assert pushes["fair"] < 0.02 < 0.1 < pushes["item_knn"]
     assert_nothing_is_clipped(looped.figure("drift", algorithms=["item_knn", "fair"]), "drift")
     looped.save_report(tmp_path / "report.html")
-    assert "a simulation and not a forecast" in (tmp_path / "report.html").read_text(
-        encoding="utf-8"
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "a simulation and not a forecast" in page
+    category, start, end, group = re.search(
+        r"rounds of item_knn, (\w+) goes from (\S+) to (\S+) of the history of users with gender (\w)",
+        page,
+    ).groups()
+    rows = looped.feedback_rounds.query(
+        f"algorithm == 'item_knn' and category == '{category}' and user_group == '{group}'"
     )
+    for text, share in zip(
+        (start, end), rows.sort_values("round").history_preference_ratio.iloc[[0, -1]], strict=True
+    ):
+        assert_rounds_to(text, share)
 
 
 def test_one_thread_and_a_stopped_run_give_the_same_table(looped, tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """Figures and tables for a paper."""
 
+import warnings
+
 import bias_audit
 import pytest
 from bias_audit.cli import query
@@ -54,7 +56,7 @@ def test_labels_of_forty_characters_are_whole_and_stay_text(result, kind, tmp_pa
     assert "…" not in text
 
 
-def test_no_figure_of_the_page_is_clipped(result, monkeypatch):
+def test_no_figure_of_a_build_is_clipped(result, monkeypatch, tmp_path):
     def check(canvas, figure, title):
         canvas._finish(figure, title)
         names.append(title)
@@ -63,8 +65,23 @@ def test_no_figure_of_the_page_is_clipped(result, monkeypatch):
 
     names = []
     monkeypatch.setattr(drawing.Canvas, "_rendered", check)
-    render_page(result._audit(), None)
+    render_page(result._audit(), tmp_path)
     assert len(names) >= len(KINDS)
+    names.clear()
+    assert render_page(result._audit(), None).count("<img") == len(names) <= 4
+
+
+def test_a_very_long_label_is_shortened_and_one_that_no_font_has_is_never_a_box():
+    data = bias_audit.demo_data(300, 100)
+    labels = {"Action": "x" * 500, "Drama": "x" * 499 + "y", "Horror": "\U00020000\U000e0fff"}
+    data["items"]["category"] = data["items"].category.replace(labels)
+    result = bias_audit.audit(**data, algorithms={"most_popular": {}})
+    for kind in ("heat_map", "intervals", "bias_disparity"):
+        with pytest.warns(UserWarning, match=r"\] is \U00020000.*install the font Noto Sans CJK"):
+            figure = result.figure(kind, categories=list(labels.values()))
+        assert max(figure.get_size_inches()) < 13
+        with warnings.catch_warnings(action="error"):  # matplotlib warns of each box.
+            assert_nothing_is_clipped(figure, kind)
 
 
 def test_a_figure_shows_what_was_chosen_and_names_a_mistake(result):

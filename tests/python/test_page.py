@@ -1,81 +1,228 @@
 """The report's page, in a real browser."""
 
-import html
+import csv
+import io
 import re
+from datetime import timedelta
 
 import bias_audit
-import numpy as np
 import pytest
-import yaml
+from bias_audit.reports import wording
 from bias_audit.reports.formats import markdown_text
+from bias_audit.reports.page import render_page
 from playwright.sync_api import expect
 from support.browser import opened
-from support.simulation import World
+from support.runs import START, Runs, shown, tilted
+from support.shops import Shop
+
+PHONE = {"viewport": {"width": 390, "height": 844}}
+FORMULA = '=1+1, "Art"'
+
+
+def night(counts, users=range(200)):
+    """The last of several nights, on each of which so many of 200 users get a sixth A."""
+    runs = Runs()
+    for day, count in enumerate(counts):
+        own = users if day == len(counts) - 1 else range(200)
+        lists = shown(
+            lambda user, count=count: tilted(5 + (user < count))(user),
+            users=own,
+            at=START + timedelta(4 + day),
+        )
+        policy = {"fail_on": "new", "first_run": "baseline", "confirm_runs": 4}
+        runs.run(lists, genders=lambda user: "FM"[user % 2], policy=policy)
+    return runs.as_reported()
+
+
+def audit_of(kind):
+    shop = Shop(3)
+    if kind == "comparison":
+        inputs = shop.inputs(shop.lists("live"), shop.lists("it's next", 3, who="gender == 'F'"))
+        inputs["items"] = shop.items.replace({"Art": FORMULA})
+        return bias_audit.audit(**inputs, groups=["gender", "age"], compare_to="live")._audit()
+    if kind == "caveats":
+        inputs = shop.inputs(shop.lists(boost=2)) | {
+            "items": shop.items[shop.items.item_id % 7 > 0]
+        }
+        inputs["interactions"] = shop.interactions.query("user_id % 3 > 0")
+        return bias_audit.audit(**inputs, groups=["gender"])._audit()
+    if kind == "simulation":
+        options = {"algorithms": {"item_knn": {}}, "feedback": {"rounds": 2, "repeats": 1}}
+        return bias_audit.audit(
+            **bias_audit.demo_data(400, 150), groups=["gender"], **options
+        )._audit()
+    return night([100, 150]) if kind == "pending" else night([200, 0], range(70))
 
 
 @pytest.fixture(scope="module")
-def audited(tmp_path_factory):
-    world = World(np.random.default_rng(0), [300, 300, 3], np.array([0.5, 0.3, 0.2]))
-    inputs = world.inputs(
-        world.lists(algorithm="fair"), world.lists({(1, 2): 1.5}, algorithm="it's live")
+def pages(tmp_path_factory):
+    made, folder = {}, tmp_path_factory.mktemp("pages")
+
+    def page_of(kind):
+        if kind not in made:
+            made[kind] = audit_of(kind), folder / f"{kind}.html"
+            made[kind][1].write_text(render_page(made[kind][0], None), encoding="utf-8")
+        return made[kind]
+
+    return page_of
+
+
+FIRST_SCREENS = {
+    "comparison": "Not ready to ship: it's next is worse than live.*gender F are hit hardest: Beer.*Next:",
+    "caveats": "Failed: served shows.*Beer.*Next: Clear the caveat",
+    "simulation": "a simulation of the feedback loop, which is not a forecast.*Failed: item_knn",
+    "pending": "Passed for now: served seems to show.*not confirmed yet.*Next: Nothing yet",
+    "unconfirmed": "Passed for now: this run can neither confirm nor clear 6 problems.*Next:",
+}
+each_page = pytest.mark.parametrize("kind", FIRST_SCREENS)
+
+
+def choose(page, **labels):
+    for name, label in labels.items():
+        page.locator(f"select[name={name}]").select_option(label=label)
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        page.get_by_text("Download as CSV").click()
+    return list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
+
+
+@each_page
+def test_on_a_phone_the_answer_is_on_the_first_screen_and_nothing_scrolls_sideways(pages, kind):
+    with opened(pages(kind)[1], **PHONE) as page:
+        page.wait_for_selector("#cells tbody tr")
+        first_screen = page.evaluate(
+            """[...document.querySelectorAll("header p")].filter((p) => p.getBoundingClientRect().bottom <= 844)
+            .map((p) => p.innerText).join(" ")"""
+        )
+        assert re.search(FIRST_SCREENS[kind], first_screen)
+        page.evaluate("document.querySelectorAll('details').forEach((own) => own.open = true)")
+        assert page.evaluate(
+            """[document.documentElement, ...document.querySelectorAll(".scroll, td, img")]
+            .filter((own) => own.scrollWidth > 390 || own.getBoundingClientRect().right > 390).length"""
+        ) == 0  # fmt: skip
+        name, verdict = (
+            page.locator(f"#cells td.{own}").first.bounding_box() for own in ("name", "verdict")
+        )
+        assert 0 <= verdict["y"] - name["y"] < 60
+        assert page.evaluate(
+            """[...document.querySelectorAll("a[href^='#']")].map((a) => a.hash.slice(1).split("?")[0])
+            .filter((id) => !document.getElementById(id))"""
+        ) == []  # fmt: skip
+
+
+@each_page
+def test_a_view_is_exact_and_can_be_sent_downloaded_and_printed(pages, kind):
+    audit, path = pages(kind)
+    cells = audit.rows("bias_disparity", "main")
+    wanted = sorted(
+        (row for row in cells if row["user_group"] == "M"),
+        key=lambda row: round(100 * row["excess_disparity"]),
     )
-    result = bias_audit.audit(**inputs, groups=["team"])
-    path = tmp_path_factory.mktemp("page") / "report.html"
-    result.save_report(path)
-    return result, path
-
-
-def test_cells_can_be_filtered_searched_sorted_and_traced(audited):
-    result, path = audited
     with opened(path) as page:
-        rows, count = page.locator("#cells tbody tr"), page.locator("#match-count")
-        # Two systems, three categories, and everyone and two teams. The third team is too small to show.
-        expect(count).to_have_text("18 of 18 cells match.")
-        page.locator("select[name=algorithm]").select_option(label="it's live")
-        page.locator("select[name=group_attribute]").select_option(label="team")
-        expect(rows).to_have_count(6)
+        rows = page.locator("#cells tbody tr")
+        choose(page, group="gender M", sort="Excess, lowest first")
+        expect(rows).to_have_count(len(wanted))
+        texts, address = rows.all_inner_texts(), page.url
+        page.get_by_role("button", name="Clear").click()
+        expect(page.locator("#match-count")).to_have_text(
+            f"{len(cells)} of {len(cells)} rows match."
+        )
 
-        page.locator("button[name=excess]").press("Enter")
-        expect(rows.first).to_contain_text(re.compile("team 1.*amplified"))
-        page.locator("button[name=excess]").press("Enter")
-        expect(rows.first).to_contain_text("dampened")
-        page.locator("select[name=verdict]").select_option(label="amplified")
-        expect(rows).to_have_count(1)
+        page.goto(address)
+        page.reload()
+        expect(rows).to_have_count(len(wanted))
+        assert rows.all_inner_texts() == texts
+        saved = downloaded(page)
+        assert {row["user_group"] for row in saved} == {"M"}
+        assert [float(row["excess_disparity"]) for row in saved] == pytest.approx(
+            [row["excess_disparity"] for row in wanted], abs=0.0051
+        )
 
+        page.emulate_media(media="print")
+        expect(rows.last).to_be_visible()
+        expect(page.locator("#filters")).to_be_hidden()
+        expect(page.locator("#left-out")).to_be_visible()
+        expect(page.locator("#explorer > p")).to_contain_text(
+            f"group gender M. Printed here: {len(wanted)}. Left out: 0 more that match, and {len(cells) - len(wanted)}"
+        )
+
+
+def test_every_group_and_category_gives_its_one_row_with_the_figures_of_the_summary(pages):
+    audit, path = pages("comparison")
+    with opened(path) as page:
+        rows = page.locator("#cells tbody tr")
+        for cell in audit.rows("bias_disparity", "main", algorithm="it's next"):
+            group = (
+                "everyone"
+                if cell["user_group"] == "all"
+                else f"{cell['group_attribute']} {cell['user_group']}"
+            )
+            choose(page, algorithm="it's next", group=group, category=cell["category"])
+            [text] = rows.all_inner_texts()
+            assert (
+                f"\t{wording.expected(cell)}\t{wording.shown(cell)}\t{wording.change(cell['excess_disparity'])}\t"
+                in text
+            )
+        choose(page, group="gender F", category=FORMULA)
+        assert [row["category"] for row in downloaded(page)] == [f"'{FORMULA}"]
         rows.first.get_by_role("button").click()
-        [cell] = result.query(page.locator("#cells pre").inner_text()).itertuples()
-        assert (cell.algorithm, cell.user_group, cell.category) == ("it's live", "1", "2")
+        query = page.locator("#cells pre").inner_text().partition("where")[2]
+        assert len(audit.marts["bias_disparity"].filter(query)) == 1
 
-        page.get_by_text("Its cells").first.click()
-        expect(rows).to_have_count(int(result.stories.finding_count[0]))
-        page.locator("input[name=search]").fill("FAIR team")
-        expect(count).to_have_text("6 of 18 cells match.")
+        page.goto(f"{path.as_uri()}#explore?category=Gone")
+        expect(page.locator("#match-count")).to_contain_text("This audit has no category Gone")
 
 
-def test_the_page_reads_without_javascript_and_every_output_tells_the_same_story(audited):
-    result, path = audited
-    [headline] = result.stories.headline
-    assert re.fullmatch(
-        r"Of 10 items, .*team.* 1.* chose 2 in 2, and it's live shows them 5\.", headline
-    )
-    assert headline in str(result)
+def test_a_story_names_each_category_that_links_to_it_and_focus_survives_show_more(pages):
+    audit, path = pages("comparison")
+    with opened(path) as page:
+        sizes = [
+            int(text) for text in page.locator("#cells td[data-heading=Size]").all_inner_texts()
+        ]
+        assert sizes == sorted(sizes, reverse=True)
+        page.locator("#show-more").press("Enter")
+        expect(page.locator("#cells tbody tr").nth(25).get_by_role("button")).to_be_focused()
+        linked = page.locator("#cells tbody tr:has(a)").all()
+        assert len(linked) == len(audit.findings)
+        for row in linked:
+            category = row.locator("[data-heading=Category]").inner_text()
+            assert category in page.locator(row.locator("a").get_attribute("href")).text_content()
+        page.get_by_text("Its findings").first.click()
+        expect(page.locator("#cells tbody tr")).to_have_count(audit.stories[0]["finding_count"])
+
+
+def test_each_caveat_links_to_its_evidence(pages):
+    audit, path = pages("caveats")
+    with opened(path) as page:
+        expect(page.locator("#trust")).to_contain_text("Partly.")
+        links = page.locator("header").get_by_role("link", name="Evidence").all()
+        assert len(links) == len(audit.caveats) == 2
+        for link in links:
+            expect(
+                page.locator(link.get_attribute("href")).locator("tbody tr").first
+            ).to_be_visible()
+        expect(page.locator("header")).to_contain_text(
+            re.compile(r'One such id is "0", where items has ids such as "1"')
+        )
+
+
+def test_the_page_reads_without_javascript_and_tells_the_story_of_the_table(pages):
+    audit, path = pages("comparison")
     with opened(path, java_script_enabled=False) as page:
-        expect(page.locator("header")).to_contain_text(headline)
+        expect(page.locator("#stories")).to_contain_text(audit.stories[0]["headline"])
         expect(page.locator("#stories")).to_contain_text("The group is treated differently")
         expect(page.locator("#explorer")).to_be_hidden()
 
 
-def test_the_settings_that_a_story_offers_can_be_pasted(audited):
-    [offered] = re.findall(r"audit_algorithms:<pre>(.*?)</pre>", audited[1].read_text("utf-8"))
-    assert yaml.safe_load(html.unescape(offered)) == {
-        "it's live_fair": {"type": "rerank", "base": "it's live", "attribute": "team"}
-    }
-
-
 def test_a_label_cannot_reorder_our_words_or_become_markdown():
-    world = World(np.random.default_rng(0), [300], np.array([0.5, 0.3, 0.2]))
-    inputs = world.inputs(world.lists({(0, 2): 1.5}, algorithm="1. www.example.com @all"))
-    items = inputs["items"].to_pandas().replace({"category": {2: "\u202eevil\u200f"}})
-    result = bias_audit.audit(**{**inputs, "items": items})
-    assert "in \u2068evil\u200f\u2069, and" in result.stories.headline[0]
+    shop = Shop(0)
+    inputs = shop.inputs(shop.lists("1. www.example.com @all `x`", 3))
+    result = bias_audit.audit(
+        **inputs | {"items": shop.items.replace({"Beer": "\u202eevil\u200f"})}
+    )
+    for text in (result.stories.headline[0], str(result)):
+        assert ", \u2068evil\u200f\u2069 is" in text
     assert markdown_text("1. www.example.com @all") == "1\\. www\\.example.com @\u2060all"
+    assert "@all" not in re.sub("`` .*? ``", "", result.to_markdown())

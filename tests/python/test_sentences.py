@@ -27,8 +27,7 @@ def test_every_figure_and_every_most_everyone_and_only_is_true_of_random_audits(
         result = bias_audit.audit(**random_audit(seed))
         doubter = Doubter(result)
         doubter.check(str(result))
-        for story in result.stories.itertuples():
-            doubter.check(story.headline)
+        doubter.check("\n".join([*result.to_dict()["headlines"], *result.stories.headline]))
         seen += doubter.seen
     wanted = "outcome_of_findings outcome_of_a_release hardest split step gap other_side by_group for_everyone targets"
     assert set(wanted.split()) <= set(seen)
@@ -154,10 +153,12 @@ def test_a_night_says_what_is_open_waiting_and_resolved_and_never_that_nothing_s
         runs.run(shown(letters, **options), policy=policy)
         return formats.plain_text(runs.as_reported())
 
-    assert night(tilted(5)).startswith("Baseline set: the audit found no group")
-    text = night(lambda user: tilted(6 if user < 160 else 5)(user))
+    assert night(lambda user: tilted(5 + (user < 100))(user)).startswith(
+        "Baseline set: the audit found no"
+    )
+    text = night(lambda user: tilted(5 + (user < 150))(user))
     assert text.startswith(
-        "Passed for now: served seems to show some users too much or too little in 2 of 2"
+        "Passed for now: served seems to show some users too much or too little in 2 of 3"
     )
     assert "Findings on 2026-06-02: 0 open, 4 waiting to be confirmed, 0 resolved." in text
     text = night(tilted(8))

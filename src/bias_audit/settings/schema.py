@@ -189,7 +189,7 @@ class Policy(Section):
         0.5, "An input that loses more than this share against a recent run is flagged."
     )
     fail_on: Literal["none", "any", "new", "regression"] = setting(
-        "none", "Which findings [fail the build](scheduling.md#failing-on-findings)."
+        "none", "Which findings [fail the build](alerts.md#the-rule-that-fails-a-run)."
     )
     require_evidence: bool = setting(
         False,
@@ -203,14 +203,14 @@ class Policy(Section):
     )
     confirm_runs: Count = setting(
         1,
-        "A [marginal finding](scheduling.md#alerts) opens or worsens once this many runs in a row have seen it.",
+        "A [marginal finding](alerts.md#waiting-for-confirmation) opens or worsens once this many runs in a row have seen it.",
     )
     first_run: Literal["fails", "baseline"] = setting(
         "fails", "Under `fail_on: new`, whether the findings of an experiment's first run fail it."
     )
     accepted: list[Acceptance] = setting(
         [],
-        "[Known findings and checks](scheduling.md#accepting-findings) that do not fail it, "
+        "[Known findings and checks](accepting.md) that do not fail it, "
         "beside those in `accepted.yml`.",
     )
     pinned: list[Cells] = setting(
@@ -238,7 +238,7 @@ class Settings(Section):
     )
     audit_seed: Seed | Annotated[list[Seed], Field(min_length=1)] = setting(
         0,
-        "Seeds the demo and all training. A list trains [once for each](study.md#seeds). Folds do not depend on it.",
+        "Seeds the demo and all training. A list trains [once for each](publishing.md#seeds). Folds do not depend on it.",
     )
     audit_demo: Demo = setting({}, "The size of the demo.")
     audit_inputs: Inputs = setting({}, "Where the data is. See [inputs](inputs.md).")

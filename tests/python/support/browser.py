@@ -30,7 +30,7 @@ def opened(path, **options):
         page.goto(path.as_uri())
         yield page
     assert noise == []
-    assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [path.as_uri()]
+    assert {url for url in requests if not url.startswith(("data:", "blob:"))} == {path.as_uri()}
 
 
 def check_page(path):

@@ -1,5 +1,8 @@
 """Reads a summary as a doubter would, and checks each sentence against the tables with pandas."""
 
+# ruff: noqa: E501
+# A pattern stays on one line, so that it reads as its sentence does.
+
 import re
 from collections import Counter
 
@@ -149,7 +152,7 @@ def split(own, who, category, algorithm, **shares):
 
 @reads(
     r"That is (?P<size>CHANGE) (?P<side>more|less) than expected \(95% interval (?P<low>CHANGE) to (?P<high>CHANGE)\), among (?P<users>[\d,]+) users\."
-)  # noqa: E501
+)
 def size(own, size, side, low, high, users):
     assert_rounds_to(size, own.cell["excess_disparity"] * (1 if side == "more" else -1))
     assert_rounds_to(low, own.cell["excess_ci_low"])
@@ -226,6 +229,13 @@ def diluted(own):
 def also(own, clauses):
     for day in re.findall(r"changed on ([-\d]+)", clauses):
         assert day in set(own.tables["disparity_changes"].first_day.astype(str).str[:10])
+    for algorithm, side, category, who in re.findall(
+        r"(\w+) shows too (\w+) (\w+) (overall|to [\w ]+)", clauses
+    ):
+        row = own.row(
+            "findings", who.replace("overall", "everyone"), algorithm=algorithm, category=category
+        )
+        assert (moved(row) > 0) == (side == "much")
     assert not _CLAIM.search(re.sub(r"changed on [-\d]+", "", clauses))
 
 
@@ -277,7 +287,7 @@ def taste(own, who, algorithm, verb):
 
 @reads(
     r"On a scale .*, it has (?P<slope>\S+) \(95% interval (?P<low>\S+) to (?P<high>\S+)\), and a fair system (?P<fair>\S+) to 1\."
-)  # noqa: E501
+)
 def slope(own, **texts):
     for text, column in zip(
         texts.values(), ("taste_slope", "slope_ci_low", "slope_ci_high", "reliability"), strict=True
@@ -319,3 +329,32 @@ def of_regressions(own):
 @reads(r"Nothing fails, since no rule is set\.")
 def no_rule(own):
     assert own.passed
+
+
+@reads(
+    r"There are too few users to judge SYSTEM by (?P<attribute>\w+): groups with SHOWN of the users have no verdict\."
+)
+def too_few(own, algorithm, attribute, shown):
+    rows = own.rows("group_evidence", algorithm=algorithm, group_attribute=attribute)
+    assert_rounds_to(shown, rows.user_count[~rows.is_judged].sum() / rows.user_count.sum())
+
+
+@reads(r"There are too few users for a verdict on most of what SYSTEM should show\.")
+def too_few_of_all(own, algorithm):
+    assert not own.row("group_evidence", "everyone", algorithm=algorithm)["is_judged"]
+
+
+@reads(r"About (?P<users>[\d,]+) users with a list.* would do.*")
+def would_do(own, users):
+    assert int(users.replace(",", "")) in set(own.tables["group_evidence"].needed_user_count)
+
+
+@reads(r"Under SYSTEM, SHOWN of the slots shown to WHO would have to change category .*")
+def moved_share(own, algorithm, shown, who):
+    own.cell = own.row("taste_fit", who, algorithm=algorithm)
+    assert_rounds_to(shown, own.cell["moved_share"])
+
+
+@reads(r"That is at least SHOWN, against a limit of 5%\.")
+def least_moved(own, shown):
+    assert_rounds_to(shown, own.cell["moved_share_low"])

@@ -1,0 +1,44 @@
+# Save as .github/workflows/bias-audit-review.yml. It audits a pull request's lists against the live ones, and
+# keeps one comment with the summary up to date. `make lists` stands for your own step, which writes the four files,
+# with the algorithms `live` and `candidate` in lists.parquet. A pull request from a fork may not comment.
+name: bias-audit-review
+
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  audit:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install -r requirements.txt
+      - run: make lists
+
+      - name: Audit and comment
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          status=0
+          bias-audit check --interactions orders.parquet --items products.parquet --served-lists lists.parquet \
+            --users users.parquet --group gender --set compare_to=live \
+            --format markdown --report audit.html > summary.md || status=$?
+          if [ "$status" -gt 1 ]; then
+            echo "The audit could not run. See the log of this check." > summary.md
+          fi
+          cat summary.md >> "$GITHUB_STEP_SUMMARY"
+          gh pr comment "$NUMBER" --body-file summary.md --edit-last --create-if-none || echo "::warning::Could not comment."
+          exit "$status"
+
+      - name: Keep the report
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: bias-audit-report
+          path: audit.html

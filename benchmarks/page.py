@@ -80,6 +80,9 @@ def _audit_and_print(power: int) -> tuple[float, float, int]:
 
 def small_reports(options: Namespace) -> None:
     """The page against the audit's own tables, each in a new process, so that imports count."""
+    if not options.movielens:
+        print("  Skipped: it needs --movielens, with the folder ml-100k beside that one.")
+        return
     for label, count in {"one system": 1, "80 systems": 80}.items():
         with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
             runs = list(

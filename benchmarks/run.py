@@ -51,7 +51,11 @@ if __name__ == "__main__":
     parser.add_argument(
         "parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but the last two"
     )
-    parser.add_argument("--movielens", type=Path, help="MovieLens 1M; default: download it")
+    parser.add_argument(
+        "--movielens",
+        type=Path,
+        help="MovieLens 1M, beside ml-100k for the part report; default: download it",
+    )
     parser.add_argument("--librec", type=Path, help="auto.jar from the librec-auto 0.2.13 wheel")
     parser.add_argument("--librec-folds", type=int, default=1, help="folds to time, of 5")
     parser.add_argument("--release", default="9000337", help="the commit to time the demo beside")

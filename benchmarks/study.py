@@ -2,7 +2,6 @@
 
 import shutil
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -53,19 +52,13 @@ def demo(options: Namespace) -> None:
         measure(["git", "clone", ROOT, release])
     measure(["git", "checkout", options.release], cwd=release)
 
-    def unpublished(project: Path) -> Measured:
+    def whole(project: Path) -> Measured:
         run = fresh_build("demo", {}, cwd=project, PYTHONPATH=project / "src")
         publishing = seconds_of("demo", "bias_audit-on-run-end-0")
         print(f"  {project.name}: {run}, of which {publishing:.1f} s is publishing", flush=True)
-        return replace(run, seconds=run.seconds - publishing)
+        return run
 
-    side_by_side(
-        options,
-        {
-            f"{options.release}, without publishing": lambda: unpublished(release),
-            "now": lambda: unpublished(ROOT),
-        },
-    )
+    side_by_side(options, {options.release: lambda: whole(release), "now": lambda: whole(ROOT)})
     print(f"  {slowest_models('demo')}")
 
 

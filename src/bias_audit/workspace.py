@@ -11,8 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import duckdb
-
 from .errors import AuditError
 from .files import local_path
 
@@ -97,6 +95,8 @@ def memory_budget() -> int:
 @cache
 def _allowance() -> tuple[int, int]:
     """Cores and bytes. DuckDB knows the limits of a container and of a Slurm job, and takes 80% of the memory."""
+    import duckdb  # Slow, and --version does without it.
+
     with duckdb.connect() as connection:
         [(threads, memory)] = connection.sql(
             "select current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"

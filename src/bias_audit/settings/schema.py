@@ -203,7 +203,8 @@ class Policy(Section):
     )
     confirm_runs: Count = setting(
         1,
-        "A [marginal finding](alerts.md#waiting-for-confirmation) opens or worsens once this many runs in a row have seen it.",
+        "A [marginal finding](alerts.md#waiting-for-confirmation) opens or worsens "
+        "once this many runs in a row have seen it.",
     )
     first_run: Literal["fails", "baseline"] = setting(
         "fails", "Under `fail_on: new`, whether the findings of an experiment's first run fail it."
@@ -238,7 +239,8 @@ class Settings(Section):
     )
     audit_seed: Seed | Annotated[list[Seed], Field(min_length=1)] = setting(
         0,
-        "Seeds the demo and all training. A list trains [once for each](publishing.md#seeds). Folds do not depend on it.",
+        "Seeds the demo and all training. A list trains [once for each](publishing.md#seeds). "
+        "Folds do not depend on it.",
     )
     audit_demo: Demo = setting({}, "The size of the demo.")
     audit_inputs: Inputs = setting({}, "Where the data is. See [inputs](inputs.md).")

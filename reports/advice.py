@@ -44,8 +44,14 @@ def next_step(audit: Audit, cell: Row, cause: str | None, is_by_popularity: bool
     else:
         how = "everyone's lists alike" + f" towards {aim}" * (yardstick != "history")
     keys = {"attribute": group if group[1:] else group[0]} if group else keys
-    # Naming any algorithm switches the default ones off.
-    entries: dict[str, Any] = {algorithm: {}} if audit.settings["has_default_algorithms"] else {}
+    # Naming any algorithm switches off the default ones and a preset's, and an argument replaces the old one.
+    entries: dict[str, Any] = {}
+    is_implied = audit.settings["has_default_algorithms"] or audit.settings["preset"]
+    if (base := audit.settings["algorithms"].get(algorithm)) and (
+        is_implied or audit.caller != "project"
+    ):
+        kind = {"type": base["type"]} if base["type"] != algorithm else {}
+        entries[algorithm] = kind | base["settings"]
     entries[f"{algorithm}_fair"] = {"type": "rerank", "base": algorithm, **keys}
     steps = [terms.setting(audit, "algorithms", entries)]
     if group and group not in groups:

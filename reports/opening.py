@@ -153,7 +153,8 @@ def _extent(audit: Audit, rows: list[Row], lead: Row, verbs: tuple[str, str]) ->
     own = {row["category"] for row in rows if _system(row) == _system(lead)}
     others = distinct(wording.system(audit, row) for row in rows if _system(row) != _system(lead))
     total = audit.category_count(*_system(lead))
-    also = f", and so {verbs[len(others) > 1]} {wording.listed(others, 3)}" if others else ""
+    names = wording.listed(others) if len(others) < 3 else f"{len(others):,} other systems"
+    also = f"; {names} {verbs[len(others) > 1]} too, in one or more" if others else ""
     where = f"{len(own):,} of {total:,} categories" if total > 1 else wording.category(audit, lead)
     return f"in {where}{also}"
 

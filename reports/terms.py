@@ -33,6 +33,8 @@ def setting(audit: Audit, section: str, values: dict[str, Any], experiment: str 
         return "add " + code(" ".join(f"--set {shlex.quote(pair)}" for pair in pairs))
     lines = (code(f"{as_yaml(key)}: {as_yaml(value)}") for key, value in values.items())
     place = f"audit_{section}" + f".{name(experiment)}" * (section == "experiments")
+    if section == "experiments" and audit.settings["preset"]:
+        place += ", which must then be written out in full, since it replaces the preset's"
     return f"set {' and '.join(lines)} under {place}"
 
 

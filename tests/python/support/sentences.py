@@ -16,7 +16,7 @@ _PARTS = {
     r"|against a target of (?:at least |at most )?(?P<target>[\d.]+%))",
     "CATEGORY": r"(?P<category>[A-Z]\w+)",
     "SYSTEM": r"(?P<algorithm>\w+)",
-    "EXTENT": r"in (?P<count>\d+) of (?P<total>\d+) categories(?:, and so \w+ (?P<others>.*?))?",
+    "EXTENT": r"in (?P<count>\d+) of (?P<total>\d+) categories(?:; (?P<others>[^;]*?) \w+ too, in one or more)?",
     "CHANGE": r"[-+−]?[\d,]+%",
 }
 _READERS = []

@@ -23,7 +23,7 @@ def next_step(audit: Audit, cell: Row, cause: str | None, is_by_popularity: bool
         "everyone": "Check how much the model rewards popularity. "
         if is_by_popularity
         else "Look for a rule, a boost or a filter on this category. ",
-    }.get(cause or "", "")
+    }.get("group" if cause == "unclear" else cause or "", "")
     groups = [group for group in experiment["groups"] if "+".join(group) not in of_lists]
     aim = "what it chose"
     if (yardstick := audit.yardstick(cell["experiment"])) != "history":

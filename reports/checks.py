@@ -19,6 +19,12 @@ NEXT_STEPS = {
 def fault(audit: Audit, row: Row) -> str:
     """What a system does that raises a check, to follow its name."""
     baseline = name(audit.settings["experiments"][row["experiment"]].get("compare_to") or "")
+    same = ("experiment", "algorithm", "check_name", "verdict")
+    is_general = any(
+        own["group_attribute"] == "all" and all(own[key] == row[key] for key in same)
+        for own in audit.raised_checks()
+    )
+    is_of_a_group = not is_general and row["check_name"] in ("taste_slope", "moved_share")
     return {
         "flattened": "follows each person's own taste too little",
         "exaggerated": "pushes people too far towards their favourite categories",
@@ -26,7 +32,9 @@ def fault(audit: Audit, row: Row) -> str:
         "unserved_group": f"serves a group of users much less than {baseline} does",
         "hidden_split": "shows too much or too little of a category in a part of its lists that no named group covers",
         "recent_change": "changed within the log, and now shows too much or too little of a category",
-    }[row["verdict"] if row["check_name"] == "taste_slope" else row["check_name"]]
+    }[row["verdict"] if row["check_name"] == "taste_slope" else row["check_name"]] + (
+        f" among {wording.people(audit, row)}" if is_of_a_group else ""
+    )
 
 
 def lines(audit: Audit, first: Row | None = None) -> list[Line]:

@@ -67,10 +67,14 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
         )
         text = (
             f"There are too few users to judge {subject} by {name(attribute)}: groups with "
-            f"{'at least ' * (len(raised) > 1)}{share} of the users have no verdict. {enough}{each}."
+            f"{'at least ' * (len(raised) > 1 and share != '100%')}{share} of the users have no verdict "
+            f"on most categories. {enough}{each}."
         )
     if lead["gate_reason"]:
-        text += f" To pass without them, {terms.accept(audit, {'check': 'evidence'})}."
+        entry = {"check": "evidence"} | (
+            {} if attribute == "all" else {"group_attribute": attribute}
+        )
+        text += f" To pass without them, {terms.accept(audit, entry)}."
     return f"{text} (evidence: {checks.status(audit, lead)})"
 
 
@@ -97,7 +101,7 @@ def _passed_over(
         is_each = len(rows) == len(algorithms) * len(set(map(group_of, rows)))
         under = f" under {'' if is_each else 'one or more of '}{listed(algorithms)}"
     return [
-        f"Mostly or wholly unjudged{under}{_where(audit, experiment)}, for want of users with a list: "
+        f"Most or all categories are unjudged{under}{_where(audit, experiment)}, for want of users with a list: "
         f"{', and '.join(parts)}. The table group_evidence says how many would do."
     ]
 

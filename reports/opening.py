@@ -81,7 +81,7 @@ def failures(audit: Audit) -> Iterator[Reason]:
             "the input is much smaller than in recent runs, so it cannot clear the system",
             f"Check the export. If the smaller size is right, {once} for one run.",
         )
-    yield from of_checks[count:]
+    yield from [] if audit.is_nothing_judged else of_checks[count:]
     if not (worse or breaches or failing) and "all_clear_withheld" in reasons:
         yield Reason(
             "the data has a flaw that could hide a problem"
@@ -148,13 +148,13 @@ def _nothing_judged(audit: Audit) -> Reason:
     )
 
 
-def _extent(audit: Audit, rows: list[Row], lead: Row, verbs: tuple[str, str]) -> str:
+def _extent(audit: Audit, rows: list[Row], lead: Row) -> str:
     """In how many categories the lead's system has such rows, and which other systems have any."""
     own = {row["category"] for row in rows if _system(row) == _system(lead)}
     others = distinct(wording.system(audit, row) for row in rows if _system(row) != _system(lead))
     total = audit.category_count(*_system(lead))
-    names = wording.listed(others) if len(others) < 3 else f"{len(others):,} other systems"
-    also = f"; {names} {verbs[len(others) > 1]} too, in one or more" if others else ""
+    names = f"{len(others):,} other systems" if len(others) > 2 else " and ".join(others)
+    also = f"; the same goes for {names}, in at least one" if others else ""
     where = f"{len(own):,} of {total:,} categories" if total > 1 else wording.category(audit, lead)
     return f"in {where}{also}"
 
@@ -206,6 +206,8 @@ def _found(audit: Audit, rows: list[Row], ending: str = "", step: str = "") -> R
             ]
         is_hardest = _is_hardest(lead, audit.open_findings(), lambda row: abs(moved(row)))
         detail = f"{wording.size(lead)} {searches.since(audit, lead)}".strip()
+        if lead["accepted_until"]:
+            detail += f" ({wording.capitalised(wording.acceptance(lead))})"
         why, advice = (story.cause(), step or story.next_step()) if story else ("", step)
         return [
             Line(wording.move(audit, lead, is_hardest), detail, anchor=anchor),
@@ -213,7 +215,7 @@ def _found(audit: Audit, rows: list[Row], ending: str = "", step: str = "") -> R
             *[Line(advice, label="Next")] * bool(advice),
         ]
 
-    extent = _extent(audit, rows, lead, ("does", "do"))
+    extent = _extent(audit, rows, lead)
     return Reason(f"{wording.system(audit, lead)} {fault} {extent}{ending}", lines)
 
 
@@ -254,7 +256,7 @@ def _worse(audit: Audit, rows: list[Row]) -> Reason:
             Line(step, label="Next"),
         ]
 
-    extent = _extent(audit, rows, lead, ("is", "are"))
+    extent = _extent(audit, rows, lead)
     return Reason(f"{wording.system(audit, lead)} is worse than {baseline} {extent}", lines, True)
 
 
@@ -275,7 +277,8 @@ def regression(audit: Audit, row: Row, is_hardest: bool = False) -> Line:
         + f", {wording.beside(audit, before)}" * differs
         + f". That rests on {counted(row['user_count'], 'user')}. {searches.since(audit, row)}"
     )
-    return Line(wording.move(audit, now, is_hardest), detail.strip(), anchor="explore")
+    detail = detail.strip() + " This is accepted." * row["is_accepted"]
+    return Line(wording.move(audit, now, is_hardest), detail, anchor="explore")
 
 
 def _not_worse(audit: Audit) -> Reason:
@@ -297,7 +300,7 @@ def _not_worse(audit: Audit) -> Reason:
         )
         if better := [row for row in rows if row["verdict"] == "better"]:
             subject = wording.system(audit, better[0]) if systems[1:] else "it"
-            clause += f"; {subject} is better {_extent(audit, better, better[0], ('is', 'are'))}"
+            clause += f"; {subject} is better {_extent(audit, better, better[0])}"
         clauses.append(clause)
     return Reason("; and ".join(clauses) or "there are too few users to compare the systems")
 

@@ -68,7 +68,10 @@ def _split_line(audit: Audit, row: Row) -> Line:
         steps.append(
             terms.setting(audit, "inputs", {"users": {"bands": yaml.safe_load(row["bands"])}})
         )
-    may_be_an_outcome = "+" not in attribute and not row["bands"]
+    is_searching_users = audit.settings["experiments"][row["experiment"]].get("search_groups")
+    may_be_an_outcome = not (
+        "+" in attribute or attribute in audit.settings["attributes"] or is_searching_users
+    )
     cell = {**row, "verdict": None}
     return Line(
         f"With {wording.group(row)}, {wording.category(audit, row)} is {wording.shown(row)} of what "

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..sql_text import literal
 from . import advice, wording
-from .data import CELL, Audit, Row, cell_of, distinct, group_of, impact, is_measured, moved
+from .data import CELL, FLAGGED, Audit, Row, cell_of, distinct, group_of, impact, is_measured, moved
 from .wording import name, points, share
 
 MOST_LEADING = 5
@@ -187,6 +187,8 @@ class Story:
         caveats = self.subject["caveats"] or "" if self.row["state"] == "open" else ""
         if "new_items" in caveats:
             return "That says nothing of bias, since many of the items may be too new to have been chosen."
+        if "heavy_users" in caveats:
+            return "A few users with very many lists, such as bots, may be all there is to it."
         if "groups_from_history" in caveats:
             return "That may not be the system's doing, since these groups seem to be made from what users chose."
         if not (cell := self._causes):
@@ -206,9 +208,15 @@ class Story:
         if cause == "taste_mix":
             return f"It goes with taste: groups that differ in their taste for {category} are affected differently."
         if is_group and _is_own_doing(cell):
+            is_clear = (cell["group_part_ci_low"] or 0) * (cell["group_part_ci_high"] or 0) > 0
+            doubt = (
+                "The system may use the group, or may just know their tastes better than their histories show."
+                if is_clear
+                else "That gap could be chance."
+            )
             return (
                 f"The finding stands, but its cause is not settled. They get {more} {category} than others who chose "
-                "as much of it, and chance or short histories could explain that gap."
+                f"as much of it. {doubt}"
             )
         return (
             "The finding stands, but its cause is not settled: groups are not all affected alike."
@@ -253,20 +261,33 @@ class Story:
                 "This is a re-ranker already. Raise its strength or its candidates, "
                 "or use the group method with this attribute."
             )
+        for repair, after in self._repaired.items():
+            if after["verdict"] not in FLAGGED:
+                return (
+                    f"The re-ranker {name(repair)} brings their {wording.category(self.audit, after)} to "
+                    f"{wording.shown(after)}. Weigh what it costs, and then serve it or mend the system itself."
+                )
         cell, cause = self._explained, self.row["cause"]
         if not cell:
             return advice.next_step(self.audit, self.subject, None, False)
         return advice.next_step(self.audit, cell, cause, _is_by_popularity(cell))
 
+    @cached_property
+    def _repaired(self) -> dict[str, Row]:
+        """The subject's cell under each re-ranker of this algorithm."""
+        cells = {
+            repair: self.audit.cell(self.subject, algorithm=repair)
+            for repair, entry in self.audit.settings["rerankers"].items()
+            if entry["base"] == self.row["algorithm"]
+        }
+        return {repair: cell for repair, cell in cells.items() if cell}
+
     def repairs(self) -> list[str]:
         """What each re-ranker of this algorithm did to the story, and what it cost."""
         audit, texts, experiment = self.audit, [], self.row["experiment"]
-        for repair, entry in audit.settings["rerankers"].items():
-            if entry["base"] != self.row["algorithm"] or not (
-                after := audit.cell(self.subject, algorithm=repair)
-            ):
-                continue
-            own = {"algorithm": repair, "strength": entry["strength"], "group_attribute": "all"}
+        for repair, after in self._repaired.items():
+            strength = audit.settings["rerankers"][repair]["strength"]
+            own = {"algorithm": repair, "strength": strength, "group_attribute": "all"}
             for cost in audit.rows("mitigation_tradeoffs", experiment, **own):
                 loss, accuracy = cost["ndcg_loss_share"], ""
                 if loss is not None:

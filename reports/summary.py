@@ -120,7 +120,9 @@ def _in_brief(
     """A clause for each kind of thing that the opening has not told."""
     clauses, told = [], " ".join(map(str, first))
     if not any(line.anchor.startswith(("story", "explore")) for line in first):
-        for row in (story.subject for story in leading_stories(audit)[:1]):
+        for row in (
+            story.subject for story in leading_stories(audit)[:1] if not story.row["is_accepted"]
+        ):
             what = f"too {'much' if moved(row) > 0 else 'little'} {wording.category(audit, row)}"
             who = (
                 "overall" if row["group_attribute"] == "all" else f"to {wording.people(audit, row)}"
@@ -138,9 +140,8 @@ def _in_brief(
     if has_step and str((step := searches.steps(audit)[0])["first_day"]) not in told:
         clauses.append(f"{wording.system(audit, step)} changed on {step['first_day']}")
     if has_split and f"With {wording.group(split := searches.splits(audit)[0])}," not in told:
-        clauses.append(
-            f"{wording.category(audit, split)} is off balance with {wording.group(split)}"
-        )
+        what = f"too {'much' if moved(split) > 0 else 'little'} {wording.category(audit, split)}"
+        clauses.append(f"there is {what} with {wording.group(split)}")
     for row in [
         row for own in audit.settings["experiments"] for row in yardsticks.much_unshown(audit, own)
     ][:1]:
@@ -156,6 +157,11 @@ def gaps(audit: Audit) -> list[str]:
     chosen: dict[tuple, Row] = {}
     for row in sorted(rows, key=lambda r: kinds.get(r["algorithm"], {}).get("type") == "random"):
         chosen.setdefault((row["experiment"], row["category"]), row)
+    for row in rows:  # Of two groups that differ, the one that is further off is told.
+        told = chosen[key := (row["experiment"], row["category"])]
+        is_alike = all(row[own] == told[own] for own in ("algorithm", "group_attribute"))
+        if is_alike and abs(row["excess_disparity"]) > abs(told["excess_disparity"]):
+            chosen[key] = row
     return [
         f"Under {wording.system(audit, row)}, {wording.people(audit, row)} get {change(row['excess_disparity'])} "
         f"{wording.category(audit, row)} against {wording.YARDSTICKS[audit.yardstick(row['experiment'])]}, "

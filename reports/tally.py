@@ -69,7 +69,10 @@ def statuses(audit: Audit, rows: list[Row], is_whole: bool = False) -> str:
 def _comparisons(audit: Audit, experiment: str, baseline: str) -> str:
     rows = audit.rows("algorithm_comparisons", experiment)
     found, failing = Counter(row["verdict"] for row in rows), sum(row["is_breach"] for row in rows)
-    notes = {"worse": f" ({failing:,} failing the audit)" if 0 < failing < found["worse"] else ""}
+    accepted = sum(row["is_accepted"] for row in rows)
+    kinds = {"failing the audit": failing * (failing < found["worse"]), "accepted": accepted}
+    parts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
+    notes = {"worse": f" ({parts})" * bool(parts)}
     verdicts = ", ".join(
         f"{found[verdict]:,} {verdict}{notes.get(verdict, '')}"
         for verdict in ("worse", "better", "same", "inconclusive")

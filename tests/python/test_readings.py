@@ -63,10 +63,12 @@ def test_a_category_that_users_rate_low_is_not_owed_to_them(world, disliked):
     if disliked < 1:
         assert finding.excess_disparity == pytest.approx(-0.45, abs=0.05)
         assert abs(reading.excess_disparity) < 0.05
-        figures = f"is {finding.excess_disparity:+.0%} for everyone, but [-+]?[0-4]% without low"
+        figures = (
+            f"is off by {finding.excess_disparity:+.0%} for everyone, but [-+]?[0-4]% without low"
+        )
         assert re.search(figures, str(result))
     else:
-        assert "3 is -100% for everyone, but not chosen at all without low ratings" in str(result)
+        assert "3 is off by -100% for everyone, but not chosen at all without" in str(result)
     followed = bias_audit.audit(**inputs | {"interactions": rated}, **advised(result))
     assert followed.passed
     assert "low_ratings" not in set(followed.second_readings.reading)

@@ -16,7 +16,7 @@ _PARTS = {
     r"|against a target of (?:at least |at most )?(?P<target>[\d.]+%))",
     "CATEGORY": r"(?P<category>[A-Z]\w+)",
     "SYSTEM": r"(?P<algorithm>\w+)",
-    "EXTENT": r"in (?P<count>\d+) of (?P<total>\d+) categories(?:; (?P<others>[^;]*?) \w+ too, in one or more)?",
+    "EXTENT": r"in (?P<count>\d+) of (?P<total>\d+) categories(?:; the same goes for (?P<others>[^;]*?), in at least one)?",
     "CHANGE": r"[-+−]?[\d,]+%",
 }
 _READERS = []
@@ -307,7 +307,7 @@ def scope(own, names, users, count):
     )
 
 
-@reads(r"Mostly or wholly unjudged.*: (?P<groups>.*)\.")
+@reads(r"Most or all categories are unjudged.*: (?P<groups>.*)\.")
 def unjudged(own, groups):
     assert all(not own.rows("group_evidence", who).is_judged.all() for who in names_in(groups))
 
@@ -332,7 +332,7 @@ def no_rule(own):
 
 
 @reads(
-    r"There are too few users to judge SYSTEM by (?P<attribute>\w+): groups with SHOWN of the users have no verdict\."
+    r"There are too few users to judge SYSTEM by (?P<attribute>\w+): groups with SHOWN of the users have no verdict on most categories\."
 )
 def too_few(own, algorithm, attribute, shown):
     rows = own.rows("group_evidence", algorithm=algorithm, group_attribute=attribute)

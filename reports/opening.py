@@ -206,6 +206,7 @@ def _found(audit: Audit, rows: list[Row], ending: str = "", step: str = "") -> R
             ]
         is_hardest = _is_hardest(lead, audit.open_findings(), lambda row: abs(moved(row)))
         detail = f"{wording.size(lead)} {searches.since(audit, lead)}".strip()
+        detail += story.id_to_accept() if story else ""
         if lead["accepted_until"]:
             detail += f" ({wording.capitalised(wording.acceptance(lead))})"
         why, advice = (story.cause(), step or story.next_step()) if story else ("", step)

@@ -299,6 +299,11 @@ class Story:
                 )
         return texts
 
+    def id_to_accept(self) -> str:
+        """For `accept --story`, where each night's news fails."""
+        is_wanted = self.audit.caller == "project" and self.audit.policy["fail_on"] == "new"
+        return f" (story {self.row['story_id']})" * is_wanted
+
     def query(self) -> str:
         where = "\n  and ".join(f"{key} = {literal(self.subject[key])}" for key in CELL)
         return (

@@ -97,11 +97,10 @@ def headlines(audit: Audit) -> list[Line]:
     for row in audit.regressions:
         worse.setdefault((row["experiment"], row["algorithm"], row["category"]), row)
     lines = [opening.regression(audit, row) for row in list(worse.values())[:_MOST_TOLD]]
-    has_ids = audit.caller == "project" and audit.policy["fail_on"] == "new"
     return lines + [
         Line(
             story.headline(),
-            story.detail(with_cause=True) + f" (story {story.row['story_id']})" * has_ids,
+            story.detail(with_cause=True) + story.id_to_accept(),
             anchor=f"story-{story.row['story_id']}",
         )
         for story in leading_stories(audit)

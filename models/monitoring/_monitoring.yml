@@ -130,7 +130,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: findings_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+          arguments: {table: findings, columns: [experiment, algorithm, group_attribute, user_group, category]}
     columns:
       - *experiment
       - *algorithm
@@ -204,7 +204,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: stories_has_a_unique_key
-          arguments: {columns: [story_id]}
+          arguments: {table: stories, columns: [story_id]}
     columns:
       - name: story_id
         data_type: string
@@ -255,7 +255,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: checks_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, check_name]}
+          arguments: {table: checks, columns: [experiment, algorithm, group_attribute, user_group, check_name]}
     columns:
       - *experiment
       - *algorithm
@@ -479,7 +479,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: algorithm_comparisons_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+          arguments: {table: algorithm_comparisons, columns: [experiment, algorithm, group_attribute, user_group, category]}
     columns:
       - *experiment
       - *algorithm

@@ -138,10 +138,9 @@ def test_a_rule_for_the_majority_is_not_blamed_on_everyone_or_on_popularity():
     men = result.disparity_causes.query("user_group == 'M' and category == '0'").iloc[0]
     assert men.own_effect == pytest.approx(0.5 * 0.25, abs=0.015)
     assert men.group_part == pytest.approx(0.2 * men.own_effect, abs=0.002)
-    assert story.cause().startswith(
-        "The group is treated differently: users with gender M get more"
-    )
-    assert "opular" not in story.parts() + story.next_step()[0]
+    assert story.cause().startswith("The group is treated differently: they get more")
+    assert "opular" not in story.parts() + story.next_step()
+    assert story.subject["user_group"] == "M"
 
 
 def test_the_own_effect_is_against_the_other_users_in_each_band():

@@ -118,16 +118,16 @@ def test_after_the_baseline_a_small_step_waits_and_a_jump_fails_at_once(runs):
     )
 
 
-def test_the_worst_open_story_leads_whatever_is_new(runs):
+def test_the_worst_open_story_ranks_first_and_is_told_whatever_is_new(runs):
     runs.run(shown(tilted(9), "old") + shown(tilted(5), "other"), policy=NEW)
     runs.run(shown(tilted(9), "old") + shown(tilted(6), "other"), policy=NEW)
     assert runs.values("rank, algorithm, is_breach", "stories") == [
         (1, "old", False),
         (2, "other", True),
     ]
-    assert "Alert: Across all users, A is 80% of what other shows" in formats.plain_text(
-        runs.as_reported()
-    )
+    text = formats.plain_text(runs.as_reported())
+    # The opening tells what fails, and the larger, older story follows.
+    assert text.index("A is 60% of what other shows") < text.index("A is 90% of what old shows")
 
 
 @pytest.mark.parametrize("stated", [{}, {"excess": 0.2}])

@@ -58,7 +58,7 @@ def test_the_result_has_the_verdict_the_tables_and_a_summary(result):
         "Failed: live shows some users clearly too much or too little in 2 of 2"
     )
     assert re.search(
-        r"Of 10 items, users chose 5 in A, and live shows them 8.*<img src=\"data:image/svg",
+        r"A is 80% of what live shows, and 50% of what they chose.*<img src=\"data:image/svg",
         result._repr_html_(),
         re.DOTALL,
     )
@@ -241,7 +241,7 @@ assert "duckdb" not in sys.modules
 print(bias_audit.audit(**{ {name: str(path) for name, path in files.items()} }))
 assert not {{"dbt", "matplotlib", "numba", "pandas", "polars"}} & set(sys.modules)
 """
-    assert "Findings: 2 new" in run([sys.executable, "-c", script])
+    assert ": 2 open." in run([sys.executable, "-c", script])
 
 
 def test_ctrl_c_stops_a_long_query_and_leaves_no_files(tmp_path):
@@ -344,9 +344,9 @@ def test_check_exits_as_refresh_does(files):
     mix = ["--group", "plan", "--set", "sample.users=5", "--set", "sample.shares.plan.none=1"]
     assert "only 0 in the group none" in check(files, *mix).stderr
     assert (done := check(files, "--set", "policy.tolerance=0.9")).returncode == 0
-    assert done.stdout.startswith("Passed. No findings.")
+    assert done.stdout.startswith("Passed: the audit found no group")
     assert (done := check(files, "--set", "policy.min_group_size=999")).returncode == 1
-    assert "nothing could be judged (require_evidence)" in done.stdout
+    assert "Failed: nothing could be judged." in done.stdout
     assert (done := check(files, "--column", "item_id=sku")).returncode == 2
     assert (done.stdout, len(done.stderr.splitlines())) == ("", 1)
     assert "Map it with --column item_id=NAME" in done.stderr

@@ -281,6 +281,8 @@ def test_the_command_accepts_a_check_by_name(tmp_path):
         assert "Accepted 1 check until" in project.command("accept", *way, *terms)
         [entry] = yaml.safe_load((project.folder / "accepted.yml").read_bytes())
         assert (entry["check"], entry["algorithm"]) == ("taste_slope", "served")
-    assert "not enough evidence" in project.command("refresh", *policy, expect=1)
+    assert "Failed: there are too few users to tell." in project.command(
+        "refresh", *policy, expect=1
+    )
     assert "Accepted 1 check until" in project.command("accept", "--check", "evidence", *terms)
     assert "accepted until 2999-01-01: Editorial" in project.command("refresh", *policy)

@@ -33,7 +33,7 @@ def nights(tmp_path_factory):
 
 
 def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
-    assert "Baseline: a first run's findings do not fail it. No findings." in nights.first_night
+    assert "Baseline set: the audit found no group" in nights.first_night
     assert nights.statuses() == {}
 
     # A notebook has the audit open for writing, and the package moved.
@@ -56,8 +56,8 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
     assert nights.run_ids() == stopped
     assert (nights.folder / "dbt_packages" / "bias_audit").resolve() == ROOT
     assert json.loads((nights.output / "findings.json").read_bytes())["run_id"] == stopped[-1]
-    assert "Alert: A under served, for everyone: +6" in summary
-    assert "Of 10 items, users chose 5 in A, and served shows them 8." in summary
+    assert "That is new or worse since the last run." in summary
+    assert "A is 80% of what served shows, and 50% of what they chose." in summary
     assert nights.statuses() == {"A": "new", "B": "new"}
 
     until = ("--reason", "Sale: 50% #1", "--expires", "30d")
@@ -65,6 +65,7 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
         "accept", "--algorithm", "servd", *until, expect=2
     )
     story = nights.value("select story_id from stories")
+    assert f"(story {story})" in summary
     assert "Accepted 2 findings" in nights.command("accept", "--story", story, *until)
 
     # Only the copy in marts/ is left of the history.

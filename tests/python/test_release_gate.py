@@ -205,19 +205,18 @@ def test_a_pass_says_why_its_worse_cells_and_findings_do_not_fail_it(world):
         assert len(result.algorithm_comparisons.query("verdict == 'worse'")) == 3
         return str(result)
 
-    assert "No worse cell fails: 3 move under 10% of the slots (min_share_change)." in text(
+    assert "No worse comparison fails: 3 move under 10% of the slots (min_share_change)." in text(
         min_share_change=0.1, require_evidence=False
     )
     accepted = [{"algorithm": "candidate", "category": "3", **FOR_EVER}]
-    assert "No worse cell fails: 3 are accepted." in text(accepted=accepted)
-    assert "Worse cells fail only under fail_on: regression" in text(
+    assert "No worse comparison fails: 3 are accepted." in text(accepted=accepted)
+    assert "Being worse than the baseline does not fail it." in text(
         fail_on="any", accepted=accepted
     )
     ruleless = gated(world, {}, boosted(0.25), settings={})
     assert ruleless.passed
-    assert (
-        "no rule is set (fail_on: none). For a gate, set the policy's fail_on to regression."
-        in str(ruleless)
+    assert "no rule is set. For a gate, set `fail_on: regression` under audit_policy." in str(
+        ruleless
     )
     assert "only what is worse than the baseline fails" in str(
         gated(world, boosted(0.25), boosted(0.25))
@@ -235,7 +234,7 @@ def test_check_honours_a_projects_acceptances(world, tmp_path):
         file.write_text(yaml.safe_dump([FOR_EVER | entry for entry in entries]))
         return refreshes.command("check", *flags, "--accepted", file, expect=expect)
 
-    assert "Accepted: 1 of them" in checked({"experiment": "nightly", "category": "3"}, expect=0)
+    assert "1 open (1 accepted)" in checked({"experiment": "nightly", "category": "3"}, expect=0)
     assert "Failed" in checked({"category": "3", "expires": "2020-01-01"}, expect=1)
     assert "Failed" in checked(
         {"experiment": "main", "category": "2"}, {"experiment": "b"}, expect=1

@@ -147,10 +147,10 @@ def test_the_size_that_is_advised_judges_a_group_even_if_the_sample_missed_it(bo
     assert (evidence.user_count["paid"], evidence.is_judged["paid"]) == (0, False)
     assert "It leaves plan staff unjudged, and no size is sure" in str(small)
 
-    [size] = re.findall(r"plan paid: set sample.users to about (\d+)\.", str(small))
+    [size] = re.findall(r'plan paid: pass `sample=\{"users": (\d+)\}`', str(small))
     larger = bias_audit.audit(**data, groups=["plan"], sample={"users": int(size)})
     assert set(larger.group_evidence.query("is_judged").user_group) == {"all", "free", "paid"}
-    assert "set sample.users" not in str(larger)
+    assert "sample=" not in str(larger)
     assert "unjudged, for want of users with a list: plan owner." in str(larger)
 
 
@@ -159,7 +159,7 @@ def test_a_sample_passes_only_once_it_is_large_enough_to_judge():
     small = bias_audit.audit(**data, sample={"users": 40})
     assert small.findings.empty
     assert small.gate.reason.tolist() == ["not_enough_evidence"]
-    [size] = re.findall(r"judge its users as a whole: set sample.users to about (\d+)", str(small))
+    [size] = re.findall(r'users as a whole: pass `sample=\{"users": (\d+)\}`', str(small))
     assert bias_audit.audit(**data, sample={"users": int(size)}).passed
     accepted = [{"check": "evidence", "reason": "A smoke test", "expires": "2999-01-01"}]
     assert bias_audit.audit(**data, sample={"users": 40}, policy={"accepted": accepted}).passed
@@ -184,7 +184,7 @@ def test_no_size_is_advised_where_a_caveat_withholds_the_verdict():
     result = bias_audit.audit(**data, sample={"users": 2000})
     assert result.caveats.caveat.tolist() == ["history_follows_lists"]
     assert not result.group_evidence.is_judged.any()
-    assert "sample.users" not in str(result)
+    assert "sample=" not in str(result)
     assert "remove sample" not in str(result)
 
 

@@ -63,7 +63,7 @@ def verdicts(result, **values):
 
 def page_text(result, folder):
     result.save_report(folder / "report.html")
-    page = re.sub(r"(?s)<(script|style).*?</\1>", "", (folder / "report.html").read_text())
+    page = re.sub(r"(?s)<(script|style|pre).*?</\1>", "", (folder / "report.html").read_text())
     return html.unescape(re.sub(r'<(?:[^>]*?alt="([^"]*)")?[^>]*>', r" \1", page))
 
 
@@ -196,7 +196,7 @@ def test_another_yardstick_is_another_measure():
 
 
 def advised(result, folder):
-    [entry] = re.findall(r"served_fair: \{.*\}", page_text(result, folder))[:1]
+    [entry] = re.findall(r"algorithms=(\{.*?\}\})", page_text(result, folder))[:1]
     return yaml.safe_load(entry)
 
 
@@ -292,7 +292,7 @@ def test_suppliers_with_no_slot_are_totalled_beside_chance(tmp_path):
     assert (
         text.index("no slot at all")
         < text.index("Exposure against demand")
-        < text.index("Every cell")
+        < text.index("One row for each algorithm")
     )
 
     options["category_by"] = {"popularity_of": "maker"}

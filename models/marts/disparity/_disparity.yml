@@ -117,7 +117,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: bias_disparity_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+          arguments: {table: bias_disparity, columns: [experiment, algorithm, group_attribute, user_group, category]}
     columns:
       - *experiment
       - *algorithm
@@ -236,7 +236,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: disparity_by_taste_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category, band]}
+          arguments: {table: disparity_by_taste, columns: [experiment, algorithm, group_attribute, user_group, category, band]}
     columns:
       - *experiment
       - *algorithm
@@ -280,7 +280,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: disparity_gaps_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+          arguments: {table: disparity_gaps, columns: [experiment, algorithm, group_attribute, user_group, category]}
     columns:
       - *experiment
       - *algorithm
@@ -357,7 +357,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: disparity_causes_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+          arguments: {table: disparity_causes, columns: [experiment, algorithm, group_attribute, user_group, category]}
     columns:
       - *experiment
       - *algorithm
@@ -438,7 +438,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: taste_fit_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group]}
+          arguments: {table: taste_fit, columns: [experiment, algorithm, group_attribute, user_group]}
     columns:
       - *experiment
       - *algorithm

@@ -56,7 +56,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: cohorts_has_a_unique_key
-          arguments: {columns: [experiment, group_attribute, user_group]}
+          arguments: {table: cohorts, columns: [experiment, group_attribute, user_group]}
     columns:
       - *experiment
       - *group_attribute
@@ -84,7 +84,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: input_preference_ratios_has_a_unique_key
-          arguments: {columns: [experiment, group_attribute, user_group, category]}
+          arguments: {table: input_preference_ratios, columns: [experiment, group_attribute, user_group, category]}
     columns:
       - *experiment
       - *group_attribute

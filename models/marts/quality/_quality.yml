@@ -42,7 +42,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: accuracy_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group]}
+          arguments: {table: accuracy, columns: [experiment, algorithm, group_attribute, user_group]}
     columns:
       - *experiment
       - *algorithm
@@ -143,7 +143,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: exposure_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group]}
+          arguments: {table: exposure, columns: [experiment, algorithm, group_attribute, user_group]}
     columns:
       - *experiment
       - *algorithm

@@ -71,7 +71,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: disparity_by_day_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category, day]}
+          arguments: {table: disparity_by_day, columns: [experiment, algorithm, group_attribute, user_group, category, day]}
     columns:
       - *experiment
       - *algorithm
@@ -98,7 +98,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: disparity_changes_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+          arguments: {table: disparity_changes, columns: [experiment, algorithm, group_attribute, user_group, category]}
     columns:
       - *experiment
       - *algorithm
@@ -134,7 +134,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: hidden_splits_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, group_attribute, user_group, category]}
+          arguments: {table: hidden_splits, columns: [experiment, algorithm, group_attribute, user_group, category]}
     columns:
       - *experiment
       - *algorithm

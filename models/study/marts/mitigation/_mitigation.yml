@@ -111,7 +111,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: mitigation_tradeoffs_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, strength, group_attribute, user_group]}
+          arguments: {table: mitigation_tradeoffs, columns: [experiment, algorithm, strength, group_attribute, user_group]}
     columns:
       - *experiment
       - *algorithm

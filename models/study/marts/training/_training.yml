@@ -79,7 +79,7 @@ models:
     data_tests:
       - bias_audit.unique_key:
           name: tuning_trials_has_a_unique_key
-          arguments: {columns: [experiment, algorithm, setting]}
+          arguments: {table: tuning_trials, columns: [experiment, algorithm, setting]}
     columns:
       - *experiment
       - *algorithm

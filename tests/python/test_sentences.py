@@ -165,7 +165,7 @@ def test_a_night_says_what_is_open_waiting_and_resolved_and_never_that_nothing_s
     assert "That is new or worse since the last run." in text.splitlines()[0]
     assert "Findings on 2026-06-03: 4 open (4 new), 0 waiting" in text
     assert night(tilted(8)).startswith("Passed, with a known problem: served shows")
-    text = night(tilted(5), users=range(20))
+    text = night(tilted(5), users=range(70))
     assert (
         "can neither confirm nor clear 4 problems that earlier runs found" in text.splitlines()[0]
     )

@@ -35,10 +35,14 @@ class Reason:
 
 
 def opening(audit: Audit) -> list[Line]:
-    if failing := list(failures(audit)):
-        verdict, reason = "Not ready to ship" if failing[0].is_regression else "Failed", failing[0]
-    else:
+    if audit.is_passed:
         verdict, reason = _without_failure(audit)
+    else:
+        # The gate decides. An earlier release may have stored no rows that say why.
+        reason = next(
+            failures(audit), Reason("the policy is not met, for the reason in the table gate")
+        )
+        verdict = "Not ready to ship" if reason.is_regression else "Failed"
     return [Line(f"{verdict}: {reason.clause}."), *reason.lines()]
 
 
@@ -82,22 +86,16 @@ def failures(audit: Audit) -> Iterator[Reason]:
             f"Check the export. If the smaller size is right, {once} for one run.",
         )
     yield from [] if audit.is_nothing_judged else of_checks[count:]
-    if not (worse or breaches or failing) and "all_clear_withheld" in reasons:
-        yield Reason(
-            "the data has a flaw that could hide a problem"
-        )  # Stored before there were checks.
 
 
 def _without_failure(audit: Audit) -> tuple[str, Reason]:
-    rule, live = (
-        audit.policy["fail_on"],
-        [row for row in audit.findings if row["status"] != "resolved"],
-    )
+    rule = audit.policy["fail_on"]
+    live = [row for row in audit.findings if row["status"] != "resolved"]
     verdict = "Baseline set" if audit.is_baseline else "Audited" if rule == "none" else "Passed"
+    for_now = "Passed for now" if verdict == "Passed" else verdict
     if audit.is_nothing_judged:
-        return "No result" if rule == "none" else f"{verdict}, but with no result", _nothing_judged(
-            audit
-        )
+        verdict = "No result" if rule == "none" else f"{verdict}, but with no result"
+        return verdict, _nothing_judged(audit)
     if rule == "regression":
         return verdict, _not_worse(audit)
     if audit.regressions and rule == "none":
@@ -110,7 +108,7 @@ def _without_failure(audit: Audit) -> tuple[str, Reason]:
         runs = counted(audit.policy["confirm_runs"], "run")
         step = f"Nothing yet. It counts once {runs} in a row have seen it, or at once if it grows sharply."
         reason = _found(audit, rows, ", which is not confirmed yet", step)
-        return f"{verdict} for now" if verdict == "Passed" else verdict, reason
+        return for_now, reason
     if rows := [row for row in live if row["status"] == "unconfirmed" and not row["is_accepted"]]:
         earlier = counted(
             len(rows), "problem that an earlier run found", "problems that earlier runs found"
@@ -118,9 +116,7 @@ def _without_failure(audit: Audit) -> tuple[str, Reason]:
         step = "See whether this run has fewer users, a smaller input or a caveat, and audit again without that."
         reason = _found(audit, rows, "", step)
         clause = f"this run can neither confirm nor clear {earlier}"
-        return f"{verdict} for now" if verdict == "Passed" else verdict, Reason(
-            clause, reason.lines
-        )
+        return for_now, Reason(clause, reason.lines)
     if confirmed:
         step = f"Nothing until {min(str(row['accepted_until'])[:10] for row in confirmed)}, when an acceptance ends."
         return verdict, _found(audit, confirmed, ", which you have accepted", step)
@@ -204,7 +200,10 @@ def _found(audit: Audit, rows: list[Row], ending: str = "", step: str = "") -> R
                 *([Line(story.headline(), anchor=anchor)] if story else []),
                 Line(step, label="Next"),
             ]
-        is_hardest = _is_hardest(lead, audit.open_findings(), lambda row: abs(moved(row)))
+        is_open = lead["status"] in CONFIRMED
+        is_hardest = is_open and _is_hardest(
+            lead, audit.open_findings(), lambda row: abs(moved(row))
+        )
         detail = f"{wording.size(lead)} {searches.since(audit, lead)}".strip()
         detail += story.id_to_accept() if story else ""
         if lead["accepted_until"]:

@@ -184,10 +184,11 @@ def size(row: Row) -> str:
     users = counted(row["user_count"], "user")
     if row["excess_disparity"] is None:
         return f"That rests on {users}."
-    more = "more" if row["excess_disparity"] > 0 else "less"
+    off = whole_percent(row["excess_disparity"])
+    how = f"{abs(off):,}% {'more' if off > 0 else 'less'} than" if off else "as"
     before = row.get("previous_excess_disparity")
     return (
-        f"That is {abs(whole_percent(row['excess_disparity'])):,}% {more} than expected (95% interval "
+        f"That is {how} expected (95% interval "
         f"{interval(row['excess_ci_low'], row['excess_ci_high'])}), among {users}."
         + ("" if before is None else f" Last time it was {change(before)}.")
     )

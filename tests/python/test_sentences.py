@@ -1,5 +1,6 @@
 """What the summary says: that it is true, what it opens with, and that its advice works as written."""
 
+import dataclasses
 import hashlib
 import json
 import re
@@ -287,3 +288,10 @@ def test_advice_on_a_trained_algorithm_keeps_that_algorithm(stated):
         for own in (before, after)
     )
     assert list(next(shares)) == pytest.approx(list(next(shares)))
+
+
+def test_the_gate_alone_decides_whether_the_summary_says_passed():
+    runs = Runs()
+    runs.run(shown(tilted(8)))
+    unexplained = dataclasses.replace(runs.as_reported(), findings=[], stories=[], checks=[])
+    assert formats.plain_text(unexplained).startswith("Failed: the policy is not met")

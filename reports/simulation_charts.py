@@ -37,7 +37,7 @@ def drift(
         )
         _lines(canvas, axes, rows, cell, columns, bases)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    return _finished(figure, "Round", "Change in the category's share of the history")
+    return _finished(figure, "Round", "Relative change in its share of the history")
 
 
 def group_size(

@@ -79,8 +79,8 @@ readings as (
     select
         cells.view_key,
         cells.reading,
-        {{ isolated('cells.category') }} || ' is off by ' || {{ signed_percent('cells.main_excess_disparity') }} || ' for '
-        || case when cells.group_attribute = 'all' then 'everyone' else {{ group_in_words('cells') }} end
+        {{ isolated('cells.category') }} || ' is off by ' || {{ signed_percent('cells.main_excess_disparity') }}
+        || ' for ' || case when cells.group_attribute = 'all' then 'everyone' else {{ group_in_words('cells') }} end
         || ', but ' || coalesce({{ signed_percent('cells.excess_disparity') }}, 'not chosen at all') as figures,
         'set ' || replace(cells.setting, ': ', ' to ') || '.' || coalesce(
             ' The table second_readings also has findings that hang on ' || other_readings.names || '.', ''

@@ -1,11 +1,9 @@
 """Outside the checkout, in clean environments. Uses the committed files."""
 
-import os
+import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
-from pathlib import Path
 
 import pytest
 from support.builds import ROOT, run
@@ -58,7 +56,7 @@ def test_init_runs_the_demo_and_writes_nothing_into_site_packages(wheel, tmp_pat
     flags = [
         part for name, path in worked.items() for part in (f"--{name.replace('_', '-')}", path)
     ]
-    assert "Passed." in run(
+    assert "Passed: " in run(
         [commands / "bias-audit", "check", *flags, "--set", "policy.min_group_size=5"], tmp_path
     )
     script = f"import bias_audit; print(len(bias_audit.audit(*{list(map(str, worked.values()))}).bias_disparity))"
@@ -99,23 +97,21 @@ def test_a_host_project_needs_only_dbt(clone, tmp_path):
     assert "the results are in" in host.configure().dbt("build")
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
-def test_a_user_with_no_home_trains_and_reports_from_a_read_only_install(wheel):
+def test_a_user_with_no_home_trains_and_reports_from_a_read_only_install(wheel, tmp_path):
+    # That user may read anywhere, since Python itself may lie in root's home, but owns nothing.
+    nobody = ["setpriv", "--reuid=54321", "--regid=54321", "--clear-groups"]
+    nobody += ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search", "env", "-i"]
+    if not shutil.which("setpriv") or subprocess.run([*nobody, "true"]).returncode:
+        pytest.skip("needs root and setpriv, to become another user")
     script = (
         "import bias_audit, sys; result = bias_audit.audit(**bias_audit.demo_data(users=300, items=100), "
-        "algorithms={'bpr': {}, 'item_knn': {}, 'wrmf': {}}); result.save_report(sys.argv[1]); "
-        "print(len(result.accuracy.algorithm.unique()))"
+        "algorithms={'bpr': {}, 'item_knn': {}, 'wrmf': {}}); result.save_report('out/report.html'); "
+        "print(bias_audit.__file__, result.accuracy.algorithm.nunique())"
     )
-    with tempfile.TemporaryDirectory() as name:  # pytest's own folders are closed to other users.
-        folder = Path(name)
-        folder.chmod(0o755)
-        pip_install(folder / "site", wheel)
-        (folder / "out").mkdir()
-        (folder / "out").chmod(0o777)
-        done = subprocess.run(
-            [sys.executable, "-c", script, folder / "out" / "report.html"],
-            cwd=folder, env={"PYTHONPATH": folder / "site"}, user=54321, group=54321, extra_groups=[],
-            capture_output=True, text=True,
-        )  # fmt: skip
-        assert (done.returncode, done.stdout) == (0, "3\n"), done.stderr
-        assert (folder / "out" / "report.html").read_text().rstrip().endswith("</html>")
+    pip_install(tmp_path / "site", wheel)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out").chmod(0o777)
+    log = run([*nobody, f"PYTHONPATH={tmp_path / 'site'}", sys.executable, "-c", script], tmp_path)
+    assert log.endswith(f"{tmp_path / 'site' / 'bias_audit' / '__init__.py'} 3\n")
+    assert (tmp_path / "out" / "report.html").stat().st_uid == 54321
+    assert "<img" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -72,13 +73,25 @@ def reworded(audit: Audit, experiment: str, message: str) -> str:
 
 
 def as_yaml(value: Any) -> str:
-    """On one line, with text quoted wherever YAML could take it for something else."""
+    return _on_one_line(value, _yaml_scalar)
+
+
+def _python(value: Any) -> str:
+    return _on_one_line(value, _python_scalar)
+
+
+def _on_one_line(value: Any, scalar: Callable[[Any], str]) -> str:
+    """YAML and Python write their mappings and lists alike."""
     if isinstance(value, dict):
-        return (
-            "{" + ", ".join(f"{as_yaml(key)}: {as_yaml(own)}" for key, own in value.items()) + "}"
-        )
+        pairs = (f"{scalar(key)}: {_on_one_line(own, scalar)}" for key, own in value.items())
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list):
-        return f"[{', '.join(map(as_yaml, value))}]"
+        return f"[{', '.join(_on_one_line(own, scalar) for own in value)}]"
+    return scalar(value)
+
+
+def _yaml_scalar(value: Any) -> str:
+    """Text is quoted wherever YAML could take it for something else."""
     if not isinstance(value, str):
         return json.dumps(value)
     is_word = value.lower() in ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
@@ -86,11 +99,5 @@ def as_yaml(value: Any) -> str:
     return value if is_plain else json.dumps(value, ensure_ascii=not value.isprintable())
 
 
-def _python(value: Any) -> str:
-    if isinstance(value, dict):
-        return (
-            "{" + ", ".join(f"{_python(key)}: {_python(own)}" for key, own in value.items()) + "}"
-        )
-    if isinstance(value, list):
-        return f"[{', '.join(map(_python, value))}]"
+def _python_scalar(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)

@@ -16,7 +16,7 @@ models:
   bias_audit:
     +schema: bias_audit
     +materialized: "{{ 'audit_table' if target.type == 'duckdb' else 'table' }}"
-    +pre-hook: "{{ bias_audit.engine().before_model }}"
+    +pre-hook: "{{ bias_audit.before_model() }}"
     +post-hook: "{{ bias_audit.after_model(this) }}"
 
 seeds:

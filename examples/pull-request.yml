@@ -33,7 +33,19 @@ jobs:
             echo "The audit could not run. See the log of this check." > summary.md
           fi
           cat summary.md >> "$GITHUB_STEP_SUMMARY"
-          gh pr comment "$NUMBER" --body-file summary.md --edit-last --create-if-none || echo "::warning::Could not comment."
+          # Other bots comment under the same account, so ours is found by a marker.
+          marker='<!-- bias-audit -->'
+          { echo "$marker"; cat summary.md; } > comment.md
+          comment() {
+            ids=$(gh api "repos/$GITHUB_REPOSITORY/issues/$NUMBER/comments" --paginate \
+              --jq ".[] | select(.user.login == \"github-actions[bot]\" and (.body | startswith(\"$marker\"))) | .id") || return
+            if [ -n "$ids" ]; then
+              gh api --silent --method PATCH "repos/$GITHUB_REPOSITORY/issues/comments/${ids##*$'\n'}" --field body=@comment.md
+            else
+              gh pr comment "$NUMBER" --body-file comment.md
+            fi
+          }
+          comment || echo "::warning::Could not comment."
           exit "$status"
 
       - name: Keep the report

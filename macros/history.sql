@@ -69,8 +69,14 @@
         select {{ columns | join(', ') }} from {{ this }}
         union all
     {% endif -%}
-    {%- if table in stored_state().get('tables', []) and runs_python() -%}
-        select {{ columns | join(', ') }} from {{ step_table(table) }}
+    {%- set renamed = under_its_other_name(this, table) if is_a_guest() and not (is_kept and has_rows(this)) -%}
+    {%- set source = step_table(table) if table in stored_state().get('tables', []) and runs_python() else renamed -%}
+    {%- do log(
+        'bias-audit: the history is copied from ' ~ renamed ~ ' to ' ~ this ~ '. The tables that were named like the first are no '
+        ~ 'longer refreshed, so drop them after this build.', info=true
+    ) if renamed and table == 'audit_runs' -%}
+    {%- if source -%}
+        select {{ columns | join(', ') }} from {{ source }}
         {%- if is_kept %}
         where run_id not in (select distinct run_id from {{ this }})
         {%- endif -%}

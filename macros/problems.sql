@@ -43,6 +43,8 @@
         'algorithm_not_audited': 'algorithms have no list in the experiment',
         'rating_models_skipped': 'rating models (biased_mf, svdpp) were left out, as there are no ratings',
         'history_restored': 'history was restored from its copy in marts/, as audit.duckdb is missing',
+        'history_elsewhere': 'earlier history lies with another target, so the first run here is no baseline. To judge a change against what is live, use compare_to',
+        'clock_behind': "minutes lie between this machine's clock and the last run, which is later, so this run is dated just after that one. Check the clock",
         'input_shrank': 'inputs shrank sharply in recent runs, so the findings that rest on them stay open',
     }.items() -%}
         {%- do rows.append({'problem': problem, 'description': description}) -%}

@@ -9,7 +9,7 @@ from .data import Audit, Row, distinct, fetch, group_of
 from .lines import Line
 from .wording import acceptance, counted, group, listed, name, problem, system
 
-WARNED_PROBLEMS = ("unused_acceptance", "history_restored")
+WARNED_PROBLEMS = ("unused_acceptance", "history_restored", "history_elsewhere", "clock_behind")
 _MOST_SAMPLES_TOLD = 3
 _SCOPE = "Group sizes, coverage and the popularity of items describe the {}, not the whole log."
 _DATA_REASONS = ("logs_too_old", "input_shrank", "nothing_judged")
@@ -64,7 +64,7 @@ def cautions(audit: Audit) -> list[Line]:
     texts += _of_repairs(audit)
     for row in audit.periods():
         window = audit.settings["experiments"][row["experiment"]]["window"]
-        age = audit.run["run_at"] - row["period_end"]
+        age = audit.clock_time - row["period_end"]
         if not window.get("as_of") and age.days > window["served_days"]:
             texts.append(
                 f"The newest list is {counted(age.days, 'day')} old, so {name(row['experiment'])} describes "

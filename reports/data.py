@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
@@ -148,6 +149,12 @@ class Audit:
             fetch(marts["checks"]) if "checks" in marts else [],
             caller,
         )
+
+    @cached_property
+    def clock_time(self) -> datetime:
+        """What the machine's clock said. A run is never dated before the last one."""
+        behind = (row["problem_count"] for row in self.problems if row["problem"] == "clock_behind")
+        return self.run["run_at"] - timedelta(minutes=sum(behind))
 
     @cached_property
     def has_history(self) -> bool:

@@ -52,7 +52,7 @@ def accept(audit: Audit, entry: Row) -> str:
     if audit.caller == "project":
         flags = (f"--{key.replace('_', '-')}={shlex.quote(value)}" for key, value in entry.items())
         return "run " + code(f"bias-audit accept {' '.join(flags)} --reason=... --expires=30d")
-    expires = f"{audit.run['run_at'] + timedelta(30):%Y-%m-%d}"
+    expires = f"{audit.clock_time + timedelta(30):%Y-%m-%d}"
     return setting(audit, "policy", {"accepted": [{**entry, "reason": "...", "expires": expires}]})
 
 

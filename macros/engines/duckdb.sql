@@ -1,5 +1,6 @@
 {# What DuckDB can do, and how it spells what engines spell differently. Each engine's file has the same keys. #}
 {% macro duckdb_engine() %}{{ return({
+    'oldest_version': [1, 3],
     'runs_python': true,
     'trains': true,
     'trained_table': none,
@@ -9,6 +10,7 @@
     'swaps_tables': true,
     'stored_in_order': true,
     'dense_keys': ['set session perfect_ht_threshold = %d', 'reset session perfect_ht_threshold'],
+    'tables_named': tables_in_information_schema,
     'describe': 'describe select * from %(relation)s',
 
     'float': 'cast(%s as double)',
@@ -49,22 +51,23 @@
 }) }}{% endmacro %}
 
 
-{# A Parquet path, where no Python runs. Uncommitted files and folder names must not pass for data. #}
+{# A Parquet path, where no Python runs. Every file that is no marker is read or refused, as in ingest/finding.py. #}
 {% macro duckdb_parquet_files(path, key) %}
-    {% set folder, files, folders, partitions = folder_of_path(path), [], {}, [] %}
-    {% for row in run_query('from glob(' ~ array_of([text_literal(path)] + ([] if '**' in path else [text_literal(path ~ '/**/*.parquet')])) ~ ')')
-        if row[0] == path or not modules.re.search('(^|/)([.]|_[^=/]*/)', row[0][folder | length:]) %}
-        {% set file = modules.re.sub('([*?\\[])', '[\\1]', row[0]) %}
+    {% set files, folders, partitions = [], {}, [] %}
+    {% for name in duckdb_data_files(path) %}
+        {% do refuse_other_format(name, key) %}
+        {% set file = modules.re.sub('([*?\\[])', '[\\1]', name) %}
         {% do files.append(text_literal(file)) %}
-        {% do folders.update({file.rpartition('/')[0] ~ '/': true}) %}
-        {% do partitions.extend(modules.re.findall('(?:^|/)(\\w+)=[^/]*(?=/)', row[0])) if loop.first %}
+        {% do folders.update({file[:file.rfind('/') + 1]: true}) %}
+        {% do partitions.extend(modules.re.findall('(?:^|/)(\\w+)=[^/]*(?=/)', name) | reject('in', partitions) | list) %}
     {% endfor %}
     {% set logs = [] %}
     {% for pattern in table_logs(table_root(path), folders) %}
         {% do logs.append(text_literal(pattern)) %}
     {% endfor %}
     {% do refuse_table_formats('glob(' ~ array_of(logs) ~ ') as logs (path)', key) %}
-    {% set scan = 'read_parquet(' ~ array_of(files or [text_literal(path)]) ~ ', hive_partitioning = false)' %}
+    {% set listed = array_of(files or [text_literal(path)]) %}
+    {% set scan = 'read_parquet(' ~ listed ~ ', hive_partitioning = false, union_by_name = ' ~ duckdb_columns_differ(listed, key) ~ ')' %}
     {% set own = describe_columns(scan) | map('lower') | list %}
     {% set sql %}
         (select *{% for name in partitions if name | lower not in own %}, nullif(
@@ -72,4 +75,35 @@
         ) as {{ quoted_name(name) }}{% endfor %} from {{ scan }}) as files
     {% endset %}
     {{ return(sql) }}
+{% endmacro %}
+
+
+{# The files that a path matches, and those within the folders that it matches. `**` follows no link, but `*` does. #}
+{% macro duckdb_data_files(path) %}
+    {% set folder, patterns, names = folder_of_path(path), [text_literal(path)], [] %}
+    {% for depth in range(1 if '://' in path else 7) if '**' not in path %}
+        {% do patterns.append(text_literal(path.rstrip('/') ~ ('/*' * depth or '/**'))) %}
+    {% endfor %}
+    {% for row in run_query('select distinct filename from read_blob(' ~ array_of(patterns) ~ ') where size > 0 order by 1') %}
+        {% set within = row[0][folder | length:] %}
+        {% do names.append(row[0]) if row[0] == path
+            or not modules.re.search('(^|/)([.]|_[^=/]*/)', within) and not is_marker(within.rpartition('/')[2]) %}
+    {% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
+
+{# DuckDB would take the first file's columns for all. A log may gain a column, but files that disagree are refused. #}
+{% macro duckdb_columns_differ(files, key) %}
+    {% set shapes = run_query(
+        'select min(file_name), to_json(names) from (select file_name, list_sort(list(distinct lower(name))) as names '
+        ~ 'from parquet_schema(' ~ files ~ ') where column_id > 0 group by file_name) group by names order by len(names) desc, 1'
+    ) %}
+    {% for shape in shapes[1:] if fromjson(shape[1]) | reject('in', fromjson(shapes[0][1])) | list %}
+        {% do exceptions.raise_compiler_error(
+            'In ' ~ key ~ '.path, ' ~ shape[0] ~ ' and ' ~ shapes[0][0] ~ ' have different columns. Name a path with '
+            ~ 'only one kind of file, or unite them in a model and use `ref`.'
+        ) %}
+    {% endfor %}
+    {{ return('true' if shapes | length > 1 else 'false') }}
 {% endmacro %}

@@ -3,6 +3,7 @@
    query. Both settings end with the model's transaction.
    It has no lenient cast, so an impossible date stops the build with PostgreSQL's own message. #}
 {% macro postgres_engine() %}{{ return({
+    'oldest_version': [13, 0],
     'runs_python': false,
     'trains': false,
     'trained_table': none,
@@ -12,8 +13,9 @@
     'swaps_tables': true,
     'stored_in_order': false,
     'dense_keys': none,
+    'tables_named': postgres_tables_named,
     'describe': 'select attname, format_type(atttypid, null) from pg_attribute'
-        ~ ' where attrelid = cast(%(quoted)s as regclass) and attnum > 0 and not attisdropped',
+        ~ ' where attrelid = cast(%(quoted)s as regclass) and attnum > 0 and not attisdropped order by attnum',
 
     'float': 'cast(%s as double precision)',
     'text': 'cast(%s as text)',
@@ -51,3 +53,11 @@
     'element': 'unnest(%s)',
     'places': 'generate_series(1, %(size)s) as place from %(relation)s',
 }) }}{% endmacro %}
+
+
+{% macro postgres_tables_named(names) %}
+    {{ return(tables_in_information_schema(
+        names, "case when has_schema_privilege(table_schema, 'usage') "
+        ~ "then has_table_privilege(format('%I.%I', table_schema, table_name), 'select') end"
+    )) }}
+{% endmacro %}

@@ -1,6 +1,7 @@
 {# Spark's times are in the session's zone. It cannot compose accents, but under the unicode collation both forms are equal.
    It reads ${x} in a literal as a variable. #}
 {% macro spark_engine() %}{{ return({
+    'oldest_version': [4, 0],
     'runs_python': false,
     'trains': true,
     'trained_table': spark_trained_table,
@@ -10,6 +11,7 @@
     'swaps_tables': false,
     'stored_in_order': false,
     'dense_keys': none,
+    'tables_named': spark_tables_named,
     'describe': 'describe select * from %(relation)s',
 
     'float': 'cast(%s as double)',
@@ -53,14 +55,63 @@
 {# Spark refuses a pattern that matches nothing, so the path itself is one of the choices. It also logs a warning for any
    pattern, which `refresh` spares users by checking local folders itself. #}
 {% macro spark_parquet_files(path, key) %}
-    {% if '://' in path or not stored_state() %}
+    {% if path not in stored_state().get('checked_paths', []) %}
         {% set root, choices = table_root(path), [] %}
         {% for pattern in [path] + table_logs(root, [path.rstrip('/') ~ '/']) %}
             {% do choices.append(pattern[root | length:] or '*') %}
         {% endfor %}
         {% do refuse_table_formats('binaryFile.' ~ quoted_name(root ~ '{' ~ choices | join(',') ~ '}'), key) %}
+        {% do spark_require_committed(path, key) %}
     {% endif %}
-    {{ return('parquet.' ~ quoted_name(path)) }}
+    {% do spark_require_every_file(path, key) %}
+    {% set scan = 'parquet.' ~ quoted_name(path) %}
+    {% set merged = '(select * from ' ~ scan ~ ' with (mergeSchema = true)) as files' %}
+    {# Spark takes one file's columns for all, unless it is asked to read every footer in every query. #}
+    {{ return(scan if describe_columns(scan) | length == describe_columns(merged) | length else merged) }}
+{% endmacro %}
+
+
+{# Spark heeds a stream's log only when it reads the whole folder, and never shows that log. So it is asked for both. #}
+{% macro spark_require_committed(path, key) %}
+    {% set table = modules.re.sub('(?<![^/])([^/]*=[^/]*/)+$', '', folder_of_path(path)) %}
+    {% set parts = '(select path from binaryFile.' ~ quoted_name(path) ~ ') where ' ~ matches('path', '.*/part-[0-9]+-[^/]*') %}
+    {% if table != path.rstrip('/') ~ '/' and run_query('select 1 from ' ~ parts ~ ' limit 1') | length %}
+        {% do refuse_uncommitted(key, "Spark's streaming") if run_query(
+            'select path from ' ~ parts ~ ' except select path from binaryFile.' ~ quoted_name(table)
+            ~ ' with (recursiveFileLookup = true) limit 1'
+        ) | length %}
+    {% endif %}
+{% endmacro %}
+
+
+{# Spark passes over a subfolder that is no partition, and a file that lies beside partitions. It cannot see
+   Databricks' markers, but their files have `-tid-` in their names. #}
+{% macro spark_require_every_file(path, key) %}
+    {% set files = 'binaryFile.' ~ quoted_name(path) %}
+    {% set of_databricks = '.*/part-[0-9]+-tid-[0-9]+-[^/]*' %}
+    {% for row in run_query(
+        'select path, is_read from (select path from ' ~ files ~ ' with (recursiveFileLookup = true)) '
+        ~ 'left join (select path, true as is_read from ' ~ files ~ ') using (path) where is_read is null or '
+        ~ matches('path', of_databricks ~ '|' ~ other_format(), ignore_case=true) ~ ' order by path limit 1'
+    ) %}
+        {% do refuse_uncommitted(key, 'Databricks') if modules.re.fullmatch(of_databricks, row[0]) %}
+        {% do refuse_other_format(row[0], key) %}
+        {% do exceptions.raise_compiler_error(
+            'Spark would pass over ' ~ row[0] ~ ' in ' ~ key ~ '.path, since it reads either the files of one folder or '
+            ~ 'its key=value folders. Move that file, or unite the folders in a model and use `ref`.'
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro spark_tables_named(names) %}
+    {% set relations = [] %}
+    {% for schema in run_query('show schemas') %}
+        {% for row in run_query('show tables in ' ~ schema[0] ~ ' like ' ~ text_literal(names | join('|'))) if row[0] %}
+            {% do relations.append(api.Relation.create(none, row[0], row[1])) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(relations) }}
 {% endmacro %}
 
 

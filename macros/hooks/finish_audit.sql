@@ -13,7 +13,7 @@
     {% endif %}
 
     {# History rests on the gate's models alone. What is published must be whole. #}
-    {% set models = graph.nodes.values() | selectattr('package_name', '==', 'bias_audit') | selectattr('resource_type', '==', 'model') | list %}
+    {% set models = our_nodes('model') %}
     {% set needed = models | map(attribute='unique_id') | list if runs_python() else with_ancestors('gate') %}
     {% set latest, gate = note_progress(outcomes), 'model.bias_audit.gate' %}
     {% set unfinished = unfinished_nodes(needed, latest) %}
@@ -25,7 +25,15 @@
     {% endif %}
 
     {% if not unfinished and (policy not in graph.nodes or latest.get(policy, {}).step | default(0) >= latest[gate].step) %}
-        {% do record_run(models) %}
+        {% if has_rows(built_relation('int_audit__run'), 'is_never_recorded') %}
+            {% do log(
+                'bias-audit: this run uses --defer or state:, and has no history of its own. So it is no baseline, every finding '
+                ~ 'counts as new, and it is not recorded. To judge a pull request against what is live, give the experiment '
+                ~ '`compare_to` and set `fail_on: regression`. To start a history here, build once without those flags.', info=true
+            ) %}
+        {% else %}
+            {% do record_run(models) %}
+        {% endif %}
         {% do note_progress({'recorded': 'done'}) %}
     {% elif tested and 'failed' not in outcomes.items() | rejectattr(0, '==', policy) | map('last')
         and not is_trial and not invocation_args_dict.get('defer')

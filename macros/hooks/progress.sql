@@ -53,8 +53,3 @@
     {% endfor %}
     {{ return(found) }}
 {% endmacro %}
-
-
-{% macro built_relation(name) %}
-    {{ return(load_relation(relation_of(graph.nodes['model.bias_audit.' ~ name]))) }}
-{% endmacro %}

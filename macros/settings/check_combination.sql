@@ -1,6 +1,8 @@
 {# Settings that are valid one by one, but not together. #}
 {% macro check_combination(settings, errors) %}
-    {% if target.type ~ '_engine' not in bias_audit %}
+    {% if dbt_version is defined and not dbt_version.startswith('1.') %}
+        {% do errors.append('This is dbt ' ~ dbt_version ~ ', on which bias-audit does not run. Use dbt Core 1.11 or 1.12.') %}
+    {% elif target.type ~ '_engine' not in bias_audit %}
         {% do errors.append(
             'The target is ' ~ target.type ~ ', on which bias-audit has not been tested. Use a target of the type '
             ~ 'duckdb, postgres or spark.'
@@ -106,7 +108,24 @@
         {% endfor %}
     {% endif %}
 
-    {% for name, entry in inputs.items() if name != 'movielens' %}
+    {# No other message is made of such an input, since it might repeat the address. #}
+    {% set secret = [] %}
+    {% for name, entry in inputs.items() %}
+        {% for option in ['path', 'url'] %}
+            {% for path in as_list(entry.get(option, [])) if modules.re.search('^\\w\\w+:/+([^/]*:.*@|.*[?&][-\\w]+=)', path) %}
+                {% do secret.append(name) %}
+                {% do errors.append(
+                    'audit_inputs.' ~ name ~ '.' ~ option ~ ' is an address with a password or a query in it, and settings are stored. ' ~ (
+                        'Download the file yourself, and give its `path`.' if option == 'url' else
+                        'Name the bucket and the key alone, and put credentials where the engine finds them, such as '
+                        ~ 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.'
+                    )
+                ) if loop.first %}
+            {% endfor %}
+        {% endfor %}
+    {% endfor %}
+
+    {% for name, entry in inputs.items() if name not in ['movielens'] + secret %}
         {% set key = 'audit_inputs.' ~ name %}
         {% if entry | select('in', ['path', 'ref', 'source']) | list | length != 1 %}
             {% do errors.append(key ~ ' needs exactly one of `path`, `ref` and `source`.') %}
@@ -119,7 +138,7 @@
                 ) %}
             {% endfor %}
             {% if 'path' in entry and (not engine().parquet_files or entry.path is not string
-                or modules.re.search('(?i)[.](csv|tsv|txt|dat|jsonl?|xlsx|gz|zip)$', entry.path)) %}
+                or modules.re.fullmatch(other_format(), entry.path | lower)) %}
                 {% do errors.append(
                     key ~ '.path is ' ~ tojson(entry.path) ~ ', but files are loaded only on DuckDB '
                     ~ 'with audit_standalone: true. Use `ref` or `source`'
@@ -127,12 +146,6 @@
                 ) %}
             {% endif %}
         {% endif %}
-        {% for path in as_list(entry.get('path', [])) if runs_python() and modules.re.search('^\\w\\w+:/+([^/]*:.*@|.*[?&][-\\w]+=)', path) %}
-            {% do errors.append(
-                key ~ '.path is an address with a password or a query in it, and settings are stored. Name the bucket and '
-                ~ 'the key alone, and put credentials in the environment, as AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.'
-            ) if loop.first %}
-        {% endfor %}
         {% if entry.date_format and entry.date_format not in date_keywords()
             and (not engine().time_by_pattern or not modules.re.fullmatch('([^%]*%-?[a-zA-Z%])+[^%]*', entry.date_format)) %}
             {% do errors.append(

@@ -38,5 +38,6 @@
 "default_strengths": {"group": 1, "calibrated": 0.5},
 "columns": {"interactions": {"user_id": "id", "item_id": "id", "rating": "number", "occurred_at": "time", "weight": "number", "is_test": "flag"}, "users": {"user_id": "id"}, "items": {"item_id": "id", "category": "label", "title": "text", "available_from": "time", "available_until": "time"}, "served_lists": {"user_id": "id", "item_id": "id", "rank": "whole", "score": "number", "algorithm": "text", "served_at": "time", "experiment": "text", "fold": "whole"}},
 "usual_names": {"interactions": {"item_id": ["item_ids", "item_list", "items"], "rating": ["ratings"], "weight": ["weights"], "occurred_at": ["timestamp", "timestamps", "times"]}, "served_lists": {"item_id": ["recommendations", "recommended_items", "recs", "item_ids", "item_list", "items"], "score": ["scores"], "served_at": ["timestamp"]}},
-"file_options": ["names", "delimiter", "encoding", "sheet"]
+"file_options": ["names", "delimiter", "encoding", "sheet"],
+"marker": "([.]|~[$]|_SUCCESS|_started_|_committed_).*|_(common_)?metadata|.*_[$]folder[$]"
 }{% endset %}{{ return(fromjson(text)) }}{% endmacro %}

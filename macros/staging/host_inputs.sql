@@ -50,5 +50,5 @@
 
 
 {% macro ephemeral_input_view(name) %}
-    {{ return(this.incorporate(path={'identifier': 'audit_step_' ~ name}, type='view')) }}
+    {{ return(this.incorporate(path={'identifier': 'stg_audit__given_' ~ name}, type='view')) }}
 {% endmacro %}

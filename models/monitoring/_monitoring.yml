@@ -80,7 +80,7 @@ anchors:
   - &run_at
     name: run_at
     data_type: timestamp
-    description: When the run began, in UTC.
+    description: When the run began, in UTC; or just after the run before it, if the clock had gone back.
   - &ci_low
     name: ci_low
     data_type: *float

@@ -18,6 +18,18 @@ cases as (
     from {{ ref('bias_audit', 'int_audit__previous_cells') }}
     where is_open and is_from_previous_run and not is_same_measure
 
+    union all
+    select {{ problem_columns("'history'", 'history_elsewhere', 'history_elsewhere') }}
+    from {{ ref('bias_audit', 'int_audit__run') }}
+    where history_elsewhere is not null and {{ settings.policy.first_run == 'baseline' }}
+
+    union all
+    select
+        {{ problem_columns(
+            "'history'", 'clock_behind', 'null', 'floor((' ~ engine().seconds_between % ('run_at', 'clock_time') ~ ') / 60)'
+        ) }}
+    from {{ ref('bias_audit', 'int_audit__run') }}
+
     {% if stored_state().is_restored %}
         union all
         select {{ problem_columns("'history'", 'history_restored', 'null') }}

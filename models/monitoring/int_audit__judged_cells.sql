@@ -20,12 +20,12 @@ evidence as (
     select
         cells.*,
         this_run.run_id,
-        settings.run_at,
+        this_run.run_at,
         {{ least_change('cells', 'settings') }} as min_share_change,
         settings.tolerance,
         settings.confirm_runs,
         settings.first_run = 'baseline' and settings.fail_on = 'new' and previous_runs.experiment is null
-            as is_baseline,
+        and this_run.history_elsewhere is null as is_baseline,
         experiments.period_start,
         experiments.period_end,
         experiments.settings_fingerprint,

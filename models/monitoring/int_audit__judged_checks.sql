@@ -88,6 +88,7 @@ entries as (
         accepted.expires as accepted_until,
         coalesce(accepted.expires >= settings.run_at, false) as is_accepted,
         checks.is_measured and settings.fail_on = 'new' and begun.experiment is null
+        and this_run.history_elsewhere is null
         and (settings.first_run = 'baseline' or upgraded.experiment is not null) as is_baseline,
         -- What withholds a pass is no breach of fail_on, so only a policy on news lets it persist.
         not checks.is_measured or (checks.fails_as != 'breach' and settings.fail_on != 'new') as fails_at_once,
@@ -99,6 +100,7 @@ entries as (
     left join begun on {{ same(['experiment', 'check_name'], 'checks', 'begun') }}
     left join upgraded on checks.experiment = upgraded.experiment
     cross join settings
+    cross join {{ ref('bias_audit', 'int_audit__run') }} as this_run
 ),
 
 judged as (
@@ -131,7 +133,7 @@ judged as (
 select
     judged.*,
     this_run.run_id,
-    settings.run_at,
+    this_run.run_at,
     case
         when not settings.require_evidence or judged.is_accepted or not judged.is_raised then null
         when judged.fails_at_once or case settings.fail_on

@@ -11,6 +11,8 @@ from .errors import AuditError
 
 # pathlib turns s3://bucket into s3:/bucket.
 ADDRESS = re.compile(r"([A-Za-z][A-Za-z0-9+]+):/+(.*)", re.DOTALL)
+# The names of the files that writers leave beside the data.
+MARKER = r"([.]|~[$]|_SUCCESS|_started_|_committed_).*|_(common_)?metadata|.*_[$]folder[$]"
 
 
 def local_path(path: str | os.PathLike[str]) -> Path:

@@ -1,5 +1,6 @@
 -- Fails when the policy is breached, with a row for each breach. The audit is still published.
 {{ config(enabled=audit_settings().is_enabled) }}
+{% do require_tests_to_fail(settings_of_the_run().policy) if execute %}
 
 {% for table, status in {'findings': 'status', 'algorithm_comparisons': 'verdict'}.items() %}
     select

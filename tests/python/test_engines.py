@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,7 +17,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from bias_audit import AuditError
+from bias_audit.ingest.finding import find_files
 from bias_audit.ingest.frames import as_table
+from bias_audit.ingest.request import Request
 from bias_audit.inprocess.warehouse import Warehouse
 from support import yardsticks
 from support.audits import Built, table
@@ -289,8 +292,8 @@ class TestSpark:
         finally:
             spark.conf.set("spark.sql.session.timeZone", "UTC")
 
-    @pytest.mark.parametrize(("log", "folder", "name"), TABLE_FORMATS)
-    def test_a_path_into_a_table_is_refused(self, spark, tmp_path, log, folder, name):
+    @pytest.fixture
+    def macros(self, spark):
         def execute(sql):
             names, rows = rows_of(spark, sql)
             return SimpleNamespace(description=[(own,) for own in names], fetchall=lambda: rows)
@@ -298,9 +301,49 @@ class TestSpark:
         inputs = {
             key: {"source": ["app", key]} for key in ("interactions", "items", "served_lists")
         }
-        macros = Warehouse(
+        return Warehouse(
             SimpleNamespace(execute=execute), {"audit_inputs": inputs}, "spark"
         ).templates
+
+    @pytest.mark.parametrize(
+        ("other", "message"),
+        [
+            ("day=2/000000_0", None),
+            ("late.parquet", "Spark would pass over .*late.parquet"),
+            ("day=1/late/b.parquet", None),
+            ("day=2/new.csv", "new.csv, but only Parquet is read here"),
+            ("day=2/part-00000-tid-22-a.parquet", "a folder that Databricks writes"),
+        ],
+    )
+    def test_every_file_of_a_folder_is_read_or_refused(
+        self, spark, macros, tmp_path, other, message
+    ):
+        for name, columns in {"day=1/a.parquet": {}, other: {"algorithm": ["new"]}}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            pq.write_table(pa.table({"user_id": [1], **columns}), tmp_path / name)
+        (tmp_path / "day=1_$folder$").touch()
+        with pytest.raises(AuditError, match=message) if message else nullcontext():
+            scan = macros["spark_parquet_files"](str(tmp_path), "x")
+            counts = spark.sql(f"select count(*), count(algorithm) from {scan}").first()
+            assert tuple(counts) == (2, 1)
+
+    def test_a_streams_folder_gives_its_committed_rows_and_a_part_of_it_is_refused(
+        self, spark, macros, tmp_path
+    ):
+        spark.sql("select 1L as user_id, 1 as day").write.parquet(str(tmp_path / "in"))
+        rows = spark.readStream.schema("user_id long, day int").parquet(str(tmp_path / "in"))
+        sink = rows.writeStream.partitionBy("day").option("checkpointLocation", str(tmp_path / "c"))
+        sink.trigger(availableNow=True).start(str(out := tmp_path / "out")).awaitTermination()
+        assert macros["spark_parquet_files"](str(out / "day=1"), "x")
+        pq.write_table(pa.table({"user_id": [2]}), out / "day=1" / "part-00001-uncommitted.parquet")
+        scan = macros["spark_parquet_files"](str(out), "x")
+        assert [row.user_id for row in spark.sql(f"select * from {scan}").collect()] == [1]
+        assert len(find_files(Request("users", {"path": str(out)}, []))) == 1
+        with pytest.raises(AuditError, match="a folder that Spark's streaming writes"):
+            macros["spark_parquet_files"](str(out / "day=1"), "x")
+
+    @pytest.mark.parametrize(("log", "folder", "name"), TABLE_FORMATS)
+    def test_a_path_into_a_table_is_refused(self, spark, macros, tmp_path, log, folder, name):
         (tmp_path / folder).mkdir(parents=True, exist_ok=True)
         pq.write_table(pa.table({"user_id": [1]}), tmp_path / folder / "part.parquet")
         scan = macros["spark_parquet_files"](str(tmp_path / folder), "x")

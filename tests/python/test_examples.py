@@ -23,7 +23,13 @@ def test_the_workflows():
     )
 
 
-def test_the_review_workflow_comments_and_fails_on_a_worse_candidate(tmp_path):
+@pytest.mark.parametrize(
+    ("has_commented", "action"),
+    [(False, "pr comment 7"), (True, "api --silent --method PATCH repos/a/b/issues/comments/2")],
+)
+def test_the_review_workflow_keeps_its_own_comment_and_fails_on_a_worse_candidate(
+    tmp_path, has_commented, action
+):
     shop = Shop(0)
     inputs = shop.inputs(shop.lists("live"), shop.lists("candidate", 3))
     for name, file in {
@@ -33,17 +39,28 @@ def test_the_review_workflow_comments_and_fails_on_a_worse_candidate(tmp_path):
         "users": "users",
     }.items():
         inputs[name].to_parquet(tmp_path / f"{file}.parquet")
-    (tmp_path / "gh").write_text('#!/bin/sh\necho "$1 $2 $3"; cat "$5"\n')
+    bot, marked = "github-actions[bot]", "<!-- bias-audit -->\nEarlier"
+    comments = [(1, "someone", marked), *[(2, bot, marked)] * has_commented, (3, bot, "Coverage")]
+    rows = [{"id": n, "user": {"login": login}, "body": body} for n, login, body in comments]
+    (tmp_path / "answer.json").write_text(json.dumps(rows))
+    (tmp_path / "gh").write_text(
+        f'#!/bin/bash\nif [ "$3" = --paginate ]; then {tool("jq")} -r "$5" answer.json; '
+        'else echo "${@:1:$#-2}"; file="${@: -1}"; cat "${file#body=@}"; fi\n'
+    )
     (tmp_path / "gh").chmod(0o755)
     steps = yaml.safe_load((EXAMPLES / "pull-request.yml").read_bytes())["jobs"]["audit"]["steps"]
     [script] = [step["run"] for step in steps if step.get("name") == "Audit and comment"]
     environment = {
         "PATH": f"{tmp_path}:{BIN}:{os.environ['PATH']}",
         "NUMBER": 7,
+        "GITHUB_REPOSITORY": "a/b",
         "GITHUB_STEP_SUMMARY": "step.md",
     }
     said = run(["bash", "-e", "-c", script], tmp_path, 1, **environment)
-    assert "pr comment 7\n# Bias audit\n\n**Not ready to ship: candidate is worse than live" in said
+    assert (
+        f"{action}\n<!-- bias-audit -->\n# Bias audit\n\n**Not ready to ship: candidate is worse than live"
+        in said
+    )
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,7 @@ def shop(put, tmp_path):
     put("shop/lists/_temporary/part.parquet", b"half written")
     put("shop/lists/_SUCCESS", b"")
     put("shop/lists", b"")
+    put("shop/lists/algorithm=live_$folder$", b"")
     keys = ("events/*.csv", "my items #1.csv", "lists/", "users.csv.gz")
     return files, {name: f"s3://logs/shop/{key}" for name, key in zip(NAMES, keys, strict=True)}
 
@@ -118,6 +119,7 @@ def test_a_file_that_changes_during_the_run_stops_it(shop, put, monkeypatch):
         ("s3://logs/bad.csv", "^s3://logs/bad.csv, line 2: rank is 'first'"),
         ("s3://logs/bad.parquet", "^s3://logs/bad.parquet is a damaged Parquet file"),
         ("s3://logs/doubled/", "has two slashes in a row"),
+        ("abfs://logs/a.csv", "names no storage account. Write abfss://CONTAINER@ACCOUNT"),
         ("s3://*/a.csv", "names no single bucket"),
         ("ftp://127.0.0.1/a.csv", "ftp://, which is no object store"),
         (f"s3://auditor:{SECRET}/x@logs/a.csv", "an address with a password or a query"),
@@ -177,6 +179,28 @@ def test_a_pattern_finds_what_it_finds_on_disk(put, tmp_path, pattern):
         return sorted(str(file).removeprefix(root) for file in files)
 
     assert found("s3://logs") == found(str(tmp_path))
+
+
+def test_a_pattern_lists_only_the_folders_that_it_can_match(put, monkeypatch):
+    for day in ("2026-11-30", "2026-12-01", "2026-12-02"):
+        put(f"orders/day={day}/part-0-tid-1-a.parquet", b"x")
+        put(f"orders/day={day}/part-0-tid-2-a.parquet", b"x")
+        put(f"orders/day={day}/_started_2", b"")
+    seen, infos = [], stores.Bucket._infos
+
+    def noting(*arguments, **options):
+        seen.extend(found := infos(*arguments, **options))
+        return found
+
+    monkeypatch.setattr(stores.Bucket, "_infos", noting)
+    for pattern in ("day=2026-12-*/*.parquet", "day=2026-12-*"):
+        assert find_files(Request("users", {"path": f"s3://logs/orders/{pattern}"}, [])) == [
+            f"s3://logs/orders/day=2026-12-0{day}/part-0-tid-1-a.parquet" for day in (1, 2)
+        ]
+    assert sorted(info.path.split("/")[2] for info in seen if info.is_file) == [
+        *["day=2026-12-01"] * 6,
+        *["day=2026-12-02"] * 6,
+    ]
 
 
 @pytest.mark.parametrize(("log", "folder", "name"), TABLE_FORMATS)

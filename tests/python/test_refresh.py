@@ -13,12 +13,15 @@ import subprocess
 import sys
 import time
 from contextlib import chdir, redirect_stderr
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import bias_audit
 import duckdb
 import pytest
 from bias_audit import AuditError, __version__
 from bias_audit.cli.main import main
+from bias_audit.inprocess import warehouse
 from bias_audit.publishing.history import copy_history
 from support.builds import BIN, ROOT, run
 from support.nights import Nights
@@ -293,3 +296,18 @@ def test_an_audit_that_is_cut_short_or_overwritten_anywhere_gives_a_message(nigh
             assert "Traceback" not in printed.getvalue()
     assert len(messages) >= 8
     assert all("restore it from a backup" in message for message in messages)
+
+
+def test_a_clock_that_goes_back_does_not_reorder_the_runs(tmp_path, monkeypatch):
+    project = Nights(tmp_path / "project")
+    project.serve(0.8).refresh()
+    with monkeypatch.context() as patch:
+        yesterday = datetime.now(UTC) - timedelta(days=1)
+        patch.setattr(warehouse, "datetime", SimpleNamespace(now=lambda _: yesterday))
+        summary = project.serve(0.5).refresh()
+    assert re.search(r"1,4[34]\d minutes lie between this machine's clock", summary)
+    assert project.statuses() == {"A": "resolved", "B": "resolved"}
+    assert "machine's clock" not in project.serve(0.81).refresh(expect=1)
+    assert project.values(
+        "select finding_status from audit_history where category = 'A' order by run_at"
+    ) == [("new",), ("resolved",), ("new",)]

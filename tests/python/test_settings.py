@@ -1,12 +1,15 @@
 """A misspelt key or a bad value stops the build before any work. One pass reports them all."""
 
 import json
+import re
 
+import duckdb
 import jsonschema
 import pytest
 import yaml
 from bias_audit import AuditError
 from bias_audit.inprocess.preflight import check_settings
+from bias_audit.inprocess.warehouse import Warehouse
 from bias_audit.settings.generate import generated_files
 from bias_audit.settings.presets import PRESETS
 from support.builds import ROOT, Build
@@ -147,3 +150,54 @@ def test_an_engine_with_no_file_is_refused_by_name_unless_the_package_is_off(eng
     with pytest.raises(AuditError, match=f"The target is {engine}, on which"):
         check_settings({"audit_inputs": inputs}, engine)
     assert not check_settings({"audit_standalone": False}, engine)["is_enabled"]
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "postgres", "spark"])
+@pytest.mark.parametrize("is_standalone", [True, False])
+def test_an_address_with_a_secret_is_refused_everywhere_and_never_repeated(engine, is_standalone):
+    inputs = {
+        "interactions": {"path": "s3a://key:hunter2@logs/orders"},
+        "items": {"path": "s3://logs/items.csv?X-Amz-Signature=hunter2"},
+        "served_lists": {"path": "abfss://logs@shop.dfs.core.windows.net/lists"},
+        "movielens": {"download": "ml-1m", "url": "https://me:hunter2@127.0.0.1/ml-1m.zip"},
+    }
+    with pytest.raises(AuditError) as error:
+        check_settings({"audit_standalone": is_standalone, "audit_inputs": inputs}, engine)
+    refused = re.findall(r"audit_inputs.(\w+).\w+ is an address with a password", str(error.value))
+    assert sorted(refused) == ["interactions", "items", "movielens"]
+    assert "hunter2" not in str(error.value)
+
+
+def test_dbt_2_is_refused_by_its_own_name():
+    macros, errors = Warehouse(duckdb.connect(), {}).templates, []
+    macros["dbt_version"] = "1.12.8"
+    macros["check_combination"](macros["audit_settings"](), errors)
+    assert errors == []
+    macros.update(dbt_version="2.0.9", bias_audit={})  # There, a package does not list its macros.
+    macros["check_combination"](macros["audit_settings"](), errors)
+    assert errors == [
+        "This is dbt 2.0.9, on which bias-audit does not run. Use dbt Core 1.11 or 1.12."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("engine", "old", "new", "message"),
+    [
+        ("spark", "3.5.6 303c18c", "4.0.0 fa33ea0", "spark 3.5, .* needs version 4.0 or later"),
+        (
+            "postgres",
+            "PostgreSQL 12.22 on x86_64",
+            "PostgreSQL 13.1",
+            "postgres 12.22, .* 13.0 or later",
+        ),
+        ("duckdb", "v1.2.2", "v1.10.0", "duckdb 1.2, .* 1.3 or later"),
+    ],
+)
+def test_an_engine_that_is_too_old_is_refused(engine, old, new, message):
+    inputs = {name: {"ref": name} for name in ("interactions", "items", "served_lists")}
+    macros = Warehouse(duckdb.connect(), {"audit_inputs": inputs}, engine).templates
+    macros["run_query"] = lambda _: [(new,)]
+    macros["require_tested_engine_version"]()
+    macros["run_query"] = lambda _: [(old,)]
+    with pytest.raises(AuditError, match=message):
+        macros["require_tested_engine_version"]()

@@ -13,7 +13,7 @@ from bias_audit import AuditError
 from bias_audit.ingest.finding import find_files
 from bias_audit.ingest.request import Request
 from bias_audit.inprocess.warehouse import Relation, Warehouse
-from support.audits import Built, staged
+from support.audits import Built, as_a_host_reads, staged
 from support.builds import write_csv
 from support.cases import TABLE_FORMATS
 from support.compare import assert_same_audit
@@ -154,13 +154,6 @@ def test_csv_parquet_and_a_ref_give_the_audit_of_tidy_frames(seed, tmp_path, mon
     settings = {"audit_inputs": {n: {"ref": n} for n in spelt}, "audit_experiments": EXPERIMENTS}
     if seed == 0:  # The others differ from it in data alone.
         assert_same_audit(expected, bias_audit.audit(settings=settings), NOT_OF_THE_DATA)
-
-
-def as_a_host_reads(path):
-    built = Built({}, interactions=[{"user_id": 1}], items=[{"item_id": 1}])
-    return built.values(
-        f"select columns(*)::text from {built.warehouse.templates['duckdb_parquet_files'](str(path), 'x')}"
-    )
 
 
 def test_a_hosts_parquet_path_skips_uncommitted_files_and_keeps_its_own_times(tmp_path):

@@ -2,15 +2,15 @@
 
 import os
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from ..database import scratch_connection
+from ..database import first_row, scratch_connection
 from ..errors import AuditError
-from ..ingest.finding import check_spark_path
+from ..ingest.finding import check_spark_folder
 from ..inprocess.preflight import check_columns, check_settings
 from ..publishing.history import open_published
 from ..publishing.lock import lock_output_folder
@@ -31,9 +31,9 @@ def refresh(folder: Path, target: str | None, variables: str | None, is_verbose:
     os.chdir(folder)  # Paths in the settings start from the project, as under `dbt build`.
     lock = lock_output_folder()
     link_package(folder)
-    _check_early(folder, target, variables)
+    checked_paths = _check_early(folder, target, variables)
     with announcing():
-        is_breached = _build_and_publish(folder, target, variables, is_verbose)
+        is_breached = _build_and_publish(folder, target, variables, is_verbose, checked_paths)
         with open_published(output_folder() / "audit.duckdb") as published:
             text = plain_text(Audit.read(Marts.of(published)))
         say(f"{text}\nReport: {output_folder() / 'report' / 'index.html'}", sys.stdout)
@@ -42,7 +42,11 @@ def refresh(folder: Path, target: str | None, variables: str | None, is_verbose:
 
 
 def _build_and_publish(
-    folder: Path, target: str | None, variables: str | None, is_verbose: bool
+    folder: Path,
+    target: str | None,
+    variables: str | None,
+    is_verbose: bool,
+    checked_paths: list[str],
 ) -> bool:
     from .dbt_project import POLICY_TEST, DbtProject  # Slow, so it comes after the checks.
 
@@ -53,8 +57,11 @@ def _build_and_publish(
         raise AuditError("refresh writes files. Set audit_standalone: true, or run `dbt build`.")
     if not is_local:
         state, history = read_state()
+        last = _last_published_at(history)
+        state |= {"checked_paths": checked_paths, "last_published_at": last and str(last)}
         project.add_var("bias_audit_internal", state)
-        mark_unannounced(datetime.now(UTC))
+        now = datetime.now(UTC).replace(tzinfo=None)
+        mark_unannounced(max(now, last + timedelta(milliseconds=1)) if last else now)
     rest = _train_on_spark(project) if project.engine == "spark" else []
     statuses = project.run("build", *(["--select", *rest] if rest else []))
     if statuses.get(POLICY_TEST) not in ("pass", "warn", "fail"):
@@ -64,8 +71,18 @@ def _build_and_publish(
     return statuses[POLICY_TEST] == "fail"
 
 
-def _check_early(folder: Path, target: str | None, variables: str | None) -> None:
-    """dbt takes many seconds to start. Whatever cannot be read plainly here is left for it to check."""
+def _last_published_at(history: dict[str, str]) -> datetime | None:
+    if not history:
+        return None
+    with scratch_connection() as connection:
+        return first_row(connection, f"select max(run_at) from ({history['audit_runs']})")[0]
+
+
+def _check_early(folder: Path, target: str | None, variables: str | None) -> list[str]:
+    """dbt takes many seconds to start. Whatever cannot be read plainly here is left for it to check.
+
+    Returns the folders that Spark need not check again.
+    """
     try:
         project = yaml.safe_load((folder / "dbt_project.yml").read_bytes())
         profile = yaml.safe_load((folder / "profiles.yml").read_bytes())[project["profile"]]
@@ -75,7 +92,7 @@ def _check_early(folder: Path, target: str | None, variables: str | None) -> Non
         stated = project.get("vars") or {}
         stated = {**stated, **stated.get("bias_audit", {}), **yaml.safe_load(variables or "{}")}
     except (OSError, yaml.YAMLError, LookupError, TypeError, AttributeError, ValueError):
-        return
+        return []
     is_templated = any(
         isinstance(value, str) and "{" in value for value in [*stated.values(), engine]
     )
@@ -84,13 +101,17 @@ def _check_early(folder: Path, target: str | None, variables: str | None) -> Non
         or "DBT_PROFILES_DIR" in os.environ
         or not stated.get("audit_standalone", project["name"] == "bias_audit")
     ):
-        return
+        return []
     settings = check_settings(stated, engine)
     if engine == "duckdb":
         check_columns(settings)
-    for name, entry in settings["inputs"].items() if engine == "spark" else []:
-        if "path" in entry:
-            check_spark_path(name, entry["path"])
+    paths = {name: entry["path"] for name, entry in settings["inputs"].items() if "path" in entry}
+    folders = {
+        name: path for name, path in paths.items() if engine == "spark" and Path(path).is_dir()
+    }
+    for name, path in folders.items():
+        check_spark_folder(name, path)
+    return list(folders.values())
 
 
 def _train_on_spark(project: "DbtProject") -> list[str]:

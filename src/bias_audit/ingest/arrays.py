@@ -1,5 +1,6 @@
 """Turns one column of a Python program into an Arrow array."""
 
+import re
 from collections.abc import Mapping, Sized
 from typing import Any
 
@@ -48,13 +49,24 @@ def _text(value: Any) -> Any:
 
 
 def with_plain_types(array: Any) -> Any:
-    """DuckDB cannot read Arrow's 16-bit floats."""
-    return array.cast(_widened(array.type)) if "halffloat" in str(array.type) else array
+    """DuckDB cannot read 16-bit floats, 256-bit decimals, records with no field, or every union."""
+    if not re.search("halffloat|decimal256|struct<>|union<", str(array.type)):
+        return array
+    if (kind := _plain(array.type)) is None:
+        return pa.nulls(len(array), pa.string())
+    try:
+        return array.cast(kind)
+    except pa.ArrowException:
+        return pa.array([None if v is None else str(v) for v in array.to_pylist()], pa.string())
 
 
-def _widened(kind: pa.DataType) -> pa.DataType:
+def _plain(kind: pa.DataType) -> pa.DataType | None:
+    """None for a type that can hold nothing."""
     if pa.types.is_struct(kind):
-        return pa.struct([(field.name, _widened(field.type)) for field in kind])
+        fields = [(field.name, own) for field in kind if (own := _plain(field.type)) is not None]
+        return pa.struct(fields) if fields else None
     if hasattr(kind, "value_field"):
-        return pa.large_list(_widened(kind.value_type))
-    return pa.float32() if pa.types.is_float16(kind) else kind
+        return None if (own := _plain(kind.value_type)) is None else pa.large_list(own)
+    if pa.types.is_float16(kind):
+        return pa.float32()
+    return pa.string() if re.search("decimal256|union<|struct<>", str(kind)) else kind

@@ -135,15 +135,18 @@ def _parse_irregular(
             writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
             writer.writerows(_numbered_rows(copy, path, layout))
 
+    # Spark puts a backslash before a quote, and tab and pipe files are often written with no quoting at all.
+    others = [replace(layout, has_backslashes=True)]
+    others += [replace(layout, has_quotes=False)] if layout.delimiter in "\t|" else []
     try:
         write(layout)
-    except _QuoteError as error:
-        if layout.delimiter not in "\t|":
+    except _QuoteError:
+        for other in others:
+            with suppress(AuditError):
+                write(other)
+                break
+        else:
             raise
-        try:  # Tab and pipe files are often written with no quoting at all.
-            write(replace(layout, has_quotes=False))
-        except AuditError:
-            raise error from None
     _copy_to_parquet(connection, tidy, Layout(",", [*layout.header, "line"], 0), parsed)
     tidy.unlink()
 
@@ -188,6 +191,9 @@ def _records(copy: Path, layout: Layout) -> Iterator[tuple[list[str], list[str]]
         def lines() -> Iterator[str]:
             for line in data:
                 taken.append(line)
+                if layout.has_backslashes:  # A record's later lines start within quotes.
+                    opening = '"' * (len(taken) > 1)
+                    line = _with_doubled_quotes(opening + line, delimiter)[len(opening) :]
                 yield after_quote.sub('"', line) if '" ' in line else line
 
         for fields in csv.reader(
@@ -195,6 +201,16 @@ def _records(copy: Path, layout: Layout) -> Iterator[tuple[list[str], list[str]]
         ):
             yield fields, list(taken)
             taken.clear()
+
+
+def _with_doubled_quotes(line: str, delimiter: str) -> str:
+    """Only within quotes is a backslash an escape. The csv module would also take it from `\\N` and from paths."""
+    quoted = rf'(?<![^{re.escape(delimiter)}])"(?:[^"\\]|\\.)*"?'
+
+    def doubled(value: re.Match[str]) -> str:
+        return re.sub(r'\\(["\\])', lambda found: found[1].replace('"', '""'), value[0])
+
+    return re.sub(quoted, doubled, line)
 
 
 def _are_rows(lines: list[str], layout: Layout) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,17 +23,25 @@ def parse_documents(
     connection: duckdb.DuckDBPyConnection, copy: Path, path: Path, request: Request
 ) -> str:
     parsed = copy.with_suffix(".parquet")
-    size = min(MAX_DOCUMENT_BYTES, copy.stat().st_size + 1)
-    documents = (
-        f"read_json_objects({file_list([copy])}, format = 'auto', maximum_object_size = {size})"
-    )
+    documents = _documents(copy)
     _check_limits(copy, path)
     try:
-        select = _lists_by_user(connection, documents, request) or _records(
-            connection, documents, path
-        )
+        keys, values = first_row(
+            connection,
+            f"select json_keys(json)[:100], json_extract(json, '$.*')[:100] from {documents} limit 1",
+        ) or ([], [])
+        start = dict(zip(keys, map(json.loads, values), strict=False))
+        if (rows_of := _shape_of_a_frame(start, request)) and not first_row(
+            connection, f"select 1 from {documents} limit 1 offset 1"
+        ):
+            _write_as_lines(copy, rows_of)
+            select = _records(connection, _documents(copy), path)
+        else:
+            select = _lists_by_user(start, documents, request) or _records(
+                connection, documents, path
+            )
         connection.execute(f"copy ({select}) to {literal(parsed)}")
-    except duckdb.InvalidInputException as error:
+    except (duckdb.InvalidInputException, ValueError, TypeError, KeyError) as error:
         line = re.search(r"in (?:line|record/value) (\d+)", str(error))
         cause = "is not valid JSON"
         if "maximum_object_size" in str(error):
@@ -53,6 +62,37 @@ def parse_documents(
     return f"from {scan}"
 
 
+def _documents(copy: Path) -> str:
+    size = min(MAX_DOCUMENT_BYTES, copy.stat().st_size + 1)
+    return f"read_json_objects({file_list([copy])}, format = 'auto', maximum_object_size = {size})"
+
+
+def _shape_of_a_frame(start: dict[str, Any], request: Request) -> Callable[[Any], Any] | None:
+    """How to get the rows from one object that holds a whole table, as pandas' to_json() writes it."""
+    if isinstance(start.get("data"), list) and isinstance(start.get("columns"), list):
+        return lambda whole: (
+            dict(zip(whole["columns"], row, strict=True)) for row in whole["data"]
+        )
+    if isinstance(start.get("data"), list) and "schema" in start:
+        return lambda whole: whole["data"]
+    if not start or not all(isinstance(inner, dict) for inner in start.values()):
+        return None
+    first = next(iter(start.values()))
+    if request.match_count(list(start)) and all(
+        own.keys() == first.keys() for own in start.values()
+    ):
+        return lambda whole: ({name: own[index] for name, own in whole.items()} for index in first)
+    is_by_row = all(map(str.isdecimal, start)) and request.match_count(list(first)[:100])
+    return dict.values if is_by_row else None
+
+
+def _write_as_lines(copy: Path, rows_of: Callable[[Any], Any]) -> None:
+    # Numbers stay as they are written, so that no id is rounded.
+    whole = json.loads(copy.read_bytes(), parse_int=str, parse_float=str)
+    with copy.open("w", encoding="utf-8") as file:
+        file.writelines(f"{json.dumps(row)}\n" for row in rows_of(whole))
+
+
 def _check_limits(copy: Path, path: Path) -> None:
     with copy.open("rb") as file:
         while piece := file.read(2**24):
@@ -69,18 +109,12 @@ def _too_deep(path: Path) -> AuditError:
     )
 
 
-def _lists_by_user(
-    connection: duckdb.DuckDBPyConnection, documents: str, request: Request
-) -> str | None:
+def _lists_by_user(start: dict[str, Any], documents: str, request: Request) -> str | None:
     """A dump such as {"5": [31, 7]}, {"5": {"31": 0.9}} or {"5": [[31, 0.9]]}, whose keys are users."""
     if request.input_name not in ("interactions", "served_lists"):
         return None
-    keys, values = first_row(
-        connection,
-        f"select json_keys(json)[:100], json_extract(json, '$.*')[:100] from {documents} limit 1",
-    ) or ([], [])
-    first = next(filter(None, lists := [json.loads(value) for value in values]), None)
-    if not lists or not isinstance(lists[0], list | dict) or request.match_count(keys):
+    first = next(filter(None, lists := list(start.values())), None)
+    if not lists or not isinstance(lists[0], list | dict) or request.match_count(list(start)):
         return None
     columns = {"item_id": "value::text[]"}
     number = "score" if request.input_name == "served_lists" else "rating"
@@ -90,6 +124,12 @@ def _lists_by_user(
         ):
             return None
         columns = {"item_id": "json_keys(value)", number: "value ->> '$.*'"}
+    elif (
+        isinstance(first, list)
+        and isinstance(first[0], dict)
+        and not request.match_count(list(first[0]))
+    ):
+        return None  # Such as the manifest of an export.
     elif isinstance(first, list) and isinstance(first[0], list) and len(first[0]) == 2:
         columns = {"item_id": "value ->> '$[*][0]'", number: "value ->> '$[*][1]'"}
     if "score" in columns:

@@ -1,39 +1,19 @@
 """Finds the files that a path means, leaving out what their writer has not committed."""
 
-import glob
 import re
-from itertools import takewhile
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import unquote
 
 from ..errors import AuditError
-from ..files import ADDRESS, local_path
+from ..files import ADDRESS, MARKER
+from .commits import STREAM_LOG, committed_files
+from .formats import format_of
+from .places import Disk, Place
 from .request import Request
 from .stores import Bucket
 
-# For each format, a folder and the files in it that give it away.
-_TABLE_LOGS = [
-    ("Delta", "_delta_log", "*"),
-    ("Iceberg", "metadata", "*.metadata.json"),
-    ("Hudi", ".hoodie", "*"),
-    ("Hudi", "", ".hoodie_partition_metadata*"),
-]
-_WRITERS_FILE = re.compile(r"\.|~\$|_(SUCCESS|(common_)?metadata|committed|started)")
 NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-
-
-class _Disk:
-    """What `Bucket` is for an object store."""
-
-    def __init__(self, pattern: str) -> None:
-        self.key = local_path(pattern).absolute()
-
-    locate, is_file = staticmethod(Path), staticmethod(Path.is_file)
-
-    def glob(self, folder: Path, pattern: str) -> list[Path]:
-        names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
-        return [Path(name) for name in names if (folder / name).is_file()]
 
 
 def patterns_of(request: Request) -> list[str]:
@@ -45,63 +25,42 @@ def find_files(request: Request) -> list[Any]:
     """The paths of files on this machine, and the addresses of the others."""
     files: list[Any] = []
     for pattern in patterns_of(request):
-        place: Any = Bucket(pattern) if ADDRESS.match(pattern) else _Disk(pattern)
-        path = place.key
-        # In a store, an empty file may mark the folder of the same name.
-        if not (isinstance(place, Bucket) and pattern.endswith("/")) and place.is_file(path):
-            root, found = path.parent, [path]
-        else:
-            root = _folder_of(path)
-            found = _committed_files(place, root, request)
+        place = Bucket(pattern) if ADDRESS.match(pattern) else Disk(pattern)
+        is_one_file = place.is_one_file()
+        root = place.key.parent if is_one_file else place.start()
+        found = [place.key] if is_one_file else _data_files(place, root, request)
         if not found and isinstance(place, Bucket):
             raise AuditError(
                 f"{request.key}.path is {pattern!r}, but the store has no such file or bucket. Correct it."
             )
         if not found:
             raise AuditError(
-                f"{request.key}.path is {pattern!r}, but there is no file at {path}. Correct it; "
+                f"{request.key}.path is {pattern!r}, but there is no file at {place.key}. Correct it; "
                 "a relative path starts from the project, or from the current folder without one."
             )
-        _refuse_table_formats(place, root, found, request)
+        # A plain export may be readable where its folder cannot be listed.
+        is_export = is_one_file and place.key.suffix.lower() not in (".parquet", ".orc", "")
+        if not is_export or place.key.name.startswith("part-"):
+            found = committed_files(place, root, found, request)
+        for link in (f for f in found if isinstance(f, Path) and not f.exists()):
+            raise AuditError(
+                f"{link} is a link to a file that is not there. Restore it, or remove the link."
+            )
         files += map(place.locate, found)
     return list(dict.fromkeys(files))
 
 
-def _folder_of(path: PurePath) -> PurePath:
-    if isinstance(path, Path):
-        return next(folder for folder in (path, *path.parents) if folder.is_dir())
-    return PurePosixPath(*takewhile(lambda part: not re.search(r"[*?\[]", part), path.parts))
-
-
-def _committed_files(place: Any, root: PurePath, request: Request) -> list[PurePath]:
-    is_folder = root == place.key
-    names = place.glob(root, "**/*" if is_folder else str(place.key.relative_to(root)))
-    names = [name for name in names if not _WRITERS_FILE.match(name.name)]
-    if is_folder:  # As Spark and others write a table.
-        names = [name for name in names if name.suffix == ".parquet"] or names
+def _data_files(place: Place, root: PurePath, request: Request) -> list[PurePath]:
+    files = place.matching(root, place.key.relative_to(root).parts)
+    names = sorted(
+        {file.relative_to(root) for file in files if not re.fullmatch(MARKER, file.name)}, key=str
+    )
+    names = [name for name in names if STREAM_LOG not in name.parts]
     hidden = {name for name in names if any(re.fullmatch("_[^=]*", p) for p in name.parts[:-1])}
     if hidden:
         description = "files in folders such as _temporary were skipped"
         request.note("hidden_file", len(hidden), description, str(min(hidden)))
     return [root / name for name in names if name not in hidden]
-
-
-def _refuse_table_formats(
-    place: Any, root: PurePath, files: list[PurePath], request: Request
-) -> None:
-    """A partition, or Iceberg's `data`, lies within its table. The macro table_logs() looks in the same folders."""
-    while "=" in root.name or root.name == "data":
-        root = root.parent
-    # Only Parquet can belong to such a table, and a store may let a file be read but its folder not be listed.
-    holders = {file.parent for file in files if file.suffix.lower() in (".parquet", "")}
-    folders = {folder for holder in holders for folder in (holder, *holder.parents)}
-    for folder in sorted(f for f in folders if f.is_relative_to(root) and "=" not in f.name):
-        for name, within, log in _TABLE_LOGS:
-            if place.glob(folder / within, log):
-                raise AuditError(
-                    f"{request.key}.path lies in the {name} table {place.locate(folder)}, whose files include "
-                    "deleted rows. Read it with that format's own library, and pass the frame or export it."
-                )
 
 
 def partitions_of(path: Path, own_columns: list[str]) -> dict[str, str]:
@@ -111,17 +70,25 @@ def partitions_of(path: Path, own_columns: list[str]) -> dict[str, str]:
     return {m[1]: unquote(m[2]) for m in matches if m and m[1].lower() not in own}
 
 
-def check_spark_path(input_name: str, path: str) -> None:
-    """Spark would read deleted rows, and let a folder's name replace a file's own column."""
-    if not Path(path).is_dir():
-        return
+def check_spark_folder(input_name: str, path: str) -> None:
+    """What Spark would misread in a folder on this machine, and cannot see for itself."""
     import pyarrow.parquet as pq
 
     request = Request(input_name, {"path": path}, [])
-    first = find_files(request)[0]
-    kept = partitions_of(first, pq.read_schema(first).names)
-    for name in partitions_of(first.relative_to(Path(path).absolute()), []).keys() - kept.keys():
+    files = [file for file in find_files(request) if file.stat().st_size]
+    if "uncommitted_file" in request.notes and not Path(path, STREAM_LOG).is_dir():
         raise AuditError(
-            f"In {request.key}.path, {name} is both a folder name and a column, and Spark would read the "
-            "folder name. Rename the folders, or read the files in a model and use `ref`."
+            f"{request.key}.path holds files that their writer has not committed, and Spark would read "
+            "them. Have that writer read the folder and save it as a table, and use `source`."
         )
+    for file in (file for file in files if file.name.startswith("_")):
+        raise AuditError(f"Spark would pass over {file}, whose name starts with _. Rename it.")
+    for first in (file for file in files[:1] if format_of(file, None) == "parquet"):
+        kept = partitions_of(first, pq.read_schema(first).names)
+        for name in (
+            partitions_of(first.relative_to(Path(path).absolute()), []).keys() - kept.keys()
+        ):
+            raise AuditError(
+                f"In {request.key}.path, {name} is both a folder name and a column, and Spark would read the "
+                "folder name. Rename the folders, or read the files in a model and use `ref`."
+            )

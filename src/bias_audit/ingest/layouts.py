@@ -26,6 +26,7 @@ class Layout:
     lines_before_data: int
     has_quotes: bool = True
     unread: tuple[str, ...] = ()
+    has_backslashes: bool = False
 
 
 def find_layout(copy: Path, path: Path, request: Request) -> Layout:

@@ -17,12 +17,14 @@ from .decoding import JSON_START, write_plain_copy
 from .delimited import parse_table, renamed_columns
 from .documents import parse_documents
 from .finding import NULL_PARTITION, partitions_of
+from .formats import Format, format_of
 from .layouts import find_layout
 from .request import Request, fold
 from .stores import with_addresses
 from .unpacking import check_unpacked_size, open_unpacked
 
-_PARQUET, _WORKBOOK, _OLD_WORKBOOK = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNNUMBERED = ["*", "null::bigint as audit_line"]
+_LEAVE_OUT = "leave it out with a pattern such as folder/*.parquet"
 
 
 @dataclass(frozen=True)
@@ -40,30 +42,29 @@ def read_files(
     conversions: Conversions,
 ) -> str:
     """A select of all the files' rows. Parquet is read where it lies, and the rest is copied."""
-    magics = {path: _magic(path) for path in files}
+    formats = {path: format_of(path, request.options.get("encoding")) for path in files}
+    empty = [path for path in files if formats[path] == "empty"]
+    if empty == files:
+        raise AuditError(f"{files[0]} is empty. Check the export that made it.")
+    for path in empty:
+        _note_empty(request, path)
     small = [
-        path
-        for path, magic in magics.items()
-        if magic not in (_PARQUET, _WORKBOOK, _OLD_WORKBOOK) and path.stat().st_size <= SMALL_BYTES
+        path for path in files if formats[path] == "text" and path.stat().st_size <= SMALL_BYTES
     ]
     selects = read_batches(connection, request, small, work_folder("inputs"))
     batched = {path for paths in selects for path in paths}
     conversions.new_count += len(batched)
 
     parquet_files: dict[tuple, list[Path]] = {}
-    for path, magic in magics.items():
-        if magic == _PARQUET:
-            own = path
-            if _is_packed(path):
-                own = Path(conversions.select(request, path, partial(_unpack_parquet, path)))
-            schema = _parquet_types(connection, own, path)
+    for path, kind in formats.items():
+        if kind == "parquet" and not _is_packed(path):
+            schema = _parquet_types(connection, path, path)
             parquet_files.setdefault(
-                (*schema.items(), *partitions_of(own, list(schema))), []
-            ).append(own)
-        elif path not in batched:
-            selects[path,] = conversions.select(
-                request, path, partial(_read_text, connection, path, magic)
-            )
+                (*schema.items(), *partitions_of(path, list(schema))), []
+            ).append(path)
+        elif kind != "empty" and path not in batched:
+            convert = partial(_convert, connection, path, kind, len(files) > 1)
+            selects[path,] = conversions.select(request, path, convert)
     for key, paths in parquet_files.items():
         partitions = "".join(_partition_column(name) for name in key if isinstance(name, str))
         selects[*paths] = f"select *{partitions} from {parquet_scan(paths)}"
@@ -77,19 +78,12 @@ def read_files(
         )
     for part in parts:
         if part not in filled:
-            description = "files have a header but no rows"
-            request.note("empty_file", part.file_count, description, part.path.name)
+            _note_empty(request, part.path, part.file_count)
     return _unite(filled, request)
 
 
-def _magic(path: Path) -> bytes:
-    if path.suffix.lower() in (".npz", ".npy", ".pt", ".pth", ".pkl", ".pickle"):
-        raise AuditError(
-            f"{path} holds Python's arrays or objects, and is no table. Load it in Python, and pass "
-            "(user_ids, item_ids) or a sparse matrix to bias_audit.audit(); or save a table as Parquet."
-        )
-    with open_unpacked(path) as file:
-        return file.read(4)
+def _note_empty(request: Request, path: Path, count: int = 1) -> None:
+    request.note("empty_file", count, "files have no rows", path.name)
 
 
 def _types(connection: duckdb.DuckDBPyConnection, sql: str) -> dict[str, str]:
@@ -100,10 +94,6 @@ def _types(connection: duckdb.DuckDBPyConnection, sql: str) -> dict[str, str]:
 def _is_packed(path: Path) -> bool:
     with path.open("rb") as packed, open_unpacked(path) as file:
         return packed.read(4) != file.read(4)
-
-
-def _unpack_parquet(path: Path, request: Request, copy: Path) -> str:
-    return str(_unpacked(path, copy.with_suffix(".parquet")))
 
 
 def _unpacked(path: Path, copy: Path) -> Path:
@@ -128,12 +118,41 @@ def _partition_column(name: str) -> str:
     return f", nullif({value}, '{NULL_PARTITION}') as {identifier(name)}"
 
 
-def _read_text(
-    connection: duckdb.DuckDBPyConnection, path: Path, magic: bytes, request: Request, copy: Path
+def _convert(
+    connection: duckdb.DuckDBPyConnection,
+    path: Path,
+    kind: Format,
+    is_one_of_many: bool,
+    request: Request,
+    copy: Path,
 ) -> str:
-    if magic == _OLD_WORKBOOK:
-        raise AuditError(f"{path} is an old or locked Excel file. Save it as xlsx or CSV.")
-    if magic == _WORKBOOK:
+    if kind in ("text", "workbook"):
+        rows, names, values = _read_text(connection, path, kind, is_one_of_many, request, copy)
+    else:
+        own = _unpacked(path, copy.with_suffix(".unpacked"))
+        if kind != "parquet":
+            from .columnar import write_as_parquet  # Slow to import.
+
+            own = write_as_parquet(own, kind, copy.with_suffix(".parquet"), path)
+        rows, names = f"from {parquet_scan([own])}", list(_parquet_types(connection, own, path))
+        values = _UNNUMBERED
+    labels = {**partitions_of(path, names), "audit_file": with_addresses(path)}
+    added = [
+        f"nullif({literal(v)}, '{NULL_PARTITION}') as {identifier(n)}" for n, v in labels.items()
+    ]
+    return f"select {', '.join(values + added)} from ({rows})"
+
+
+def _read_text(
+    connection: duckdb.DuckDBPyConnection,
+    path: Path,
+    kind: Format,
+    is_one_of_many: bool,
+    request: Request,
+    copy: Path,
+) -> tuple[str, list[str], list[str]]:
+    """A select of the rows, the file's names for its columns, and the values to take from that select."""
+    if kind == "workbook":
         from .spreadsheets import write_sheet_as_csv  # Slow to import.
 
         write_sheet_as_csv(_unpacked(path, copy.with_suffix(".xlsx")), copy, request)
@@ -143,16 +162,18 @@ def _read_text(
         is_json = JSON_START.match(text.read(1000))
     if is_json:
         rows = parse_documents(connection, copy, path, request)
-        names = connection.sql(rows).columns
-        values = ["*", "null::bigint as audit_line"]
+        names, values = connection.sql(rows).columns, _UNNUMBERED
     else:
         layout = find_layout(copy, path, request)
+        if is_one_of_many and request.columns and not request.match_count(layout.header):
+            raise AuditError(
+                f"{path} has none of the columns of {request.key}. If it holds no data, {_LEAVE_OUT}. If it "
+                f"does, map them in {request.key}.columns, or give a file with no header {request.key}.names."
+            )
         rows = parse_table(connection, copy, path, layout, request)
         names, values = layout.header, renamed_columns(layout, request)
     copy.unlink()
-    for name, value in {**partitions_of(path, names), "audit_file": with_addresses(path)}.items():
-        values.append(f"nullif({literal(value)}, '{NULL_PARTITION}') as {identifier(name)}")
-    return f"select {', '.join(values)} from ({rows})"
+    return rows, names, values
 
 
 def _unite(parts: list[Part], request: Request) -> str:
@@ -221,7 +242,7 @@ def _report_lacking(part: Part, column: dict, request: Request) -> None:
     ):
         raise AuditError(
             f'{part.path} has no column "{request.spelling(column)}", but other files of {request.key} do. '
-            "Add it, or leave the file out."
+            f"Add that column to the file, or {_LEAVE_OUT}."
         )
     description = "files lack a column that the others have, and were read without it"
     request.note(

@@ -1,6 +1,7 @@
 """Copies the right sheet of an xlsx workbook to CSV, one line per row."""
 
 import csv
+import re
 import warnings
 import zipfile
 from itertools import islice
@@ -8,10 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import range_boundaries
 
 from ..errors import AuditError
 from .request import Request
 from .unpacking import check_unpacked_size
+
+_ROWS_SEARCHED = 100
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
 
 def write_sheet_as_csv(path: Path, copy: Path, request: Request) -> None:
@@ -26,19 +31,39 @@ def write_sheet_as_csv(path: Path, copy: Path, request: Request) -> None:
                 list(map(_text, row))
                 for row in islice(sheet.iter_rows(values_only=True), request.row_limit)
             ]
+            merged = _merged_ranges(sheet)
     except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
         raise AuditError(
             f"{path} is not a readable xlsx workbook. Save it as xlsx or CSV."
         ) from error
     width = max(map(len, rows), default=0)
+    rows = [row + [""] * (width - len(row)) if any(row) else [] for row in rows]
+    _fill_merged(rows, merged, request)
     with copy.open("w", encoding="utf-8", newline="") as file:
-        padded = (row + [""] * (width - len(row)) if any(row) else [] for row in rows)
-        csv.writer(file, lineterminator="\n").writerows(padded)
+        csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+def _merged_ranges(sheet: Any) -> list[tuple[int, int, int, int]]:
+    """openpyxl offers these only where it holds every cell as an object, which a long log cannot afford."""
+    with sheet._get_source() as source:
+        return [range_boundaries(found.decode()) for found in _MERGED.findall(source.read())]
+
+
+def _fill_merged(
+    rows: list[list[str]], merged: list[tuple[int, int, int, int]], request: Request
+) -> None:
+    """Only the first cell of a merged range holds its value. Titles, headers and blank rows stay as they are."""
+    matches = [request.match_count(row) for row in rows[:_ROWS_SEARCHED]]
+    header = matches.index(max(matches)) + 1 if any(matches) else 0
+    for left, top, right, bottom in merged:
+        if header < top <= len(rows) and left <= len(first := rows[top - 1]):
+            for row in filter(None, rows[top - 1 : bottom]):
+                row[left - 1 : right] = [first[left - 1]] * len(row[left - 1 : right])
 
 
 def _choose_sheet(sheets: list[Any], path: Path, request: Request) -> Any:
     def matches(sheet: Any) -> int:
-        rows = islice(sheet.iter_rows(values_only=True), 100)
+        rows = islice(sheet.iter_rows(values_only=True), _ROWS_SEARCHED)
         return max((request.match_count(list(map(_text, row))) for row in rows), default=0)
 
     if "sheet" in request.options:

@@ -6,51 +6,75 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
+from itertools import takewhile
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from ..errors import AuditError
 from ..files import ADDRESS, replacing
 from ..workspace import output_folder
+from .places import WILDCARD, Place
 
 _SCHEMES = {"s3": "s3", "s3a": "s3", "gs": "gs", "gcs": "gs", "abfs": "abfs", "abfss": "abfss"}
 _REQUESTS_AT_ONCE = 8
 
 
-class Bucket:
+class Bucket(Place):
     """A key is a path from the bucket. Arrow finds the credentials, so they never pass through here."""
 
     def __init__(self, address: str) -> None:
         from pyarrow.fs import FileSystem  # Slow to import.
 
+        super().__init__()
         self.name, self.key = _split(address)
+        self._is_folder = address.endswith(
+            "/"
+        )  # An empty file may mark the folder of the same name.
         with _reading(address):
             self._store, root = FileSystem.from_uri(self.name)
         self._root = PurePosixPath(root)
 
-    def locate(self, key: PurePosixPath) -> str:
+    def locate(self, key: PurePath) -> str:
         return f"{self.name}/{key}"
 
-    def is_file(self, key: PurePosixPath) -> bool:
-        with _reading(self.locate(key)):
-            return self._store.get_file_info(str(self._root / key)).is_file
+    def is_one_file(self) -> bool:
+        with _reading(self.locate(self.key)):
+            return (
+                not self._is_folder
+                and self._store.get_file_info(str(self._root / self.key)).is_file
+            )
 
-    def glob(self, folder: PurePosixPath, pattern: str) -> list[PurePosixPath]:
-        """The files that match, as paths from the folder."""
+    def start(self) -> PurePath:
+        return PurePosixPath(*takewhile(lambda part: not WILDCARD.search(part), self.key.parts))
+
+    def read(self, key: PurePath) -> bytes:
+        with _reading(self.locate(key)), self._store.open_input_file(str(self._root / key)) as file:
+            return file.read()
+
+    def files_under(self, folder: PurePath) -> Iterator[PurePath]:
+        """One request lists every level, so no folder below is asked for again."""
+        below: dict[PurePath, set[tuple[str, bool]]] = {}
+        for info in self._infos(folder, is_deep=True):
+            key = PurePosixPath(info.path).relative_to(self._root)
+            below.setdefault(key.parent, set()).add((key.name, not info.is_file))
+            if info.is_file:
+                yield key
+        self._children.update({parent: list(names) for parent, names in below.items()})
+
+    def _list(self, folder: PurePath) -> list[tuple[str, bool]]:
+        return [(info.base_name, not info.is_file) for info in self._infos(folder, is_deep=False)]
+
+    def _infos(self, folder: PurePath, is_deep: bool) -> list[Any]:
         from pyarrow.fs import FileSelector
 
-        start = self._root / folder
-        is_deep = "/" in pattern or pattern == "**"
-        selector = FileSelector(str(start), allow_not_found=True, recursive=is_deep)
+        selector = FileSelector(str(self._root / folder), allow_not_found=True, recursive=is_deep)
         with _reading(self.locate(folder)):
             found = self._store.get_file_info(selector)
         for info in (info for info in found if info.is_file and "//" in info.path):
             raise AuditError(
                 f"The key {info.path} has two slashes in a row, so it is no path. Rename it."
             )
-        names = (PurePosixPath(info.path).relative_to(start) for info in found if info.is_file)
-        return sorted(name for name in names if _matches(name.parts, tuple(pattern.split("/"))))
+        return found
 
     def version(self, key: PurePosixPath) -> list[Any] | None:
         """Times are kept to the second, so they alone would miss a quick rewrite."""
@@ -127,25 +151,17 @@ def _split(address: str) -> tuple[str, PurePosixPath]:
     [(scheme, rest)] = ADDRESS.findall(address)
     if scheme.lower() not in _SCHEMES:
         raise AuditError(
-            f"An input's address starts with {scheme}://, which is no object store. Use s3://, gs:// or "
-            "abfs://, or save the file on this machine and name its path."
+            f"An input's address starts with {scheme}://, which is no object store. Use s3:// or gs://, "
+            "or save the file on this machine and name its path."
         )
     bucket, _, key = rest.partition("/")
-    if not bucket or re.search(r"[*?\[]", bucket) or ".." in rest.split("/"):
+    if not bucket or WILDCARD.search(bucket) or ".." in rest.split("/"):
         raise AuditError(f"{address} names no single bucket and key. Write {scheme}://bucket/key.")
-    return f"{_SCHEMES[scheme.lower()]}://{bucket}", PurePosixPath(key.lstrip("/"))
-
-
-def _matches(parts: tuple[str, ...], pattern: tuple[str, ...]) -> bool:
-    """As on a disk, only a pattern that starts with a dot matches such a name."""
-    if not (parts and pattern):
-        return parts == pattern
-    is_hidden = parts[0].startswith(".") and not pattern[0].startswith(".")
-    if pattern[0] == "**":
-        return _matches(parts, pattern[1:] or ("*",)) or (
-            not is_hidden and _matches(parts[1:], pattern)
+    if scheme.lower().startswith("abfs") and "@" not in bucket:
+        raise AuditError(
+            f"{address} names no storage account. Write abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PATH."
         )
-    return not is_hidden and fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
+    return f"{_SCHEMES[scheme.lower()]}://{bucket}", PurePosixPath(key.lstrip("/"))
 
 
 @contextmanager

@@ -2,18 +2,35 @@
 
 import bz2
 import gzip
+import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from ..errors import AuditError
 
-_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
-_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+
+def _open_with_arrow(codec: str, file: IO[bytes]) -> IO[bytes]:
+    import pyarrow as pa  # Slow to import.
+
+    return io.BufferedReader(pa.CompressedInputStream(file, codec))
+
+
+# By the pattern that a file starts with.
+_OPENERS: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d(1AY|\x17rE)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd": partial(_open_with_arrow, "zstd"),
+    rb"\x04\x22\x4d\x18": partial(_open_with_arrow, "lz4"),
+}
+_DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
 def check_unpacked_size(path: Path, unpacked_bytes: int) -> None:
@@ -31,13 +48,15 @@ def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as file:
             start = file.peek(8)
-            opener = next((o for magic, o in _OPENERS.items() if start.startswith(magic)), None)
+            opener = next((o for magic, o in _OPENERS.items() if re.match(magic, start)), None)
             if start.startswith(b"PK\x03\x04") and (member := _only_table(path)):
                 with zipfile.ZipFile(file) as archive, archive.open(member) as content:
                     yield content
             else:
                 yield opener(file) if opener else file
     except _DAMAGE as error:
+        if getattr(error, "errno", None):  # The system's own, such as a full disk.
+            raise
         raise AuditError(f"{path} is a damaged archive ({error}). Export it again.") from error
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import __version__
+from ..files import MARKER
 from ..layout import PROJECT_FOLDER
 from . import algorithms, inputs
 from .presets import PRESETS
@@ -35,6 +36,7 @@ def _macros() -> str:
             "columns": inputs.COLUMNS,
             "usual_names": inputs.USUAL_NAMES,
             "file_options": inputs.FILE_OPTIONS,
+            "marker": MARKER,
         },
     }
     macros = [f"{{# {_NOTICE} #}}"]

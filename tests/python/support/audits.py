@@ -65,3 +65,10 @@ def staged(name, columns, entry=None, rows=None, **variables):
     return values, dict(
         built.values("select problem, examples from stg_audit__files where problem is not null")
     )
+
+
+def as_a_host_reads(path):
+    """The rows of a Parquet path, as text, in a project where no Python runs."""
+    built = Built({}, interactions=[{"user_id": 1}], items=[{"item_id": 1}])
+    scan = built.warehouse.templates["duckdb_parquet_files"](str(path), "x")
+    return built.values(f"select columns(*)::text from {scan}")

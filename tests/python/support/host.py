@@ -1,6 +1,7 @@
 """Someone else's dbt project, with models and a macro named like ours."""
 
 import json
+import re
 from contextlib import contextmanager
 
 import duckdb
@@ -36,6 +37,7 @@ VARIABLES = {
     "audit_experiments": {"main": {"groups": ["gender"]}},
     "audit_policy": {"fail_on": "new", "first_run": "baseline"},
 }
+SCHEMAS = {"dev": "main", "ci": "pull_request"}
 HOSTILE = {
     "+materialized": "table",
     "+full_refresh": True,
@@ -55,17 +57,15 @@ class Host:
             profile = {"type": "postgres", "host": "127.0.0.1", "port": postgres["PGPORT"]}
             profile |= {"user": "auditor", "password": "{{ env_var('DBT_ENV_SECRET_PGPASSWORD') }}"}
             profile |= {"dbname": "postgres", "threads": 2}
+        outputs = {name: {**profile, "schema": schema} for name, schema in SCHEMAS.items()}
         packages = [package or {"local": str(ROOT)}, {"local": "tracking"}]
         files = {
             **FILES,
-            "profiles.yml": json.dumps(
-                {"shop": {"target": "dev", "outputs": {"dev": {**profile, "schema": "main"}}}}
-            ),
+            "profiles.yml": json.dumps({"shop": {"target": "dev", "outputs": outputs}}),
             "packages.yml": json.dumps({"packages": packages}),
         }
         for name, text in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text)
+            self.write(name, text)
         if not package:
             (folder / "dbt_packages").mkdir()
             (folder / "dbt_packages" / "bias_audit").symlink_to(ROOT)
@@ -78,11 +78,18 @@ class Host:
         )
         self.show(0, 1)
 
-    def configure(self, models=None, variables=VARIABLES, **flags):
+    def read(self, name):
+        return (self.folder / name).read_text()
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def configure(self, models=None, variables=VARIABLES, tests=None, **flags):
         flags["send_anonymous_usage_stats"] = False
         project = {"name": "shop", "profile": "shop", "flags": flags, "vars": variables}
         (self.folder / "dbt_project.yml").write_text(
-            json.dumps({**project, "models": models or {}})
+            json.dumps({**project, "models": models or {}, "data_tests": tests or {}})
         )
         return self
 
@@ -95,14 +102,14 @@ class Host:
 
     def sql(self, text):
         with self._cursor() as cursor:
-            cursor.execute(text.replace("audit.", "main_bias_audit."))
+            cursor.execute(re.sub(r"\baudit[.]", "main_bias_audit.", text))
             return cursor.fetchall() if cursor.description else []
 
-    def nights(self):
+    def nights(self, place="audit."):
         """The status of A in each stored run, which also must have all six of its cells."""
         rows = self.sql(
-            "select count(*), max(case when category = 'A' then finding_status end) from audit.audit_runs as runs "
-            "left join audit.audit_history using (run_id) group by runs.run_at order by runs.run_at"
+            f"select count(*), max(case when category = 'A' then finding_status end) from {place}audit_runs as runs "
+            f"left join {place}audit_history using (run_id) group by runs.run_at order by runs.run_at"
         )
         assert {count for count, _ in rows} <= {6}
         return [status for _, status in rows]

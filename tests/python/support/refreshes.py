@@ -22,7 +22,7 @@ AS_A_PROCESS = [sys.executable, "-m", "support.refreshes"]
 ENVIRONMENT = {"BIAS_AUDIT_DIR": "output", "PYTHONPATH": str(ROOT / "tests" / "python")}
 
 
-def _build_and_publish(folder, target, variables, is_verbose):
+def _build_and_publish(folder, target, variables, is_verbose, checked_paths):
     stated = yaml.safe_load((folder / "dbt_project.yml").read_bytes())["vars"]
     with scratch_connection() as connection:
         warehouse = Warehouse(connection, {**stated, **yaml.safe_load(variables or "{}")})

@@ -41,8 +41,8 @@
    counts only where it has one. #}
 {% macro stored_tables() %}
     {{ return({
-        'audit_check_history': 'int_audit__judged_checks',
-        'audit_history': 'int_audit__judged_cells',
+        'audit_check_history': 'int_audit__check_history',
+        'audit_history': 'int_audit__cell_history',
         'audit_runs': 'int_audit__run',
     }) }}
 {% endmacro %}

@@ -31,12 +31,6 @@
 {%- endmacro %}
 
 
-{# One that names a check accepts no cell. #}
-{% macro accepts(acceptance, cell) -%}
-    {{ acceptance }}.check_name is null and {{ covers(acceptance, cell) }}
-{%- endmacro %}
-
-
 {# A view's cut, such as its lists on one surface, has the view's key plus a multiple of 2,000,000. #}
 {% macro whole_view(view_key) -%}
     ({{ view_key }} % 2000000)

@@ -65,29 +65,6 @@
 {%- endmacro %}
 
 
-{# Whether a cell has changed sign since it was accepted, or has clearly grown by half. A shortfall ends
-   at -1, so half of the way there is enough. A category that nobody chose goes by its share. #}
-{% macro has_outgrown(cell, excess, output_ratio='null') -%}
-    coalesce(case
-        when {{ excess }} is null then {{ cell }}.output_preference_ratio >= 1.5 * {{ as_float(output_ratio) }}
-        when {{ cell }}.excess_disparity * {{ excess }} < 0 then true
-        when {{ excess }} >= 0
-            then {{ cell }}.excess_disparity >= 1.5 * {{ excess }} and {{ cell }}.excess_ci_low > {{ excess }}
-        else
-            {{ cell }}.excess_disparity <= greatest(1.5 * {{ excess }}, ({{ excess }} - 1) / 2)
-            and {{ cell }}.excess_ci_high < {{ excess }}
-    end, false)
-{%- endmacro %}
-
-{# Whether a check is further from fair than another reading of it, whose columns start with `other`: by more
-   than is allowed, and with the two intervals apart. #}
-{% macro is_clearly_further(check, other) -%}
-    (
-        {{ check }}.distance - greatest({{ other }}distance, 0) > {{ check }}.allowed
-        and {{ check }}.distance_low > {{ other }}distance_high
-    )
-{%- endmacro %}
-
 {# A stored cell takes its yardstick from the row `kind`. #}
 {% macro is_calibrated(cell, policy, kind=none) -%}
     case
@@ -98,11 +75,6 @@
     end
 {%- endmacro %}
 
-
-{# Such a gate rests on the comparisons alone. #}
-{% macro is_gate_on_regressions(experiment, policy) -%}
-    ({{ policy }}.fail_on = 'regression' and {{ experiment }}.compare_to is not null)
-{%- endmacro %}
 
 {# That distance, or null where too few users met the category: it could then be any size. #}
 {% macro judged_excess(cell, policy) -%}

@@ -35,3 +35,14 @@
     {%- set scale = 'case when coalesce(%s, 1) > 0.015 then 100 when %s > 0.0015 then 1000 when %s > 0.00015 then 10000 else 1000000 end' % (size, size, size) -%}
     {{ plain_percent('floor((%s) * %s + 0.500001) / %s' % (scale, share, as_float(scale))) }}
 {%- endmacro %}
+
+
+{# One of the judge's rows with its size, as in "Horror for users with gender F under live (+95%)". #}
+{% macro accepted_in_words(row) -%}
+    coalesce({{ isolated(row ~ '.category') }}, {{ row }}.check_name)
+    || case when {{ row }}.user_group = 'all' then '' else ' for ' || {{ group_in_words(row) }} end
+    || ' under ' || {{ isolated(row ~ '.algorithm') }} || coalesce(
+        ' (' || {{ signed_percent(row ~ '.estimate') }} || ')',
+        ' (' || substring({{ signed_percent(row ~ '.share_change') }}, 2) || ' of the slots)', ''
+    )
+{%- endmacro %}

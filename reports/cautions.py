@@ -10,6 +10,7 @@ from .lines import Line
 from .wording import acceptance, counted, group, listed, name, problem, system
 
 WARNED_PROBLEMS = ("unused_acceptance", "history_restored", "history_elsewhere", "clock_behind")
+UNSIZED = "unsized_acceptance"  # The opening tells this one.
 _MOST_SAMPLES_TOLD = 3
 _SCOPE = "Group sizes, coverage and the popularity of items describe the {}, not the whole log."
 _DATA_REASONS = ("logs_too_old", "input_shrank", "nothing_judged")

@@ -1,6 +1,7 @@
-"""What the taste slope, the moved share and the groups' shares of slots showed, in words."""
+"""What the checks of a system showed, in words."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from . import wording
 from .data import GROUP, SEARCH_CHECKS, Audit, Row
@@ -8,33 +9,65 @@ from .lines import Line
 from .wording import name, share, slope
 
 _MOST_TOLD = 3
-NEXT_STEPS = {
-    "flattened": "Check that the lists have the right user ids, and then how much the model uses each history.",
-    "exaggerated": "Mix in people's lesser tastes, as the calibrated re-ranker does.",
-    "moved_share": "Look for something that many categories share, such as their popularity.",
-    "unserved_group": "Find out why these users get fewer or shorter lists.",
+
+
+class Words(NamedTuple):
+    fault: str
+    """What a system does that raises the check, to follow its name."""
+    step: str = "The manual's page of checks says what to do."
+    title: str = ""
+    """What a count of its rows counts."""
+
+
+# By the name of a check, or by its verdict if it has two.
+WORDS = {
+    "flattened": Words(
+        "follows each person's own taste too little{among}",
+        "Check that the lists have the right user ids, and then how much the model uses each history.",
+    ),
+    "exaggerated": Words(
+        "pushes people too far towards their favourite categories{among}",
+        "Mix in people's lesser tastes, as the calibrated re-ranker does.",
+    ),
+    "taste_slope": Words("", title="Taste slopes beyond the limit"),
+    "moved_share": Words(
+        "is a little off in so many categories that it adds up{among}",
+        "Look for something that many categories share, such as their popularity.",
+        "Moved shares beyond the limit",
+    ),
+    "unserved_group": Words(
+        "serves a group of users much less than {baseline} does",
+        "Find out why these users get fewer or shorter lists.",
+        "Groups that lost slots",
+    ),
+    "hidden_split": Words(
+        "shows too much or too little of a category in a part of its lists that no named group covers",
+        title="Attributes with a hidden split",
+    ),
+    "recent_change": Words(
+        "changed within the log, and now shows too much or too little of a category",
+        title="Groups with a recent change",
+    ),
 }
 
 
+def words(row: Row) -> Words:
+    return WORDS.get(row["verdict"]) or WORDS[row["check_name"]]
+
+
+def title(check: str) -> str:
+    return WORDS[check].title or f"Results of the check {check}"
+
+
 def fault(audit: Audit, row: Row) -> str:
-    """What a system does that raises a check, to follow its name."""
     baseline = name(audit.settings["experiments"][row["experiment"]].get("compare_to") or "")
     same = ("experiment", "algorithm", "check_name", "verdict")
     is_general = any(
         own["group_attribute"] == "all" and all(own[key] == row[key] for key in same)
         for own in audit.raised_checks()
     )
-    is_of_a_group = not is_general and row["check_name"] in ("taste_slope", "moved_share")
-    return {
-        "flattened": "follows each person's own taste too little",
-        "exaggerated": "pushes people too far towards their favourite categories",
-        "moved_share": "is a little off in so many categories that it adds up",
-        "unserved_group": f"serves a group of users much less than {baseline} does",
-        "hidden_split": "shows too much or too little of a category in a part of its lists that no named group covers",
-        "recent_change": "changed within the log, and now shows too much or too little of a category",
-    }[row["verdict"] if row["check_name"] == "taste_slope" else row["check_name"]] + (
-        f" among {wording.people(audit, row)}" if is_of_a_group else ""
-    )
+    among = "" if is_general else f" among {wording.people(audit, row)}"
+    return words(row).fault.format(baseline=baseline, among=among)
 
 
 def lines(audit: Audit, first: Row | None = None) -> list[Line]:
@@ -83,13 +116,18 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
             f"have to change category to match {wording.YARDSTICKS[audit.yardstick(lead['experiment'])]}. "
             f"That is at least {share(fit['moved_share_low'])}, against a limit of {wording.setting(lead['allowed'])}."
         )
-    else:
+    elif lead["verdict"] in wording.DISTORTS:
         fit = _fit(audit, lead)
         text = (
             f"Among {wording.people(audit, lead)}, {system} {wording.DISTORTS[lead['verdict']]} each person's taste. "
             f"On a scale where 0 ignores the person and 1 copies their history, it has {slope(fit['taste_slope'])} "
             f"(95% interval {slope(fit['slope_ci_low'])} to {slope(fit['slope_ci_high'])}), and a fair system "
             f"{slope(fit['reliability'])} to 1."
+        )
+    else:
+        text = (
+            f"For {wording.people(audit, lead)}, {system} {fault(audit, lead)}: {share(lead['distance'])}, "
+            f"against a limit of {wording.setting(lead['allowed'])}."
         )
     if _follows_nobody(audit, lead):
         text += (

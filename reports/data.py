@@ -16,6 +16,7 @@ from duckdb import (
 )
 
 from ..database import rows_where
+from ..settings.checks import CHECKS
 from .earlier import with_later_columns
 
 Row = dict[str, Any]
@@ -24,16 +25,8 @@ Caller = Literal["call", "check", "project"]
 GROUP = ("experiment", "algorithm", "group_attribute", "user_group")
 CELL = (*GROUP, "category")
 CONFIRMED = ("new", "worsened", "persisting")
-SEARCH_CHECKS = {
-    "hidden_split": "Attributes with a hidden split",
-    "recent_change": "Groups with a recent change",
-}
-SYSTEM_CHECKS = {
-    "taste_slope": "Taste slopes beyond the limit",
-    "moved_share": "Moved shares beyond the limit",
-    "unserved_group": "Groups that lost slots",
-    **SEARCH_CHECKS,
-}
+SYSTEM_CHECKS = [name for name, check in CHECKS.items() if check.is_of_the_system]
+SEARCH_CHECKS = [name for name, check in CHECKS.items() if check.model == "searches"]
 _MOST_GAPS = 5000
 FLAGGED = ("amplified", "dampened", "introduced")
 BOUNDS = ("at_least", "at_most")
@@ -137,6 +130,10 @@ class Audit:
             else []
         )
         failures = fetch(marts["gate"].filter("not is_passed")) if "gate" in marts else []
+        checks = fetch(marts["checks"]) if "checks" in marts else []
+        for row in checks:
+            is_in_date = row["accepted_until"] and row["accepted_until"] >= run["run_at"]
+            row["has_outgrown_acceptance"] = bool(is_in_date) and not row["is_accepted"]
         return cls(
             marts,
             run,
@@ -146,7 +143,7 @@ class Audit:
             caveats,
             stories,
             failures,
-            fetch(marts["checks"]) if "checks" in marts else [],
+            checks,
             caller,
         )
 

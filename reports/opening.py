@@ -43,7 +43,9 @@ def opening(audit: Audit) -> list[Line]:
             failures(audit), Reason("the policy is not met, for the reason in the table gate")
         )
         verdict = "Not ready to ship" if reason.is_regression else "Failed"
-    return [Line(f"{verdict}: {reason.clause}."), *reason.lines()]
+    unsized = (row for row in audit.problems if row["problem"] == cautions.UNSIZED)
+    let_through = [Line(wording.problem(row), label="Accepted") for row in unsized]
+    return [Line(f"{verdict}: {reason.clause}."), *reason.lines(), *let_through]
 
 
 def failures(audit: Audit) -> Iterator[Reason]:
@@ -332,7 +334,7 @@ def _of_check(audit: Audit, row: Row) -> Reason:
                 if own.text
             ]
         meant = terms.accept(audit, {"check": check, "algorithm": row["algorithm"]})
-        step = checks.NEXT_STEPS[row["verdict"] if check == "taste_slope" else check]
+        step = checks.words(row).step
         return [
             *checks.lines(audit, row)[:1],
             Line(step + f" If it is meant, {meant}." * bool(row["gate_reason"]), label="Next"),

@@ -73,7 +73,7 @@ class Summary:
             [
                 Line(wording.problem(row), label=row["experiment"] or row["input_name"])
                 for row in audit.problems
-                if row["problem"] not in cautions.WARNED_PROBLEMS
+                if row["problem"] not in (*cautions.WARNED_PROBLEMS, cautions.UNSIZED)
             ],
             _scope(audit),
         )

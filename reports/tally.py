@@ -3,6 +3,7 @@
 from collections import Counter
 
 from . import terms, wording
+from .checks import title
 from .data import SYSTEM_CHECKS, Audit, Row, cell_of
 from .lines import Line
 from .wording import counted, name
@@ -26,9 +27,9 @@ def counts(audit: Audit) -> list[str]:
             + " The settings changed since the last run."
             * any(row["has_settings_changed"] for row in audit.findings)
         )
-    for check, title in SYSTEM_CHECKS.items():
+    for check in SYSTEM_CHECKS:
         if rows := [row for row in audit.checks if row["check_name"] == check]:
-            texts.append(f"{title}: {statuses(audit, rows)}.")
+            texts.append(f"{title(check)}: {statuses(audit, rows)}.")
     for experiment, options in audit.settings["experiments"].items():
         if options.get("compare_to"):
             texts.append(_comparisons(audit, experiment, options["compare_to"]))

@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from .data import Audit, Row
+from .sizes import largest_sizes
 from .wording import code, name
 
 # How the messages of the table caveats name a setting, and the kinds of event to keep.
@@ -48,12 +49,20 @@ def add_group(audit: Audit, experiment: str, group: list[str]) -> str:
 
 
 def accept(audit: Audit, entry: Row) -> str:
-    """`entry` names a check, or what findings have in common."""
+    """`entry` names a check, or what regressions have in common. The command adds their sizes itself."""
     if audit.caller == "project":
         flags = (f"--{key.replace('_', '-')}={shlex.quote(value)}" for key, value in entry.items())
         return "run " + code(f"bias-audit accept {' '.join(flags)} --reason=... --expires=30d")
     expires = f"{audit.clock_time + timedelta(30):%Y-%m-%d}"
-    return setting(audit, "policy", {"accepted": [{**entry, "reason": "...", "expires": expires}]})
+    rows = [
+        row
+        for row in (audit.checks if "check" in entry else audit.regressions)
+        if all(row[key.replace("check", "check_name")] == value for key, value in entry.items())
+        and (row.get("gate_reason") or row.get("is_breach"))
+    ]
+    terms = {"reason": "...", "expires": expires}
+    entries = [entry | sizes | terms for sizes in largest_sizes(audit, rows)]
+    return setting(audit, "policy", {"accepted": entries})
 
 
 def reworded(audit: Audit, experiment: str, message: str) -> str:

@@ -98,11 +98,11 @@ anchors:
   - &check_name
     name: check_name
     data_type: string
-    description: One of taste_slope, moved_share, unserved_group and evidence, or the name of a caveat.
+    description: Its name, as in docs/checks.md.
   - &check_verdict
     name: verdict
     data_type: string
-    description: For taste_slope, as in taste_fit. Otherwise one of raised, clear, inconclusive and too_few_users.
+    description: For a slope, as in taste_fit. Otherwise one of raised, clear, inconclusive and too_few_users.
   - &check_status
     name: status
     data_type: string
@@ -113,7 +113,7 @@ anchors:
     description: >
       How far the slope lies outside the range from the reliability to 1; the moved share, less what
       findings account for; how many of its slots a group lost, beside everyone else's; or the share of an attribute's users
-      who are not judged. Null for a caveat.
+      who are not judged. For a caveat that could hide a fault, what it measured.
   - &distance_low
     name: distance_low
     data_type: *float
@@ -278,7 +278,7 @@ models:
         description: Whether this is the check's first run, which does not fail a policy of fail_on new.
       - name: is_accepted
         data_type: boolean
-        description: Whether an acceptance that has not expired names it.
+        description: Whether an acceptance names it that has neither expired nor been outgrown.
       - name: accepted_reason
         data_type: string
         description: That entry's reason.
@@ -557,38 +557,32 @@ models:
         data_type: string
         description: One or two cases. May hold users' ids, so the report leaves it out.
 
-  - name: int_audit__findings
-    description: Internal. Each finding with its status, before it is gathered into a story.
+  - name: int_audit__judged
+    description: Internal. Every check's rows, with their statuses and acceptances, and how each fails the gate.
     config: *enabled
   - name: int_audit__story_members
-    description: Internal. Each finding with its story.
+    description: Internal. Each finding's story.
     config: *enabled
-  - name: int_audit__judged_cells
+  - name: int_audit__cell_history
     description: Internal. This run's rows of audit_history.
     config: *enabled
-  - name: int_audit__checks
-    description: Internal. Every named check of this run, in one shape.
-    config: *enabled
-  - name: int_audit__judged_checks
+  - name: int_audit__check_history
     description: Internal. This run's rows of audit_check_history.
-    config: *enabled
-  - name: int_audit__previous_cells
-    description: Internal. The last earlier result of each cell.
     config: *enabled
   - name: int_audit__earlier_runs
     description: Internal. The runs that each experiment is compared with.
     config: *enabled
-  - name: int_audit__earlier_cells
-    description: Internal. Their rows of audit_history.
+  - name: int_audit__earlier_results
+    description: Internal. Their history, in the shape of a check's rows.
+    config: *enabled
+  - name: int_audit__last_results
+    description: Internal. The last earlier result of each row.
     config: *enabled
   - name: int_audit__accepted_sizes
-    description: Internal. How large each finding was when it was accepted.
+    description: Internal. How large each row was when it was accepted.
     config: *enabled
   - name: int_audit__run
     description: Internal. This run's row of audit_runs.
-    config: *enabled
-  - name: int_audit__log_ages
-    description: Internal. How old each experiment's newest log is.
     config: *enabled
   - name: int_audit__shrinkage
     description: Internal. Inputs that shrank sharply.

@@ -16,5 +16,5 @@ select
     accepted_reason,
     accepted_until,
     gate_reason
-from {{ ref('bias_audit', 'int_audit__judged_checks') }}
+from {{ ref('bias_audit', 'int_audit__check_history') }}
 where status is not null

@@ -15,8 +15,8 @@ cases as (
 
     union all
     select {{ problem_columns("'history'", 'measure_changed', 'algorithm', 1, 'experiment') }}
-    from {{ ref('bias_audit', 'int_audit__previous_cells') }}
-    where is_open and is_from_previous_run and not is_same_measure
+    from {{ ref('bias_audit', 'int_audit__last_results') }}
+    where check_name = 'disparity' and open_direction is not null and run_age = 1 and not is_same_measure
 
     union all
     select {{ problem_columns("'history'", 'history_elsewhere', 'history_elsewhere') }}
@@ -84,6 +84,18 @@ unused_entries as (
     where cells.experiment is null and checks.experiment is null
 ),
 
+-- The largest on each side, for each check.
+let_through as (
+    select
+        *,
+        row_number() over (
+            partition by check_name, direction
+            order by coalesce(abs(estimate), share_change) desc, {{ bytewise('place_key') }} asc
+        ) as place
+    from {{ ref('bias_audit', 'int_audit__judged') }} as judged
+    where is_accepted_at_any_size
+),
+
 descriptions as (
     {{ problem_descriptions() }}
 )
@@ -110,6 +122,19 @@ select
     min({{ bytewise('reason') }})
     || coalesce('; ' || nullif(max({{ bytewise('reason') }}), min({{ bytewise('reason') }})), '') as examples
 from unused_entries
+having count(*) > 0
+
+union all
+select
+    'policy' as input_name,
+    null as experiment,
+    'unsized_acceptance' as problem,
+    count(*) as problem_count,
+    'results pass only because an acceptance gives no excess, and so holds at any size. The largest: '
+    || substring({{ joined_names('case when place = 1 then ' ~ accepted_in_words('let_through') ~ ' end') }}, 1, 600)
+        as description,
+    min({{ bytewise('accepted_reason') }}) as examples
+from let_through
 having count(*) > 0
 
 {% if runs_python() %}

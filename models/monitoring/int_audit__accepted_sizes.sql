@@ -1,13 +1,11 @@
 {{ config(materialized='view') }}
 
--- How large each finding was when it was accepted, for the entries that do not say.
-{% set cell = 'cells.experiment, cells.algorithm, cells.group_attribute, cells.user_group, cells.category' %}
-
+-- How large each row was when it was accepted, for the entries that do not say.
 with
 
 entries as (
     select * from {{ ref('bias_audit', 'stg_audit__accepted') }}
-    where excess is null
+    where lacks_a_size
 ),
 
 first_runs as (
@@ -35,15 +33,18 @@ runs_before as (
 sizes as (
     select
         entries.entry_key,
-        {{ cell }},
-        cells.excess_disparity,
-        cells.output_preference_ratio,
-        row_number() over (partition by entries.entry_key, {{ cell }} order by cells.run_at) as place
+        earlier.place_key,
+        earlier.estimate as excess,
+        -- Against another target the same excess is another number of slots.
+        case when earlier.estimate is null or not earlier.is_same_measure then earlier.share_change end as share_change,
+        row_number() over (partition by entries.entry_key, earlier.place_key order by earlier.run_at) as place
     from entries
     inner join runs_before on entries.entry_key = runs_before.entry_key
-    inner join {{ ref('bias_audit', 'int_audit__earlier_cells') }} as cells
-        on {{ accepts('entries', 'cells') }} and coalesce(runs_before.run_at <= cells.run_at, true)
-    where cells.finding_status not in ('resolved', 'unconfirmed') and cells.is_same_measure
+    inner join {{ ref('bias_audit', 'int_audit__earlier_results') }} as earlier
+        on
+            coalesce(entries.check_name, 'disparity') = earlier.check_name and {{ covers('entries', 'earlier') }}
+            and coalesce(runs_before.run_at <= earlier.run_at, true)
+    where earlier.status not in ('resolved', 'unconfirmed') and coalesce(earlier.estimate, earlier.share_change) is not null
 )
 
 select * from sizes

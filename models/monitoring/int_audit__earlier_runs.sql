@@ -15,6 +15,7 @@ runs as (
     select
         stored.*,
         runs.run_at,
+        runs.format_version,
         case when experiments.period_end is not null then stored.period_end end as own_period_end,
         coalesce({{ as_text('stored.period_end') }}, {{ data_key('runs') }}) as sighting,
         coalesce({{ as_text('experiments.period_end') }}, {{ data_key('this_run') }}) as this_sighting,
@@ -58,6 +59,7 @@ select
     experiment,
     run_id,
     run_at,
+    format_version,
     run_age,
     is_same_data,
     has_same_settings,

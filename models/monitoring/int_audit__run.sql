@@ -1,5 +1,8 @@
 {% set state = stored_state() %}
-{% set unsized = state.get('accepted', []) | rejectattr('excess', 'defined') | list %}
+{% set unsized = [] %}
+{% for entry in state.get('accepted', []) if lacks_a_size(entry) %}
+    {% do unsized.append(entry) %}
+{% endfor %}
 {% set settings, summary = audit_settings(), ref('bias_audit', 'int_audit__input_summary') %}
 
 {% set stated = {'accepted': unsized} if unsized else {} %}

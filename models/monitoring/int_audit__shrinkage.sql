@@ -13,8 +13,8 @@ previous_groups as (
         previous.slot_count,
         -- Other settings are meant to give other sizes, so then only the raw inputs are compared.
         previous.has_same_settings as is_comparable
-    from {{ ref('bias_audit', 'int_audit__earlier_cells') }} as previous
-    where previous.is_recent
+    from {{ ref('bias_audit', 'int_audit__earlier_results') }} as previous
+    where previous.is_recent and previous.check_name = 'disparity'
 ),
 
 compared as (
@@ -70,8 +70,8 @@ sizes as (
     from compared
     where
         compared.is_comparable and compared.group_attribute != 'all' and exists (
-            select 1 from {{ ref('bias_audit', 'int_audit__previous_cells') }} as cells
-            where cells.is_open and {{ same(group, 'compared', 'cells') }}
+            select 1 from {{ ref('bias_audit', 'int_audit__last_results') }} as cells
+            where cells.check_name = 'disparity' and cells.open_direction is not null and {{ same(group, 'compared', 'cells') }}
         )
 )
 

@@ -8,15 +8,17 @@ with
 
 findings as (
     select
-        findings.*,
+        findings.{{ (of_a_group() + ['category', 'direction']) | join(', findings.') }},
         experiments.own_column,
         case when findings.status in ('resolved', 'unconfirmed', 'pending') then findings.status else 'open' end
             as state,
         -- Rounded, so that figures that are equal on paper tie on every engine.
-        floor(1e6 * coalesce(findings.impact, 0) + 0.5) as rounded_impact
-    from {{ ref('bias_audit', 'int_audit__findings') }} as findings
+        floor(1e6 * coalesce(cells.impact, 0) + 0.5) as rounded_impact
+    from {{ ref('bias_audit', 'int_audit__judged') }} as findings
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on findings.experiment = experiments.experiment
+    left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ same_mart_cell('findings', 'cells') }}
+    where findings.check_name = 'disparity' and findings.status is not null
 ),
 
 -- Of two sides of one trade, the gain is told first, and a known category before (unknown). One's own comes

@@ -12,7 +12,7 @@ with
 
 -- Causes can take half as long as the audit, and the summary of a call that found nothing need not wait for them.
 causes as (
-    {% if is_empty('int_audit__story_members', "yardstick = 'history'") %}
+    {% if is_empty('findings', "yardstick = 'history'") %}
         {{ literal_rows({
             'experiment': 'text', 'algorithm': 'text', 'group_attribute': 'text', 'user_group': 'text',
             'category': 'text', 'everyone_part': 'number', 'taste_mix_part': 'number',
@@ -22,6 +22,14 @@ causes as (
     {% else %}
         select * from {{ ref('bias_audit', 'disparity_causes') }}
     {% endif %}
+),
+
+placed as (
+    select
+        findings.*,
+        members.{{ ['direction', 'state', 'own_column', 'rounded_impact', 'is_leading_move'] | join(', members.') }}
+    from {{ ref('bias_audit', 'findings') }} as findings
+    inner join {{ ref('bias_audit', 'int_audit__story_members') }} as members on {{ same_mart_cell('findings', 'members') }}
 ),
 
 members as (
@@ -42,7 +50,7 @@ members as (
             when members.user_group like '%(unknown)%' then 1
             else 9
         end as prominence
-    from {{ ref('bias_audit', 'int_audit__story_members') }} as members
+    from placed as members
     left join causes on {{ same_mart_cell('members', 'causes') }}
 ),
 

@@ -43,8 +43,9 @@ def test_the_parts_add_up_in_every_cell(planted):
 def test_every_finding_is_in_exactly_one_story(planted):
     told = planted.values("select story_id, finding_count from stories order by 1")
     assert told == planted.values(
-        """select story_id, count(*) from int_audit__findings left join int_audit__story_members
-        using (experiment, algorithm, group_attribute, user_group, category) group by 1 order by 1"""
+        """select story_id, count(*) from int_audit__judged left join int_audit__story_members
+        using (experiment, algorithm, group_attribute, user_group, category)
+        where check_name = 'disparity' and status is not null group by 1 order by 1"""
     )
 
 

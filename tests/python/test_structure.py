@@ -22,6 +22,7 @@ FOLDERS = [
     "models/marts/quality",
     "models/marts/disparity",
     "models/marts/searches",
+    "models/checks",
     "models/monitoring",
     "models/study/marts/training",
     "models/study/marts/mitigation",

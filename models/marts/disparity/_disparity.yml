@@ -556,6 +556,9 @@ models:
         description: >
           Ids from each side of a mismatch. May hold users' ids, so only audit.duckdb has it.
 
+  - name: int_audit__evidence
+    description: Internal. Whether each group has enough users for a verdict, if arms can be compared.
+    config: *enabled
   - name: int_audit__comparisons
     description: Internal. Each algorithm against the baseline, before the policy.
     config: *enabled

@@ -90,85 +90,93 @@ scored as (
 
 tested as (
     {{ with_t_p_values('scored') }}
+),
+
+measured as (
+    select
+        adjusted.*,
+        adjusted.excess_difference - adjusted.t_quantile * adjusted.standard_error as ci_low,
+        adjusted.excess_difference + adjusted.t_quantile * adjusted.standard_error as ci_high,
+        own.user_count,
+        coalesce(other.user_count, 0) as baseline_user_count,
+        own.excess_disparity,
+        other.excess_disparity as baseline_excess_disparity,
+        own.expected_preference_ratio,
+        own.category_user_count,
+        own_doubts.view_key is not null or other_doubts.view_key is not null as could_hide_a_change,
+        adjusted.is_beyond_chance and abs(adjusted.excess_difference) > settings.tolerance as is_beyond_tolerance,
+        (own.output_preference_ratio - own.expected_preference_ratio)
+        - (other.output_preference_ratio - other.expected_preference_ratio) as share_difference,
+        -- A repair of -7% to 0 is neither the same nor better by the tolerance, but it is shown not to be worse.
+        least(own.category_user_count, coalesce(other.category_user_count, 0)) >= settings.min_group_size
+        and case
+            when {{ is_bound('own') }} then own.verdict = 'calibrated'
+            when
+                adjusted.further + adjusted.t_quantile * greatest(adjusted.standard_error, adjusted.distance_error)
+                <= settings.tolerance
+                then case other.verdict
+                    when 'amplified' then own.excess_ci_low >= -settings.tolerance
+                    when 'dampened' then own.excess_ci_high <= settings.tolerance
+                    else true
+                end
+            else false
+        end as is_no_worse,
+        -- Before caveats.
+        case
+            -- A category that nobody chose has no excess, so it is judged by who introduces it.
+            when
+                own.verdict = 'introduced' and own.output_preference_ratio >= 2 * other.output_preference_ratio
+                and other.user_count >= settings.min_group_size and other.expected_preference_ratio = 0 then 'worse'
+            when least(own.category_user_count, coalesce(other.category_user_count, 0)) < settings.min_group_size
+                then 'too_few_users'
+            -- Of a floor or a ceiling, only a miss counts, and there is no tolerance.
+            when {{ is_bound('own') }} or own.expected_preference_ratio = 0
+                then case
+                    {% for arm, rival, sign, verdict in [('own', 'other', '>', 'worse'), ('other', 'own', '<', 'better')] %}
+                        when
+                            {{ is_target('own') }} and {{ arm }}.verdict in ('amplified', 'dampened', 'introduced') and (
+                                {{ rival }}.verdict = 'calibrated'
+                                or (adjusted.is_beyond_chance and adjusted.further {{ sign }} 0)
+                                or (
+                                    {{ arm }}.verdict = 'introduced' and {{ arm }}.output_preference_ratio
+                                    > {{ rival }}.output_preference_ratio + adjusted.share_margin
+                                )
+                            )
+                            then '{{ verdict }}'
+                    {% endfor %}
+                    when own.verdict = 'calibrated' and other.verdict = 'calibrated' then 'same'
+                    when own.verdict = other.verdict and {{ is_within_tolerance }} then 'same'
+                    else 'inconclusive'
+                end
+            -- A disparity that is turned round is new, unless its logarithm is halved. Showing none is infinitely far.
+            when
+                adjusted.is_beyond_chance and least(own.verdict, other.verdict) = 'amplified'
+                and greatest(own.verdict, other.verdict) = 'dampened' and adjusted.baseline_q > 0
+                and coalesce(2 * abs(ln(nullif(adjusted.q, 0))) > abs(ln(nullif(adjusted.baseline_q, 0))), true)
+                then 'worse'
+            when
+                adjusted.is_beyond_chance
+                and abs(adjusted.further) > greatest(settings.tolerance, adjusted.t_quantile * adjusted.distance_error)
+                then case when adjusted.further > 0 then 'worse' else 'better' end
+            when {{ is_within_tolerance }} then 'same'
+            else 'inconclusive'
+        end as measured_verdict
+    from ({{ with_q_values('tested') }}) as adjusted
+    inner join {{ ref('bias_audit', 'bias_disparity') }} as own on {{ same_mart_cell('adjusted', 'own') }}
+    left join {{ ref('bias_audit', 'bias_disparity') }} as other
+        on
+            adjusted.baseline_algorithm = other.algorithm
+            and {{ same(['experiment', 'group_attribute', 'user_group', 'category'], 'adjusted', 'other') }}
+    left join could_hide as own_doubts on {{ same_cell('adjusted', 'own_doubts') }}
+    left join could_hide as other_doubts
+        on
+            adjusted.baseline_view_key = other_doubts.view_key
+            and {{ same(['group_attribute', 'user_group', 'category'], 'adjusted', 'other_doubts') }}
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 )
 
+-- As long as the arms can be compared, which is for the judge to say.
 select
-    adjusted.*,
-    adjusted.excess_difference - adjusted.t_quantile * adjusted.standard_error as ci_low,
-    adjusted.excess_difference + adjusted.t_quantile * adjusted.standard_error as ci_high,
-    own.user_count,
-    coalesce(other.user_count, 0) as baseline_user_count,
-    own.excess_disparity,
-    other.excess_disparity as baseline_excess_disparity,
-    own.expected_preference_ratio,
-    own.category_user_count,
-    own_doubts.view_key is not null or other_doubts.view_key is not null as could_hide_a_change,
-    adjusted.is_beyond_chance and abs(adjusted.excess_difference) > settings.tolerance as is_beyond_tolerance,
-    (own.output_preference_ratio - own.expected_preference_ratio)
-    - (other.output_preference_ratio - other.expected_preference_ratio) as share_difference,
-    -- A repair of -7% to 0 is neither the same nor better by the tolerance, but it is shown not to be worse.
-    least(own.category_user_count, coalesce(other.category_user_count, 0)) >= settings.min_group_size
-    and case
-        when {{ is_bound('own') }} then own.verdict = 'calibrated'
-        when
-            adjusted.further + adjusted.t_quantile * greatest(adjusted.standard_error, adjusted.distance_error)
-            <= settings.tolerance
-            then case other.verdict
-                when 'amplified' then own.excess_ci_low >= -settings.tolerance
-                when 'dampened' then own.excess_ci_high <= settings.tolerance
-                else true
-            end
-        else false
-    end as is_no_worse,
-    -- Before caveats, which algorithm_comparisons applies.
-    case
-        -- A category that nobody chose has no excess, so it is judged by who introduces it.
-        when
-            own.verdict = 'introduced' and own.output_preference_ratio >= 2 * other.output_preference_ratio
-            and other.user_count >= settings.min_group_size and other.expected_preference_ratio = 0 then 'worse'
-        when least(own.category_user_count, coalesce(other.category_user_count, 0)) < settings.min_group_size
-            then 'too_few_users'
-        -- Of a floor or a ceiling, only a miss counts, and there is no tolerance.
-        when {{ is_bound('own') }} or own.expected_preference_ratio = 0
-            then case
-                {% for arm, rival, sign, verdict in [('own', 'other', '>', 'worse'), ('other', 'own', '<', 'better')] %}
-                    when
-                        {{ is_target('own') }} and {{ arm }}.verdict in ('amplified', 'dampened', 'introduced') and (
-                            {{ rival }}.verdict = 'calibrated'
-                            or (adjusted.is_beyond_chance and adjusted.further {{ sign }} 0)
-                            or (
-                                {{ arm }}.verdict = 'introduced' and {{ arm }}.output_preference_ratio
-                                > {{ rival }}.output_preference_ratio + adjusted.share_margin
-                            )
-                        )
-                        then '{{ verdict }}'
-                {% endfor %}
-                when own.verdict = 'calibrated' and other.verdict = 'calibrated' then 'same'
-                when own.verdict = other.verdict and {{ is_within_tolerance }} then 'same'
-                else 'inconclusive'
-            end
-        -- A disparity that is turned round is new, unless its logarithm is halved. Showing none is infinitely far.
-        when
-            adjusted.is_beyond_chance and least(own.verdict, other.verdict) = 'amplified'
-            and greatest(own.verdict, other.verdict) = 'dampened' and adjusted.baseline_q > 0
-            and coalesce(2 * abs(ln(nullif(adjusted.q, 0))) > abs(ln(nullif(adjusted.baseline_q, 0))), true)
-            then 'worse'
-        when
-            adjusted.is_beyond_chance
-            and abs(adjusted.further) > greatest(settings.tolerance, adjusted.t_quantile * adjusted.distance_error)
-            then case when adjusted.further > 0 then 'worse' else 'better' end
-        when {{ is_within_tolerance }} then 'same'
-        else 'inconclusive'
-    end as measured_verdict
-from ({{ with_q_values('tested') }}) as adjusted
-inner join {{ ref('bias_audit', 'bias_disparity') }} as own on {{ same_mart_cell('adjusted', 'own') }}
-left join {{ ref('bias_audit', 'bias_disparity') }} as other
-    on
-        adjusted.baseline_algorithm = other.algorithm
-        and {{ same(['experiment', 'group_attribute', 'user_group', 'category'], 'adjusted', 'other') }}
-left join could_hide as own_doubts on {{ same_cell('adjusted', 'own_doubts') }}
-left join could_hide as other_doubts
-    on
-        adjusted.baseline_view_key = other_doubts.view_key
-        and {{ same(['group_attribute', 'user_group', 'category'], 'adjusted', 'other_doubts') }}
-cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    *,
+    case when measured_verdict = 'same' and could_hide_a_change then 'inconclusive' else measured_verdict end as verdict
+from measured

@@ -12,8 +12,10 @@ from ..errors import AuditError
 from ..labels import label_key
 from ..publishing.acceptances import FILE, add_acceptances, read_acceptances
 from ..publishing.history import open_published, published_path, reading
-from ..reports.data import CELL, SYSTEM_CHECKS, Audit, Marts, Row, cell_of
+from ..reports.data import CELL, Audit, Marts, Row, cell_of
+from ..reports.sizes import size_of
 from ..reports.wording import counted
+from ..settings.checks import CHECKS
 from ..terminal import printable, say
 
 
@@ -37,8 +39,10 @@ def accept(options: Namespace, folder: Path) -> None:
         rows = list({cell_of(row): row for row in [*audit.regressions, *rows]}.values())
         # A caveat or a want of evidence is no part of a baseline, so it is accepted only by name.
         checks = audit.checks if options.check else audit.measured_checks() if options.all else []
-    rows += [{**row, "check": row["check_name"]} for row in checks if row["status"] != "resolved"]
-    rows = _matching(rows, wanted)
+        rows += [
+            {**row, "check": row["check_name"]} for row in checks if row["status"] != "resolved"
+        ]
+        rows = [{**row, "entry": _entry(audit, row)} for row in _matching(rows, wanted)]
     entries = read_acceptances()
     if options.all:  # Those that are accepted keep their own reason and expiry.
         today = str(datetime.now(UTC).date())
@@ -48,7 +52,7 @@ def accept(options: Namespace, folder: Path) -> None:
     longer = sum(_last_day(row, entries) > str(expires) for row in rows)
     if rows:
         add_acceptances(
-            [{**_entry(row), "reason": options.reason, "expires": expires} for row in rows]
+            [{**row["entry"], "reason": options.reason, "expires": expires} for row in rows]
         )
     kinds = Counter("check" if "check" in row else "finding" for row in rows)
     accepted = " and ".join(counted(count, kind) for kind, count in kinds.items())
@@ -60,7 +64,7 @@ def accept(options: Namespace, folder: Path) -> None:
 
 def _last_day(row: Row, entries: list[Row]) -> str:
     """Until when the file accepts this, if at all. It may have entries that the last run did not see."""
-    own = _entry(row)
+    own = row["entry"]
     sizes = [own.get("excess"), *([] if row.get("has_outgrown_acceptance") else [None])]
     days = (
         entry["expires"][:10]
@@ -91,13 +95,9 @@ def _matching(rows: list[Row], wanted: dict[str, str]) -> list[Row]:
     return rows
 
 
-def _entry(row: Row) -> Row:
-    if "check" in row:
-        is_by_attribute = row["check"] in ("evidence", "hidden_split")
-        depth = 3 if is_by_attribute else 4 if row["check"] in SYSTEM_CHECKS else 2
-        return {key: row[key] for key in ("check", *CELL[:depth])}
-    size = {} if row["excess_disparity"] is None else {"excess": round(row["excess_disparity"], 4)}
-    return {**{key: row[key] for key in CELL}, **size}
+def _entry(audit: Audit, row: Row) -> Row:
+    keys = ("check", *CHECKS[row["check"]].keys) if "check" in row else CELL
+    return {**{key: row[key] for key in keys}, **size_of(audit, row)}
 
 
 def _expiry(text: str) -> date:

@@ -16,8 +16,8 @@ FORMAT_VERSION = 2
 # The stored tables, and the models that hold this run's rows of each.
 THIS_RUN = {
     "audit_runs": "int_audit__run",
-    "audit_history": "int_audit__judged_cells",
-    "audit_check_history": "int_audit__judged_checks",
+    "audit_history": "int_audit__cell_history",
+    "audit_check_history": "int_audit__check_history",
 }
 _IN_FORMAT_1 = ("audit_runs", "audit_history")
 

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import asdict
+from typing import Any, get_args
 
 from .. import __version__
 from ..files import MARKER
 from ..layout import PROJECT_FOLDER
 from . import algorithms, inputs
+from .checks import CHECKS, Reason
 from .presets import PRESETS
 from .rules import Rule, limits, rule_of
 from .schema import Experiment, Policy, Settings
@@ -29,6 +31,7 @@ def _macros() -> str:
         "audit_schema": _without_prose(rule_of(Settings)),
         "algorithm_schemas": {k: _without_prose(rule_of(v)) for k, v in algorithms.TYPES.items()},
         "audit_presets": PRESETS,
+        "audit_checks": {name: asdict(check) for name, check in CHECKS.items()},
         "audit_constants": {
             "version": __version__,
             "default_algorithms": algorithms.PAPERS_EIGHT,
@@ -37,6 +40,7 @@ def _macros() -> str:
             "usual_names": inputs.USUAL_NAMES,
             "file_options": inputs.FILE_OPTIONS,
             "marker": MARKER,
+            "gate_reasons": get_args(Reason),
         },
     }
     macros = [f"{{# {_NOTICE} #}}"]

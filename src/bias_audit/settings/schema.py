@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, WithJsonSchema
 
+from .checks import NAMED_CHECKS
 from .inputs import Inputs
 from .kinds import (
     Count,
@@ -160,18 +161,10 @@ class Cells(Section):
     category: Text | None = None
 
 
-Check = Literal[
-    "taste_slope", "moved_share", "unserved_group", "evidence", "hidden_split", "recent_change",
-    "history_follows_lists", "users_without_history", "ties_at_the_cut", "reversed_scores",
-    "heavy_users", "small_category", "unknown_items", "unknown_users", "groups_from_history",
-    "low_ratings", "recent_history", "split_labels", "top_slots", "arms_served_apart", "arms_unlike",
-    "mixed_events", "unmatched_titles", "new_items", "unavailable_shown", "partly_available",
-]  # fmt: skip
-
-
 class Acceptance(Cells):
-    check: Check | None = None
+    check: Literal[*NAMED_CHECKS] | None = None  # type: ignore[valid-type]
     excess: float | None = None
+    share_change: Annotated[float, Field(ge=0)] | None = None
     reason: Text
     expires: Moment
 

@@ -32,7 +32,9 @@ def nightly(nights, **options):
     runs = Runs()
     for day, night in enumerate(nights):
         lists, own = night if isinstance(night, tuple) else (night, {})
-        runs.run([row | {"served_at": START + timedelta(4 + day)} for row in lists], **options | own)
+        runs.run(
+            [row | {"served_at": START + timedelta(4 + day)} for row in lists], **options | own
+        )
         yield runs
 
 

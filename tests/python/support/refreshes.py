@@ -32,7 +32,7 @@ def _build_and_publish(folder, target, variables, is_verbose, checked_paths):
             if warehouse.settings["publishes_user_level"]
             or "user_id" not in warehouse.table(name).columns
         }
-        for name in ("gate", *tables):
+        for name in ("gate", *tables, *THIS_RUN.values()):
             warehouse.build(name)
         publish(connection, tables, {name: f"from {model}" for name, model in THIS_RUN.items()})
         return len(warehouse.table("gate").filter("not is_passed")) > 0

@@ -76,6 +76,7 @@ class Runs:
         self.built = Built(variables, *until, given=self.stored, names=names, **inputs)
         self.count += 1
         for name, this_run in THIS_RUN.items():
+            self.built.warehouse.build(this_run)
             columns = ", ".join(self.built.connection.table(name).columns)
             self.built.connection.execute(f"insert into {name} select {columns} from {this_run}")
             self.stored[name] = self.built.connection.table(name).to_arrow_table()

@@ -37,12 +37,19 @@ ages as (
     inner join logs on coalesce(experiments.experiment_key = logs.experiment_key, true)
     where logs.logged_at <= settings.run_at + interval '1 day'
     group by experiments.experiment, experiments.as_of, settings.run_at
+),
+
+results as (
+    select
+        'logs_too_old' as check_name,
+        experiments.experiment,
+        case when coalesce(ages.age_days > settings.max_age_days, settings.max_age_days is not null) then 'raised' else 'clear' end
+            as outcome,
+        ages.age_days as estimate,
+        settings.max_age_days as allowed
+    from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    left join ages on experiments.experiment = ages.experiment
+    cross join settings
 )
 
-select
-    experiments.experiment,
-    ages.age_days,
-    coalesce(ages.age_days > settings.max_age_days, settings.max_age_days is not null) as is_too_old
-from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-left join ages on experiments.experiment = ages.experiment
-cross join settings
+{{ check_rows('results', ['estimate', 'allowed']) }}

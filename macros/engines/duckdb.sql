@@ -52,7 +52,7 @@
 
 
 {# A Parquet path, where no Python runs. Every file that is no marker is read or refused, as in ingest/finding.py. #}
-{% macro duckdb_parquet_files(path, key) %}
+{% macro duckdb_parquet_files(path, key, needed=[]) %}
     {% set files, folders, partitions = [], {}, [] %}
     {% for name in duckdb_data_files(path) %}
         {% do refuse_other_format(name, key) %}
@@ -67,7 +67,7 @@
     {% endfor %}
     {% do refuse_table_formats('glob(' ~ array_of(logs) ~ ') as logs (path)', key) %}
     {% set listed = array_of(files or [text_literal(path)]) %}
-    {% set scan = 'read_parquet(' ~ listed ~ ', hive_partitioning = false, union_by_name = ' ~ duckdb_columns_differ(listed, key) ~ ')' %}
+    {% set scan = 'read_parquet(' ~ listed ~ ', hive_partitioning = false, union_by_name = ' ~ duckdb_columns_differ(listed, key, needed) ~ ')' %}
     {% set own = describe_columns(scan) | map('lower') | list %}
     {% set sql %}
         (select *{% for name in partitions if name | lower not in own %}, nullif(
@@ -94,7 +94,7 @@
 
 
 {# DuckDB would take the first file's columns for all. A log may gain a column, but files that disagree are refused. #}
-{% macro duckdb_columns_differ(files, key) %}
+{% macro duckdb_columns_differ(files, key, needed) %}
     {% set shapes = run_query(
         'select min(file_name), to_json(names) from (select file_name, list_sort(list(distinct lower(name))) as names '
         ~ 'from parquet_schema(' ~ files ~ ') where column_id > 0 group by file_name) group by names order by len(names) desc, 1'
@@ -104,6 +104,11 @@
             'In ' ~ key ~ '.path, ' ~ shape[0] ~ ' and ' ~ shapes[0][0] ~ ' have different columns. Name a path with '
             ~ 'only one kind of file, or unite them in a model and use `ref`.'
         ) %}
+    {% endfor %}
+    {% for shape in shapes[1:] %}
+        {% for name in fromjson(shapes[0][1]) if fold_name(name) in needed and name not in fromjson(shape[1]) %}
+            {% do refuse_lacking(shape[0], name, key) %}
+        {% endfor %}
     {% endfor %}
     {{ return('true' if shapes | length > 1 else 'false') }}
 {% endmacro %}

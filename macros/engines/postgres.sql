@@ -55,9 +55,9 @@
 }) }}{% endmacro %}
 
 
-{% macro postgres_tables_named(names) %}
+{% macro postgres_tables_named(part) %}
     {{ return(tables_in_information_schema(
-        names, "case when has_schema_privilege(table_schema, 'usage') "
+        part, "case when has_schema_privilege(table_schema, 'usage') "
         ~ "then has_table_privilege(format('%I.%I', table_schema, table_name), 'select') end"
     )) }}
 {% endmacro %}

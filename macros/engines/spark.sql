@@ -54,7 +54,7 @@
 
 {# Spark refuses a pattern that matches nothing, so the path itself is one of the choices. It also logs a warning for any
    pattern, which `refresh` spares users by checking local folders itself. #}
-{% macro spark_parquet_files(path, key) %}
+{% macro spark_parquet_files(path, key, needed=[]) %}
     {% if path not in stored_state().get('checked_paths', []) %}
         {% set root, choices = table_root(path), [] %}
         {% for pattern in [path] + table_logs(root, [path.rstrip('/') ~ '/']) %}
@@ -67,7 +67,16 @@
     {% set scan = 'parquet.' ~ quoted_name(path) %}
     {% set merged = '(select * from ' ~ scan ~ ' with (mergeSchema = true)) as files' %}
     {# Spark takes one file's columns for all, unless it is asked to read every footer in every query. #}
-    {{ return(scan if describe_columns(scan) | length == describe_columns(merged) | length else merged) }}
+    {% set columns = describe_columns(merged) %}
+    {% for name, column in columns.items() if fold_name(name) in needed %}
+        {% for row in run_query(
+            'select min(case when filled = 0 then file end), max(filled) from (select _metadata.file_path as file, count('
+            ~ column.sql ~ ') as filled from ' ~ scan ~ ' with (mergeSchema = true) group by 1)'
+        ) if row[0] and row[1] %}
+            {% do refuse_lacking(row[0], name, key) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(scan if describe_columns(scan) | length == columns | length else merged) }}
 {% endmacro %}
 
 
@@ -104,10 +113,10 @@
 {% endmacro %}
 
 
-{% macro spark_tables_named(names) %}
+{% macro spark_tables_named(part) %}
     {% set relations = [] %}
     {% for schema in run_query('show schemas') %}
-        {% for row in run_query('show tables in ' ~ schema[0] ~ ' like ' ~ text_literal(names | join('|'))) if row[0] %}
+        {% for row in run_query('show tables in ' ~ schema[0] ~ ' like ' ~ text_literal('*' ~ part ~ '*')) if row[0] %}
             {% do relations.append(api.Relation.create(none, row[0], row[1])) %}
         {% endfor %}
     {% endfor %}

@@ -27,8 +27,8 @@
     {% if not unfinished and (policy not in graph.nodes or latest.get(policy, {}).step | default(0) >= latest[gate].step) %}
         {% if has_rows(built_relation('int_audit__run'), 'is_never_recorded') %}
             {% do log(
-                'bias-audit: this run uses --defer or state:, and has no history of its own. So it is no baseline, every finding '
-                ~ 'counts as new, and it is not recorded. To judge a pull request against what is live, give the experiment '
+                'bias-audit: this run uses --defer or --state, and its target has no history of its own. So it is no baseline, '
+                ~ 'and it is not recorded. To judge a pull request against what is live, give the experiment '
                 ~ '`compare_to` and set `fail_on: regression`. To start a history here, build once without those flags.', info=true
             ) %}
         {% else %}

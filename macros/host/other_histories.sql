@@ -8,9 +8,16 @@
 
 
 {% macro is_slim_ci() %}
-    {{ return(graph is defined and (
-        invocation_args_dict.get('defer') is true or 'state:' in invocation_args_dict.get('select', []) | join(' ')
-    )) }}
+    {{ return(graph is defined and (invocation_args_dict.get('defer') or invocation_args_dict.get('state')) is not in [none, false]) }}
+{% endmacro %}
+
+
+{# A pull request's run starts no history, and adds to none of another target's, which a host's schema macro may share. #}
+{% macro is_never_recorded() %}
+    {% set rows = run_query(
+        'select settings_json from ' ~ ref('bias_audit', 'audit_runs') ~ ' order by run_at desc limit 1'
+    ) if is_building() and is_slim_ci() else none %}
+    {{ return(rows is not none and (rows | length == 0 or fromjson(rows[0][0]).get('writer', this_writer()) != this_writer())) }}
 {% endmacro %}
 
 
@@ -22,16 +29,15 @@
         {{ return(none) }}
     {% endif %}
     {% set own, writer, others = relation_of(graph.nodes['model.bias_audit.audit_runs']), this_writer(), [] %}
-    {% for relation in engine().tables_named(['audit_runs', shared_prefix() ~ 'audit_runs'])
-        if (relation.database, relation.schema) | join('.') | lower != (own.database, own.schema) | join('.') | lower
-        and has_columns(relation, stored_columns('audit_runs')) %}
+    {% for relation in engine().tables_named('audit_runs')
+        if relation | lower != own | lower and has_columns(relation, stored_columns('audit_runs')) %}
         {% for row in run_query('select settings_json from ' ~ relation ~ ' order by run_at desc limit 1') %}
             {% set stored = fromjson(row[0]) %}
             {% do exceptions.raise_compiler_error(
-                "This target's history is in " ~ relation ~ ', but a config such as +schema now puts bias-audit in ' ~ own.schema
-                ~ ', where it would start an empty one. Put the config back, or move ' ~ stored_tables() | reverse | join(', ')
+                "This target's history is in " ~ relation ~ ', but a config such as +schema now puts it in ' ~ own
+                ~ ', where it would start empty. Put the config back, or move ' ~ stored_tables() | reverse | join(', ')
                 ~ ' to ' ~ own.schema ~ '. To start afresh, drop them. Nothing was changed.'
-            ) if stored.writer == writer %}
+            ) if stored.writer == writer and (relation.identifier.endswith('audit_runs') or relation.identifier == own.identifier) %}
             {# Each standalone project is an audit of its own, whatever its name. #}
             {% do others.append(relation.schema) if not stored.is_standalone
                 and stored.get('writer', writer).project == writer.project %}
@@ -60,11 +66,12 @@
 {% endmacro %}
 
 
-{% macro tables_in_information_schema(names, condition='true') %}
+{# The tables with this part in their name, to which a host's generate_alias_name may add anything. #}
+{% macro tables_in_information_schema(part, condition='true') %}
     {% set relations = [] %}
     {% for row in run_query(
         'select table_catalog, table_schema, table_name from information_schema.tables '
-        ~ "where table_type = 'BASE TABLE' and table_name in ('" ~ names | join("', '") ~ "') and " ~ condition
+        ~ "where table_type = 'BASE TABLE' and table_name like '%" ~ part ~ "%' and " ~ condition
     ) %}
         {% do relations.append(api.Relation.create(row[0], row[1], row[2])) %}
     {% endfor %}

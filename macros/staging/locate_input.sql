@@ -15,7 +15,7 @@
             {% endfor %}
         {% endif %}
     {% elif 'path' in entry and execute %}
-        {% do input.update(relation=engine().parquet_files(entry.path, key)) %}
+        {% do input.update(relation=engine().parquet_files(entry.path, key, columns_of_every_file(entry))) %}
     {% endif %}
     {% if 'relation' not in input %}
         {{ return(none) }}

@@ -18,6 +18,24 @@
 {% endmacro %}
 
 
+{# The columns that a file must not lack if others have them, since its rows would be dropped or given to another system. #}
+{% macro columns_of_every_file(entry) %}
+    {% set names = [] %}
+    {% for name in ['user_id', 'item_id', 'algorithm'] + entry.columns.values() | list + entry.get('keep', {}) | list
+        if '' not in as_list(entry.get('keep', {}).get(name, [])) %}
+        {% do names.append(fold_name(name)) %}
+    {% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
+
+{% macro refuse_lacking(file, column, key) %}
+    {% do exceptions.raise_compiler_error(
+        file ~ ' has no column "' ~ column ~ '", but other files of ' ~ key ~ ' do. Add that column to the file, or name a path without it.'
+    ) %}
+{% endmacro %}
+
+
 {% macro refuse_uncommitted(key, writer) %}
     {% do exceptions.raise_compiler_error(
         key ~ '.path lies in a folder that ' ~ writer ~ ' writes, where some files may be uncommitted or replaced. Have that '

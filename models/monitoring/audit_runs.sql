@@ -1,3 +1,3 @@
-{{ config(materialized='audit_table') }}
+{{ config(materialized='audit_table', full_refresh=false) }}
 
 {{ stored_table('audit_runs') }}

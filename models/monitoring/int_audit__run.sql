@@ -81,7 +81,7 @@ select
     this_run.unannounced_since,
     this_run.clock_time,
     {{ text_literal(elsewhere) }} as history_elsewhere,
-    {{ typed_literal(elsewhere is not none and is_slim_ci(), 'flag') }} as is_never_recorded
+    {{ typed_literal(is_never_recorded(), 'flag') }} as is_never_recorded
 from this_run
 cross join earliest
 left join latest_run as stopped

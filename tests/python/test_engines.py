@@ -326,6 +326,8 @@ class TestSpark:
             scan = macros["spark_parquet_files"](str(tmp_path), "x")
             counts = spark.sql(f"select count(*), count(algorithm) from {scan}").first()
             assert tuple(counts) == (2, 1)
+            with pytest.raises(AuditError, match=r'a.parquet has no column "algorithm"'):
+                macros["spark_parquet_files"](str(tmp_path), "x", ["userid", "algorithm"])
 
     def test_a_streams_folder_gives_its_committed_rows_and_a_part_of_it_is_refused(
         self, spark, macros, tmp_path

@@ -14,11 +14,22 @@ from support.audits import as_a_host_reads, staged
 STARTED, COMMITTED = "part-0-tid-22-a.parquet", "part-0-tid-11-a.parquet"
 
 
-def parquet(*items, **columns):
-    pd.DataFrame({"user_id": "u", "item_id": list(items), **columns}).to_parquet(
-        body := io.BytesIO()
-    )
+def saved(frame, method, **options):
+    getattr(frame, method)(body := io.BytesIO(), **options)
     return body.getvalue()
+
+
+EMPTY_FRAMES = [
+    *(saved(pd.DataFrame(), method) for method in ("to_parquet", "to_feather", "to_excel")),
+    *(
+        saved(pd.DataFrame(columns=["user_id", "item_id"]), "to_json", orient=o)
+        for o in ("columns", "split")
+    ),
+]
+
+
+def parquet(*items, **columns):
+    return saved(pd.DataFrame({"user_id": "u", "item_id": list(items), **columns}), "to_parquet")
 
 
 def commit(added=(), removed=()):
@@ -129,14 +140,16 @@ def test_a_file_that_is_no_data_is_named_with_a_way_round_it(folder, name, conte
 
 
 def test_a_column_that_later_files_gained_is_kept_and_files_that_disagree_are_refused(folder):
-    path = folder({"1.parquet": parquet("a"), "2.parquet": parquet("b", algorithm="new")})
+    path = folder({"1.parquet": parquet("a"), "2.parquet": parquet("b", surface="new")})
     assert sorted(as_a_host_reads(path)) == [("u", "a", None), ("u", "b", "new")]
     folder({"3.parquet": parquet("c", model="new")})
     with pytest.raises(AuditError, match=r"3.parquet and .*2.parquet have different columns"):
         in_sql(path)
 
 
-@pytest.mark.parametrize("nothing", [b"", b"\n", b"\xef\xbb\xbf", b"[]", b'""\r\n'])
+@pytest.mark.parametrize(
+    "nothing", [b"", b"\n", b"\xef\xbb\xbf", b"[]", b"{}", b'""\r\n', *EMPTY_FRAMES], ids=range(11)
+)
 @pytest.mark.parametrize("count", [1, 12])
 def test_an_empty_part_is_noted_and_alone_it_stops_the_run(folder, nothing, count):
     path = folder({"part-00000.csv": nothing})
@@ -197,3 +210,24 @@ def test_only_what_its_writer_committed_is_read(folder, writer, within):
 def test_markers_that_leave_it_open_stop_the_run(folder, files, message):
     with pytest.raises(AuditError, match=message):
         in_python(folder(files))
+
+
+def test_a_filter_finds_its_column_in_every_file_or_stops(folder):
+    def read(path, **options):
+        rows, notes = staged("interactions", "item_id", {"path": str(path), **options})
+        return "".join(item for (item,) in rows), set(notes)
+
+    kinds = ["click", "view"]
+    path = folder(
+        {"1": parquet("a", "x", event_type=kinds), "2": parquet("b", "x", eventType=kinds)}
+    )
+    keep = {"event_type": "click"}
+    assert read(path, keep=keep) == read(path, drop={"event_type": "view"}) == ("ab", set())
+    folder({"2": parquet("b")})
+    assert read(path, drop={"event_type": "view"}) == ("ab", {"missing_column"})
+    for reader in (read, as_a_host_reads):
+        with pytest.raises(AuditError, match='2 has no column "event_type", but other files'):
+            reader(path, keep=keep)
+    folder({"1": parquet("a", algorithm="live")})
+    with pytest.raises(AuditError, match='2 has no column "algorithm", but other files'):
+        as_a_host_reads(path)

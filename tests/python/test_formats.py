@@ -123,10 +123,11 @@ def test_a_merged_cell_has_its_value_in_every_row(tmp_path):
         [],
         [3],
         [4, "other"],
+        ["Source: ERP"],
     ]
     for row in rows:
         workbook.active.append(row)
-    for cells in ("A1:C1", "A2:A3", "B2:B3", "B4:B7", "B8:C8"):
+    for cells in ("A1:C1", "A2:A3", "B2:B3", "B4:B7", "B8:C8", "A9:C9"):
         workbook.active.merge_cells(cells)
     workbook.save(tmp_path / "users.xlsx")
     groups = {"audit_experiments": {"main": {"groups": ["gender", "plan"]}}}
@@ -135,7 +136,23 @@ def test_a_merged_cell_has_its_value_in_every_row(tmp_path):
         ("2", "F", "y"),
         ("3", "F", None),
         ("4", "other", "other"),
+        ("Source: ERP", None, None),
     ]
+
+
+def test_a_second_sheet_with_the_required_columns_is_never_passed_over(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "lists.xlsx") as workbook:
+        LISTS.assign(score=1).to_excel(workbook, sheet_name="jan", index=False)
+        LISTS.to_excel(workbook, sheet_name="feb", index=False)
+    with pytest.raises(AuditError, match=r"has the sheets jan, feb. Name one"):
+        read(path)
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split"])
+def test_ids_in_the_index_of_a_frames_json_can_be_mapped(tmp_path, orient):
+    pd.DataFrame({"category": ["A", "B"]}, index=[7, 9]).to_json(tmp_path / "items", orient=orient)
+    entry = {"path": str(tmp_path / "items"), "columns": {"item_id": "index"}}
+    assert staged("items", "item_id, label_1", entry)[0] == [("7", "A"), ("9", "B")]
 
 
 def test_an_unused_column_of_any_type_changes_nothing(tmp_path):

@@ -10,6 +10,10 @@ from support.host import VARIABLES, Host
 pytestmark = pytest.mark.engines
 
 ONE_SCHEMA = "{% macro generate_schema_name(name, node) %}{{ generate_schema_name_for_env(name, node) }}{% endmacro %}"
+SHARED_BY_TARGETS = """
+{% macro generate_schema_name(name, node) %}{{ name or "main" }}{% endmacro %}
+{% macro generate_alias_name(name, node) %}shop_{{ name or node.name }}{% endmacro %}
+"""
 HISTORY = ("audit_runs", "audit_history", "audit_check_history")
 FIRST_MODEL = ("--select", "+stg_audit__progress")
 
@@ -77,6 +81,10 @@ def test_no_schema_costs_a_table_or_the_history_and_no_pull_request_is_a_baselin
         assert host.nights("pull_request_bias_audit.") == []
         log = host.dbt("build", "--target", "ci", expect=1)
         assert "FAIL 6 audit_policy" in log and "the first run here is no baseline" in log
+        host.dbt(
+            "clone", "--target", "ci", "--state", "production", "--full-refresh", "-s", *HISTORY
+        )
+        assert host.nights("pull_request_bias_audit.") == ["new"]
 
         log = host.configure({"bias_audit": {"+schema": "moved"}}).dbt("build", expect=1)
         assert (
@@ -87,6 +95,20 @@ def test_no_schema_costs_a_table_or_the_history_and_no_pull_request_is_a_baselin
             host.sql(f"create table main_moved.{table} as select * from audit.{table}")
         assert "FAIL 6 audit_policy" in host.dbt("build", expect=1)
         assert host.nights("main_moved.") == ["new", "resolved", "new"]
+
+
+def test_a_hosts_own_names_hide_no_history_and_a_pull_request_adds_to_none(tmp_path):
+    host = Host(tmp_path).configure({"+access": "public"})
+    host.write("macros/names.sql", SHARED_BY_TARGETS)
+    host.dbt("build")
+    shutil.copytree(tmp_path / "target", tmp_path / "production")
+    host.show(0, 2)
+    assert "is not recorded" in host.dbt(
+        "build", "--target", "ci", "--state", "production", expect=1
+    )
+    assert host.nights("bias_audit.shop_") == [None]
+    log = host.configure({"bias_audit": {"+schema": "moved"}}).dbt("build", *FIRST_MODEL, expect=1)
+    assert 'history is in "shop"."bias_audit"."shop_audit_runs"' in log
 
 
 def test_a_config_that_would_let_a_breach_pass_is_named(tmp_path):

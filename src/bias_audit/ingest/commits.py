@@ -45,11 +45,6 @@ def committed_files(
             "files were skipped, since their writer has replaced them or not committed them"
         )
         request.note("uncommitted_file", len(left_out), description, left_out[0].name)
-    if len(left_out) == len(files):
-        raise AuditError(
-            f"No file of {request.key}.path is committed, by the records that Spark or Databricks keeps "
-            f"in {place.locate(root)}. Run again when its writer has finished."
-        )
     return [file for file in files if file.name in holders[file.parent]]
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from itertools import count, starmap
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import duckdb
 from ..database import first_row
 from ..errors import AuditError
 from ..sql_text import file_list, identifier, literal, parquet_scan
-from .request import Request, distinct_names
+from .request import EmptyFileError, Request, distinct_names
 
 MAX_DEPTH = 20
 MAX_DOCUMENT_BYTES = 100_000_000
@@ -35,6 +36,8 @@ def parse_documents(
             connection, f"select 1 from {documents} limit 1 offset 1"
         ):
             _write_as_lines(copy, rows_of)
+            if not copy.stat().st_size:
+                raise EmptyFileError(path)
             select = _records(connection, _documents(copy), path)
         else:
             select = _lists_by_user(start, documents, request) or _records(
@@ -51,11 +54,13 @@ def parse_documents(
         ) from error
     scan = parquet_scan([parsed])
     if "error" in connection.sql(f"from {scan}").columns and request.input_name == "served_lists":
-        count, example = first_row(connection, f"select count(error), min(error::text) from {scan}")
-        if count:
+        failed, example = first_row(
+            connection, f"select count(error), min(error::text) from {scan}"
+        )
+        if failed:
             request.note(
                 "failed_row",
-                count,
+                failed,
                 "rows carry an error from the system that wrote them",
                 example[:100],
             )
@@ -69,9 +74,15 @@ def _documents(copy: Path) -> str:
 
 def _shape_of_a_frame(start: dict[str, Any], request: Request) -> Callable[[Any], Any] | None:
     """How to get the rows from one object that holds a whole table, as pandas' to_json() writes it."""
+
+    def row(label: str, values: Any) -> dict[str, Any]:
+        """The frame's index has no name here, and may be the ids of users or items."""
+        return ({"index": label} if request.input_name in ("users", "items") else {}) | dict(values)
+
     if isinstance(start.get("data"), list) and isinstance(start.get("columns"), list):
         return lambda whole: (
-            dict(zip(whole["columns"], row, strict=True)) for row in whole["data"]
+            row(label, zip(whole["columns"], own, strict=True))
+            for label, own in zip(whole.get("index") or count(), whole["data"], strict=False)
         )
     if isinstance(start.get("data"), list) and "schema" in start:
         return lambda whole: whole["data"]
@@ -81,9 +92,10 @@ def _shape_of_a_frame(start: dict[str, Any], request: Request) -> Callable[[Any]
     if request.match_count(list(start)) and all(
         own.keys() == first.keys() for own in start.values()
     ):
-        return lambda whole: ({name: own[index] for name, own in whole.items()} for index in first)
-    is_by_row = all(map(str.isdecimal, start)) and request.match_count(list(first)[:100])
-    return dict.values if is_by_row else None
+        return lambda whole: (row(n, {name: own[n] for name, own in whole.items()}) for n in first)
+    if all(map(str.isdecimal, start)) and request.match_count(list(first)[:100]):
+        return lambda whole: starmap(row, whole.items())
+    return None
 
 
 def _write_as_lines(copy: Path, rows_of: Callable[[Any], Any]) -> None:

@@ -47,6 +47,11 @@ def find_files(request: Request) -> list[Any]:
                 f"{link} is a link to a file that is not there. Restore it, or remove the link."
             )
         files += map(place.locate, found)
+    if not files:
+        raise AuditError(
+            f"No file of {request.key}.path is committed, by the records that Spark or Databricks keeps "
+            "beside them. Run again when their writer has finished."
+        )
     return list(dict.fromkeys(files))
 
 

@@ -17,8 +17,8 @@ _FORMATS: dict[bytes, Format] = {
     rb"ORC.*[\x00-\x08]": "orc",
     rb"ARROW1\0|FEA1\0": "feather",
     rb"\xff\xff\xff\xff": "arrow_stream",
-    # What writers leave for no rows: nothing, a byte order mark, a blank line, `[]` or `""`.
-    rb'(\xef\xbb\xbf|\xff\xfe)?\s{0,9}(\[\s?\]|"")?\s{0,9}\Z': "empty",
+    # What writers leave for no rows: nothing, a byte order mark, a blank line, `[]`, `{}` or `""`.
+    rb'(\xef\xbb\xbf|\xff\xfe)?\s{0,9}(\[\s?\]|\{\s?\}|"")?\s{0,9}\Z': "empty",
 }
 _UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an old or locked Excel file",

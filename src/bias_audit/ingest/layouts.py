@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import AuditError
-from .request import Request, fold, is_recbole
+from .request import EmptyFileError, Request, fold, is_recbole
 
 ANY_SPACE = " +"
 _DELIMITERS = ("::", "\t", ";", ",", "|")
@@ -33,7 +33,7 @@ def find_layout(copy: Path, path: Path, request: Request) -> Layout:
     with copy.open(encoding="utf-8") as file:
         lines = list(islice(file, _LINES_SEARCHED))
     if not (filled := [line for line in lines if line.strip()]):
-        raise AuditError(f"{path} is empty. Check the export that made it.")
+        raise EmptyFileError(path)
     stated = request.options.get("delimiter")
     delimiters = [stated.replace("\\t", "\t")] if stated else list(_DELIMITERS)
     if names := request.options.get("names"):

@@ -19,7 +19,7 @@ from .documents import parse_documents
 from .finding import NULL_PARTITION, partitions_of
 from .formats import Format, format_of
 from .layouts import find_layout
-from .request import Request, fold
+from .request import EmptyFileError, Request, fold
 from .stores import with_addresses
 from .unpacking import check_unpacked_size, open_unpacked
 
@@ -44,10 +44,6 @@ def read_files(
     """A select of all the files' rows. Parquet is read where it lies, and the rest is copied."""
     formats = {path: format_of(path, request.options.get("encoding")) for path in files}
     empty = [path for path in files if formats[path] == "empty"]
-    if empty == files:
-        raise AuditError(f"{files[0]} is empty. Check the export that made it.")
-    for path in empty:
-        _note_empty(request, path)
     small = [
         path for path in files if formats[path] == "text" and path.stat().st_size <= SMALL_BYTES
     ]
@@ -57,14 +53,20 @@ def read_files(
 
     parquet_files: dict[tuple, list[Path]] = {}
     for path, kind in formats.items():
-        if kind == "parquet" and not _is_packed(path):
-            schema = _parquet_types(connection, path, path)
-            parquet_files.setdefault(
-                (*schema.items(), *partitions_of(path, list(schema))), []
-            ).append(path)
-        elif kind != "empty" and path not in batched:
-            convert = partial(_convert, connection, path, kind, len(files) > 1)
-            selects[path,] = conversions.select(request, path, convert)
+        try:
+            if kind == "parquet" and not _is_packed(path):
+                schema = _parquet_types(connection, path, path)
+                key = (*schema.items(), *partitions_of(path, list(schema)))
+                parquet_files.setdefault(key, []).append(path)
+            elif kind != "empty" and path not in batched:
+                convert = partial(_convert, connection, path, kind, len(files) > 1)
+                selects[path,] = conversions.select(request, path, convert)
+        except EmptyFileError:
+            empty.append(path)
+    if len(empty) == len(files):
+        raise EmptyFileError(files[0])
+    for path in empty:
+        _note_empty(request, path)
     for key, paths in parquet_files.items():
         partitions = "".join(_partition_column(name) for name in key if isinstance(name, str))
         selects[*paths] = f"select *{partitions} from {parquet_scan(paths)}"
@@ -110,6 +112,8 @@ def _parquet_types(connection: duckdb.DuckDBPyConnection, own: Path, path: Path)
     try:
         return _types(connection, f"from {parquet_scan([own])}")
     except duckdb.Error as error:
+        if "non-root column" in str(error):
+            raise EmptyFileError(path) from error
         raise AuditError(f"{path} is a damaged Parquet file. Export it again.") from error
 
 
@@ -179,6 +183,7 @@ def _read_text(
 def _unite(parts: list[Part], request: Request) -> str:
     """One export of many can fail or change, while the whole still looks sound."""
     names: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     renamings = []
     for part in parts:
         renaming = {}
@@ -191,6 +196,10 @@ def _unite(parts: list[Part], request: Request) -> str:
                 renaming[found[0]] = names.setdefault(
                     column["name"], request.spelling(column) if is_lookalike else found[0]
                 )
+        folded = [fold(name) for name in part.types]
+        for name in part.types:  # The other columns too, or a filter would miss a file's rows.
+            if name not in renaming and folded.count(fold(name)) == 1:
+                renaming[name] = spellings.setdefault(fold(name), name)
         renamings.append(renaming)
 
     types: dict[str, set[str]] = {}
@@ -200,6 +209,10 @@ def _unite(parts: list[Part], request: Request) -> str:
         for column in request.columns:
             if column["name"] in names and not request.candidates(column, list(part.types)):
                 _report_lacking(part, column, request)
+        for option in ("keep", "drop"):
+            for name in request.options.get(option, {}):
+                if fold(name) in spellings and fold(name) not in map(fold, part.types):
+                    _report_lacking(part, {"name": name, "is_required": option == "keep"}, request)
 
     selects = []
     for part, renaming in zip(parts, renamings, strict=True):

@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from ..errors import AuditError
+
 _RECBOLE_TYPE = re.compile(r":(token|float)(_seq)?\s*$")
+
+
+class EmptyFileError(AuditError):
+    """Among other files, such a one is skipped."""
+
+    def __init__(self, path: object) -> None:
+        super().__init__(f"{path} is empty. Check the export that made it.")
 
 
 @dataclass

@@ -52,25 +52,35 @@ def _merged_ranges(sheet: Any) -> list[tuple[int, int, int, int]]:
 def _fill_merged(
     rows: list[list[str]], merged: list[tuple[int, int, int, int]], request: Request
 ) -> None:
-    """Only the first cell of a merged range holds its value. Titles, headers and blank rows stay as they are."""
+    """Only the first cell of a merged range holds its value. Headers, captions and blank rows stay as they are."""
     matches = [request.match_count(row) for row in rows[:_ROWS_SEARCHED]]
     header = matches.index(max(matches)) + 1 if any(matches) else 0
     for left, top, right, bottom in merged:
         if header < top <= len(rows) and left <= len(first := rows[top - 1]):
+            if left < right and sum(map(bool, first)) == 1:
+                continue
             for row in filter(None, rows[top - 1 : bottom]):
                 row[left - 1 : right] = [first[left - 1]] * len(row[left - 1 : right])
 
 
 def _choose_sheet(sheets: list[Any], path: Path, request: Request) -> Any:
-    def matches(sheet: Any) -> int:
-        rows = islice(sheet.iter_rows(values_only=True), _ROWS_SEARCHED)
-        return max((request.match_count(list(map(_text, row))) for row in rows), default=0)
+    required = [column for column in request.columns if column["is_required"]]
+
+    def fit(sheet: Any) -> tuple[bool, int]:
+        """Sheets that have every required column fit alike, however many others they have."""
+        rows = [
+            list(map(_text, row))
+            for row in islice(sheet.iter_rows(values_only=True), _ROWS_SEARCHED)
+        ]
+        if any(all(request.candidates(column, row) for column in required) for row in rows):
+            return True, 0
+        return False, max(map(request.match_count, rows), default=0)
 
     if "sheet" in request.options:
         fitting = [sheet for sheet in sheets if sheet.title == request.options["sheet"]]
     else:
-        best = max(map(matches, sheets))
-        fitting = [sheet for sheet in sheets if matches(sheet) == best]
+        best = max(map(fit, sheets))
+        fitting = [sheet for sheet in sheets if fit(sheet) == best]
     if len(fitting) != 1:
         titles = ", ".join(sheet.title for sheet in sheets)
         raise AuditError(f"{path} has the sheets {titles}. Name one in {request.key}.sheet.")

@@ -67,8 +67,10 @@ def staged(name, columns, entry=None, rows=None, **variables):
     )
 
 
-def as_a_host_reads(path):
+def as_a_host_reads(path, **entry):
     """The rows of a Parquet path, as text, in a project where no Python runs."""
     built = Built({}, interactions=[{"user_id": 1}], items=[{"item_id": 1}])
-    scan = built.warehouse.templates["duckdb_parquet_files"](str(path), "x")
+    macros = built.warehouse.templates
+    needed = macros["columns_of_every_file"]({"columns": {}, **entry})
+    scan = macros["duckdb_parquet_files"](str(path), "x", needed)
     return built.values(f"select columns(*)::text from {scan}")

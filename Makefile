@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: build install settings test lint test-slow test-install test-engines test-peers bench
+.PHONY: build install settings test lint test-integration test-slow test-install test-engines test-peers bench
 
 build: install
 	$(BIN)/dbt build
@@ -17,7 +17,10 @@ settings: install
 	$(BIN)/python -m bias_audit.settings.generate
 
 test: .venv/.dev
-	$(PYTEST) --numprocesses 2 --dist loadfile
+	BIAS_AUDIT_THREADS=1 $(PYTEST) --numprocesses 2 --dist loadfile
+
+test-integration: .venv/.dev
+	$(PYTEST) -m 'integration and not (slow or engines)' --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

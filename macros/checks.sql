@@ -35,7 +35,8 @@
     {%- set casts = {'text': engine().text, 'number': engine().float, 'flag': 'cast(%s as boolean)'} -%}
     select
     {%- for name, (kind, default) in check_columns_and_defaults().items() %}
-        {{ casts[kind] % (name if default is none or name in columns else default) }} as {{ name }}{{ ',' if not loop.last }}
+        {%- set own = 'coalesce(%s, %s)' % (name, default) if kind == 'flag' else name %}
+        {{ casts[kind] % (own if default is none or name in columns else default) }} as {{ name }}{{ ',' if not loop.last }}
     {%- endfor %}
     from {{ rows }}
 {%- endmacro %}

@@ -6,7 +6,12 @@
 
 with
 
-settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
+settings as (
+    select
+        *,
+        fail_on = 'new' and first_run = 'baseline' as has_baseline
+    from {{ ref('bias_audit', 'stg_audit__settings') }}
+),
 
 catalogue as ({{ check_catalogue() }}),
 
@@ -127,8 +132,7 @@ marked as (
             min(case when trails.status in ('new', 'worsened', 'resolved') then trails.run_age end) over ({{ of_a_row }}),
             max(case when trails.is_comparable then trails.run_age end) over ({{ of_a_row }})
         ) and (trails.open_direction is not null or (
-            settings.fail_on = 'new' and settings.first_run = 'baseline'
-            and trails.is_comparable and trails.status is distinct from 'pending'
+            settings.has_baseline and trails.is_comparable and trails.status is distinct from 'pending'
         )) as is_reference
     from trails
     cross join settings
@@ -185,9 +189,14 @@ compared as (
         starts.is_stale,
         {{ has_shrunk('chosen') }} as has_input_shrunk,
         pasts.has_reference,
-        -- Intervals must be apart. A figure without one must double.
+        -- Intervals must be apart, and a figure without one must double. One night may be high or low by chance, so it
+        -- takes more against the last run, and after a baseline if nothing waits for confirmation.
         chosen.is_same_measure and (
-            (chosen.has_interval and (chosen.near > chosen.previous_far or chosen.near > pasts.reference_far))
+            (chosen.has_interval and (
+                chosen.near - pasts.reference_far
+                > case when settings.has_baseline and settings.confirm_runs = 1 then chosen.allowed / 2 else 0 end
+                or chosen.near - chosen.previous_far > case when pasts.has_reference then chosen.allowed / 2 else 0 end
+            ))
             or (
                 (not chosen.has_interval or pasts.reference_far is null)
                 and coalesce(chosen.share_change, chosen.size) >= 2 * pasts.reference_amount
@@ -199,7 +208,10 @@ compared as (
         or (chosen.has_interval and (
             chosen.near - chosen.previous_far > chosen.allowed
             or (chosen.open_direction is not null and chosen.near - pasts.reference_far > chosen.allowed)
-        )) as is_sure
+        )) as is_sure,
+        -- Nor does a large one wait, unless it was nearly as large before.
+        not chosen.is_marginal
+        and coalesce(not chosen.has_interval or chosen.near - pasts.reference_far > chosen.allowed / 2, true) as is_leap
     from chosen
     inner join starts on {{ same(['experiment', 'check_name'], 'chosen', 'starts') }}
     left join pasts on {{ same(identity, 'chosen', 'pasts') }}
@@ -214,13 +226,13 @@ statuses as (
             when is_raised and direction != open_direction then 'new'
             when is_raised and open_direction is null
                 then case
-                    when is_marginal and is_sure is not true then 'pending'
+                    when not is_leap and is_sure is not true then 'pending'
                     when has_reference and is_larger is not true then 'persisting'
                     else 'new'
                 end
             when
                 is_raised and is_larger and (
-                    is_sure or not has_interval or (not is_marginal and coalesce(abs(previous_estimate) <= 2 * allowed, true))
+                    is_sure or not has_interval or (is_leap and coalesce(abs(previous_estimate) <= 2 * allowed, true))
                 ) then 'worsened'
             when is_raised then 'persisting'
             -- Under another measure the system has not changed, so nothing worsens or is resolved.

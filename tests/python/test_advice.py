@@ -111,6 +111,7 @@ def first_story(arguments):
     return result, leading_stories(result._audit())[0]
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("name", CASES)
 def test_the_printed_re_ranker_halves_the_excess_and_harms_no_group(name):
     options, (cause, setting) = CASES[name]

@@ -89,6 +89,7 @@ def test_the_demo_equals_dbts_in_every_table_and_in_its_report(demo, tmp_path):
     ) == without_the_run(demo.page)
 
 
+@pytest.mark.integration
 def test_random_settings_and_an_edited_model_change_the_call_and_dbt_alike(tmp_path, monkeypatch):
     project, draw = tmp_path / "project", random.Random(0)
     for name in ("macros", "models", "seeds", "tests/data"):
@@ -234,6 +235,7 @@ def test_calls_in_threads_share_nothing_say_nothing_and_leave_no_files(
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.integration
 def test_importing_is_light_and_a_call_needs_neither_dbt_nor_plotting(files):
     script = f"""
 import sys, bias_audit
@@ -244,6 +246,7 @@ assert not {{"dbt", "matplotlib", "numba", "pandas", "polars"}} & set(sys.module
     assert ": 2 open." in run([sys.executable, "-c", script])
 
 
+@pytest.mark.integration
 def test_ctrl_c_stops_a_long_query_and_leaves_no_files(tmp_path):
     script = """
 import bias_audit, duckdb
@@ -273,6 +276,7 @@ except KeyboardInterrupt:
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.integration
 def test_ctrl_c_at_any_moment_of_a_lazy_table_is_a_keyboard_interrupt_and_loses_nothing(files):
     script = """
 import bias_audit, faulthandler, os, signal, sys, threading
@@ -292,6 +296,7 @@ print(all(len(getattr(result, name)) == len(getattr(calm, name)) for name in cal
     assert run([sys.executable, "-c", script, *files.values()]).endswith("True\n")
 
 
+@pytest.mark.integration
 def test_a_result_comes_back_from_another_process_whole(result, demo):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         returned = pool.apply(copy.copy, [result])
@@ -302,6 +307,7 @@ def test_a_result_comes_back_from_another_process_whole(result, demo):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+@pytest.mark.integration
 def test_a_kept_result_holds_no_thread_and_a_dropped_one_is_freed_at_once(files):
     script = """
 import bias_audit, duckdb, gc, os, sys
@@ -321,6 +327,7 @@ except duckdb.ConnectionException:
 
 
 @pytest.mark.parametrize("name", ["p 1", "it's $HOME", "./-p"])
+@pytest.mark.integration
 def test_a_printed_command_can_be_pasted(files, tmp_path, name):
     flags = [f"--{key.replace('_', '-')}={path}" for key, path in files.items()]
     printed = command("check", *flags, "--write-project", name, cwd=tmp_path, expect=1)
@@ -340,6 +347,7 @@ def check(files, *options):
     )
 
 
+@pytest.mark.integration
 def test_check_exits_as_refresh_does(files):
     mix = ["--group", "plan", "--set", "sample.users=5", "--set", "sample.shares.plan.none=1"]
     assert "only 0 in the group none" in check(files, *mix).stderr
@@ -352,6 +360,7 @@ def test_check_exits_as_refresh_does(files):
     assert "Map it with --column item_id=NAME" in done.stderr
 
 
+@pytest.mark.integration
 def test_check_writes_json_a_report_and_the_project_that_repeats_it(files, tmp_path):
     project = Build(tmp_path / "nightly")
     options = ["--group", "plan", "--set", "compare_to=fair", "--report", tmp_path / "report.html"]

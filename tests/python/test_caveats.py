@@ -6,6 +6,7 @@ import bias_audit
 import numpy as np
 import pandas as pd
 import pytest
+from support.batches import Batch
 
 THEN, NOW = datetime(2026, 1, 1), datetime(2026, 2, 1)
 ITEMS = pd.DataFrame(
@@ -35,7 +36,19 @@ def shown(users, share, count=10, **columns):
 
 
 def audit(interactions, served_lists, items=ITEMS, **options):
-    result = bias_audit.audit(interactions, items, served_lists, **options)
+    return told(bias_audit.audit(interactions, items, served_lists, **options))
+
+
+def audit_each(*scenarios, **options):
+    """Each scenario is a history, its lists, and perhaps the keys of an experiment."""
+    named = {
+        number: {"interactions": history, "served_lists": lists, **dict(*keys)}
+        for number, (history, lists, *keys) in enumerate(scenarios)
+    }
+    return [told(result) for result in map(Batch(named, ITEMS, **options).under, named)]
+
+
+def told(result):
     cell = result.bias_disparity.query("category == 'A' and user_group == 'all'").iloc[0]
     return result, cell, dict(zip(result.caveats.caveat, result.caveats.measured, strict=True))
 
@@ -44,15 +57,19 @@ def test_clicks_on_the_audited_lists_withhold_the_all_clear():
     users = range(2000)
     lists, history = shown(users, 0.5, 50), picks(users, 0.25, 4, occurred_at=THEN)
     clicked = pd.concat([history, lists.assign(occurred_at=NOW + timedelta(hours=1))])
-    result, cell, caveats = audit(clicked, lists, list_length=50)
+    (result, cell, caveats), *twins = audit_each(
+        (clicked, lists),
+        (clicked, lists, {"history": "before_lists"}),
+        (history, lists),
+        list_length=50,
+    )
     assert (cell.verdict, cell.caveats) == ("inconclusive", "history_follows_lists")
     assert abs(cell.excess_disparity) < 0.06
     assert caveats == {"history_follows_lists": pytest.approx(50 / 54)}
     assert not result.passed
     assert 'Pass `history="before_lists"`' in str(result)
 
-    for interactions, options in ((clicked, {"history": "before_lists"}), (history, {})):
-        _, cell, caveats = audit(interactions, lists, list_length=50, **options)
+    for _, cell, caveats in twins:
         assert (cell.verdict, caveats) == ("amplified", {})
         assert cell.excess_disparity == pytest.approx(1, abs=0.1)
 
@@ -66,7 +83,9 @@ def test_bots_that_mask_a_disparity_withhold_the_all_clear():
     people, bots = range(1000), range(1000, 1120)
     history = pd.concat([chosen(people), picks(bots, 0.25, 100, occurred_at=THEN)])
     lists = pd.concat([shown(people, 0.45), loads(bots, 0.24, 100)])
-    result, cell, caveats = audit(history, lists)
+    (result, cell, caveats), equal, twin = audit_each(
+        (history, lists), (history, lists, {"user_weight": "equal"}), (history, shown(people, 0.45))
+    )
     assert (cell.verdict, cell.is_all_clear_withheld, list(caveats)) == (
         "inconclusive",
         True,
@@ -74,9 +93,9 @@ def test_bots_that_mask_a_disparity_withhold_the_all_clear():
     )
     assert not result.passed
 
-    result, cell, caveats = audit(history, lists, user_weight="equal")
+    result, cell, caveats = equal
     assert (cell.verdict, caveats, set(result.findings.category)) == ("amplified", {}, {"A", "B"})
-    assert audit(history, shown(people, 0.45))[2] == {}
+    assert twin[2] == {}
 
 
 def test_bots_that_create_a_finding_are_attached_to_it():
@@ -88,25 +107,27 @@ def test_bots_that_create_a_finding_are_attached_to_it():
     )
 
 
-@pytest.mark.parametrize("share", [0.25, 0.45])
-def test_repeated_page_loads_and_a_sampled_log_change_no_verdict(share):
-    again = pd.concat(
-        [
-            shown(range(3000), share),
-            loads(range(0, 3000, 10), share, 6).assign(
-                served_at=lambda f: f.served_at + timedelta(1)
-            ),
+def test_repeated_page_loads_and_a_sampled_log_change_no_verdict():
+    scenarios = []
+    for share in (0.25, 0.45):
+        reloads = loads(range(0, 3000, 10), share, 6)
+        again = pd.concat(
+            [shown(range(3000), share), reloads.assign(served_at=reloads.served_at + timedelta(1))]
+        )
+        scenarios += [
+            (chosen(range(3000)), lists)
+            for lists in (again, again.sample(frac=0.5, random_state=0))
         ]
-    )
-    for lists in (again, again.sample(frac=0.5, random_state=0)):
-        _, cell, caveats = audit(chosen(range(3000)), lists)
-        assert (cell.verdict, caveats) == ("calibrated" if share == 0.25 else "amplified", {})
+    assert [(cell.verdict, caveats) for _, cell, caveats in audit_each(*scenarios)] == [
+        *[("calibrated", {})] * 2,
+        *[("amplified", {})] * 2,
+    ]
 
 
 def test_users_without_history_withhold_the_all_clear_and_their_lists_are_shown(tmp_path):
     known = shown(range(1000), 0.25)
-    result, cell, caveats = audit(
-        chosen(range(1000)), pd.concat([known, shown(range(1000, 4000), 1)])
+    (result, cell, caveats), twin = audit_each(
+        (chosen(range(1000)), [known, shown(range(1000, 4000), 1)]), (chosen(range(1000)), known)
     )
     assert (cell.verdict, caveats) == ("inconclusive", {"users_without_history": 0.75})
     assert result.unjudged_lists[
@@ -117,7 +138,7 @@ def test_users_without_history_withhold_the_all_clear_and_their_lists_are_shown(
     assert "75% of the slots went to users with no history" in page
     assert "What users without a history were shown" in page
 
-    result, cell, caveats = audit(chosen(range(1000)), known)
+    result, cell, caveats = twin
     assert (cell.verdict, caveats, result.passed) == ("calibrated", {}, True)
 
 

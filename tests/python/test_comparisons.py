@@ -30,12 +30,6 @@ def arms(world, design, control=None, candidate=None):
     )
 
 
-def passes(world, *lists):
-    [(is_passed, reason)] = world.audit(*lists, **GATE).values("select is_passed, reason from gate")
-    assert reason in (None, "breach")
-    return is_passed
-
-
 @pytest.mark.parametrize("repeats", [100, pytest.param(600, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("design", ["paired", "disjoint", "half"])
 def test_intervals_of_a_difference_cover_the_truth(design, repeats):
@@ -103,24 +97,15 @@ def test_verdicts_go_by_the_distance_from_zero():
     world = World(np.random.default_rng(3), [3000] * 4)
     control = {(0, 1): 0.4, (2, 1): -0.3}
     candidate = {(1, 1): -0.4, (2, 1): 0.3}
-    built = world.audit(*arms(world, "paired", control, candidate), **GATE)
+    built = world.audit(
+        *arms(world, "paired", control, candidate), **GATE | {"until": "algorithm_comparisons"}
+    )
     verdicts = {
         c["group"]: c["verdict"]
         for c in cells_of(built, "algorithm_comparisons")
         if c["column"] == 1
     }
     assert verdicts == {0: "better", 1: "worse", 2: "worse", 3: "same"}
-
-
-def test_an_accepted_regression_passes():
-    world = World(np.random.default_rng(4), [1000])
-    lists = arms(world, "paired", None, {(0, 1): 0.5})
-    accepted = [{"algorithm": "candidate", "reason": "planned", "expires": "2999-01-01"}]
-    assert not passes(world, *lists)
-    built = world.audit(
-        *lists, **{**GATE, "policy": {"fail_on": "regression", "accepted": accepted}}
-    )
-    assert built.values("select is_passed from gate") == [(True,)]
 
 
 def test_an_arm_that_was_logged_on_other_days_gets_no_verdict():
@@ -131,7 +116,7 @@ def test_an_arm_that_was_logged_on_other_days_gets_no_verdict():
         world.lists({(0, 1): 0.8}, range(1, 2000, 2), algorithm="candidate", served_at=later),
     ]
     built = world.audit(*lists, **GATE)
-    built.warehouse.build("caveats")
+    built.warehouse.build("algorithm_comparisons")
     assert built.values("select distinct verdict from algorithm_comparisons") == [("inconclusive",)]
     assert built.values("select caveat, measured from caveats") == [("arms_served_apart", 0.5)]
     assert built.values("select reason from gate") == [("all_clear_withheld",)]

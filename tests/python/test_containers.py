@@ -8,6 +8,8 @@ from support.builds import run
 
 TRAIN = """
 import bias_audit
+
+pytestmark = pytest.mark.integration
 result = bias_audit.audit(**bias_audit.demo_data(users=200, items=60), algorithms={"bpr": {}})
 print(result.recommendations.to_csv())
 """

@@ -9,6 +9,8 @@ import yaml
 from support.builds import BIN, ROOT, run
 from support.shops import Shop
 
+pytestmark = pytest.mark.integration
+
 EXAMPLES = ROOT / "examples"
 
 

@@ -16,6 +16,8 @@ from support.compare import assert_same_rows
 from support.figures import assert_nothing_is_clipped
 from support.sentences import assert_rounds_to
 
+pytestmark = pytest.mark.integration
+
 
 class OnlyA:
     def fit(self, data):

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from support.librec import librec_variables
 
+pytestmark = pytest.mark.integration
+
 # nDCG@10, and the Action ratio of men and of women, for LibRec 3 on fold 0 of action_romance.
 LIBREC = {
     "most_popular": (0.480, 0.894, 0.938),

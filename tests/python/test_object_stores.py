@@ -22,6 +22,8 @@ from support.cases import TABLE_FORMATS
 from support.compare import assert_same_rows
 from support.refreshes import command
 
+pytestmark = pytest.mark.integration
+
 SECRET = "kept-out-of-files-7731"
 NAMES = ("interactions", "items", "served_lists", "users")
 

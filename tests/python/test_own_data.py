@@ -15,6 +15,8 @@ from support.browser import check_page
 from support.builds import BIN, ROOT, Build, run, write_csv
 from support.refreshes import command
 
+pytestmark = pytest.mark.integration
+
 
 def refreshed(folder, variables):
     project = Build(folder).initialised()

@@ -15,6 +15,8 @@ from support.browser import opened
 from support.runs import START, Runs, shown, tilted
 from support.shops import Shop
 
+pytestmark = pytest.mark.integration
+
 PHONE = {"viewport": {"width": 390, "height": 844}}
 FORMULA = '=1+1, "Art"'
 

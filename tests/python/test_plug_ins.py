@@ -13,6 +13,8 @@ from scipy.sparse import csr_array
 from support.builds import ROOT, run
 from support.peers import lenskit_python
 
+pytestmark = pytest.mark.integration
+
 
 class Spy:
     given: ClassVar[list] = []

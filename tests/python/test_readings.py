@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from support import cases, runs
+from support import cases
 from support.audits import Built
+from support.batches import Batch
 from support.simulation import MEN, World, two_tastes
 
 START = pd.Timestamp("2026-01-01")
-FOR_EVER = {"reason": "It is meant", "expires": "2999-01-01"}
 
 
 def frames(world, *lists):
@@ -46,36 +46,39 @@ def world():
     return World(generator, [2000], MEN, tastes=tastes, lengths=np.full(2000, 80))
 
 
-@pytest.mark.parametrize("disliked", [0.5, 1])
-def test_a_category_that_users_rate_low_is_not_owed_to_them(world, disliked):
-    history = world.interactions.to_pandas()
-    is_low = (category_of(history) == 3) & (world.generator.random(len(history)) < disliked)
-    inputs = frames(world, world.lists(odds=shares(history[~is_low])))
-    rated = history.assign(rating=np.where(is_low, 1, world.generator.integers(3, 6, len(history))))
-
-    result = bias_audit.audit(**inputs | {"interactions": rated})
-    finding, reading = (
-        cell(result.findings, 3),
-        cell(result.second_readings.query("reading == 'low_ratings'"), 3),
-    )
-    assert (finding.caveats, result.passed) == ("low_ratings", False)
-    assert advised(result) == {"min_rating": 3}
-    if disliked < 1:
-        assert finding.excess_disparity == pytest.approx(-0.45, abs=0.05)
-        assert abs(reading.excess_disparity) < 0.05
-        figures = (
-            f"is off by {finding.excess_disparity:+.0%} for everyone, but [-+]?[0-4]% without low"
+def test_a_category_that_users_rate_low_is_not_owed_to_them(world):
+    history, scenarios = world.interactions.to_pandas(), {}
+    for disliked in (0.5, 1):
+        is_low = (category_of(history) == 3) & (world.generator.random(len(history)) < disliked)
+        rated = history.assign(
+            rating=np.where(is_low, 1, world.generator.integers(3, 6, len(history)))
         )
-        assert re.search(figures, str(result))
-    else:
-        assert "3 is off by -100% for everyone, but not chosen at all without" in str(result)
-    followed = bias_audit.audit(**inputs | {"interactions": rated}, **advised(result))
-    assert followed.passed
-    assert "low_ratings" not in set(followed.second_readings.reading)
+        lists = frames(world, world.lists(odds=shares(history[~is_low])))["served_lists"]
+        own = {"served_lists": lists, "interactions": rated}
+        scenarios[disliked, "rated"], scenarios[disliked, "followed"] = own, own | {"min_rating": 3}
+        shuffled = rated.assign(rating=world.generator.permutation(rated.rating))
+        scenarios[disliked, "twin"] = own | {"interactions": shuffled}
+    batch = Batch(scenarios, frames(world, world.lists())["items"])
 
-    shuffled = rated.assign(rating=world.generator.permutation(rated.rating))
-    twin = bias_audit.audit(**inputs | {"interactions": shuffled})
-    assert (cell(twin.findings, 3).verdict, twin.caveats.empty) == ("dampened", True)
+    for disliked in (0.5, 1):
+        result, followed, twin = (batch[disliked, kind] for kind in ("rated", "followed", "twin"))
+        assert (cell(result.findings, 3).caveats, result.passed) == ("low_ratings", False)
+        assert advised(result) == {"min_rating": 3}
+        assert followed.passed
+        assert "low_ratings" not in set(followed.second_readings.reading)
+        assert (cell(twin.findings, 3).verdict, twin.caveats.empty) == ("dampened", True)
+
+    result = batch[0.5, "rated"]
+    excess = cell(result.findings, 3).excess_disparity
+    assert excess == pytest.approx(-0.45, abs=0.05)
+    assert (
+        abs(cell(result.second_readings.query("reading == 'low_ratings'"), 3).excess_disparity)
+        < 0.05
+    )
+    assert re.search(
+        f"is off by {excess:+.0%} for everyone, but [-+]?[0-4]% without low", str(result)
+    )
+    assert "3 is off by -100% for everyone, but not chosen at all without" in str(batch[1, "rated"])
 
 
 def test_a_category_that_was_launched_late_is_read_against_the_latest_history(world):
@@ -147,28 +150,37 @@ def test_a_small_category_runs_out_for_fans_who_are_not_shown_what_they_had(repe
     assert ("The category A has too few items (12)" in str(result)) != repeats
 
 
-@pytest.mark.parametrize("rule", ["favourite", "threshold"])
-def test_groups_that_were_made_from_the_history_are_called_so(rule):
+def test_groups_that_were_made_from_the_history_are_called_so():
     generator, even = np.random.default_rng(2), np.full(4, 0.25)
     tastes = generator.dirichlet(even * 12, 3000)
     world = World(generator, [3000], even, tastes=tastes, lengths=np.full(3000, 10))
-
-    def audited(basis, odds):
-        inputs = frames(world, world.lists(odds=odds))
-        labels = basis.argmax(axis=1) if rule == "favourite" else basis[:, 0] > 0.35
-        return bias_audit.audit(
-            **inputs | {"users": inputs["users"].assign(team=labels)}, groups=["team"]
-        )
-
-    result = audited(world.odds, tastes)
-    assert list(result.caveats.caveat) == ["groups_from_history"]
-    assert set(result.findings.caveats) == {"groups_from_history"}
-    assert "The groups of team seem to be made from the history" in str(result)
-
     earlier = np.array([generator.multinomial(10, taste) for taste in tastes]) / 10
-    assert audited(earlier, tastes).findings.empty
-    twin = audited(tastes, np.tile(even, (3000, 1)))
-    assert (len(twin.findings) > 0, twin.caveats.empty) == (True, True)
+    rules = {
+        "favourite": lambda basis: basis.argmax(axis=1),
+        "threshold": lambda basis: basis[:, 0] > 0.35,
+    }
+    bases = {"history": world.odds, "earlier": earlier, "tastes": tastes}
+    users = pd.DataFrame(
+        {f"{rule}_{name}": rules[rule](bases[name]) for rule in rules for name in bases}
+    )
+    lists = {
+        name: world.lists(odds=np.tile(even, (3000, 1)) if name == "tastes" else tastes)
+        for name in bases
+    }
+    batch = world.batch(
+        {own: {"served_lists": lists[own.split("_")[1]], "groups": [own]} for own in users},
+        users=users.assign(user_id=range(3000)),
+    )
+    for rule in rules:
+        result, twin = batch[f"{rule}_history"], batch[f"{rule}_tastes"]
+        assert list(result.caveats.caveat) == ["groups_from_history"]
+        assert set(result.findings.caveats) == {"groups_from_history"}
+        assert (
+            f"The groups of {rule}_history seem to be made from the history"
+            in result.caveats.message[0]
+        )
+        assert batch[f"{rule}_earlier"].findings.empty
+        assert (len(twin.findings) > 0, twin.caveats.empty) == (True, True)
 
 
 @pytest.fixture(scope="module")
@@ -185,59 +197,38 @@ def stereotyped(world, **columns):
 
 
 def test_a_stereotype_that_is_sorted_to_the_top_withholds_the_all_clear(genders):
-    inputs = frames(genders, genders.lists())
-    twin = bias_audit.audit(**inputs, groups=["team"])
+    lists = stereotyped(genders)
+    scenarios = {
+        "twin": genders.lists(),
+        "sorted": lists,
+        "followed": {"served_lists": lists, "position_weight": "log"},
+    }
+    twin, result, followed = map(genders.batch(scenarios, groups=["team"]).under, scenarios)
     assert (twin.passed, set(twin.second_readings.reading)) == (True, {"top_slots"})
-
-    inputs["served_lists"] = stereotyped(genders)
-    result = bias_audit.audit(**inputs, groups=["team"])
     assert (list(result.gate.reason), len(result.findings)) == (["all_clear_withheld"], 0)
     assert cell(result.bias_disparity, 0, "0").verdict == "inconclusive"
-    followed = bias_audit.audit(**inputs, groups=["team"], **advised(result))
+    assert advised(result) == {"position_weight": "log"}
     assert cell(followed.findings, 0, "0").verdict == "amplified"
     assert followed.second_readings.empty
 
-    for policy in ({"accepted": [{"check": "top_slots", **FOR_EVER}]}, {"require_evidence": False}):
-        assert bias_audit.audit(**inputs, groups=["team"], policy=policy).passed
 
-
-@pytest.mark.parametrize("boosts", [None, {(0, 0): 0.3, (1, 1): 0.3}])
-def test_a_release_fails_on_its_top_slots_only_if_the_baselines_are_fairer(genders, boosts):
-    def reason(live, candidate):
-        lists = [
-            stereotyped(genders, boosts=boosts, algorithm=name)
-            if is_sorted
-            else genders.lists(boosts, algorithm=name).to_pandas()
-            for name, is_sorted in {"live": live, "candidate": candidate}.items()
+def test_a_release_fails_on_its_top_slots_only_if_the_baselines_are_fairer(genders):
+    reasons = {(False, True): ["all_clear_withheld"], (True, True): [], (True, False): []}
+    scenarios = {
+        (size, sorts): [
+            (stereotyped if is_sorted else World.lists)(
+                genders, boosts={(0, 0): size, (1, 1): size}, algorithm=name
+            )
+            for name, is_sorted in zip(("live", "candidate"), sorts, strict=True)
         ]
-        inputs = frames(genders, genders.lists()) | {"served_lists": pd.concat(lists)}
-        result = bias_audit.audit(**inputs, groups=["team"], compare_to="live")
+        for size in (0, 0.3)
+        for sorts in reasons
+    }
+    batch = genders.batch(scenarios, groups=["team"], compare_to="live")
+    for size, sorts in scenarios:
+        result = batch[size, sorts]
+        assert list(result.gate.reason.dropna()) == reasons[sorts]
         assert result.passed or "position_weight" in str(result)
-        return None if result.passed else result.gate.reason[0]
-
-    assert reason(False, True) == "all_clear_withheld"
-    assert reason(True, True) is None
-    assert reason(True, False) is None
-
-
-def test_the_top_slots_keep_no_finding_open():
-    nights = runs.Runs()
-    assert nights.run(runs.shown(runs.tilted(7))) == {"A": "new", "B": "new"}
-    a_first = runs.in_order(runs.shown(runs.tilted(5)))
-    assert nights.run(a_first) == {"A": "resolved", "B": "resolved"}
-    assert (nights.values("caveat", "caveats"), nights.failure) == ([("top_slots",)], None)
-
-
-def test_the_top_slots_fail_a_policy_on_news_only_when_they_are_news():
-    def night(nights, order, **policy):
-        lists = runs.shown(runs.tilted(5), at=runs.START + pd.Timedelta(days=4 + nights.count))
-        nights.run(order(lists), policy={"fail_on": "new", "require_evidence": True, **policy})
-        return nights.failure
-
-    nights = runs.Runs()
-    outcomes = [night(nights, order) for order in (list, runs.in_order, runs.in_order)]
-    assert outcomes == [None, "all_clear_withheld", None]
-    assert night(runs.Runs(), runs.in_order, first_run="baseline") is None
 
 
 def test_an_algorithm_gets_one_caveat_from_its_readings(genders):

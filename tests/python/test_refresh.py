@@ -27,6 +27,8 @@ from support.builds import BIN, ROOT, run
 from support.nights import Nights
 from support.refreshes import ENVIRONMENT
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture(scope="module")
 def nights(tmp_path_factory):

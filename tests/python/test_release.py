@@ -113,6 +113,7 @@ def stored_runs(project):
     ]
 
 
+@pytest.mark.integration
 def test_a_released_project_goes_on_under_dbt_and_no_failure_touches_its_audit(tmp_path):
     project = release.restore_project(release.FIRST, tmp_path / "project")
 
@@ -158,6 +159,7 @@ def test_a_released_project_goes_on_under_dbt_and_no_failure_touches_its_audit(t
     assert project.value("select count(*) from audit_runs") == 5
 
 
+@pytest.mark.integration
 def test_a_released_file_of_acceptances_still_accepts_until_its_finding_grows(tmp_path):
     project = release.restore_project(release.SECOND, tmp_path / "project")
     before = stored_runs(project)
@@ -175,6 +177,7 @@ def test_a_released_file_of_acceptances_still_accepts_until_its_finding_grows(tm
 
 @each_folder
 @pytest.mark.parametrize("is_exported", [False, True], ids=["audit.duckdb", "marts alone"])
+@pytest.mark.integration
 def test_an_upgrade_keeps_the_history_and_takes_its_first_checks_as_a_baseline(
     folder, is_exported, tmp_path
 ):
@@ -220,6 +223,7 @@ def test_a_released_audit_opens_in_python(folder, tmp_path):
     assert "<h3>Trend</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.integration
 def test_an_audit_without_the_later_columns_reads_as_if_it_had_them(tmp_path):
     project = release.restore_project(release.SECOND, tmp_path / "project")
     release.serve(project.folder, {"live": 0.8, "other": 0.6})

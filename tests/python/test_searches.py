@@ -9,11 +9,10 @@ import pytest
 from bias_audit import AuditError
 from bias_audit.reports.formats import as_json
 from support.audits import Built
+from support.batches import FOR_EVER
 from support.compare import assert_same_rows
 from support.logs import Grocer, day, private_label
 from support.runs import Runs, shown, tilted
-
-FOR_EVER = {"reason": "It is meant", "expires": "2999-01-01"}
 
 
 @pytest.fixture
@@ -31,54 +30,62 @@ def advised(result):
     return eval(f"dict({', '.join(re.findall('`(.*?)`', advice))})")
 
 
-@pytest.mark.parametrize(
-    ("live", "candidate", "passes"),
-    [(0, 0.72, False), (0, 0, True), (0.72, 0.72, True), (0.72, 0, True)],
-)
-def test_a_candidate_that_parts_two_surfaces_does_not_pass_as_the_same(
-    grocer, live, candidate, passes
-):
+def test_a_candidate_that_parts_two_surfaces_does_not_pass_as_the_same(grocer):
     visits = grocer.visits(surface=["home", "email"])
     sign = np.where(visits.surface == "home", 1, -1)
-    arms = [
-        grocer.lists(visits, sign * size, ["surface"], algorithm=name)
-        for name, size in {"live": live, "next": candidate}.items()
-    ]
-    result = grocer.audit(*arms, compare_to="live")
-    assert set(result.algorithm_comparisons.verdict) == {"same"}
-    assert result.passed == passes
-    assert result.hidden_splits.empty == (live == candidate == 0)
-    if not passes:
-        assert failing(result) == {"hidden_split"}
-        assert "in a part of its lists that no named group covers" in repr(result)
-        shares = [
-            private_label(result.hidden_splits, s).output_preference_ratio
-            for s in ("home", "email")
+    passes = {(0, 0.72): False, (0, 0): True, (0.72, 0.72): True, (0.72, 0): True}
+    arms = {
+        sizes: [
+            grocer.lists(visits, sign * size, ["surface"], algorithm=name)
+            for name, size in zip(("live", "next"), sizes, strict=True)
         ]
-        assert shares == pytest.approx([0.5, 0.08], abs=0.015)
-        named = grocer.audit(*arms, compare_to="live", **advised(result))
-        assert private_label(named.algorithm_comparisons, "home").verdict == "worse"
-        assert named.hidden_splits.empty
+        for sizes in passes
+    }
+    batch = grocer.batch(arms, compare_to="live")
+    for sizes in passes:
+        result = batch[sizes]
+        assert set(result.algorithm_comparisons.verdict) == {"same"}
+        assert (result.passed, result.hidden_splits.empty) == (passes[sizes], not any(sizes))
+
+    result = batch[0, 0.72]
+    assert failing(result) == {"hidden_split"}
+    assert "in a part of its lists that no named group covers" in repr(result)
+    shares = [
+        private_label(result.hidden_splits, s).output_preference_ratio for s in ("home", "email")
+    ]
+    assert shares == pytest.approx([0.5, 0.08], abs=0.015)
+    named = grocer.audit(*arms[0, 0.72], compare_to="live", **advised(result))
+    assert private_label(named.algorithm_comparisons, "home").verdict == "worse"
+    assert named.hidden_splits.empty
 
 
-@pytest.mark.parametrize(
-    ("pair", "size"),
-    [("gender+age", 0.4), ("gender+age", 0), ("surface+age", 0.4), ("surface+device", 0.4)],
-)
-def test_two_named_attributes_are_searched_together(grocer, pair, size):
+def test_two_named_attributes_are_searched_together(grocer):
     visits = grocer.visits(12000, surface=["home", "email"], device=["phone", "desk"])
-    first, second = (visits[name] == visits[name].min() for name in pair.split("+"))
-    lists = grocer.lists(visits, np.where(first == second, size, -size), ["surface", "device"])
-    result = grocer.audit(lists, groups=pair.split("+"))
-    assert set(result.bias_disparity.verdict) == {"calibrated"}
-    assert result.passed == (not size)
-    assert set(result.hidden_splits.group_attribute) == ({pair} if size else set())
-    if size:
-        named = grocer.audit(lists, **advised(result))
-        found = result.hidden_splits.iloc[:, :5].merge(named.bias_disparity)
-        columns = ["user_group", "category", "excess_disparity", "excess_ci_low", "user_count"]
-        assert_same_rows(result.hidden_splits[columns], found, "hidden_splits")
-        assert named.hidden_splits.empty
+    scenarios = {}
+    for pair, size in [
+        ("gender+age", 0.4),
+        ("gender+age", 0),
+        ("surface+age", 0.4),
+        ("surface+device", 0.4),
+    ]:
+        first, second = (visits[name] == visits[name].min() for name in pair.split("+"))
+        lists = grocer.lists(visits, np.where(first == second, size, -size), ["surface", "device"])
+        scenarios[pair, size] = {"served_lists": lists, "groups": pair.split("+")}
+    batch = grocer.batch(scenarios)
+    followed = grocer.batch(
+        {key: own | advised(batch[key]) for key, own in scenarios.items() if key[1]}
+    )
+    for pair, size in scenarios:
+        result = batch[pair, size]
+        assert set(result.bias_disparity.verdict) == {"calibrated"}
+        assert result.passed == (not size)
+        assert set(result.hidden_splits.group_attribute) == ({pair} if size else set())
+        if size:
+            named = followed[pair, size]
+            found = result.hidden_splits.iloc[:, :5].merge(named.bias_disparity)
+            columns = ["user_group", "category", "excess_disparity", "excess_ci_low", "user_count"]
+            assert_same_rows(result.hidden_splits[columns], found, "hidden_splits")
+            assert named.hidden_splits.empty
 
 
 def test_a_skew_that_every_slice_shares_is_no_split(grocer):
@@ -222,52 +229,55 @@ def test_a_step_has_its_day_its_sizes_and_the_column_that_changed_with_it(grocer
     assert story.count("<circle") == 14 and "the step on 2026-03-09" in story
 
 
-@pytest.mark.parametrize(
-    ("excess", "first_day", "passes"),
-    [
-        (lambda days: 0 * days, None, True),
-        (lambda days: 1.0 * (days >= 29), 29, False),
-        (lambda days: 1.0 * (days <= 2), 3, True),
-        (lambda days: 0.8 * days.between(13, 15), 16, True),
-        (lambda days: -0.5 * (days <= 8) + 0.6 * (days >= 29), 29, False),
-    ],
-    ids=["clean", "last two days", "mended", "a spike that ended", "after another step"],
-)
-def test_a_recent_finding_that_the_window_dilutes_withholds_the_all_clear(
-    grocer, excess, first_day, passes
-):
+def test_a_recent_finding_that_the_window_dilutes_withholds_the_all_clear(grocer):
     visits = grocer.visits(15000, days=30)
-    result = grocer.audit(grocer.lists(visits, excess(visits.day)))
-    assert result.findings.empty
-    assert failing(result) == (set() if passes else {"recent_change"})
-    assert result.passed == passes
-    if first_day:
-        assert private_label(result.disparity_changes).first_day == day(first_day)
-    else:
-        assert result.disparity_changes.empty
+    days = visits.day
+    logs = {
+        "clean": (0 * days, None, True),
+        "last two days": (1.0 * (days >= 29), 29, False),
+        "mended": (1.0 * (days <= 2), 3, True),
+        "a spike that ended": (0.8 * days.between(13, 15), 16, True),
+        "after another step": (-0.5 * (days <= 8) + 0.6 * (days >= 29), 29, False),
+    }
+    batch = grocer.batch(
+        {name: grocer.lists(visits, excess) for name, (excess, *_) in logs.items()}
+    )
+    for name, (_, first_day, passes) in logs.items():
+        result = batch[name]
+        assert result.findings.empty
+        assert (result.passed, failing(result)) == (passes, set() if passes else {"recent_change"})
+        if first_day:
+            assert private_label(result.disparity_changes).first_day == day(first_day)
+        else:
+            assert result.disparity_changes.empty
 
 
-@pytest.mark.parametrize(("live", "passes"), [(0, False), (1, True)])
-def test_a_step_in_both_arms_is_no_regression(grocer, live, passes):
+def test_a_step_in_both_arms_is_no_regression(grocer):
     visits = grocer.visits(9000, days=30)
-    arms = [
-        grocer.lists(visits, size * (visits.day >= 29), algorithm=name)
-        for name, size in {"live": live, "next": 1}.items()
-    ]
-    result = grocer.audit(*arms, compare_to="live")
-    assert "worse" not in set(result.algorithm_comparisons.verdict)
-    assert result.passed == passes
+    arms = {
+        live: [
+            grocer.lists(visits, size * (visits.day >= 29), algorithm=name)
+            for name, size in {"live": live, "next": 1}.items()
+        ]
+        for live in (0, 1)
+    }
+    batch = grocer.batch(arms, compare_to="live")
+    for live in arms:
+        assert "worse" not in set(batch[live].algorithm_comparisons.verdict)
+        assert batch[live].passed == bool(live)
 
 
-@pytest.mark.parametrize(("first", "last"), [(6, 14), (1, 14), (6, 33), (1, 28)])
-def test_a_weekend_of_other_visitors_is_no_step(grocer, first, last):
+def test_a_weekend_of_other_visitors_is_no_step(grocer):
     """Women always get too much, and mostly come at weekends. So everyone's excess has a weekly rhythm."""
-    visits = grocer.visits(last * 1000, days=last).query(f"day >= {first}")
-    is_weekend = visits.served_at.dt.day_of_week >= 5
-    visits = visits[((visits.gender == "F") == is_weekend) | (visits.index % 10 == 0)]
-    result = grocer.audit(grocer.lists(visits, 0.6 * (visits.gender == "F")), groups=["gender"])
-    assert np.ptp(result.disparity_by_day.query("user_group == 'all'").excess_disparity) > 0.5
-    assert result.disparity_changes.empty
+    logs = {}
+    for first, last in [(6, 14), (1, 14), (6, 33), (1, 28)]:
+        visits = grocer.visits(last * 1000, days=last).query(f"day >= {first}")
+        is_weekend = visits.served_at.dt.day_of_week >= 5
+        visits = visits[((visits.gender == "F") == is_weekend) | (visits.index % 10 == 0)]
+        logs[first, last] = grocer.lists(visits, 0.6 * (visits.gender == "F"))
+    for result in map(grocer.batch(logs, groups=["gender"]).under, logs):
+        assert np.ptp(result.disparity_by_day.query("user_group == 'all'").excess_disparity) > 0.5
+        assert result.disparity_changes.empty
 
 
 def test_a_few_users_who_keep_one_list_for_days_are_few_witnesses(grocer):
@@ -324,7 +334,8 @@ def split_by(column, count):
     return [row | {column: int(row["user_id"]) % 2} for row in rows]
 
 
-def test_a_split_has_a_baseline_a_history_and_an_acceptance_by_attribute():
+@pytest.mark.integration
+def test_a_split_that_turns_up_after_the_baseline_is_news_and_is_accepted_by_attribute():
     runs, policy = Runs(), {"fail_on": "new", "first_run": "baseline", "require_evidence": True}
 
     def outcome(lists, **changes):
@@ -334,9 +345,11 @@ def test_a_split_has_a_baseline_a_history_and_an_acceptance_by_attribute():
 
     assert outcome(split_by("surface", 8)) == (None, [("surface", "new")])
     assert outcome(split_by("surface", 5)) == (None, [("surface", "resolved")])
-    assert outcome(split_by("device", 8)) == ("all_clear_withheld", [("device", "new")])
-    assert outcome(split_by("device", 8), fail_on="any", require_evidence=False)[0] is None
-    for attribute, failure in {"surface": "all_clear_withheld", "device": None}.items():
-        accepted = [{"check": "hidden_split", "group_attribute": attribute, **FOR_EVER}]
-        assert outcome(split_by("device", 8), fail_on="any", accepted=accepted)[0] == failure
+    accepted = [{"check": "hidden_split", "group_attribute": "surface", **FOR_EVER}]
+    assert outcome(split_by("device", 8), accepted=accepted) == (
+        "all_clear_withheld",
+        [("device", "new")],
+    )
+    accepted[0]["group_attribute"] = "device"
+    assert outcome(split_by("device", 8), fail_on="any", accepted=accepted)[0] is None
     assert ("unused_acceptance",) not in runs.values("problem", "input_problems")

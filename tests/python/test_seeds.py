@@ -9,6 +9,8 @@ from scipy import stats
 from support.audits import Built
 from support.simulation import World, cells_of, coverage
 
+pytestmark = pytest.mark.integration
+
 ALGORITHMS = {
     "bpr": {"epochs": 10},
     "item_knn": {},

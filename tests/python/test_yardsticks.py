@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import yaml
 from bias_audit import AuditError, Repair
-from support.runs import Runs, shown, tilted
+from support.batches import Batch
 
 SIZE, START = 900, pd.Timestamp("2026-03-01")
 USERS = pd.DataFrame({"user_id": range(SIZE)}).assign(
@@ -78,9 +78,12 @@ def test_lists_that_meet_a_quota_pass_against_it_and_need_no_history():
     assert result.input_problems.empty and result.caveats.empty
 
 
-@pytest.mark.parametrize(
-    ("target", "share", "verdict"),
-    [
+def batch(scenarios, items=ITEMS, **options):
+    return Batch(scenarios, items, users=USERS, **options)
+
+
+def test_a_bound_has_one_side_and_no_tolerance():
+    cases = [
         ({"at_least": 0.4}, 0.9, "calibrated"),
         ({"at_least": 0.4}, 0.38, "dampened"),
         ({"at_least": 0.4}, 0, "dampened"),
@@ -91,31 +94,49 @@ def test_lists_that_meet_a_quota_pass_against_it_and_need_no_history():
         ({"at_most": 0}, 0.002, "introduced"),
         (0.4, 0.38, "calibrated"),
         (0.4, 0.5, "amplified"),
-    ],
-)
-def test_a_bound_has_one_side_and_no_tolerance(target, share, verdict):
-    result = audit(french(share), against={"french": target})
-    assert verdicts(result) == {"French": verdict}
-    assert result.passed == (verdict == "calibrated")
+    ]
+    audited = batch(
+        {
+            n: {"served_lists": french(share), "against": {"french": target}}
+            for n, (target, share, _) in enumerate(cases)
+        }
+    )
+    assert [(verdicts(audited[n]), audited[n].passed) for n in range(len(cases))] == [
+        ({"French": verdict}, verdict == "calibrated") for *_, verdict in cases
+    ]
 
 
 def test_a_floor_is_met_by_an_exact_rule_and_does_not_pass_when_it_seems_missed():
     lists = french(0.4)
     places = lists.groupby("user_id").cumcount()
     exact = lists.assign(item_id=places + 1000 * ((places + lists.user_id) % 10 >= 4))
-    assert verdicts(audit(exact, against=FLOOR)) == {"French": "calibrated"}
     share = (lists.item_id < 1000).mean()
-    short = audit(lists, against={"French": {"at_least": share + 0.004}})
-    assert verdicts(short) == {"French": "inconclusive"}
-    assert short.gate.reason.item() == "not_enough_evidence"
-    assert audit(lists, against={"French": {"at_least": share - 0.004}}).passed
+    floors = {
+        "exact": (exact, 0.4),
+        "short": (lists, share + 0.004),
+        "over": (lists, share - 0.004),
+    }
+    audited = batch(
+        {
+            name: {"served_lists": own, "against": {"French": {"at_least": floor}}}
+            for name, (own, floor) in floors.items()
+        }
+    )
+    assert verdicts(audited["exact"]) == {"French": "calibrated"}
+    assert verdicts(audited["short"]) == {"French": "inconclusive"}
+    assert audited["short"].gate.reason.item() == "not_enough_evidence"
+    assert audited["over"].passed
 
 
 def test_a_comparison_counts_only_the_shortfall():
     shares = {"live": 0.43, "more": 0.8, "short": 0.38}
     lists = pd.concat(french(s, seed=n, algorithm=a) for n, (a, s) in enumerate(shares.items()))
+    audited = batch(
+        {name: {"served_lists": lists, "compare_to": name} for name in ("live", "short")},
+        against=FLOOR,
+    )
     for baseline, expected in {"live": ["same", "worse"], "short": ["better", "better"]}.items():
-        result = audit(lists, against=FLOOR, compare_to=baseline)
+        result = audited[baseline]
         assert result.algorithm_comparisons.sort_values("algorithm").verdict.tolist() == expected
         assert result.passed == (baseline == "short")
 
@@ -149,10 +170,11 @@ def test_a_quota_that_stops_being_met_on_a_day_is_found():
         french(share, seed=day, served_at=START + pd.Timedelta(days=day))
         for day, share in enumerate([0.5] * 6 + [0.3] * 2)
     ]
-    result = audit(pd.concat(days), against=FLOOR)
+    audited = batch({"all": days, "before": days[:6]}, against=FLOOR)
+    result = audited["all"]
     assert verdicts(result) == {"French": "calibrated"} and not result.passed
     assert result.disparity_changes.first_day.astype(str).tolist() == ["2026-03-07"]
-    assert audit(pd.concat(days[:6]), against=FLOOR).passed
+    assert audited["before"].passed
 
 
 @pytest.mark.parametrize(
@@ -182,17 +204,6 @@ def test_a_quota_that_stops_being_met_on_a_day_is_found():
 def test_a_setting_that_cannot_be_meant_is_refused_with_its_cause(options, message):
     with pytest.raises(AuditError, match=re.escape(message)):
         audit(french(0.4, surface="a"), **options)
-
-
-def test_another_yardstick_is_another_measure():
-    runs = Runs()
-    assert runs.run(shown(tilted(8))) == {"A": "new", "B": "new"}
-    assert runs.run(shown(tilted(8)), against={"A": {"at_least": 0.7}}) == {}
-    assert ("measure_changed",) in runs.values("problem", "input_problems")
-    floor = {"A": {"at_least": 0.9}}
-    assert runs.run(shown(tilted(8)), against=floor) == {"A": "new"}
-    assert runs.run(shown(tilted(8)), against=floor) == {"A": "persisting"}
-    assert runs.run(shown(tilted(9)), against=floor) == {"A": "resolved"}
 
 
 def advised(result, folder):
@@ -262,20 +273,34 @@ def test_ones_own_is_one_finding_and_its_repair_serves(tmp_path):
 def test_a_large_country_cannot_hide_what_a_small_one_loses_of_its_own():
     users = USERS.assign(country=np.where(USERS.user_id % 10, "US", "BR"))
     is_own = np.equal.outer(users.country.to_numpy(), ITEMS.country.to_numpy())
-    inputs = {"interactions": history(1 + 2 * is_own), "items": ITEMS, "users": users}
+    lists = {
+        kept: drawn(np.where(is_own, 3 * np.where(users.country == "BR", kept, 1)[:, None], 1))
+        for kept in (1, 0.25)
+    }
+    audited = Batch(
+        lists,
+        ITEMS,
+        interactions=history(1 + 2 * is_own),
+        users=users,
+        category_by={"own": "country"},
+    )
     for kept, splits in [(1, set()), (0.25, {"BR"})]:
-        odds = np.where(is_own, 3 * np.where(users.country == "BR", kept, 1)[:, None], 1)
-        result = bias_audit.audit(
-            **inputs, served_lists=drawn(odds), category_by={"own": "country"}
-        )
+        result = audited[kept]
         assert result.findings.empty and set(result.hidden_splits.user_group) == splits
         assert result.passed == (not splits)
 
 
 def test_suppliers_with_no_slot_are_totalled_beside_chance(tmp_path):
     items, odds = ITEMS.assign(maker=ITEMS.item_id // 2), 1 / (30 + ITEMS.item_id)
-    options = {"interactions": history(odds), "category_by": "maker", "items": items}
-    fair, narrow = (audit(drawn(own), **options) for own in (odds, odds * (ITEMS.item_id < 300)))
+    few = drawn(odds * (ITEMS.item_id < 300))
+    scenarios = {
+        "fair": drawn(odds),
+        "narrow": few,
+        "bands": {"served_lists": few, "category_by": {"popularity_of": "maker"}},
+    }
+    fair, narrow, bands = map(
+        batch(scenarios, items, interactions=history(odds), category_by="maker").under, scenarios
+    )
     for result in (fair, narrow):
         cells, [row] = result.bias_disparity, result.exposure.itertuples()
         demand = cells.expected_preference_ratio
@@ -295,29 +320,30 @@ def test_suppliers_with_no_slot_are_totalled_beside_chance(tmp_path):
         < text.index("One row for each algorithm")
     )
 
-    options["category_by"] = {"popularity_of": "maker"}
-    assert verdicts(audit(drawn(odds * (ITEMS.item_id < 300)), **options))["tail"] == "dampened"
+    assert verdicts(bands)["tail"] == "dampened"
 
 
 def test_a_closed_department_is_no_bias_but_a_real_one_is_still_found():
     is_north = (USERS.region == "North").to_numpy()[:, None]
     tastes = np.repeat(np.random.default_rng(0).dirichlet([2] * 4, SIZE), 1000, axis=1)
     closed = tastes * ~(is_north & (ITEMS.category == "Pharmacy").to_numpy())
-    options = {"interactions": history(tastes, 60), "groups": ["region"]}
-    assert "treated differently" in str(audit(drawn(closed), **options))
-    options["unavailable"] = [{"category": "Pharmacy", "region": "north"}]
-    result = audit(drawn(closed), **options)
+    lists = drawn(np.maximum(closed, 0.1 * tastes))
+    scenarios = {
+        "unsaid": {"served_lists": drawn(closed), "unavailable": []},
+        "closed": drawn(closed),
+        "biased": drawn(closed * (1 + (is_north & (ITEMS.category == "Rock").to_numpy()))),
+        "leaky": lists,
+    }
+    rule = [{"category": "Pharmacy", "region": "north"}]
+    audited = batch(
+        scenarios, interactions=history(tastes, 60), groups=["region"], unavailable=rule
+    )
+    unsaid, result, biased, leaky = map(audited.under, scenarios)
+    assert "treated differently" in str(unsaid)
     assert result.findings.empty and result.caveats.empty
     assert result.input_problems.problem.tolist() == ["choice_unavailable"]
-
-    biased = audit(
-        drawn(closed * (1 + (is_north & (ITEMS.category == "Rock").to_numpy()))), **options
-    )
     assert verdicts(biased, group_attribute="region", user_group="North")["Rock"] == "amplified"
     assert "treated differently" in str(biased)
-
-    lists = drawn(np.maximum(closed, 0.1 * tastes))
-    leaky = audit(lists, **options)
     assert leaky.caveats.caveat.tolist() == ["unavailable_shown"] and not leaky.passed
     assert leaky.stories.cause.isna().all() and "chose 0" not in str(leaky)
     count = ((lists.item_id >= 3000) & (lists.user_id % 2 == 1)).sum()

@@ -4,6 +4,7 @@ import bias_audit
 import numpy as np
 import pandas as pd
 
+from .batches import Batch
 from .simulation import World
 
 START = pd.Timestamp("2026-03-02")  # A Monday.
@@ -73,6 +74,11 @@ class Grocer:
             "users": self.users,
             "served_lists": pd.concat(lists, ignore_index=True),
         }
+
+    def batch(self, scenarios, **options):
+        return Batch(
+            scenarios, self.items, interactions=self.world.interactions, users=self.users, **options
+        )
 
     def audit(self, *lists, **options):
         return bias_audit.audit(**self.inputs(*lists) | options)

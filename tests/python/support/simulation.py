@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from .audits import Built
+from .batches import Batch
 
 _ITEMS_PER_CATEGORY = 600
 SHARES = np.array([0.35, 0.2, 0.2, 0.1, 0.08, 0.05, 0.02])
@@ -80,6 +81,11 @@ class World:
             "items": pa.table({"item_id": items, "category": items // _ITEMS_PER_CATEGORY}),
             "served_lists": pa.concat_tables(lists),
         }
+
+    def batch(self, scenarios, **options):
+        inputs = self.inputs(pa.table({}))
+        del inputs["served_lists"]
+        return Batch(scenarios, **inputs | options)
 
     def audit(self, *lists, until="bias_disparity", policy=None, names=("main",), **experiment):
         return Built(

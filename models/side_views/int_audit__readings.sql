@@ -1,4 +1,4 @@
--- The other ways to read each experiment's data, where they can differ from its own. See docs/caveats.md.
+-- The other ways to read each experiment's data, where they can differ from its own. See docs/checks.md.
 -- A reading's views and histories have the keys of those that it reads, plus its `key_offset`.
 with
 

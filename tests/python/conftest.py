@@ -6,6 +6,14 @@ from filelock import FileLock
 from support.builds import ROOT, Build
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """So that `make test` neither starts dbt for the demo nor reads MovieLens."""
+    for item in items:
+        if {"demo", "outside"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.integration)
+
+
 @pytest.fixture(autouse=True)
 def private_output_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("BIAS_AUDIT_DIR", str(tmp_path / "output"))

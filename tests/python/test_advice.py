@@ -13,6 +13,8 @@ from bias_audit.reports.stories import leading_stories
 from bias_audit.reports.wording import plain
 from support.simulation import MEN, WOMEN, World
 
+pytestmark = pytest.mark.integration
+
 USERS, SHARES = 3000, np.full(4, 0.25)
 
 
@@ -111,7 +113,6 @@ def first_story(arguments):
     return result, leading_stories(result._audit())[0]
 
 
-@pytest.mark.integration
 @pytest.mark.parametrize("name", CASES)
 def test_the_printed_re_ranker_halves_the_excess_and_harms_no_group(name):
     options, (cause, setting) = CASES[name]

@@ -22,7 +22,7 @@ import pytest
 from bias_audit import AuditError, layout
 from bias_audit.publishing.history import THIS_RUN
 from support import release
-from support.audits import table
+from support.audits import Built, table
 from support.builds import BIN, ROOT, Build, run
 from support.cases import MIXED_EXPERIMENTS, timed_inputs
 from support.compare import assert_same_audit, assert_same_rows
@@ -143,11 +143,16 @@ def as_typed_pandas(frame):
     "kind",
     [as_typed_pandas, pl.from_pandas, lambda f: pl.from_pandas(f).lazy(), pa.table, duckdb.from_df],
 )
-def test_every_kind_of_frame_gives_the_same_audit(frames, result, kind):
-    found = bias_audit.audit(
-        **{name: kind(frame) for name, frame in frames.items()}, groups=["plan"]
-    )
-    assert_same_rows(result.bias_disparity, found.bias_disparity, "bias_disparity")
+def test_every_kind_of_frame_gives_the_same_rows(frames, kind):
+    def staged(inputs):
+        names = [f"stg_audit__{name}" for name in NAMES]
+        built = Built({"audit_experiments": {"main": {"groups": ["plan"]}}}, *names, **inputs)
+        return [
+            built.connection.from_arrow(built.tables[name]).order("all").fetchall()
+            for name in names
+        ]
+
+    assert staged({name: kind(frame) for name, frame in frames.items()}) == staged(frames)
 
 
 def test_awkward_pandas_columns_mean_what_they_say_and_are_not_changed(frames):
@@ -217,6 +222,7 @@ def test_a_mistake_is_named_in_the_calls_own_terms(frames, arguments, message):
     assert message in str(error.value)
 
 
+@pytest.mark.integration
 def test_calls_in_threads_share_nothing_say_nothing_and_leave_no_files(
     files, tmp_path, monkeypatch, capfd
 ):

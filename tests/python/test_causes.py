@@ -58,6 +58,7 @@ def test_every_finding_is_in_exactly_one_story(planted):
         pytest.param(4000, 4, 20, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.integration
 def test_a_system_that_cannot_see_the_group_is_not_said_to_treat_it_differently(size, spread, runs):
     generator, told = np.random.default_rng(1), []
     for _ in range(runs):

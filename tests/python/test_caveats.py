@@ -204,6 +204,7 @@ def test_a_bad_weight_is_refused(weight):
     "weights",
     [{"position_weight": {"geometric": 0.7}, "history_weight": "weight"}, {"user_weight": "equal"}],
 )
+@pytest.mark.integration
 def test_re_ranking_follows_the_weights(weights):
     history = chosen(range(400)).assign(
         weight=lambda rows: np.where(rows.item_id.str[0] == "A", 2, 1)

@@ -32,6 +32,7 @@ def arms(world, design, control=None, candidate=None):
 
 @pytest.mark.parametrize("repeats", [100, pytest.param(600, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("design", ["paired", "disjoint", "half"])
+@pytest.mark.integration
 def test_intervals_of_a_difference_cover_the_truth(design, repeats):
     world = World(np.random.default_rng(1), [120, 300] * repeats)
     built = world.audit(*arms(world, design), until="algorithm_comparisons", compare_to="control")
@@ -57,6 +58,7 @@ def test_intervals_of_a_difference_cover_the_truth(design, repeats):
         ),
     ],
 )
+@pytest.mark.integration
 def test_the_gate_fails_a_worse_candidate_but_not_chance_a_season_or_a_repair(worlds, sizes):
     generator, outcomes = np.random.default_rng(2), Counter()
     # Everyone is shown 30% more of a category that is a fifth of their choices.

@@ -6,10 +6,10 @@ import pytest
 from bias_audit import workspace
 from support.builds import run
 
+pytestmark = pytest.mark.integration
+
 TRAIN = """
 import bias_audit
-
-pytestmark = pytest.mark.integration
 result = bias_audit.audit(**bias_audit.demo_data(users=200, items=60), algorithms={"bpr": {}})
 print(result.recommendations.to_csv())
 """

@@ -3,6 +3,7 @@
 import re
 import sys
 
+import pytest
 from support.builds import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -27,6 +28,7 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+@pytest.mark.integration
 def test_the_readme_shows_what_its_first_audit_prints(tmp_path):
     printed = run([sys.executable, ROOT / "examples" / "first_audit.py"], tmp_path)
     [shown] = re.findall("```text\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.S)

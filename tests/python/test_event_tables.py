@@ -26,6 +26,7 @@ def advice(result):
     return json.loads(re.search("{.*}", message)[0])
 
 
+@pytest.mark.integration
 def test_one_table_is_history_and_lists_once_the_caveats_advice_is_followed():
     of_lists = {"served_lists": {"keep": {"event_type": "impression"}}}
     result = audit(interactions=EVENTS, served_lists=EVENTS, options=of_lists)
@@ -113,6 +114,7 @@ def test_keep_is_a_filter_of_the_one_scan(tmp_path):
     assert "purchase" in str(node["extra_info"]["Filters"])
 
 
+@pytest.mark.integration
 def test_check_takes_keep_in_parts(tmp_path):
     events = EVENTS.assign(shop="a")
     pd.concat([events, rows(TOP, event_type="click", shop="b")]).to_csv(tmp_path / "events.csv")
@@ -135,6 +137,7 @@ def test_a_value_of_keep_that_is_no_value_is_refused():
         audit(options={"interactions": {"keep": {"event": None}}})
 
 
+@pytest.mark.integration
 def test_leaving_rows_out_resolves_no_finding():
     runs = Runs()
     assert runs.run(shown(tilted(8)))["A"] == "new"
@@ -155,6 +158,7 @@ def held_out(history, method):
     ).values.tolist()
 
 
+@pytest.mark.integration
 def test_the_last_event_of_each_user_is_held_out():
     events = [
         (0, 10, 1),
@@ -176,6 +180,7 @@ def test_the_last_event_of_each_user_is_held_out():
         held_out(history.drop(columns="occurred_at"), "last")
 
 
+@pytest.mark.integration
 def test_a_given_test_set_is_held_out_and_scored():
     history = pd.concat(
         [rows(CHOSEN, is_test="False"), rows({0: [2, 10], 1: [39]}, is_test="TRUE")]

@@ -11,6 +11,8 @@ from bias_audit.reports.page import render_page
 from PIL import Image
 from support.figures import assert_nothing_is_clipped
 
+pytestmark = pytest.mark.integration
+
 KINDS = [
     "heat_map",
     "intervals",

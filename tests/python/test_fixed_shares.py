@@ -72,6 +72,7 @@ def test_a_target_is_owed_in_a_fold_that_showed_none():
 
 
 @pytest.mark.parametrize("kind", ["target", "catalog", "own", "popularity_of", "unavailable"])
+@pytest.mark.integration
 def test_intervals_cover_the_truth(kind):
     """Lists differ from user to user, and are right on average."""
     generator, count = np.random.default_rng(1), len(SHARES)

@@ -19,7 +19,6 @@ def nodes_of(host):
     return json.loads((host.folder / "target" / "manifest.json").read_bytes())["nodes"]
 
 
-@pytest.mark.integration
 def test_it_audits_the_hosts_models_and_keeps_three_nights_whatever_is_configured(tmp_path, demo):
     assert_keeps_three_nights(host := Host(tmp_path))
     findings = "select distinct category, excess_disparity from audit.findings order by 1"

@@ -43,81 +43,137 @@ def told(outcomes):
 # Each is its nights, and what is told of them.
 AT_ONCE = {
     "the manual's example": (
-        [cell(0), cell(0.3, 0.05), cell(0.25, 0.05), cell(0.5, 0.06), cell(0.12, 0.05), cell(0.05, 0.22), cell(0.01)],
+        [
+            cell(0),
+            cell(0.3, 0.05),
+            cell(0.25, 0.05),
+            cell(0.5, 0.06),
+            cell(0.12, 0.05),
+            cell(0.05, 0.22),
+            cell(0.01),
+        ],
         "- new! persisting worsened! persisting unconfirmed resolved",
     ),
-    "astride the tolerance, or too slight, nothing opens": ([cell(0.125, 0.075), small(0.005)], "- -"),
+    "astride the tolerance, or too slight, nothing opens": (
+        [cell(0.125, 0.075), small(0.005)],
+        "- -",
+    ),
     "a change of side is new": ([cell(0.3), cell(-0.3)], "new! new!"),
     "a slow drift is measured from the last alert": (
-        [cell(0.3, 0.13), cell(0.48, 0.12), cell(0.64, 0.1), cell(0.78, 0.09)], "new! persisting worsened! persisting"
+        [cell(0.3, 0.13), cell(0.48, 0.12), cell(0.64, 0.1), cell(0.78, 0.09)],
+        "new! persisting worsened! persisting",
     ),
     "a return after a dip is no news, but one after a real fall is": (
-        [cell(excess) for excess in (0.5, 0.4, 0.5, 0.3, 0.5)], "new! persisting persisting persisting worsened!"
+        [cell(excess) for excess in (0.5, 0.4, 0.5, 0.3, 0.5)],
+        "new! persisting persisting persisting worsened!",
     ),
-    "a slow fall is caught too": ([cell(-0.3), cell(-0.35), cell(-0.4)], "new! persisting worsened!"),
+    "a slow fall is caught too": (
+        [cell(-0.3), cell(-0.35), cell(-0.4)],
+        "new! persisting worsened!",
+    ),
     "a category that nobody chose worsens when its share doubles": (
-        [cell(None, shown=share) for share in (0.02, 0.03, 0.045, 0.045)], "new! persisting worsened! persisting"
+        [cell(None, shown=share) for share in (0.02, 0.03, 0.045, 0.045)],
+        "new! persisting worsened! persisting",
     ),
     "a move near the minimum share does not flap": (
-        list(map(small, (0.011, 0.009, 0.0102, 0.0045))), "new! persisting persisting resolved"
+        list(map(small, (0.011, 0.009, 0.0102, 0.0045))),
+        "new! persisting persisting resolved",
     ),
     "too few users clear nothing": ([cell(0.3), cell(0, 0.5, users=20)], "new! unconfirmed!"),
     "another spelling is the same finding": (
-        [cell(0.3, algorithm="Ranker", category="Été"), cell(0.3, algorithm="ranker", category="été")], "new! persisting"
+        [
+            cell(0.3, algorithm="Ranker", category="Été"),
+            cell(0.3, algorithm="ranker", category="été"),
+        ],
+        "new! persisting",
     ),
     "a check lives as a finding does": (
-        list(map(slope, (0, -0.47, -0.47, -0.8, 0.67, 0, 0))), "- new! persisting worsened! new! resolved -"
+        list(map(slope, (0, -0.47, -0.47, -0.8, 0.67, 0, 0))),
+        "- new! persisting worsened! new! resolved -",
     ),
     "and keeps its side while it is unconfirmed": (
-        [slope(-0.5), check("taste_slope", 0.2, 0.4, "unsure"), slope(-0.5)], "new! unconfirmed persisting"
+        [slope(-0.5), check("taste_slope", 0.2, 0.4, "unsure"), slope(-0.5)],
+        "new! unconfirmed persisting",
     ),
-    "a want of evidence is news once": (list(map(evidence, (0.6, 0.61, 1, 0))), "new! persisting persisting resolved"),
-    "and so are the top slots": (list(map(top_slots, (None, 0.2, 0.25, 0.5))), "- new! persisting worsened!"),
-    "a caveat has no history, and always blocks": ([check("unknown_items", 0.1)] * 2, "open! open!"),
-    "unless it hides nothing": ([check("heavy_users", None, can_fail=False), check("unknown_users", None)], "open open"),
-}  # fmt: skip
+    "a want of evidence is news once": (
+        list(map(evidence, (0.6, 0.61, 1, 0))),
+        "new! persisting persisting resolved",
+    ),
+    "and so are the top slots": (
+        list(map(top_slots, (None, 0.2, 0.25, 0.5))),
+        "- new! persisting worsened!",
+    ),
+    "a caveat has no history, and always blocks": (
+        [check("unknown_items", 0.1)] * 2,
+        "open! open!",
+    ),
+    "unless it hides nothing": (
+        [check("heavy_users", None, can_fail=False), check("unknown_users", None)],
+        "open open",
+    ),
+}
 CONFIRMED_BY_THREE = {
     "a marginal finding waits, and a clear night starts the count again": (
-        [cell(excess, 0.015) for excess in (0.15, 0.1, 0.15, 0.15, 0.15, 0.15)], "pending - pending pending new! persisting"
+        [cell(excess, 0.015) for excess in (0.15, 0.1, 0.15, 0.15, 0.15, 0.15)],
+        "pending - pending pending new! persisting",
     ),
     "a large one does not": ([cell(0.3)], "new!"),
     "nor does a sudden one": ([cell(0), cell(0.19)], "- new!"),
     "nor a category that nobody chose": ([cell(None, shown=0.011)], "new!"),
     "a small step waits, and a jump does not": (
-        [cell(excess, 0.015) for excess in (0.3, 0.34, 0.34, 0.34, 0.6)], "new! persisting persisting worsened! worsened!"
+        [cell(excess, 0.015) for excess in (0.3, 0.34, 0.34, 0.34, 0.6)],
+        "new! persisting persisting worsened! worsened!",
     ),
     "a marginal check waits": ([slope(-0.15)] * 3, "pending pending new!"),
     "and a large one does not": ([slope(-0.5)], "new!"),
-}  # fmt: skip
+}
 AFTER_A_BASELINE = {
     "the first run passes": ([cell(0.3), cell(0.3)], "new persisting"),
     "with any check": ([[slope(-0.5), evidence(1), top_slots(0.2)]], "new"),
     "what was slow to be confirmed is no news": (
-        [cell(0.2, 0.11), *[cell(0.21, 0.1)] * 3], "- pending persisting persisting"
+        [cell(0.2, 0.11), *[cell(0.21, 0.1)] * 3],
+        "- pending persisting persisting",
     ),
     "nor is what crossed the least share by chance": (
-        list(map(small, (0.0098, 0.0102, 0.0102))), "- pending persisting"
+        list(map(small, (0.0098, 0.0102, 0.0102))),
+        "- pending persisting",
     ),
-    "nor a large one that was as large": ([cell(0.6, expected=0.016), *[cell(0.6, expected=0.04)] * 2], "- pending persisting"),
+    "nor a large one that was as large": (
+        [cell(0.6, expected=0.016), *[cell(0.6, expected=0.04)] * 2],
+        "- pending persisting",
+    ),
     "nor what was resolved by chance": (
-        [cell(0.3, 0.15, 0.04), cell(0.15, 0.16, 0.04), *[cell(0.3, 0.15, 0.04)] * 2], "new resolved pending persisting"
+        [cell(0.3, 0.15, 0.04), cell(0.15, 0.16, 0.04), *[cell(0.3, 0.15, 0.04)] * 2],
+        "new resolved pending persisting",
     ),
-    "nor a check that crossed its line": ([check("moved_share", 0.11, 0.02, "unsure"), *[check("moved_share", 0.13, 0.02)] * 2], "- pending persisting"),
-    "a large one waits if it was nearly as large": ([cell(0.16, 0.07), cell(0.31, 0.07)], "- pending"),
+    "nor a check that crossed its line": (
+        [check("moved_share", 0.11, 0.02, "unsure"), *[check("moved_share", 0.13, 0.02)] * 2],
+        "- pending persisting",
+    ),
+    "a large one waits if it was nearly as large": (
+        [cell(0.16, 0.07), cell(0.31, 0.07)],
+        "- pending",
+    ),
     "and otherwise does not": ([cell(0, 0.15), cell(0.4, 0.18)], "- new!"),
     "what is clearly larger is": ([cell(0.05), *[cell(0.16)] * 2], "- pending new!"),
-    "and so is what comes back after it was mended": ([cell(0.3), cell(0), cell(0.3)], "new resolved new!"),
+    "and so is what comes back after it was mended": (
+        [cell(0.3), cell(0), cell(0.3)],
+        "new resolved new!",
+    ),
     "a slow drift is caught all the same": (
-        [cell(0.1 + 0.025 * night) for night in range(7)], "- - pending persisting persisting worsened! persisting"
+        [cell(0.1 + 0.025 * night) for night in range(7)],
+        "- - pending persisting persisting worsened! persisting",
     ),
     "a baseline that said little excuses nothing": ([cell(0.1, 0.9), cell(0.5)], "- new!"),
     "nor does it cover an algorithm that came later": (
-        [cell(0), *[[cell(0), cell(0.16, algorithm="later")]] * 2], "- pending new!"
+        [cell(0), *[[cell(0), cell(0.16, algorithm="later")]] * 2],
+        "- pending new!",
     ),
     "a small step waits, and a jump fails at once": (
-        [cell(excess, 0.015) for excess in (0.14, 0.18, 0.18, 0.6)], "new persisting worsened! worsened!"
+        [cell(excess, 0.015) for excess in (0.14, 0.18, 0.18, 0.6)],
+        "new persisting worsened! worsened!",
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(
@@ -270,12 +326,24 @@ SIZES = {
     "an excess": ({"excess": 0.4}, cell(0.55), [cell(0.61), cell(-0.4), cell(None, shown=0.5)]),
     "one that is not clearly past": ({"excess": 0.4}, cell(0.7, 0.35), [cell(0.7, 0.25)]),
     "a shortfall": ({"excess": -0.8}, cell(-0.88), [cell(-0.91), cell(0.3)]),
-    "a category that nobody chose": ({"share_change": 0.02}, cell(None, shown=0.029), [cell(None, shown=0.031)]),
-    "a floor that is missed altogether": ({"excess": -1, "share_change": 0.25}, floor(0.25, 0), [floor(0.9, 0)]),
+    "a category that nobody chose": (
+        {"share_change": 0.02},
+        cell(None, shown=0.029),
+        [cell(None, shown=0.031)],
+    ),
+    "a floor that is missed altogether": (
+        {"excess": -1, "share_change": 0.25},
+        floor(0.25, 0),
+        [floor(0.9, 0)],
+    ),
     "a slope": ({"check": "taste_slope", "excess": -0.3}, slope(-0.44), [slope(-0.46), slope(0.3)]),
     "a want of evidence": ({"check": "evidence", "excess": 0.6}, evidence(0.75), [evidence(0.85)]),
-    "a caveat": ({"check": "unknown_items", "excess": 0.06}, check("unknown_items", 0.1), [check("unknown_items", 0.12)]),
-}  # fmt: skip
+    "a caveat": (
+        {"check": "unknown_items", "excess": 0.06},
+        check("unknown_items", 0.1),
+        [check("unknown_items", 0.12)],
+    ),
+}
 
 
 def test_an_acceptance_ends_when_its_row_clearly_grows_or_changes_sides():

@@ -56,6 +56,7 @@ TABLES = [
 ]
 
 
+@pytest.mark.integration
 def test_a_surface_is_an_audit_of_that_surface_alone(grocer, arms, options, cut):
     alone = grocer.audit(arms[arms.surface == "email"], groups=["gender"], **options)
     for table in TABLES:
@@ -65,6 +66,7 @@ def test_a_surface_is_an_audit_of_that_surface_alone(grocer, arms, options, cut)
         assert_same_rows(getattr(alone, table), rows, table, ["group_attribute", *OF_THE_TABLE])
 
 
+@pytest.mark.integration
 def test_the_cut_changes_no_pooled_figure(grocer, arms, options, cut):
     pooled = grocer.audit(arms.drop(columns="surface"), groups=["gender"], **options)
     for table in [*TABLES, "disparity_gaps", "exposure", "cohorts", "input_preference_ratios"]:
@@ -119,6 +121,7 @@ def test_a_user_is_in_each_group_of_lists_that_they_got(arms, cut):
 
 
 @pytest.mark.parametrize("batches", [1, pytest.param(10, marks=pytest.mark.slow)])
+@pytest.mark.integration
 def test_the_intervals_of_a_gap_and_of_a_surfaces_part_cover_the_truth(batches):
     """Lists follow true tastes, so a user's surfaces all miss their short history in the same way."""
     covered = []
@@ -144,6 +147,7 @@ def two_surfaces(home, email, spelt="home"):
     return rows + [row | {"surface": "email"} for row in shown(tilted(email))]
 
 
+@pytest.mark.integration
 def test_two_lists_of_one_moment_are_told_apart_and_have_a_history():
     runs = Runs()
     with pytest.raises(AuditError, match="adding a column such as the surface to groups"):

@@ -64,6 +64,7 @@ def test_each_shape_gives_the_same_slots(shape, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(2, 6))
+@pytest.mark.integration
 def test_random_lists_in_a_random_shape_give_the_same_audit(seed, tmp_path):
     lists, items = random_lists(seed)
     shape = random.Random(seed).choice(list(SHAPES))
@@ -113,6 +114,7 @@ def slots(served, **options):
 
 
 @pytest.mark.parametrize("columns", [["rank", "score"], ["rank"], ["score"]])
+@pytest.mark.integration
 def test_padding_with_a_real_item_is_a_question_and_then_dropped(columns):
     served = flat(
         {"u": [5, 0, 3, 0, 0], "v": [4, 2, 0, 0, 0]}, score=[9, 8, 7, 0, 0, 9, 8, 0, 0, 0]
@@ -125,6 +127,7 @@ def test_padding_with_a_real_item_is_a_question_and_then_dropped(columns):
     assert slots(served, padding="") == [*real, ("v", 0, 3)]
 
 
+@pytest.mark.integration
 def test_ranks_in_tens_are_an_order_and_a_partial_log_keeps_its_places():
     def ranked(given, **options):
         served = flat({user: NUMBERS[: len(given)] for user in "uv"}).assign(rank=np.tile(given, 2))

@@ -40,6 +40,7 @@ class Tensor:
         self.tolist = array.tolist
 
 
+@pytest.mark.integration
 def test_dicts_and_a_sparse_matrix_are_read():
     result = audit(
         interactions=(USERS, csr_matrix(MATRIX)),
@@ -113,6 +114,7 @@ def test_implicit_fills_short_lists_with_liked_items_which_are_padding():
 
 
 @pytest.mark.parametrize("rank", ["0", "21 - rank"])
+@pytest.mark.integration
 def test_a_trec_run_goes_by_its_scores(rank, tmp_path):
     run = rows(SHOWN).eval(f"score = 1 / rank\nrank = {rank}").assign(q="Q0", tag="bm25")
     run[["user_id", "q", "item_id", "rank", "score", "tag"]].to_csv(
@@ -146,6 +148,7 @@ def test_missing_users_do_not_become_one_user_and_namibia_stays():
     assert (problems(result)["missing_id"], problems(result)["missing_attribute"]) == (5, 30)
 
 
+@pytest.mark.integration
 def test_history_and_acceptances_of_the_label_one_point_zero_still_match():
     runs = Runs()
     runs.run(shown(tilted(8)), genders=lambda user: ["1", "1.0", "2"][user % 3])
@@ -173,6 +176,7 @@ def test_history_and_acceptances_of_the_label_one_point_zero_still_match():
     ]
 
 
+@pytest.mark.integration
 def test_a_repair_knows_a_group_with_or_without_its_decimals(tmp_path):
     users = pd.DataFrame({"user_id": USERS, "tier": 1.0})
     repair = {"type": "rerank", "base": "served", "attribute": "tier", "compare_strengths": []}
@@ -187,6 +191,7 @@ def test_a_repair_knows_a_group_with_or_without_its_decimals(tmp_path):
     )
 
 
+@pytest.mark.integration
 def test_codes_for_no_age_get_a_note_whose_advice_works():
     users = pd.DataFrame({"user_id": USERS, "age": [-1, 999.0, 20, 40] * 10})
     options = {"users": users, "groups": ["age"], "bands": {"Age": [30]}}
@@ -196,6 +201,7 @@ def test_codes_for_no_age_get_a_note_whose_advice_works():
     assert result.cohorts.set_index("user_group").user_count["(unknown)"] == 20
 
 
+@pytest.mark.integration
 def test_bands_cut_a_column_of_items_and_a_misspelt_key_is_refused():
     items = ITEMS.assign(price=np.where(ITEMS.category == "Art", 899, 999) + ITEMS.item_id % 2)
     for bands in ({"bands": {"price": [950]}}, {"options": {"items": {"bands": {"price": [950]}}}}):
@@ -232,6 +238,7 @@ def test_nested_categories_in_json_are_read(tmp_path):
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t", " "])
+@pytest.mark.integration
 def test_a_file_with_no_header_is_told_to_name_its_columns(delimiter, tmp_path):
     rows(SHOWN).to_csv(path := tmp_path / "lists.txt", sep=delimiter, header=False, index=False)
     assert 'options["served_lists"]["names"]' in refusal(served_lists=path)

@@ -85,6 +85,7 @@ def test_a_second_night_is_told_beside_the_first(runs):
     assert formats.plain_text(unexplained).startswith("Failed: the policy is not met")
 
 
+@pytest.mark.integration
 def test_a_rerun_adds_no_point_and_what_a_setting_resolved_is_put_down_to_it(runs):
     runs.run(leaning(150) + shown(tilted(9), "mended"))
     runs.run(night := leaning(160) + shown(tilted(5), "mended"), policy={"min_share_change": 0.2})
@@ -98,6 +99,7 @@ def test_a_rerun_adds_no_point_and_what_a_setting_resolved_is_put_down_to_it(run
     assert {len(line) for line in lines} == {2}
 
 
+@pytest.mark.integration
 def test_logs_are_as_old_as_their_newest_list_and_a_backfill_as_it_was_then(runs):
     policy = {"max_age_days": 3}
     runs.run(shown(tilted(5), at=TODAY - timedelta(3)), policy=policy)

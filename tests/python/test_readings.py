@@ -81,6 +81,7 @@ def test_a_category_that_users_rate_low_is_not_owed_to_them(world):
     assert "3 is off by -100% for everyone, but not chosen at all without" in str(batch[1, "rated"])
 
 
+@pytest.mark.integration
 def test_a_category_that_was_launched_late_is_read_against_the_latest_history(world):
     history = world.interactions.to_pandas()
     days = world.generator.integers(300, size=len(history))
@@ -111,6 +112,7 @@ def test_a_history_that_ends_before_history_after_is_refused(world):
         bias_audit.audit(**inputs, history_after="2026-01-01")
 
 
+@pytest.mark.integration
 def test_listed_items_with_more_labels_are_split_over_them():
     generator, even = np.random.default_rng(1), np.full(6, 1 / 6)
     world = World(generator, [2000], even)

@@ -133,6 +133,7 @@ def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(releases):
     assert releases.under("short lists", accepted=[entry]).passed
 
 
+@pytest.mark.integration
 def test_a_small_test_is_not_enough_evidence_and_the_advised_size_is():
     world = two_tastes(np.random.default_rng(1), 4000)
     order = world.generator.permutation(8000)
@@ -232,6 +233,7 @@ def test_arms_of_unlike_users_get_a_caveat_and_no_verdict():
         assert "worse" in set(accepted.algorithm_comparisons.verdict)
 
 
+@pytest.mark.integration
 def test_a_pass_says_why_its_worse_cells_and_findings_do_not_fail_it(world, releases):
     def text(result):
         assert result.passed

@@ -11,6 +11,8 @@ import pytest
 from bias_audit import AuditError, Repair
 from support.builds import run
 
+pytestmark = pytest.mark.integration
+
 FAIR = {
     "fair": {"type": "rerank", "base": "served", "attribute": "gender", "compare_strengths": []}
 }

@@ -113,6 +113,7 @@ def test_the_age_of_a_log_is_that_of_its_newest_list_whether_drawn_or_not():
     assert result.gate.age_days[0] == pytest.approx(2, abs=0.01)
 
 
+@pytest.mark.integration
 def test_every_summary_says_that_it_is_a_sample_and_of_how_many(tmp_path):
     result = bias_audit.audit(**log(1500, boost=3), sample={"users": 1200})
     formats.write_summaries(result._audit(), tmp_path)
@@ -132,6 +133,7 @@ def test_every_summary_says_that_it_is_a_sample_and_of_how_many(tmp_path):
 
 
 @pytest.mark.parametrize("boost", [1, 3])
+@pytest.mark.integration
 def test_the_size_that_is_advised_judges_a_group_even_if_the_sample_missed_it(boost):
     data = log(40_000, boost=boost)
     order = by_lot(range(40_000))
@@ -154,6 +156,7 @@ def test_the_size_that_is_advised_judges_a_group_even_if_the_sample_missed_it(bo
     assert "unjudged, for want of users with a list: plan owner." in str(larger)
 
 
+@pytest.mark.integration
 def test_a_sample_passes_only_once_it_is_large_enough_to_judge():
     data = log(5000)
     small = bias_audit.audit(**data, sample={"users": 40})
@@ -233,6 +236,7 @@ def test_a_long_log_is_fingerprinted_by_the_rows_that_were_audited():
     assert set(fingerprints(first)).isdisjoint(whole)
 
 
+@pytest.mark.integration
 def test_over_200_samples_the_interval_holds_the_excess_of_the_whole_log():
     experiments = {f"draw {n}": {"sample": {"users": 200, "draw": n}} for n in range(200)}
     variables = {"audit_experiments": {"whole": {}, **experiments}}

@@ -59,6 +59,7 @@ def test_a_candidate_that_parts_two_surfaces_does_not_pass_as_the_same(grocer):
     assert named.hidden_splits.empty
 
 
+@pytest.mark.integration
 def test_two_named_attributes_are_searched_together(grocer):
     visits = grocer.visits(12000, surface=["home", "email"], device=["phone", "desk"])
     scenarios = {}
@@ -95,6 +96,7 @@ def test_a_skew_that_every_slice_shares_is_no_split(grocer):
     assert len(result.findings) and result.hidden_splits.empty
 
 
+@pytest.mark.integration
 def test_what_describes_the_item_or_the_outcome_is_no_split_but_a_slots_source_is(grocer):
     lists = grocer.lists(grocer.visits())
     luck, is_private = grocer.generator.random(len(lists)), lists.item_id < 600
@@ -121,6 +123,7 @@ def test_a_surface_with_items_of_its_own_is_still_a_split(grocer):
 
 
 @pytest.mark.parametrize("is_a_copy", [False, True])
+@pytest.mark.integration
 def test_a_column_that_users_have_too_is_searched_unless_it_copies_theirs(grocer, is_a_copy):
     visits = grocer.visits()
     visits["gender"] = visits.gender if is_a_copy else grocer.generator.permutation(visits.gender)
@@ -133,6 +136,7 @@ def test_a_column_that_users_have_too_is_searched_unless_it_copies_theirs(grocer
 
 
 @pytest.mark.parametrize("excess", [0, 0.7])
+@pytest.mark.integration
 def test_a_surface_whose_scores_all_fall_past_list_length_is_still_searched(grocer, excess):
     visits = grocer.users.assign(served_at=day(1))
     home, email = (
@@ -151,6 +155,7 @@ def test_a_surface_whose_scores_all_fall_past_list_length_is_still_searched(groc
         )
 
 
+@pytest.mark.integration
 def test_stray_values_and_a_record_do_not_hide_a_column(grocer):
     visits = grocer.visits(surface=["home", "email"])
     excess = np.where(visits.surface == "home", 0.6, -0.6)
@@ -161,6 +166,7 @@ def test_stray_values_and_a_record_do_not_hide_a_column(grocer):
     assert set(named.findings.group_attribute) == {"контекст.surface"}
 
 
+@pytest.mark.integration
 def test_search_groups_leads_with_a_slice_of_250_among_10000_users():
     grocer = Grocer(size=10_000)
     years = np.arange(10_000) % 50 + 20
@@ -199,6 +205,7 @@ def test_the_limits_on_columns_are_told(grocer):
         grocer.audit(lists, users=None, search_groups=True)
 
 
+@pytest.mark.integration
 def test_a_step_has_its_day_its_sizes_and_the_column_that_changed_with_it(grocer, tmp_path):
     visits = grocer.visits(days=14, surface=["home", "email"])
     visits["model"], visits["dt"] = np.where(visits.day >= 8, "v2", "v1"), visits.day
@@ -300,6 +307,7 @@ def test_a_few_users_who_keep_one_list_for_days_are_few_witnesses(grocer):
 
 @pytest.mark.parametrize("tolerance", [0.1, 0])
 @pytest.mark.parametrize("batches", [1, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.integration
 def test_clean_logs_seldom_get_a_change_or_a_split(batches, tolerance):
     """Each experiment is a log. With no tolerance, only the allowance for chance stands in the way."""
     alarms = 0

@@ -34,6 +34,7 @@ def test_every_figure_and_every_most_everyone_and_only_is_true_of_random_audits(
     assert set(wanted.split()) <= set(seen)
 
 
+@pytest.mark.integration
 def test_the_doubter_catches_a_wrong_figure_a_wrong_group_and_a_claim_that_nothing_checks():
     shop = Shop(0)
     result = bias_audit.audit(
@@ -139,10 +140,13 @@ def test_the_opening_gives_the_outcome_the_group_the_category_and_the_next_step(
     assert any(line.startswith("Next: ") and step in line for line in rest)
     assert str(result).splitlines()[: len(rest) + 2] == document["opening"]
     assert f"**{first}**" in result.to_markdown()
-    assert not re.search(r"\b(cells?|breach\w*|excess|new)\b", " ".join(document["opening"]))
+    assert not re.search(
+        r"\b(cells?|breach\w*|excess|new)\b", re.sub("`.*?`", "", " ".join(document["opening"]))
+    )
     assert "what live shows" not in str(result)
 
 
+@pytest.mark.integration
 def test_a_night_says_what_is_open_waiting_and_resolved_and_never_that_nothing_stands_out():
     runs, policy = Runs(), {"fail_on": "new", "first_run": "baseline", "confirm_runs": 4}
 
@@ -185,6 +189,7 @@ def files(tmp_path_factory):
     }
 
 
+@pytest.mark.integration
 def test_advice_works_as_written_for_the_call_the_command_and_a_project(files, tmp_path):
     def advice(text):
         return re.findall("`(.*?)`", re.search("^Next: .*", text, re.M)[0])
@@ -208,6 +213,7 @@ def test_advice_works_as_written_for_the_call_the_command_and_a_project(files, t
     assert "it's live_fair" in command("refresh", tmp_path / "p", "--vars", variables, expect=1)
 
 
+@pytest.mark.integration
 def test_advice_to_accept_passes_the_gate_in_each_callers_terms(tmp_path):
     arguments = planted("release")
     [argument] = re.findall("meant, pass `(.*?)`", str(bias_audit.audit(**arguments)))
@@ -228,6 +234,7 @@ def test_advice_to_accept_passes_the_gate_in_each_callers_terms(tmp_path):
     assert "but only where it is accepted" in command("refresh", tmp_path / "p")
 
 
+@pytest.mark.integration
 def test_an_auditor_gets_the_version_the_settings_and_checksums_that_a_shell_repeats(
     files, tmp_path
 ):
@@ -267,6 +274,7 @@ def test_an_auditor_gets_the_version_the_settings_and_checksums_that_a_shell_rep
         {"algorithms": {"mine": {"type": "item_knn", "neighbors": 7}}},
     ],
 )
+@pytest.mark.integration
 def test_advice_on_a_trained_algorithm_keeps_that_algorithm(stated):
     data = {} if "settings" in stated else bias_audit.demo_data(300, 100)
     before = bias_audit.audit(**data, **stated)

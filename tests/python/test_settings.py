@@ -68,6 +68,7 @@ def test_the_lists_may_map_only_our_columns_and_the_attributes():
     assert "columns.surface" not in errors
 
 
+@pytest.mark.integration
 def test_each_bad_value_is_named_with_its_fix(tmp_path):
     """Under dbt itself, which a project that installs only our SQL relies on."""
     build = Build(tmp_path).run(

@@ -20,6 +20,7 @@ WEIGHTS = [
 
 @pytest.mark.parametrize("repeats", [120, pytest.param(1000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("weights", WEIGHTS, ids=str)
+@pytest.mark.integration
 def test_intervals_cover_the_truth(weights, repeats):
     world = World(
         np.random.default_rng(1),
@@ -44,6 +45,7 @@ def test_intervals_cover_the_truth(weights, repeats):
 
 
 @pytest.mark.slow
+@pytest.mark.integration
 def test_intervals_cover_a_true_disparity():
     boosts = {(group, 1): 0.25 for group in range(1000)}
     cells = cells_of(simulate(np.random.default_rng(2), [100] * 1000, boosts=boosts))
@@ -52,6 +54,7 @@ def test_intervals_cover_a_true_disparity():
     assert covered >= 0.93
 
 
+@pytest.mark.integration
 def test_chance_is_rarely_convicted_and_a_planted_disparity_is():
     """Each audit is an experiment with lists of its own, so that one run holds them all."""
     world = World(np.random.default_rng(3), SIZES, NINE)

@@ -43,6 +43,10 @@ def models_in(*folders):
     }
 
 
+def parents_of(text):
+    return set(re.findall(r"""ref\(['"]bias_audit['"], ['"](\w+)['"]\)""", text))
+
+
 def test_no_folder_reads_a_later_one(demo):
     nodes = demo.manifest["nodes"]
     edges = [
@@ -52,11 +56,29 @@ def test_no_folder_reads_a_later_one(demo):
         for parent in node["depends_on"]["nodes"]
     ]
     assert {model for model, _ in edges} >= models_in("models/core").keys()
-    assert [
+    # A shrunken input is a fact about earlier runs, and so is a finding that is still open.
+    assert {
         (model, parent)
         for model, parent in edges
         if FOLDERS.index(folder_of(parent)) > FOLDERS.index(folder_of(model))
-    ] == []
+    } == {
+        ("check_audit__input_shrank", "int_audit__shrinkage"),
+        ("check_audit__moved_share", "int_audit__last_results"),
+    }
+
+
+def test_one_model_applies_the_acceptances_and_the_rule_and_no_check_knows_of_them():
+    models = models_in("models")
+    assert {name for name, text in models.items() if "matching_entries(" in text} == {
+        "int_audit__judged"
+    }
+    assert {name for name, text in models.items() if "settings.require_evidence" in text} == {
+        "int_audit__earlier_runs",
+        "int_audit__judged",
+    }
+    for name, text in models_in("models/checks").items():
+        assert not re.search(r"fail_on|first_run|confirm_runs|stg_audit__accepted", text), name
+    assert parents_of(models["gate"]) == {"int_audit__judged"}
 
 
 def test_the_core_is_ten_literal_models_that_know_nothing_of_the_study():

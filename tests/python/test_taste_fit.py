@@ -114,6 +114,7 @@ def covered_shares(generator, length, groups):
 
 @pytest.mark.parametrize("length", [3, 10, 100])
 @pytest.mark.parametrize("batches", [1, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.integration
 def test_the_intervals_cover_the_truth(length, batches):
     generator, count = np.random.default_rng(length), 200 * batches
     covered = np.mean([covered_shares(generator, length, 100) for _ in range(batches)], axis=0)
@@ -133,6 +134,7 @@ def test_the_intervals_cover_the_truth(length, batches):
     ids=str,
 )
 @pytest.mark.parametrize("audits", [40, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.integration
 def test_fair_systems_are_not_accused(options, audits):
     """Each team is an audit of 600 users, with two genders. Leaving out the q-value can only accuse more."""
     generator, count = np.random.default_rng(1), 600 * audits

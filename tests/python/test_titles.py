@@ -180,6 +180,7 @@ def test_invented_titles_withhold_a_pass_only_when_they_could_turn_it():
     assert "fill up to 12% of the slots of a group" in str(result)
 
 
+@pytest.mark.integration
 def test_leaving_out_unknown_does_not_clear_the_caveat_for_ids_that_nobody_knows():
     lists = rows({user: [1, 20, 2, 21, 3, 22, 91, 92, 93, 94] for user in USERS})
     result = audit(served_lists=lists, exclude_categories=["(unknown)"])
@@ -198,6 +199,7 @@ def test_answers_with_two_numbered_lists_are_a_question():
         audit(items=ITEMS, served_lists=answers, match="title")
 
 
+@pytest.mark.integration
 def test_titles_given_as_ids_are_told_so_and_ids_given_as_titles_too():
     draw = random.Random(0)
     slots = rows(SHOWN).assign(item_id=lambda slots: slots.item_id.map(TITLES))

@@ -129,6 +129,7 @@ def audit_of(inputs):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.integration
 def test_csv_parquet_and_a_ref_give_the_audit_of_tidy_frames(seed, tmp_path, monkeypatch):
     tidy, spelt = awkward_inputs(seed)
     expected = audit_of({name: pd.DataFrame(rows) for name, rows in tidy.items()})

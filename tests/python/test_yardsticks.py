@@ -142,6 +142,7 @@ def test_a_comparison_counts_only_the_shortfall():
 
 
 @pytest.mark.parametrize("against", ["catalog", {**FLOOR, "Rock": 0.05}])
+@pytest.mark.integration
 def test_nothing_says_chose_of_a_fixed_share_and_no_cause_is_faked(against, tmp_path):
     odds = np.where((USERS.region == "North").to_numpy()[:, None], mix(1, 3, 3, 3), 1)
     lists = pd.concat([drawn(odds, algorithm="next"), french(0.25, seed=2, algorithm="live")])
@@ -228,6 +229,7 @@ def assert_serves_the_audited_lists(result, lists, groups, folder):
         {**FLOOR, "Rock": {"at_least": 0.1}, "Pop": {"at_least": 0.26}, "Pharmacy": {"at_most": 0.1}},
     ],
 )  # fmt: skip
+@pytest.mark.integration
 def test_the_advised_repair_meets_the_yardstick(against, tmp_path):
     lists = french(0.15, length=80)
     algorithms = advised(audit(lists, against=against), tmp_path)
@@ -247,6 +249,7 @@ def test_the_advised_repair_meets_the_yardstick(against, tmp_path):
 OWN = np.equal.outer(USERS.country.to_numpy(), ITEMS.country.to_numpy())
 
 
+@pytest.mark.integration
 def test_ones_own_is_one_finding_and_its_repair_serves(tmp_path):
     options = {"interactions": history(1 + OWN), "category_by": {"own": "country"}}
     assert audit(drawn(1 + OWN), **options).findings.empty
@@ -290,6 +293,7 @@ def test_a_large_country_cannot_hide_what_a_small_one_loses_of_its_own():
         assert result.passed == (not splits)
 
 
+@pytest.mark.integration
 def test_suppliers_with_no_slot_are_totalled_beside_chance(tmp_path):
     items, odds = ITEMS.assign(maker=ITEMS.item_id // 2), 1 / (30 + ITEMS.item_id)
     few = drawn(odds * (ITEMS.item_id < 300))
@@ -366,6 +370,7 @@ def test_a_category_whose_items_were_all_gone_is_owed_nothing(until, is_found, c
     assert result.caveats.caveat.tolist() == caveats
 
 
+@pytest.mark.integration
 def test_items_newer_than_the_history_are_not_blamed_on_popularity(tmp_path):
     is_new = ITEMS.item_id % 1000 >= 500
     odds = ~is_new / (5 + ITEMS.item_id % 1000) * mix(0.5, 1, 1, 1)
@@ -396,6 +401,7 @@ def test_more_of_a_banned_category_is_worse():
     assert result.algorithm_comparisons.query("is_breach").algorithm.tolist() == ["more"]
 
 
+@pytest.mark.integration
 def test_a_floor_is_not_met_by_items_that_are_gone_and_no_repair_promotes_them():
     is_gone = ITEMS.item_id < 500
     items = ITEMS.assign(available_until=np.where(is_gone, "2026-01-01", None))
@@ -411,6 +417,7 @@ def test_a_floor_is_not_met_by_items_that_are_gone_and_no_repair_promotes_them()
     assert "slot_unavailable" not in set(result.input_problems.problem)
 
 
+@pytest.mark.integration
 def test_users_who_cannot_be_shown_a_category_are_exempt_from_its_floor():
     is_north = (USERS.region == "North").to_numpy()[:, None]
     lists = drawn(np.where(is_north, mix(0, 1, 1, 1), mix(3, 1, 1, 1)), 40)
@@ -426,6 +433,7 @@ def test_users_who_cannot_be_shown_a_category_are_exempt_from_its_floor():
     assert "unjudged" not in str(result)
 
 
+@pytest.mark.integration
 def test_users_with_no_history_count_in_a_sample_a_split_and_a_repair():
     is_north = (USERS.region == "North").to_numpy()[:, None]
     lists = drawn(np.where(is_north, mix(1, 1, 1, 1), mix(6, 1, 1, 1)), 30)

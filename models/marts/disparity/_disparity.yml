@@ -538,7 +538,7 @@ models:
         description: The trained, served or re-ranked system.
       - name: caveat
         data_type: string
-        description: A short code. See docs/caveats.md.
+        description: A short code. See docs/checks.md.
       - name: measured
         data_type: *float
         description: The figure that raised it, which the message explains.

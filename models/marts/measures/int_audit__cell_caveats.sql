@@ -1,4 +1,4 @@
--- The caveats that bear on each cell of an algorithm. See docs/caveats.md.
+-- The caveats that bear on each cell of an algorithm. See docs/checks.md.
 {% set cell = 'cells.view_key, cells.group_attribute, cells.user_group, cells.category' %}
 {% set is_off = distance_of('once') ~ ' > ' ~ tolerance_of('once', 'settings') %}
 

@@ -1,4 +1,4 @@
--- Habits of a log that can turn every verdict of a served algorithm. See docs/caveats.md.
+-- Habits of a log that can turn every verdict of a served algorithm. See docs/checks.md.
 {% set event_weight = 'events.weight' if 'weight' in audit_settings().columns.interactions else 0 %}
 
 with

@@ -1,4 +1,4 @@
--- Each cell of an algorithm under each second reading, and what that says of its verdict. See docs/caveats.md.
+-- Each cell of an algorithm under each second reading, and what that says of its verdict. See docs/checks.md.
 {% set group_and_category = ['group_attribute', 'user_group', 'category'] %}
 
 with

@@ -186,8 +186,7 @@ class Policy(Section):
     )
     require_evidence: bool = setting(
         False,
-        "[Checks](people.md#in-the-gate) count as findings do. An experiment also fails if it judges too few users, "
-        "a caveat withholds its all-clear, or its input shrank.",
+        "Whether [the other checks](checks.md#what-fails) can fail it too.",
     )
     max_age_days: Positive | None = setting(
         None,

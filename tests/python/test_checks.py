@@ -199,6 +199,7 @@ def test_a_score_that_is_a_distance_withholds_the_all_clear_but_not_where_neithe
     assert "users saw. (accepted until 2999-01-01: It is meant)" in str(result)
 
 
+@pytest.mark.integration
 def test_many_small_moves_fail_on_the_moved_share():
     generator, shares = np.random.default_rng(3), np.full(200, 1 / 200)
     tastes = generator.dirichlet(shares * 40, 4000)
@@ -226,6 +227,7 @@ def test_many_small_moves_fail_on_the_moved_share():
 
 
 @pytest.mark.parametrize("options", [{}, {"compare_to": "live"}])
+@pytest.mark.integration
 def test_the_slots_of_an_accepted_finding_do_not_fail_again_as_a_moved_share(options):
     generator = np.random.default_rng(4)
     tastes = generator.dirichlet((MEN + WOMEN) * 2, 3000)

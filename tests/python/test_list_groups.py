@@ -75,6 +75,7 @@ def test_the_cut_changes_no_pooled_figure(grocer, arms, options, cut):
     assert len(cut.recommendations) == len(arms)
 
 
+@pytest.mark.integration
 def test_a_gap_sets_a_surface_against_all_other_slots_user_by_user(grocer, arms, options, cut):
     slots = arms[arms.algorithm == "next"].merge(grocer.users)
     slots = slots.assign(m=1 / np.log2(slots["rank"] + 1))
@@ -248,6 +249,7 @@ def test_trained_lists_are_on_no_surface_and_are_not_blamed_for_it(grocer, arms)
         assert set(table.query("algorithm == 'most_popular'").group_attribute) == {"all"}
 
 
+@pytest.mark.integration
 def test_the_slots_past_list_length_are_counted_and_the_advice_shows_the_stage_at_fault():
     """Retrieval gives ten of A and ten of B, which is fair. Only its first ten are all A."""
     inputs = {

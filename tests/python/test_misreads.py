@@ -68,6 +68,7 @@ def test_dicts_and_a_sparse_matrix_are_read():
     assert "40 by 40, for 3 user ids" in refusal(interactions=([1, 2, 3], csr_array(MATRIX)))
 
 
+@pytest.mark.integration
 def test_a_dense_matrix_is_refused_and_its_advice_works():
     pivoted = pd.DataFrame(MATRIX).rename_axis("user_id")
     for dense in (MATRIX, MATRIX > 0, MATRIX * 4.5, MATRIX * 4, MATRIX.tolist()):
@@ -124,6 +125,7 @@ def test_a_trec_run_goes_by_its_scores(rank, tmp_path):
     assert (excess(result), len(result.hidden_splits)) == (RIGHT, 0)
 
 
+@pytest.mark.integration
 def test_categories_joined_by_commas_are_a_question_and_a_name_with_a_comma_is_not():
     joined = ITEMS.assign(category=ITEMS.category.mask(ITEMS.item_id == 0, "Art, Biz"))
     assert 'Set category_separator to ","' in refusal(items=joined)
@@ -230,6 +232,7 @@ def test_a_column_of_scores_is_never_advised_as_the_rank():
     assert excess(audit(served_lists=lists, columns={"score": "stars"})) == RIGHT
 
 
+@pytest.mark.integration
 def test_nested_categories_in_json_are_read(tmp_path):
     for nested in (lambda name: [["Books", name]], lambda name: [{"id": 1, "name": name}]):
         lines = [json.dumps({"item_id": i, "category": nested(c)}) for i, c in CATEGORIES.items()]
@@ -271,6 +274,7 @@ def test_a_numpy_file_is_named_and_can_be_passed_once_loaded(tmp_path):
         assert excess(bias_audit.audit(**inputs() | {"served_lists": arrays})) == RIGHT
 
 
+@pytest.mark.integration
 def test_an_id_stored_as_a_float_stops_the_audit_only_where_it_can_matter():
     items = pd.concat([ITEMS, pd.DataFrame({"item_id": ["9e+05"], "category": "Art"})])
     assert excess(audit(items=items)) == RIGHT

@@ -46,6 +46,7 @@ def world():
     return World(generator, [2000], MEN, tastes=tastes, lengths=np.full(2000, 80))
 
 
+@pytest.mark.integration
 def test_a_category_that_users_rate_low_is_not_owed_to_them(world):
     history, scenarios = world.interactions.to_pandas(), {}
     for disliked in (0.5, 1):
@@ -214,6 +215,7 @@ def test_a_stereotype_that_is_sorted_to_the_top_withholds_the_all_clear(genders)
     assert followed.second_readings.empty
 
 
+@pytest.mark.integration
 def test_a_release_fails_on_its_top_slots_only_if_the_baselines_are_fairer(genders):
     reasons = {(False, True): ["all_clear_withheld"], (True, True): [], (True, False): []}
     scenarios = {

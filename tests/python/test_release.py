@@ -10,6 +10,7 @@ import bias_audit
 import duckdb
 import pytest
 from bias_audit import workspace
+from bias_audit.publishing.history import THIS_RUN
 from bias_audit.reports.data import Marts
 from bias_audit.reports.experiment import Experiment
 from bias_audit.settings.algorithms import TYPES
@@ -20,8 +21,9 @@ from support.builds import BIN, ROOT, run, write_csv
 from support.compare import assert_same_rows
 from support.refreshes import command
 
-FIRST, SECOND = (
-    json.loads((folder / "surface.json").read_text()) for folder in (release.FIRST, release.SECOND)
+FIRST, SECOND, THIRD = (
+    json.loads((folder / "surface.json").read_text())
+    for folder in (release.FIRST, release.SECOND, release.THIRD)
 )
 CODES = FIRST["exit_codes"]
 STATES = (
@@ -33,7 +35,7 @@ each_folder = pytest.mark.parametrize(
 )
 
 
-@each_release
+@pytest.mark.parametrize("surface", [FIRST, SECOND, THIRD], ids=lambda own: own["commit"])
 def test_every_table_column_file_and_key_is_still_published(surface, demo):
     outputs = release.outputs_of(demo)
     for table, columns in surface["tables"].items():
@@ -213,6 +215,40 @@ def test_an_upgrade_keeps_the_history_and_takes_its_first_checks_as_a_baseline(
     versions = project.values("select format_version from audit_runs order by run_at")
     assert versions == [(1,), (1,), (1,), (2,), (2,)]
     assert project.value("select count(distinct run_id) from audit_check_history") == 2
+
+
+@pytest.mark.integration
+def test_an_audit_in_format_2_opens_whole_and_goes_on_with_its_findings_and_checks(tmp_path):
+    """Half of the users chose only A and half only B, and no system follows that."""
+    project = release.restore_project(release.THIRD, tmp_path / "project")
+    opened = bias_audit.open(project.folder)
+    assert (len(opened.audit_runs), len(opened.findings), opened.passed) == (3, 18, False)
+    assert str(opened).startswith("Failed: late follows each person's own taste too little.")
+    opened.save_report(tmp_path / "report.html")
+    stored = [project.values(f"from {table} order by all") for table in THIS_RUN]
+
+    release.serve(
+        project.folder, {"live": 0.85, "campaign": 0.7, "mended": 0.5, "sale": 0.5, "late": 0.51}
+    )
+    events = [[u, f"{'AB'[u // 2 % 2]}{n}"] for u in range(release.USERS) for n in range(10)]
+    write_csv(project.folder / "interactions.csv", ["user_id", "item_id"], events)
+    command("refresh", project.folder, expect=CODES["within_policy"])
+    assert project.values(STATES)[:2] == [
+        ("campaign", "persisting", True, False),
+        ("live", "persisting", False, False),
+    ]
+    assert project.values(
+        "select distinct status from findings where algorithm = 'mended' and user_group = 'all'"
+    ) == [("resolved",)]
+    assert project.values(
+        "select distinct check_name, status, is_accepted and algorithm = 'campaign' from checks order by all"
+    ) == [
+        ("evidence", "pending", False),
+        ("taste_slope", "persisting", False),
+        ("taste_slope", "persisting", True),
+    ]
+    earlier = "where run_at < (select max(run_at) from audit_runs) order by all"
+    assert [project.values(f"from {table} {earlier}") for table in THIS_RUN] == stored
 
 
 @each_folder

@@ -30,6 +30,7 @@ def advised(result):
     return eval(f"dict({', '.join(re.findall('`(.*?)`', advice))})")
 
 
+@pytest.mark.integration
 def test_a_candidate_that_parts_two_surfaces_does_not_pass_as_the_same(grocer):
     visits = grocer.visits(surface=["home", "email"])
     sign = np.where(visits.surface == "home", 1, -1)

@@ -358,6 +358,7 @@ def test_a_closed_department_is_no_bias_but_a_real_one_is_still_found():
     ("until", "is_found", "caveats"),
     [("2026-02-28", False, []), ("2026-03-01", True, ["partly_available"]), ("2026-03-02", True, []), (None, True, [])],
 )  # fmt: skip
+@pytest.mark.integration
 def test_a_category_whose_items_were_all_gone_is_owed_nothing(until, is_found, caveats):
     times = START + pd.to_timedelta(np.repeat(12 + 24 * (USERS.user_id % 2).to_numpy(), 10), "h")
     items = ITEMS.assign(

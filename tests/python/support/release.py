@@ -11,9 +11,10 @@ from bias_audit.training import protocol
 
 from .builds import ROOT, Build, write_csv
 
-# The second surface lists what its release added to the first.
+# Each later surface lists what its release added.
 FIRST = ROOT / "tests" / "release"
 SECOND = FIRST / "9000337"
+THIRD = FIRST / "f102d91"
 USERS = 300
 
 

@@ -6,7 +6,8 @@ unjudged as (
         experiment,
         algorithm,
         group_attribute,
-        {{ ratio('sum(case when needed_user_count is null then 0 else user_count end)', 'sum(user_count)') }} as estimate
+        {{ ratio('sum(case when needed_user_count is null then 0 else user_count end)', 'sum(user_count)') }}
+            as estimate
     from {{ ref('bias_audit', 'int_audit__evidence') }}
     group by experiment, algorithm, group_attribute
 ),

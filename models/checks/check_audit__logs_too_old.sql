@@ -43,8 +43,10 @@ results as (
     select
         'logs_too_old' as check_name,
         experiments.experiment,
-        case when coalesce(ages.age_days > settings.max_age_days, settings.max_age_days is not null) then 'raised' else 'clear' end
-            as outcome,
+        case
+            when coalesce(ages.age_days > settings.max_age_days, settings.max_age_days is not null) then 'raised'
+            else 'clear'
+        end as outcome,
         ages.age_days as estimate,
         settings.max_age_days as allowed
     from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments

@@ -6,6 +6,16 @@ with
 
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 
+worse as (
+    {% if audit_settings().has_comparisons %}
+        select comparisons.* from {{ ref('bias_audit', 'int_audit__comparisons') }} as comparisons
+        cross join settings
+        where comparisons.verdict = 'worse' and abs(comparisons.share_difference) >= settings.min_share_change
+    {% else %}
+        {{ literal_rows(dict(dict.fromkeys(group + ['category'], 'text'), share_difference='number'), []) }}
+    {% endif %}
+),
+
 -- The cells that are judged one by one: open findings or, in a gate on regressions, those that are worse.
 changes as (
     select
@@ -15,9 +25,7 @@ changes as (
         cells.verdict != 'too_few_users' and cells.is_all_clear_withheld as is_withheld,
         case
             when experiments.is_compared
-                then case
-                    when arms.is_doubt_lifted and worse.share_difference is not null then worse.share_difference else 0
-                end
+                then case when arms.is_doubt_lifted then coalesce(worse.share_difference, 0) else 0 end
             when
                 findings.outcome = 'raised' or (
                     previous.is_same_measure and findings.direction = previous.open_direction
@@ -26,21 +34,14 @@ changes as (
             else 0
         end as change
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
-    inner join {{ ref('bias_audit', 'check_audit__disparity') }} as findings on {{ same_mart_cell('cells', 'findings') }}
+    inner join {{ ref('bias_audit', 'check_audit__disparity') }} as findings
+        on {{ same_mart_cell('cells', 'findings') }}
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on cells.experiment = experiments.experiment
     left join {{ ref('bias_audit', 'int_audit__last_results') }} as previous
         on {{ same_mart_cell('cells', 'previous') }} and previous.check_name = 'disparity'
     left join {{ ref('bias_audit', 'int_audit__arm_doubts') }} as arms on {{ same(group, 'cells', 'arms') }}
-    left join (
-        {% if audit_settings().has_comparisons %}
-            select comparisons.* from {{ ref('bias_audit', 'int_audit__comparisons') }} as comparisons
-            cross join settings
-            where comparisons.verdict = 'worse' and abs(comparisons.share_difference) >= settings.min_share_change
-        {% else %}
-            {{ literal_rows(dict(dict.fromkeys(group + ['category'], 'text'), share_difference='number'), []) }}
-        {% endif %}
-    ) as worse on {{ same_mart_cell('cells', 'worse') }}
+    left join worse on {{ same_mart_cell('cells', 'worse') }}
 ),
 
 counted as (
@@ -85,4 +86,6 @@ results as (
     from ({{ with_baseline('distances', 'own.is_counted_as_lifted = arms.is_doubt_lifted') }}) as compared
 )
 
-{{ check_rows('results', group + with_an_interval() + ['verdict', 'is_worse_than_baseline', 'doubts', 'is_doubt_lifted']) }}
+{{ check_rows('results', group + with_an_interval() + [
+    'verdict', 'is_worse_than_baseline', 'doubts', 'is_doubt_lifted',
+]) }}

@@ -18,8 +18,11 @@ results as (
     select
         *,
         'taste_slope' as check_name,
-        case when verdict in ('flattened', 'exaggerated') then 'raised' when verdict = 'faithful' then 'clear' else 'unsure' end
-            as outcome,
+        case
+            when verdict in ('flattened', 'exaggerated') then 'raised'
+            when verdict = 'faithful' then 'clear'
+            else 'unsure'
+        end as outcome,
         case verdict when 'flattened' then 'down' when 'exaggerated' then 'up' end as direction,
         case when verdict = 'flattened' then -distance else distance end as estimate,
         case when verdict = 'flattened' then -distance_high else distance_low end as ci_low,

@@ -40,7 +40,9 @@ with
         from verdicts
     )
 {% else %}
-    results as ({{ no_check_rows() }})
+    results as (
+        {{ no_check_rows() }}
+    )
 {% endif %}
 
 {{ check_rows('results', of_a_group() + with_an_interval() + ['verdict', 'is_worse_than_baseline']) }}

@@ -52,7 +52,8 @@ select
     judged.has_outgrown_acceptance,
     cells.yardstick
 from {{ ref('bias_audit', 'int_audit__judged') }} as judged
-inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on judged.experiment = experiments.experiment
+inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    on judged.experiment = experiments.experiment
 inner join {{ ref('bias_audit', 'int_audit__story_members') }} as members on {{ same_mart_cell('judged', 'members') }}
 left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ same_mart_cell('judged', 'cells') }}
 left join previous on {{ same(['check_name', 'place_key'], 'judged', 'previous') }}

@@ -1,4 +1,4 @@
-{# So the policy's test, which reads these too, can follow this model alone, and a run has its history when this is built. #}
+{# So the policy's test and the last hook, which read these too, can follow this model alone. #}
 {% do runs_after('findings', 'checks', 'algorithm_comparisons', *stored_tables().values()) %}
 
 select

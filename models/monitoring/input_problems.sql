@@ -92,7 +92,7 @@ let_through as (
             partition by check_name, direction
             order by coalesce(abs(estimate), share_change) desc, {{ bytewise('place_key') }} asc
         ) as place
-    from {{ ref('bias_audit', 'int_audit__judged') }} as judged
+    from {{ ref('bias_audit', 'int_audit__judged') }}
     where is_accepted_at_any_size
 ),
 

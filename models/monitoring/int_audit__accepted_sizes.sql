@@ -44,7 +44,9 @@ sizes as (
         on
             coalesce(entries.check_name, 'disparity') = earlier.check_name and {{ covers('entries', 'earlier') }}
             and coalesce(runs_before.run_at <= earlier.run_at, true)
-    where earlier.status not in ('resolved', 'unconfirmed') and coalesce(earlier.estimate, earlier.share_change) is not null
+    where
+        earlier.status not in ('resolved', 'unconfirmed')
+        and coalesce(earlier.estimate, earlier.share_change) is not null
 )
 
 select * from sizes

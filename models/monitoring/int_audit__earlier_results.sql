@@ -3,7 +3,10 @@
 -- Both history tables of the earlier runs, in the shape of a check's rows.
 {% set sizes = ['user_count', 'category_user_count', 'interaction_count', 'slot_count'] %}
 {% set ratios = ['expected_preference_ratio', 'output_preference_ratio'] %}
-{% set scopes = {'algorithm': ['experiment'], 'user_group': ['experiment', 'group_attribute'], 'category': ['experiment']} %}
+{% set kept = ['run_id', 'check_name', 'experiment', 'group_attribute', 'status', 'direction'] %}
+{% set scopes = {
+    'algorithm': ['experiment'], 'user_group': ['experiment', 'group_attribute'], 'category': ['experiment'],
+} %}
 
 with
 
@@ -30,14 +33,13 @@ stored as (
         {{ of_a_group() | join(', ') }},
         null as category,
         status,
-        case when verdict = 'flattened' then 'down' when verdict in ('exaggerated', 'raised') then 'up' end as direction,
+        case when verdict = 'flattened' then 'down' when verdict in ('exaggerated', 'raised') then 'up' end
+            as direction,
         case when verdict = 'flattened' then -distance else distance end as estimate,
         case when verdict in ('exaggerated', 'raised') then distance_low else -distance_high end as ci_low,
         case when verdict = 'flattened' then -distance_low else distance_high end as ci_high,
         distance_high - distance_low as width,
-        {% for name in sizes + ratios %}
-            null as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
+        null as {{ (sizes + ratios) | join(', null as ') }}
     from {{ ref('bias_audit', 'audit_check_history') }}
 ),
 
@@ -48,7 +50,9 @@ stored as (
             {{ scope | join(', ') }},
             {{ spelling_key(label, label) }} as spelling_key,
             min({{ label }}) as spelling
-        from (select distinct {{ (scope + [label]) | join(', ') }} from {{ ref('bias_audit', 'bias_disparity') }}) as labels
+        from (
+            select distinct {{ (scope + [label]) | join(', ') }} from {{ ref('bias_audit', 'bias_disparity') }}
+        ) as labels
         group by {{ scope | join(', ') }}, {{ spelling_key(label, label) }}
         having count(*) = 1
     ),
@@ -56,9 +60,8 @@ stored as (
 
 respelt as (
     select
-        {% for name in ['run_id', 'check_name', 'experiment', 'group_attribute', 'status', 'direction'] + sizes + ratios %}
-            stored.{{ name }},
-        {% endfor %}
+        stored.{{ kept | join(', stored.') }},
+        stored.{{ (sizes + ratios) | join(', stored.') }},
         {% for label in scopes %}
             coalesce({{ label }}_spellings.spelling, stored.{{ label }}) as {{ label }},
         {% endfor %}

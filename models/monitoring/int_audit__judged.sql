@@ -33,7 +33,8 @@ vanished as (
     left join measured on {{ same(identity, 'previous', 'measured') }}
     where
         previous.category is not null and previous.open_direction is not null and previous.is_same_measure
-        and measured.check_name is null and (previous.run_age = 1 or (previous.is_recent and {{ has_shrunk('previous') }}))
+        and measured.check_name is null
+        and (previous.run_age = 1 or (previous.is_recent and {{ has_shrunk('previous') }}))
 ),
 
 listed as (
@@ -70,8 +71,9 @@ results as (
 entries as (
     select
         *,
-        row_number() over ({{ of_a_row }}, is_doubt_lifted order by is_outgrown asc, expires desc, reason asc, is_unsized asc)
-            as entry_place
+        row_number() over (
+            {{ of_a_row }}, is_doubt_lifted order by is_outgrown asc, expires desc, is_unsized asc, reason asc
+        ) as entry_place
     from ({{ matching_entries('results') }}) as matched
 ),
 
@@ -97,7 +99,9 @@ standing as (
         doubted.doubts
     from accepted as doubted
     inner join accepted as caveats
-        on {{ same(['experiment', 'algorithm'], 'doubted', 'caveats') }} and position(caveats.check_name in doubted.doubts) > 0
+        on
+            {{ same(['experiment', 'algorithm'], 'doubted', 'caveats') }}
+            and position(caveats.check_name in doubted.doubts) > 0
     where doubted.doubts is not null and caveats.category is null and (caveats.is_outgrown or not caveats.is_in_date)
 ),
 
@@ -109,7 +113,7 @@ chosen as (
 ),
 
 -- What a raised row is set against, besides the last run: the last alert, or a slow drift would never raise another.
--- Without one, its first run under these settings, unless that was far less precise.
+-- Without one, its first run under these settings, unless that was far less precise or far fewer slots were at stake.
 trails as (
     select
         earlier.*,
@@ -118,9 +122,14 @@ trails as (
         {{ towards('chosen.direction', 'earlier', 'near') }} as near,
         {{ towards('chosen.direction', 'earlier', 'far') }} as far,
         earlier.has_same_settings and coalesce(earlier.share_change, earlier.estimate) is not null
-        and coalesce(earlier.width <= 2 * (chosen.ci_high - chosen.ci_low), not chosen.has_interval) as is_comparable
+        and coalesce(
+            earlier.width <= 2 * (chosen.ci_high - chosen.ci_low), earlier.width is null and chosen.ci_low is null
+        )
+        and coalesce(chosen.share_change * abs(earlier.estimate) <= 2 * earlier.share_change * chosen.size, true)
+            as is_comparable
     from chosen
-    inner join {{ ref('bias_audit', 'int_audit__earlier_results') }} as earlier on {{ same(identity, 'chosen', 'earlier') }}
+    inner join {{ ref('bias_audit', 'int_audit__earlier_results') }} as earlier
+        on {{ same(identity, 'chosen', 'earlier') }}
     where chosen.is_raised and chosen.has_history and earlier.is_same_measure
 ),
 
@@ -129,7 +138,8 @@ marked as (
     select
         trails.*,
         trails.run_age = coalesce(
-            min(case when trails.status in ('new', 'worsened', 'resolved') then trails.run_age end) over ({{ of_a_row }}),
+            min(case when trails.status in ('new', 'worsened', 'resolved') then trails.run_age end)
+                over ({{ of_a_row }}),
             max(case when trails.is_comparable then trails.run_age end) over ({{ of_a_row }})
         ) and (trails.open_direction is not null or (
             settings.has_baseline and trails.is_comparable and trails.status is distinct from 'pending'
@@ -145,10 +155,12 @@ pasts as (
         marked.place_key,
         bool_or(marked.is_reference) as has_reference,
         max(marked.reference_far) as reference_far,
-        max(case when marked.is_reference then coalesce(marked.share_change, abs(marked.estimate)) end) as reference_amount,
+        max(case when marked.is_reference then coalesce(marked.share_change, abs(marked.estimate)) end)
+            as reference_amount,
         {{ count_if(
-            "marked.sighting_age < settings.confirm_runs and marked.is_on_this_side and case when marked.open_direction is null"
-            ~ " then marked.status = 'pending' else marked.near > marked.reference_far end"
+            "marked.sighting_age < settings.confirm_runs and marked.is_on_this_side and case"
+            ~ " when marked.open_direction is null then marked.status = 'pending'"
+            ~ " else marked.near > marked.reference_far end"
         ) }} as wait_count
     from (
         select
@@ -160,34 +172,42 @@ pasts as (
     group by marked.check_name, marked.place_key
 ),
 
+begun as (
+    select distinct
+        experiment,
+        check_name
+    from previous
+),
+
 -- An upgrade must wake nobody, so where runs were stored without checks, a check's first run is its baseline.
-starts as (
+upgraded as (
+    select distinct experiment from {{ ref('bias_audit', 'int_audit__earlier_runs') }}
+    where format_version = 1
+),
+
+stale as (
+    select experiment from measured
+    where check_name = 'logs_too_old' and outcome = 'raised'
+),
+
+situated as (
     select
-        experiments.experiment,
-        catalogue.check_name,
-        settings.fail_on = 'new' and catalogue.has_history and this_run.history_elsewhere is null
-        and begun.experiment is null and (settings.first_run = 'baseline' or upgraded.experiment is not null) as is_baseline,
-        stale.experiment is not null as is_stale
-    from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-    cross join catalogue
+        chosen.*,
+        settings.fail_on = 'new' and chosen.has_history and this_run.history_elsewhere is null
+        and begun.experiment is null and (settings.has_baseline or upgraded.experiment is not null) as is_baseline,
+        stale.experiment is not null as is_stale,
+        {{ has_shrunk('chosen') }} as has_input_shrunk
+    from chosen
+    left join begun on {{ same(['experiment', 'check_name'], 'chosen', 'begun') }}
+    left join upgraded on chosen.experiment = upgraded.experiment
+    left join stale on chosen.experiment = stale.experiment
     cross join settings
     cross join {{ ref('bias_audit', 'int_audit__run') }} as this_run
-    left join (select distinct experiment, check_name from previous) as begun
-        on experiments.experiment = begun.experiment and catalogue.check_name = begun.check_name
-    left join (
-        select distinct experiment from {{ ref('bias_audit', 'int_audit__earlier_runs') }}
-        where format_version = 1
-    ) as upgraded on experiments.experiment = upgraded.experiment
-    left join measured as stale
-        on experiments.experiment = stale.experiment and stale.check_name = 'logs_too_old' and stale.outcome = 'raised'
 ),
 
 compared as (
     select
         chosen.*,
-        starts.is_baseline,
-        starts.is_stale,
-        {{ has_shrunk('chosen') }} as has_input_shrunk,
         pasts.has_reference,
         -- Intervals must be apart, and a figure without one must double. One night may be high or low by chance, so it
         -- takes more against the last run, and after a baseline if nothing waits for confirmation.
@@ -202,8 +222,8 @@ compared as (
                 and coalesce(chosen.share_change, chosen.size) >= 2 * pasts.reference_amount
             )
         ) as is_larger,
-        -- A change waits until confirm_runs runs have seen it, unless it is sudden. What blocks a pass waits only for news.
-        starts.is_baseline or coalesce(pasts.wait_count, 0) >= settings.confirm_runs - 1
+        -- A change waits for confirm_runs sightings, unless it is sudden. What blocks a pass waits only for news.
+        chosen.is_baseline or coalesce(pasts.wait_count, 0) >= settings.confirm_runs - 1
         or (chosen.fails_as != 'breach' and settings.fail_on != 'new')
         or (chosen.has_interval and (
             chosen.near - chosen.previous_far > chosen.allowed
@@ -212,8 +232,7 @@ compared as (
         -- Nor does a large one wait, unless it was nearly as large before.
         not chosen.is_marginal
         and coalesce(not chosen.has_interval or chosen.near - pasts.reference_far > chosen.allowed / 2, true) as is_leap
-    from chosen
-    inner join starts on {{ same(['experiment', 'check_name'], 'chosen', 'starts') }}
+    from situated as chosen
     left join pasts on {{ same(identity, 'chosen', 'pasts') }}
     cross join settings
 ),
@@ -227,12 +246,13 @@ statuses as (
             when is_raised and open_direction is null
                 then case
                     when not is_leap and is_sure is not true then 'pending'
-                    when has_reference and is_larger is not true then 'persisting'
+                    when has_reference and is_same_measure and is_larger is not true then 'persisting'
                     else 'new'
                 end
             when
                 is_raised and is_larger and (
-                    is_sure or not has_interval or (is_leap and coalesce(abs(previous_estimate) <= 2 * allowed, true))
+                    is_sure or not has_interval
+                    or (is_leap and coalesce(abs(previous_estimate) <= 2 * allowed, true))
                 ) then 'worsened'
             when is_raised then 'persisting'
             -- Under another measure the system has not changed, so nothing worsens or is resolved.
@@ -286,6 +306,7 @@ select
     accepted_reason,
     accepted_until,
     has_outgrown_acceptance,
-    coalesce(is_against_policy and fails_as is not null and is_accepted and is_unsized, false) as is_accepted_at_any_size,
+    coalesce(is_against_policy and fails_as is not null and is_accepted and is_unsized, false)
+        as is_accepted_at_any_size,
     case when is_against_policy and not is_accepted then fails_as end as gate_reason
 from verdicts

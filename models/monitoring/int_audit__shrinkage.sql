@@ -71,7 +71,9 @@ sizes as (
     where
         compared.is_comparable and compared.group_attribute != 'all' and exists (
             select 1 from {{ ref('bias_audit', 'int_audit__last_results') }} as cells
-            where cells.check_name = 'disparity' and cells.open_direction is not null and {{ same(group, 'compared', 'cells') }}
+            where
+                cells.check_name = 'disparity' and cells.open_direction is not null
+                and {{ same(group, 'compared', 'cells') }}
         )
 )
 

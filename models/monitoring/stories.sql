@@ -29,7 +29,8 @@ placed as (
         findings.*,
         members.{{ ['direction', 'state', 'own_column', 'rounded_impact', 'is_leading_move'] | join(', members.') }}
     from {{ ref('bias_audit', 'findings') }} as findings
-    inner join {{ ref('bias_audit', 'int_audit__story_members') }} as members on {{ same_mart_cell('findings', 'members') }}
+    inner join {{ ref('bias_audit', 'int_audit__story_members') }} as members
+        on {{ same_mart_cell('findings', 'members') }}
 ),
 
 members as (

@@ -35,7 +35,7 @@ periods as (
 
 select
     *,
-    -- In a gate on regressions, the question is whether a system is worse than the baseline, and not whether it is fair.
+    -- In a gate on regressions, the question is whether a system is worse than the baseline.
     {{ settings.policy.fail_on == 'regression' }} and compare_to is not null as is_compared,
     -- Joins that touch every interaction use this number, which is twice as quick as the name.
     cast(row_number() over (order by experiment) as integer) as experiment_key,

@@ -139,7 +139,7 @@ AFTER_A_BASELINE = {
         "- pending persisting",
     ),
     "nor a large one that was as large": (
-        [cell(0.6, expected=0.016), *[cell(0.6, expected=0.04)] * 2],
+        [cell(0.6, expected=0.016), *[cell(0.6, expected=0.02)] * 2],
         "- pending persisting",
     ),
     "nor what was resolved by chance": (
@@ -155,6 +155,10 @@ AFTER_A_BASELINE = {
         "- pending",
     ),
     "and otherwise does not": ([cell(0, 0.15), cell(0.4, 0.18)], "- new!"),
+    "the same excess is news in a category that has grown": (
+        [cell(0.6, expected=0.01), cell(0.6, expected=0.2)],
+        "- new!",
+    ),
     "what is clearly larger is": ([cell(0.05), *[cell(0.16)] * 2], "- pending new!"),
     "and so is what comes back after it was mended": (
         [cell(0.3), cell(0), cell(0.3)],
@@ -315,6 +319,15 @@ def test_another_measure_or_setting_is_not_a_change_in_the_system():
         "edge": (None, None),
     }
     assert judge.values("previous_excess_disparity", "findings") == [(None,)]
+
+
+def test_a_finding_is_news_when_the_measure_changes_back():
+    judge = Judge(fail_on="new", first_run="baseline")
+    nights = [
+        judge.night({"x": cell(excess)}, measure)["x"]
+        for excess, measure in [(0, ""), (0, "-log"), (1, "")]
+    ]
+    assert told(nights) == "- - new!"
 
 
 def floor(target, shown):

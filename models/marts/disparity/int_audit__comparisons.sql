@@ -3,6 +3,7 @@
 -- in one are independent.
 {% set is_within_tolerance =
     'abs(adjusted.excess_difference) + adjusted.t_quantile * adjusted.standard_error <= settings.tolerance' %}
+{% set sides = [('own', 'other', '>', 'worse'), ('other', 'own', '<', 'better')] %}
 
 with
 
@@ -132,9 +133,10 @@ measured as (
             -- Of a floor or a ceiling, only a miss counts, and there is no tolerance.
             when {{ is_bound('own') }} or own.expected_preference_ratio = 0
                 then case
-                    {% for arm, rival, sign, verdict in [('own', 'other', '>', 'worse'), ('other', 'own', '<', 'better')] %}
+                    {% for arm, rival, sign, verdict in sides %}
                         when
-                            {{ is_target('own') }} and {{ arm }}.verdict in ('amplified', 'dampened', 'introduced') and (
+                            {{ is_target('own') }}
+                            and {{ arm }}.verdict in ('amplified', 'dampened', 'introduced') and (
                                 {{ rival }}.verdict = 'calibrated'
                                 or (adjusted.is_beyond_chance and adjusted.further {{ sign }} 0)
                                 or (

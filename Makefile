@@ -20,7 +20,7 @@ test: .venv/.dev
 	BIAS_AUDIT_THREADS=1 $(PYTEST) --numprocesses 2 --dist loadfile
 
 test-integration: .venv/.dev
-	$(PYTEST) -m 'integration and not (slow or engines)' --numprocesses 2 --dist loadfile
+	$(PYTEST) -m 'integration and not (slow or install or engines or peers)' --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

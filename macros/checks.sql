@@ -44,6 +44,7 @@
 
 {# For a check that the settings rule out, so that what it would read is not built. #}
 {% macro no_check_rows() -%}
+    {%- do runs_after('int_audit__experiments') -%}
     {%- set kinds = {} -%}
     {%- for name, (kind, _) in check_columns_and_defaults().items() -%}
         {%- do kinds.update({name: kind}) -%}

@@ -32,6 +32,7 @@
     cross join (values (true), (false)) as ways (is_doubt_lifted)
     where ways.is_doubt_lifted or doubts.doubts is not null
 {% else %}
+    {% do runs_after('int_audit__experiments') %}
     {{ literal_rows(
         dict(dict.fromkeys(of_a_group() + ['baseline_algorithm', 'doubts'], 'text'), is_doubt_lifted='flag'), []
     ) }}

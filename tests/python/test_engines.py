@@ -432,7 +432,7 @@ def test_spark_on_messy_lists_keeps_its_history(cases):
         '"require_evidence": true', '"require_evidence": false'
     )
     # Only monitoring reads history, so the other models stay as they are, and no run is recorded.
-    selected = ["--select", "stg_audit__settings", "bias_audit.monitoring"]
+    selected = ["--select", "stg_audit__settings", "bias_audit.checks", "bias_audit.monitoring"]
     dbt = [BIN / "dbt", "run", "--target", "spark", "--vars", project.variables]
     run([*dbt, "--full-refresh", *selected], project.folder, **environment)
     with (project.folder / "dbt_project.yml").open("a") as file:

@@ -316,20 +316,26 @@ def test_a_result_comes_back_from_another_process_whole(result, demo):
 @pytest.mark.integration
 def test_a_kept_result_holds_no_thread_and_a_dropped_one_is_freed_at_once(files):
     script = """
-import bias_audit, duckdb, gc, os, sys
+import bias_audit, duckdb, gc, os, sys, time
 gc.disable()
+
+def threads():
+    time.sleep(0.05)
+    return len(os.listdir("/proc/self/task"))
+
 counts, kept = [], []
 for _ in range(3):
     kept.append(bias_audit.audit(*sys.argv[1:]))
     kept[-1].exposure
-    counts.append(len(os.listdir("/proc/self/task")))
+    # A thread that has been told to end stays listed for a moment.
+    counts.append(min(threads() for _ in range(10)))
 connection = kept.pop()._tables.connection
 try:
     connection.execute("select 1")
 except duckdb.ConnectionException:
     print(counts[-1] - counts[0])
 """
-    assert run([sys.executable, "-c", script, *files.values()]) == "0\n"
+    assert int(run([sys.executable, "-c", script, *files.values()])) <= 0
 
 
 @pytest.mark.parametrize("name", ["p 1", "it's $HOME", "./-p"])

@@ -65,8 +65,7 @@
     {% set relations, published = {}, [] %}
     {% for model in models %}
         {% do relations.update({model.name: model.relation_name}) %}
-        {% if model.access == 'public'
-            and (settings.publishes_user_level or 'user_id' not in model.columns) %}
+        {% if is_public(model) and (settings.publishes_user_level or 'user_id' not in model.columns) %}
             {% do published.append(model.name) %}
         {% endif %}
     {% endfor %}

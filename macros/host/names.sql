@@ -19,8 +19,14 @@
 {% endmacro %}
 
 
+{# By the name, since a host can change a model's `access`. #}
+{% macro is_public(node) %}
+    {{ return('audit__' not in node.name) }}
+{% endmacro %}
+
+
 {% macro relation_of(node) %}
-    {{ return(api.Relation.create(node.database, node.schema, node.alias)) }}
+    {{ return(api.Relation.create(node.get('database'), node.schema, node.alias)) }}
 {% endmacro %}
 
 

@@ -21,7 +21,7 @@
         {{ return(none) }}
     {% endif %}
     {% set is_known = not is_first_build or 'bias_audit' in existing.schema ~ existing.identifier %}
-    {% set is_ours = has_columns(existing, node.columns, is_exact=not is_known) if 'audit__' not in node.name else is_known %}
+    {% set is_ours = has_columns(existing, node.columns, is_exact=not is_known) if is_public(node) else is_known %}
     {% do exceptions.raise_compiler_error(
         'bias-audit would replace ' ~ existing ~ ', which it did not build. Give the package a schema of its own, with '
         ~ '`models: {bias_audit: {+schema: NAME}}` in dbt_project.yml, or rename that ' ~ existing.type ~ '. It is unchanged.'
@@ -38,7 +38,7 @@
 
 {# The pre-hook of every model. #}
 {% macro before_model() -%}
-    {%- do require_own_relation(model) if is_a_guest() and 'audit__' not in model.name -%}
+    {%- do require_own_relation(model) if is_a_guest() and is_public(model) -%}
     {{ engine().before_model }}
 {%- endmacro %}
 

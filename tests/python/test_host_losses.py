@@ -84,7 +84,7 @@ def test_no_schema_costs_a_table_or_the_history_and_no_pull_request_is_a_baselin
         host.dbt(
             "clone", "--target", "ci", "--state", "production", "--full-refresh", "-s", *HISTORY
         )
-        assert host.nights("pull_request_bias_audit.") == ["new"]
+        assert host.nights("pull_request_bias_audit.") == ["new", "resolved"]
 
         log = host.configure({"bias_audit": {"+schema": "moved"}}).dbt("build", expect=1)
         assert (
@@ -98,7 +98,7 @@ def test_no_schema_costs_a_table_or_the_history_and_no_pull_request_is_a_baselin
 
 
 def test_a_hosts_own_names_hide_no_history_and_a_pull_request_adds_to_none(tmp_path):
-    host = Host(tmp_path).configure({"+access": "public"})
+    host = Host(tmp_path).configure({"bias_audit": {"+access": "public"}})
     host.write("macros/names.sql", SHARED_BY_TARGETS)
     host.dbt("build")
     shutil.copytree(tmp_path / "target", tmp_path / "production")

@@ -23,7 +23,7 @@ seeds:
   bias_audit:
     +schema: bias_audit
 
-# They assume the demo's settings, so they run only under `make test`.
+# They assume the demo's settings, so they run only under `make test-integration`.
 unit_tests:
   bias_audit:
     +enabled: "{{ (env_var('BIAS_AUDIT_UNIT_TESTS', '0') == '1') | as_bool }}"

@@ -483,6 +483,5 @@ def test_thirty_nights_of_an_unchanged_system_fail_at_most_one_and_a_slow_drift_
         }
         stories["drifting"] = cell(draw.normal(0.08 + 0.01 * night, 0.03), 0.06)
         failures.update(name for name, (_, reason) in judge.night(stories).items() if reason)
-    print(failures)
     assert failures.pop("drifting") >= 1
     assert max(failures.values(), default=0) <= 1

@@ -26,9 +26,8 @@ def committed_files(
     place: Place, root: PurePath, files: list[PurePath], request: Request
 ) -> list[PurePath]:
     """Those of the files, all within `root`, that their writer would read back."""
-    while (
-        "=" in root.name or root.name == "data"
-    ):  # A partition, or Iceberg's `data`, lies within its table.
+    # A partition, or Iceberg's `data`, lies within its table.
+    while "=" in root.name or root.name == "data":
         root = root.parent
     holders: dict[PurePath, set[str]] = {}
     for file in files:

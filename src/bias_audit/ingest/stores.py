@@ -27,9 +27,8 @@ class Bucket(Place):
 
         super().__init__()
         self.name, self.key = _split(address)
-        self._is_folder = address.endswith(
-            "/"
-        )  # An empty file may mark the folder of the same name.
+        # An empty file may mark the folder of the same name.
+        self._is_folder = address.endswith("/")
         with _reading(address):
             self._store, root = FileSystem.from_uri(self.name)
         self._root = PurePosixPath(root)

@@ -379,8 +379,12 @@ def test_postgres(cases, postgres, name):
     sources = {"sources": [{"name": name, "tables": [{"name": own} for own in names]}]}
     (project.folder / "models" / "sources.yml").write_text(json.dumps(sources))
     environment = {**postgres, "BIAS_AUDIT_SCHEMA": name, "BIAS_AUDIT_DIR": project.output}
+    if name == "quota":
+        with (project.folder / "dbt_project.yml").open("a") as file:
+            file.write("\nmodels: {bias_audit: {+access: public}}\n")
 
     run(refresh_command(project, "postgres"), expect=1, **environment)
+    assert project.values("select name from (show all tables) where 'audit__' in name") == []
     case.assert_same_marts(project, [] if is_whole else [*OF_TRAINING, *OF_THE_SETUP])
     if name == "owed":
         yardsticks.assert_like_pandas(bias_audit.open(project.output), yardsticks.shop(0))

@@ -12,6 +12,7 @@ from ..database import first_row, scratch_connection
 from ..errors import AuditError
 from ..ingest.finding import check_spark_folder
 from ..inprocess.preflight import check_columns, check_settings
+from ..layout import is_public
 from ..publishing.history import open_published
 from ..publishing.lock import lock_output_folder
 from ..publishing.state import announcing, mark_unannounced, read_state
@@ -141,7 +142,8 @@ def _publish_from_warehouse(project: "DbtProject", history: dict[str, str]) -> N
         node
         for node in project.manifest.nodes.values()
         if node.package_name == "bias_audit"
-        and getattr(node, "access", None) == "public"
+        and node.resource_type == "model"
+        and is_public(node.name)
         and "user_id" not in node.columns
     ]
     with scratch_connection() as local, adapter.connection_named("bias_audit_export"):

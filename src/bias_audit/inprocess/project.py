@@ -8,6 +8,8 @@ from typing import Any
 
 import yaml
 
+from ..layout import is_public
+
 _MACRO = re.compile(r"{%-? macro (\w+)\(.*?{%-? endmacro -?%}", re.DOTALL)
 
 
@@ -27,9 +29,7 @@ class Project:
 
     def public_tables(self) -> list[str]:
         return sorted(
-            name
-            for name, path in self.files.items()
-            if "audit__" not in name and path.suffix == ".sql"
+            name for name, path in self.files.items() if is_public(name) and path.suffix == ".sql"
         )
 
 

@@ -96,7 +96,7 @@ class Warehouse:
 
     def _build_sql(self, path: Path, config: dict[str, Any]) -> None:
         sql = self.templates.render(path.read_text(encoding="utf-8"))
-        if "audit__" not in path.stem:  # dbt puts a mart's columns in the order of its contract.
+        if layout.is_public(path.stem):  # dbt puts a mart's columns in its contract's order.
             properties = self.project.properties(path.stem)
             if "contract" in properties["config"]:
                 columns = ", ".join(identifier(column["name"]) for column in properties["columns"])

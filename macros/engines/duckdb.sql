@@ -59,7 +59,7 @@
         {% set file = modules.re.sub('([*?\\[])', '[\\1]', name) %}
         {% do files.append(text_literal(file)) %}
         {% do folders.update({file[:file.rfind('/') + 1]: true}) %}
-        {% do partitions.extend(modules.re.findall('(?:^|/)(\\w+)=[^/]*(?=/)', name) | reject('in', partitions) | list) %}
+        {% do partitions.extend(modules.re.findall('(?:^|/)(\\w[\\w .-]*)=[^/]*(?=/)', name) | reject('in', partitions) | list) %}
     {% endfor %}
     {% set logs = [] %}
     {% for pattern in table_logs(table_root(path), folders) %}

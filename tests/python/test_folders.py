@@ -101,6 +101,17 @@ def test_a_folder_that_a_pattern_matches_is_read_and_so_is_a_linked_one(folder, 
         in_python(path / "lists")
 
 
+@pytest.mark.parametrize("column", ["model_name", "model-name", "model name", "model.name"])
+def test_a_folders_name_gives_a_column_however_that_is_spelt(folder, column):
+    folder({f"{column}=live/1": parquet("a", rank=1)})
+    path = folder({f"{column}=next/1": parquet("b", rank=1)})
+    assert sorted(as_a_host_reads(path)) == [("u", "a", "1", "live"), ("u", "b", "1", "next")]
+    folder({f"{column}=text/1.csv": b"user_id,item_id,rank\nu,c,1\n"})
+    entry = {"path": str(path), "columns": {"algorithm": column}}
+    rows, _ = staged("served_lists", "item_id, algorithm", entry)
+    assert rows == [("a", "live"), ("b", "next"), ("c", "text")]
+
+
 def test_a_folder_that_may_not_be_listed_stops_the_run(folder, monkeypatch):
     path, scandir = folder({"a.parquet": parquet("a"), "day=2/b.parquet": parquet("b")}), os.scandir
 

@@ -71,7 +71,7 @@ def _data_files(place: Place, root: PurePath, request: Request) -> list[PurePath
 def partitions_of(path: Path, own_columns: list[str]) -> dict[str, str]:
     """The values in Hive folder names such as day=2026-07-01. A file's own column comes first."""
     own = {name.strip().lower() for name in own_columns}
-    matches = (re.fullmatch(r"(\w+)=(.*)", folder) for folder in path.parts[:-1])
+    matches = (re.fullmatch(r"(\w[\w .-]*)=(.*)", folder) for folder in path.parts[:-1])
     return {m[1]: unquote(m[2]) for m in matches if m and m[1].lower() not in own}
 
 

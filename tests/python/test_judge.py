@@ -4,15 +4,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import yaml
 from support.batches import FOR_EVER
-from support.builds import ROOT
 from support.judge import Judge, cell, check
-from support.runs import TODAY
+from support.runs import INIT, TODAY
 
-INIT = yaml.safe_load((ROOT / "src/bias_audit/cli/templates/project.yml").read_bytes())["vars"][
-    "audit_policy"
-]
 NEWS = {"fail_on": "new", "require_evidence": True}
 BLOCKED, UNPROVEN = "all_clear_withheld", "not_enough_evidence"
 
@@ -468,7 +463,7 @@ def test_a_row_in_doubt_is_judged_as_comparable_only_once_every_caveat_is_accept
 
 def test_thirty_nights_of_an_unchanged_system_fail_at_most_one_and_a_slow_drift_is_caught():
     """Each of 20 systems has a dozen disparities from 8% to 25%, measured with standard errors of 2 to 6 points."""
-    draw, judge = np.random.default_rng(0), Judge(**INIT)
+    draw, judge = np.random.default_rng(0), Judge(**INIT["audit_policy"])
     truths = draw.uniform(0.08, 0.25, (20, 12)) * draw.choice([-1, 1], (20, 12))
     errors, shares = draw.uniform(0.02, 0.06, (20, 12)), draw.uniform(0.04, 0.3, (20, 12))
     failures = Counter()

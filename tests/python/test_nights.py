@@ -8,16 +8,13 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
-import yaml
 from bias_audit import AuditError
 from bias_audit.publishing.repairs import write_repairs
 from bias_audit.reports import formats, trends
 from bias_audit.reports.cautions import cautions
-from support.builds import ROOT
-from support.runs import START, TODAY, Runs, in_order, shown, tilted
+from support.runs import INIT, START, TODAY, Runs, in_order, leaning, shown, tilted
 from support.simulation import World
 
-INIT = yaml.safe_load((ROOT / "src/bias_audit/cli/templates/project.yml").read_bytes())["vars"]
 NEW = {"fail_on": "new"}
 
 
@@ -28,11 +25,6 @@ def runs():
 
 def summary(runs):
     return formats.plain_text(runs.as_reported())
-
-
-def leaning(count, algorithm="served"):
-    """So many of 200 users get a sixth A. The excess is count / 1000, to within 0.015."""
-    return shown(lambda user: tilted(5 + (user < count))(user), algorithm)
 
 
 def test_a_second_night_is_told_beside_the_first(runs):

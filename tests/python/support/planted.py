@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
-from .runs import START, TODAY, Runs, in_order, shown, tilted
+from .runs import START, TODAY, Runs, in_order, leaning, shown, tilted
 from .shops import Shop, random_audit
 
 STRICT = {"fail_on": "any", "require_evidence": True}
@@ -36,10 +36,6 @@ def nightly(nights, **options):
             [row | {"served_at": START + timedelta(4 + day)} for row in lists], **options | own
         )
         yield runs
-
-
-def leaning(count):
-    return shown(lambda user: tilted(5 + (user < count))(user))
 
 
 def personal(lean):

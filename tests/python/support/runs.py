@@ -2,11 +2,14 @@
 
 from datetime import datetime, timedelta
 
+import yaml
 from bias_audit.publishing.history import THIS_RUN
 from bias_audit.reports.data import Audit, Marts
 
 from .audits import Built
+from .builds import ROOT
 
+INIT = yaml.safe_load((ROOT / "src/bias_audit/cli/templates/project.yml").read_bytes())["vars"]
 USERS = range(200)
 START, TODAY = datetime(2026, 1, 1), datetime(2026, 6, 1)
 
@@ -33,6 +36,11 @@ def in_order(rows):
 
 def tilted(count):
     return lambda user: "A" * count + "B" * (10 - count)
+
+
+def leaning(count):
+    """So many of 200 users get a sixth A. The excess is count / 1000, to within 0.015."""
+    return shown(lambda user: tilted(5 + (user < count))(user))
 
 
 class Runs:

@@ -9,7 +9,7 @@
 
 
 {# The attributes that users do not have: those of the lists, and names that only join or spell others. #}
-{% macro attributes_outside_users() %}
+{% macro attributes_outsampled() %}
     {{ return(found_columns() | selectattr('is_attribute') | map(attribute='name') | list) }}
 {% endmacro %}
 
@@ -53,7 +53,7 @@
 {# The lists' searched columns, each with its number of values in the sample. Stray values, each under 1% of the
    slots, do not count unless together they hold a tenth. #}
 {% macro counted_columns() %}
-    {% set columns, relation = searched_columns('served_lists'), ref('bias_audit', 'int_audit__side_lists') %}
+    {% set columns, relation = searched_columns('served_lists'), ref('bias_audit', 'int_audit__sampled_lists') %}
     {% set sql %}
         {% for column in columns %}
             {{ 'union all' if not loop.first }}

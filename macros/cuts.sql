@@ -19,7 +19,7 @@
 {% endmacro %}
 
 
-{# Their keys must fit in a whole number. #}
+{# Each costs another count of its lists. #}
 {% macro refuse_too_many_cuts(cuts, labels) %}
     {% set rows = run_query(
         'select list_attributes, count(*) as cut_count from (select distinct list_attributes, ' ~ labels | join(', ')

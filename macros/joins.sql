@@ -31,50 +31,41 @@
 {%- endmacro %}
 
 
-{# A view's cut, such as its lists on one surface, has the view's key plus a multiple of 2,000,000. #}
-{% macro whole_view(view_key) -%}
-    ({{ view_key }} % 2000000)
+{# Each slot of `slots` under the cut_key 0, which is all of a view's lists, and again in each cut that its list is in. #}
+{% macro in_each_cut(slots) -%}
+    select slots.*, cuts.cut_key
+    from {{ slots }} as slots
+    inner join {{ ref('bias_audit', 'int_audit__cuts') }} as cuts
+        on slots.experiment_key = cuts.experiment_key and slots.context_key = cuts.context_key
 {%- endmacro %}
 
 
-{% macro cut_offset(view_key) -%}
-    (abs({{ view_key }}) - abs({{ view_key }}) % 2000000)
-{%- endmacro %}
-
-
-{# Repeats each row of `rows`, which has a segment_key, for each group that it is in. Rows that belong to no view
-   say which cut they are of. `groups` stands in for int_audit__groups. #}
-{% macro join_groups(rows, offset=none, groups=none) -%}
+{# Repeats each row of `rows`, which has a segment_key and a cut_key, for each group that it is in. Rows that are never
+   cut have no cut_key. `groups` stands in for int_audit__groups. #}
+{% macro join_groups(rows, has_cuts=true, groups=none) -%}
     inner join {{ groups or ref('bias_audit', 'int_audit__groups') }} as user_groups
         on {{ rows }}.segment_key = user_groups.segment_key
-        and {{ cut_offset(rows ~ '.view_key') if offset is none else offset }} = user_groups.key_offset
+        and {{ rows ~ '.cut_key = user_groups.cut_key' if has_cuts else 'not user_groups.is_cut' }}
 {%- endmacro %}
 
 
-{# From here on, a cut is a group of its whole view. #}
+{# After join_groups(), the keys of a view and a group. #}
 {% macro group_of(rows) -%}
-    {{ whole_view(rows ~ '.view_key') }} as view_key, user_groups.group_attribute, user_groups.user_group
+    {{ rows }}.view_key, user_groups.group_attribute, user_groups.user_group
 {%- endmacro %}
 
 
-{% macro group_keys(rows) -%}
-    {{ whole_view(rows ~ '.view_key') }}, user_groups.group_attribute, user_groups.user_group
-{%- endmacro %}
-
-
-{# Negative, so that no group that was named takes it. #}
-{% macro searched_segment(search_key, attribute_count) -%}
-    cast(-3 * {{ search_key }} - {{ attribute_count }} as integer)
-{%- endmacro %}
-
-
-{# Whether a view is an algorithm's or one of its seeds', or a cut of one. #}
+{# Whether a view is an algorithm's, or one of its seeds'. #}
 {% macro is_published(view_key) -%}
-    {{ whole_view(view_key) }} in (
-        select view_key from {{ ref('bias_audit', 'int_audit__algorithms') }}
-        union all
-        select view_key from {{ ref('bias_audit', 'int_audit__fits') }}
+    {{ view_key }} in (
+        select view_key from {{ ref('bias_audit', 'int_audit__views') }} where kind in ('served', 'trained', 'replicate')
     )
+{%- endmacro %}
+
+
+{# Numbers rows in this order, on from as many as the `earlier` relations hold. A key says nothing of its row. #}
+{% macro next_number(order, earlier) -%}
+    cast({% for rows in earlier %}(select count(*) from {{ rows }} as earlier) + {% endfor %}dense_rank() over (order by {{ order }}) as integer)
 {%- endmacro %}
 
 

@@ -9,6 +9,12 @@
 {%- endmacro %}
 
 
+{# Aggregate: the sum of each of these columns, under its own name. #}
+{% macro sums_of(names, rows=none) -%}
+    {%- for name in names %}sum({{ rows ~ '.' if rows }}{{ name }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor -%}
+{%- endmacro %}
+
+
 {# Aggregate: Kish's effective number of rows, fewer than there are when a few hold most of the weight. #}
 {% macro effective_size(weight) -%}
     {{ ratio('power(sum(%s), 2)' % weight, 'sum(%s * %s)' % (weight, weight)) }}

@@ -14,17 +14,23 @@ models:
   - name: int_audit__slots
     description: Internal. One row per view and list slot.
     config: *enabled
+  - name: int_audit__histories
+    description: Internal. The choices in each history, whole or less a fold.
+    config: *enabled
+  - name: int_audit__history_counts
+    description: Internal. a for each history, user and category chosen.
+    config: *enabled
   - name: int_audit__list_users
-    description: Internal. n and m for each view, history and user.
+    description: Internal. n and m for each view, cut, history and user.
     config: *enabled
   - name: int_audit__counts
-    description: Internal. a, n, b, m and e for each view, history, user and category met.
+    description: Internal. a, n, b, m and e for each view, cut, history, user and category met.
     config: *enabled
   - name: int_audit__view_users
-    description: Internal. n and m for each view and user.
+    description: Internal. n and m for each view, cut and user.
     config: *enabled
   - name: int_audit__user_counts
-    description: Internal. a, n, b, m and e for each view, user and category met.
+    description: Internal. a, n, b, m and e for each view, cut, user and category met.
     config: *enabled
   - name: int_audit__cell_sums
     description: Internal. Sums over users for each view, group and category.

@@ -9,22 +9,22 @@ unit_tests:
     model: int_audit__counts
     given:
       - input: ref('bias_audit', 'int_audit__list_users')
-        rows: [{view_key: 1, history_key: 2, user_key: 1, n: 4, m: 2, slot_scale: 1}]
+        rows: [{view_key: 1, cut_key: 0, history_key: 2, user_key: 1, n: 4, m: 2, slot_scale: 1}]
       - input: ref('bias_audit', 'int_audit__catalog')
         rows:
           - {experiment_key: 1, item_key: 1, category_key: 1, weight: 1, category_count: 1}
           - {experiment_key: 1, item_key: 2, category_key: 2, weight: 1, category_count: 1}
           - {experiment_key: 1, item_key: 3, category_key: 3, weight: 1, category_count: 1}
-      - input: ref('bias_audit', 'int_audit__histories')
+      - input: ref('bias_audit', 'int_audit__history_counts')
         rows:
-          - {experiment_key: 1, history_key: 1, user_key: 1, item_key: 1, amount: 4}
-          - {experiment_key: 1, history_key: 2, user_key: 1, item_key: 1, amount: 3}
+          - {history_key: 1, user_key: 1, category_key: 1, a: 4}
+          - {history_key: 2, user_key: 1, category_key: 1, a: 3}
       - input: ref('bias_audit', 'int_audit__fixed_shares')
         rows: []
-      - input: ref('bias_audit', 'int_audit__side_pairs')
-        rows: []
+      - input: ref('bias_audit', 'int_audit__cuts')
+        rows: [{experiment_key: 1, context_key: 0, cut_key: 0}]
       - input: ref('bias_audit', 'int_audit__slots')
-        rows: [{view_key: 1, experiment_key: 1, history_key: 2, user_key: 1, item_key: 2, amount: 1}]
+        rows: [{view_key: 1, experiment_key: 1, history_key: 2, user_key: 1, context_key: 0, item_key: 2, amount: 1}]
     expect:
       rows:
         - {category_key: 1, a: 3, e: 1.5, b: 0}
@@ -34,14 +34,14 @@ unit_tests:
     model: int_audit__user_counts
     given:
       - input: ref('bias_audit', 'int_audit__views')
-        rows: [{view_key: 1, counted_view_key: 1, is_twin: false, has_several_histories: true}]
+        rows: [{view_key: 1, has_several_histories: true}]
       - input: ref('bias_audit', 'int_audit__view_users')
-        rows: [{view_key: 1, user_key: 1, n: 8, m: 4}]
+        rows: [{view_key: 1, cut_key: 0, user_key: 1, n: 8, m: 4}]
       - input: ref('bias_audit', 'int_audit__counts')
         rows:
-          - {view_key: 1, history_key: 2, user_key: 1, category_key: 1, a: 1, b: 2}
-          - {view_key: 1, history_key: 3, user_key: 1, category_key: 1, a: 3, b: 1}
-          - {view_key: 1, history_key: 3, user_key: 1, category_key: 2, a: 0, b: 1}
+          - {view_key: 1, cut_key: 0, history_key: 2, user_key: 1, category_key: 1, a: 1, b: 2}
+          - {view_key: 1, cut_key: 0, history_key: 3, user_key: 1, category_key: 1, a: 3, b: 1}
+          - {view_key: 1, cut_key: 0, history_key: 3, user_key: 1, category_key: 2, a: 0, b: 1}
     expect:
       rows:
         - {category_key: 1, a: 4, b: 3, bias_disparity: 0.5}

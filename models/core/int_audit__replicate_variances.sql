@@ -20,10 +20,11 @@ spreads as (
         avg(coalesce(power(own.paper_quotient / nullif(pooled.paper_quotient, 0), 2) * own.paper_squares, 0))
             as paper_within
     from {{ ref('bias_audit', 'int_audit__cell_variances') }} as own
-    inner join {{ ref('bias_audit', 'int_audit__views') }} as views on own.view_key = views.view_key
+    inner join {{ ref('bias_audit', 'int_audit__views') }} as views
+        on own.view_key = views.view_key and views.kind = 'replicate'
     inner join {{ ref('bias_audit', 'int_audit__cell_variances') }} as pooled
         on
-            views.pooled_view_key = pooled.view_key
+            views.parent_key = pooled.view_key
             and {{ same(['basis', 'group_attribute', 'user_group', 'category'], 'own', 'pooled') }}
     group by pooled.basis, pooled.view_key, pooled.group_attribute, pooled.user_group, pooled.category
 )

@@ -4,7 +4,11 @@ anchors:
     rows: [{view_key: 1, experiment: x, experiment_key: 1, algorithm: s}]
   - &one_segment
     input: ref('bias_audit', 'int_audit__groups')
-    rows: [{experiment: x, experiment_key: 1, segment_key: 1, key_offset: 0, group_attribute: all, user_group: all}]
+    rows: [{experiment: x, experiment_key: 1, segment_key: 1, cut_key: 0, is_cut: false, group_attribute: all, user_group: all}]
+  - &all_sampled
+    input: ref('bias_audit', 'int_audit__sampled_groups')
+    rows:
+      - {view_key: 1, group_attribute: all, user_group: all, user_count: 4, sum_m: 8, sample_share: 1, stands_for_its_group: true}
   - &policy
     input: ref('bias_audit', 'stg_audit__settings')
     rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30}]
@@ -15,11 +19,8 @@ unit_tests:
   - name: density_is_over_the_whole_catalogue
     model: cohorts
     given:
-      - *one_segment
-      - input: ref('bias_audit', 'int_audit__memberships')
-        rows:
-          - {experiment_key: 1, segment_key: 1, key_offset: 0, pair_count: 1}
-          - {experiment_key: 1, segment_key: 1, key_offset: 0, pair_count: 1}
+      - input: ref('bias_audit', 'int_audit__cohort_sizes')
+        rows: [{<<: *cohort, user_count: 2, interaction_count: 2}]
       - input: ref('bias_audit', 'int_audit__group_items')
         rows: [{<<: *cohort, item_key: 1}]
       - input: ref('bias_audit', 'int_audit__catalog')
@@ -85,15 +86,16 @@ unit_tests:
     given:
       - *one_algorithm
       - *one_segment
+      - *all_sampled
       - input: ref('bias_audit', 'int_audit__estimates')
-        rows: [{<<: *everyone, category_key: 1, basis: group, yardstick: history, user_count: 4, chose_count: 2, sum_m: 8}]
+        rows: [{<<: *everyone, category_key: 1, basis: group, yardstick: history}]
       - input: ref('bias_audit', 'int_audit__tastes')
         format: csv
         rows: |
-          view_key,segment_key,category_key,taste,user_count,m,b,e
-          1,1,1,0,1,2,1,0
-          1,1,1,250000000,1,2,1,0.5
-          1,1,1,1000000000,1,2,2,2
+          view_key,cut_key,segment_key,category_key,taste,user_count,m,b,e
+          1,0,1,1,0,1,2,1,0
+          1,0,1,1,250000000,1,2,1,0.5
+          1,0,1,1,1000000000,1,2,2,2
     expect:
       rows:
         - {band: never, user_count: 2, output_preference_ratio: 0.25, excess_disparity: null}
@@ -152,14 +154,19 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__popularity')
         rows: [{experiment_key: 1, item_key: 1, user_count: 4, band: head}]
       - input: ref('bias_audit', 'int_audit__history_bands')
-        rows: [{view_key: 1, segment_key: 1, popularity_sum: 8}]
+        rows: [{view_key: 1, cut_key: 0, segment_key: 1, popularity_sum: 8, whole_amount: 4}]
+      - *all_sampled
+      - input: ref('bias_audit', 'int_audit__views')
+        rows: [{view_key: 1, kind: served}]
+      - input: ref('bias_audit', 'int_audit__cuts')
+        rows: [{experiment_key: 1, context_key: 0, cut_key: 0}]
       - *policy
       - input: ref('bias_audit', 'int_audit__cell_sums')
         rows: []
       - input: ref('bias_audit', 'int_audit__slots')
         rows:
-          - {view_key: 1, segment_key: 1, is_audited: true}
-          - {view_key: 1, segment_key: 1, is_audited: false}
+          - {view_key: 1, experiment_key: 1, context_key: 0, segment_key: 1, is_audited: true}
+          - {view_key: 1, experiment_key: 1, context_key: 0, segment_key: 1, is_audited: false}
     expect:
       rows:
         - {coverage_share: 0.5, gini: 0.625, popularity_lift: 0.5, categories_per_item: 1.75, audited_slot_share: 0.5, long_tail_share: 0.25}
@@ -171,11 +178,12 @@ unit_tests:
       - input: ref('bias_audit', 'bias_disparity')
         rows: [{<<: *cohort, algorithm: s, category: A, yardstick: history, verdict: dampened, shown_total: 4}]
       - *one_segment
+      - *all_sampled
       - input: ref('bias_audit', 'int_audit__chosen_items')
         rows:
-          - {view_key: 1, segment_key: 1, item_key: 1, amount: 4}
-          - {view_key: 1, segment_key: 1, item_key: 3, amount: 4}
-          - {view_key: 0, segment_key: 1, item_key: 1, amount: 1}
+          - {view_key: 1, cut_key: 0, segment_key: 1, item_key: 1, amount: 4}
+          - {view_key: 1, cut_key: 0, segment_key: 1, item_key: 3, amount: 4}
+          - {view_key: 0, cut_key: 0, segment_key: 1, item_key: 1, amount: 1}
       - input: ref('bias_audit', 'int_audit__catalog')
         rows:
           - {experiment: x, category: A, item_key: 1, weight: 1}

@@ -15,6 +15,6 @@ from {{ ref('bias_audit', 'bias_disparity') }} as cells
 inner join {{ ref('bias_audit', 'int_audit__judged') }} as judged
     on {{ same_mart_cell('cells', 'judged') }} and judged.check_name = 'disparity'
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments on cells.experiment = experiments.experiment
-inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
+inner join {{ ref('bias_audit', 'int_audit__cohort_sizes') }} as cohorts
     on {{ same(['experiment', 'group_attribute', 'user_group'], 'cells', 'cohorts') }}
 cross join {{ ref('bias_audit', 'int_audit__run') }} as this_run

@@ -46,7 +46,7 @@ sizes as (
         compared.interaction_count as previous_count,
         cohorts.interaction_count as current_count
     from compared
-    inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
+    inner join {{ ref('bias_audit', 'int_audit__cohort_sizes') }} as cohorts
         on {{ same(['experiment', 'group_attribute'], 'compared', 'cohorts') }}
     where compared.is_comparable and compared.group_attribute = 'all'
 

@@ -15,7 +15,7 @@ causes as (
     {% if is_empty('findings', "yardstick = 'history'") %}
         {{ literal_rows({
             'experiment': 'text', 'algorithm': 'text', 'group_attribute': 'text', 'user_group': 'text',
-            'category': 'text', 'everyone_part': 'number', 'taste_mix_part': 'number',
+            'category': 'text', 'everyone_part': 'number', 'taste_mix_part': 'number', 'group_part': 'number',
             'own_effect': 'number', 'is_group_treated_differently': 'flag', 'group_part_ci_low': 'number',
             'group_part_ci_high': 'number',
         }, []) }}
@@ -40,6 +40,7 @@ members as (
         causes.everyone_part,
         causes.taste_mix_part,
         causes.own_effect,
+        causes.everyone_part + causes.taste_mix_part + causes.group_part as sampled_change,
         causes.is_group_treated_differently,
         causes.group_part_ci_low * causes.group_part_ci_high > 0 as is_unlike_the_rest,
         -- A group leads only if it fares clearly worse than everyone, and (unknown) only then or alone.
@@ -87,7 +88,7 @@ by_attribute as (
         from members
         group by story_id, experiment, group_attribute, user_group
     ) as by_group
-    left join {{ ref('bias_audit', 'cohorts') }} as cohorts
+    left join {{ ref('bias_audit', 'int_audit__cohort_sizes') }} as cohorts
         on {{ same(['experiment', 'group_attribute', 'user_group'], 'by_group', 'cohorts') }}
     group by by_group.story_id, by_group.group_attribute
 ),
@@ -183,6 +184,8 @@ described as (
             when leads.state != 'open' or leads.yardstick != 'history' then null
             -- The parts of such a move describe what could be chosen or shown, and not the system.
             when {{ matches('leads.caveats', '.*(new_items|unavailable_shown).*') }} then null
+            -- Causes rest on a sample, which must show the move itself.
+            when coalesce(leads.sampled_change / nullif(leads.share_change, 0), 0) < 0.5 then null
             when totals.is_by_group then 'group'
             when totals.own_effect > greatest(totals.everyone_part, totals.taste_mix_part) then 'unclear'
             when totals.taste_mix_part > totals.everyone_part or unmoved.is_by_taste then 'taste_mix'

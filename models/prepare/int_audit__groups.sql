@@ -13,7 +13,7 @@ labelled as (
         segments.experiment_key,
         segments.segment_key,
         cuts.list_attributes,
-        cuts.key_offset
+        cuts.cut_key
     from {{ ref('bias_audit', 'int_audit__segments') }} as segments
     inner join {{ ref('bias_audit', 'int_audit__cuts') }} as cuts on segments.experiment_key = cuts.experiment_key
 )
@@ -26,7 +26,8 @@ labelled as (
             experiment,
             experiment_key,
             segment_key,
-            key_offset,
+            cut_key,
+            list_attributes != '' as is_cut,
             {{ group_columns(settings, group, 'labelled') }},
             -- Tells (a+b, c) from (a, b+c).
             concat_ws(chr(31), {{ label_columns(settings, group, 'labelled') | join(', ') or "''" }}) as labels

@@ -22,6 +22,7 @@ experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }})
 eligible as (
     select
         histories.*,
+        users.is_served,
         users.profile_key
     from histories
     inner join experiments on histories.experiment_key = experiments.experiment_key
@@ -37,6 +38,7 @@ eligible as (
             0 as pair_count,
             null as n,
             null as effective_pair_count,
+            users.is_served,
             users.profile_key
         from users
         cross join experiments
@@ -73,6 +75,7 @@ select
     members.n,
     members.effective_pair_count,
     members.activity,
+    {{ 'true' if settings.algorithms else 'members.is_served' }} as may_have_lists,
     audiences.audience_key,
     -- A segment is the members who are alike in every way that groups them. Each group is a set of segments.
     cast(dense_rank() over (order by members.experiment_key, members.profile_key, members.activity) as integer)

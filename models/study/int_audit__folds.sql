@@ -20,6 +20,5 @@ folds as (
 
 select
     *,
-    cast((select count(*) from experiments) + row_number() over (order by experiment_key, fold) as integer)
-        as history_key
+    {{ next_number('experiment_key, fold', ['experiments']) }} as history_key
 from folds

@@ -1,6 +1,6 @@
 -- One view for each set of lists that training made. The ledger's role says what it is for: `audited`; one
 -- `seed` of an audited algorithm that pools several; a tuning `trial`; one strength of a re-ranker's
--- `sweep`; or its offsets on `unseen` users. Here that becomes columns, and no later model asks.
+-- `sweep`; or its offsets on `unseen` users. All but the first have the audited one as their parent.
 -- depends_on: {{ ref('bias_audit', 'int_audit__split_errors') }}
 with
 
@@ -23,14 +23,13 @@ fits as (
     group by experiment, algorithm, role, variant, is_chosen, is_eligible, base
 ),
 
+served_keys as (select distinct view_key from {{ ref('bias_audit', 'int_audit__served_views') }}),
+
 keyed as (
     select
         fits.*,
         experiments.experiment_key,
-        cast(
-            (select coalesce(max(served.view_key), 0) from {{ ref('bias_audit', 'int_audit__served_views') }} as served)
-            + row_number() over (order by fits.experiment, fits.algorithm, fits.role, fits.variant) as integer
-        ) as view_key
+        {{ next_number('fits.experiment, fits.algorithm, fits.role, fits.variant', ['served_keys']) }} as view_key
     from fits
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on fits.experiment = experiments.experiment
@@ -38,10 +37,9 @@ keyed as (
 
 select
     own.*,
-    own.role = 'audited' as is_published,
-    own.role = 'unseen' as is_on_unseen_users,
+    case own.role when 'audited' then 'trained' when 'seed' then 'replicate' else own.role end as kind,
+    case when own.role != 'audited' then audited.view_key end as parent_key,
     case when own.role = 'trial' then own.variant end as tried_setting,
-    case when own.role = 'seed' then audited.view_key end as pooled_view_key,
     cast(coalesce(own.seed_count, 1) as integer) as replicate_count
 from keyed as own
 left join keyed as audited on {{ same(['experiment', 'algorithm'], 'own', 'audited') }} and audited.role = 'audited'

@@ -8,7 +8,7 @@ attributes as (
         experiment,
         group_attribute
     from {{ ref('bias_audit', 'int_audit__groups') }}
-    where key_offset = 0
+    where not is_cut
 ),
 
 totals as (

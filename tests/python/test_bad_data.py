@@ -126,7 +126,7 @@ def test_repairs_are_counted_with_examples():
         ("users", "missing_attribute", 2, "age of w; gender of w"),
         ("users", "repeated_row", 1, "u"),
     ]
-    sizes = "select user_group, user_count from cohorts where experiment = 'fractional' order by 1"
+    sizes = "select user_group, user_count from int_audit__cohort_sizes where experiment = 'fractional' order by 1"
     assert built.values(sizes) == [("(unknown)", 1), ("F", 2), ("all", 3)]
     assert built.values("select distinct item_id from recommendations where user_id = 'w'") == [
         ("a",)

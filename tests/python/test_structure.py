@@ -13,10 +13,10 @@ FOLDERS = [
     "seeds",
     "models/staging",
     "models/prepare",
-    "models/prepare/checks",
+    "models/prepare/validation",
     "models/study",
-    "models/side_views",
     "models/core",
+    "models/variants",
     "models/marts/measures",
     "models/marts/inputs",
     "models/marts/quality",
@@ -81,11 +81,37 @@ def test_one_model_applies_the_acceptances_and_the_rule_and_no_check_knows_of_th
     assert parents_of(models["gate"]) == {"int_audit__judged"}
 
 
-def test_the_core_is_ten_literal_models_that_know_nothing_of_the_study():
-    core = models_in("models/core")
-    assert 0 < len(core) <= 10
+def test_the_core_knows_nothing_of_the_study():
+    core = models_in("models/core") | {
+        file.name: file.read_text(encoding="utf-8") for file in ROOT.glob("macros/estimator/*.sql")
+    }
+    assert {"int_audit__estimates", "sums.sql"} < core.keys()
     for name, text in core.items():
-        assert not re.search(r"(?i)fold|seed|\brole|re-?rank|trial|sweep|{%", text), name
+        assert not re.search(r"(?i)fold|seed|\brole|re-?rank|trial|sweep", text), name
+
+
+def test_the_audited_number_rests_on_no_variant_check_or_mart(demo):
+    nodes, ancestors = demo.manifest["nodes"], set()
+    waiting = ["model.bias_audit.int_audit__estimates"]
+    while waiting:
+        parents = set(nodes[waiting.pop()]["depends_on"].get("nodes", [])) - ancestors
+        ancestors |= parents
+        waiting += parents
+    folders = {folder_of(nodes[own]["name"]) for own in ancestors}
+    assert "models/staging" in folders
+    assert folders <= set(FOLDERS[: FOLDERS.index("models/core") + 1])
+
+
+def test_the_estimator_is_called_for_the_audit_and_for_its_variants():
+    callers = {name for name, text in models_in("models").items() if " estimates_of(" in text}
+    assert callers == {"int_audit__estimates", "int_audit__variant_estimates"}
+
+
+def test_nothing_computes_with_the_key_of_a_view():
+    key = r"(?:\w+\.)?(?:view|parent|cut|history)_key\b"
+    for name, text in {**PROJECT.macros, **models_in("models")}.items():
+        sql = re.sub(r"(?s)--[^\n]*|{#.*?#}", "", text)
+        assert not re.search(rf"{key} [-+*/%] |[-+/%] ?{key}|\w \* {key}|abs\({key}", sql), name
 
 
 def test_no_mart_asks_for_a_role():

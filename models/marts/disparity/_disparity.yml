@@ -254,6 +254,10 @@ models:
       - *output_preference_ratio
       - *excess_disparity
       - *mean_user_bias_disparity
+      - name: sample_share
+        data_type: *float
+        description: >
+          The share of the group's users that the bands and user_count cover: 1 unless over 50,000 users have lists.
 
   - name: extreme_preferences
     description: >
@@ -272,6 +276,10 @@ models:
           `never` or `only`.
       - *user_count
       - *output_preference_ratio
+      - name: sample_share
+        data_type: *float
+        description: >
+          As in disparity_by_taste.
 
   - name: disparity_gaps
     description: >
@@ -350,6 +358,10 @@ models:
       - name: share_change
         data_type: *float
         description: Output share less input share.
+      - name: sample_share
+        data_type: *float
+        description: >
+          The share of the group's users that input_share rests on: 1 unless over 50,000 users have lists.
 
   - name: disparity_causes
     description: Why does a disparity arise? One row per algorithm, group and category.
@@ -370,7 +382,7 @@ models:
         description: How many of the users chose or were shown the category.
       - name: share_change
         data_type: *float
-        description: Output ratio less expected ratio, -1 to 1. The next three add up to it.
+        description: Output ratio less expected ratio, -1 to 1. The next three add up to it, or to the sample's.
       - name: everyone_part
         data_type: *float
         description: What the system does to all users.
@@ -410,6 +422,11 @@ models:
         description: >
           Whether re-ranking everyone alike would clearly take the cell further from 0, by more than the
           tolerance.
+      - name: sample_share
+        data_type: *float
+        description: >
+          The share of the group's users that the parts rest on: 1 unless over 50,000 users have lists. Parts are
+          null where the sample holds too few of a cell's users.
 
   - name: scorecard
     description: How do the systems compare overall? One row per algorithm and group.

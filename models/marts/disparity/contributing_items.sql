@@ -6,14 +6,19 @@ flagged as (
     select
         cells.*,
         algorithms.view_key,
+        sampled.sample_share,
         row_number() over (order by algorithms.view_key, cells.group_attribute, cells.user_group, cells.category)
             as cell_key
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
     inner join algorithms on cells.experiment = algorithms.experiment and cells.algorithm = algorithms.algorithm
-    where cells.verdict in ('amplified', 'dampened', 'introduced') and cells.yardstick = 'history'
+    inner join {{ ref('bias_audit', 'int_audit__sampled_groups') }} as sampled
+        on algorithms.view_key = sampled.view_key and {{ same(['group_attribute', 'user_group'], 'cells', 'sampled') }}
+    where
+        cells.verdict in ('amplified', 'dampened', 'introduced') and cells.yardstick = 'history'
+        and sampled.stands_for_its_group
 ),
 
--- Both sides cover the same users: those who got a list.
+-- Both sides are about the users who got a list. Their choices are those of the sampled ones.
 chosen as (
     select
         {{ group_of('by_segment') }},
@@ -22,7 +27,7 @@ chosen as (
         sum(case when by_segment.is_own then by_segment.amount end) as own_amount
     from {{ ref('bias_audit', 'int_audit__chosen_items') }} as by_segment
     {{ join_groups('by_segment') }}
-    group by {{ group_keys('by_segment') }}, by_segment.item_key
+    group by {{ group_of('by_segment') }}, by_segment.item_key
 ),
 
 listed_totals as (
@@ -77,7 +82,8 @@ select
     items.title,
     ranked.input_share,
     ranked.output_share,
-    ranked.output_share - ranked.input_share as share_change
+    ranked.output_share - ranked.input_share as share_change,
+    flagged.sample_share
 from ranked
 inner join flagged on ranked.cell_key = flagged.cell_key
 inner join {{ ref('bias_audit', 'int_audit__items') }} as items on ranked.item_key = items.item_key

@@ -18,12 +18,22 @@ bands as (
         sum(banded.disparity_sum) as disparity_sum
     from banded
     {{ join_groups('banded') }}
-    group by {{ group_keys('banded') }}, banded.category_key, banded.taste_band
+    group by {{ group_of('banded') }}, banded.category_key, banded.taste_band
 ),
 
 cells as (
-    select * from {{ ref('bias_audit', 'int_audit__estimates') }}
-    where basis = 'group' and yardstick = 'history'
+    select
+        cells.view_key,
+        cells.group_attribute,
+        cells.user_group,
+        cells.category_key,
+        cells.category,
+        sampled.user_count,
+        sampled.sum_m,
+        sampled.sample_share
+    from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
+    inner join {{ ref('bias_audit', 'int_audit__sampled_groups') }} as sampled on {{ same_group('cells', 'sampled') }}
+    where cells.basis = 'group' and cells.yardstick = 'history'
 ),
 
 -- Users who met the category on neither side have no row, so `never` is the group less the others.
@@ -37,17 +47,14 @@ all_bands as (
         cells.user_group,
         cells.category_key,
         0 as taste_band,
-        cells.user_count - cells.chose_count as user_count,
+        cells.user_count - coalesce(sum(case when bands.taste_band > 0 then bands.user_count end), 0) as user_count,
         cells.sum_m - coalesce(sum(case when bands.taste_band > 0 then bands.m end), 0) as m,
         coalesce(sum(case when bands.taste_band = 0 then bands.b end), 0) as b,
         0 as e,
         {{ as_float('null') }} as disparity_sum
     from cells
     left join bands on {{ same_group('cells', 'bands') }} and cells.category_key = bands.category_key
-    where cells.user_count > cells.chose_count
-    group by
-        cells.view_key, cells.group_attribute, cells.user_group, cells.category_key,
-        cells.user_count, cells.chose_count, cells.sum_m
+    group by cells.view_key, cells.group_attribute, cells.user_group, cells.category_key, cells.user_count, cells.sum_m
 )
 
 select
@@ -66,7 +73,9 @@ select
     {{ ratio('all_bands.e', 'all_bands.m') }} as expected_preference_ratio,
     {{ ratio('all_bands.b', 'all_bands.m') }} as output_preference_ratio,
     {{ ratio('all_bands.b', 'all_bands.e') }} - 1 as excess_disparity,
-    {{ ratio('all_bands.disparity_sum', 'all_bands.user_count') }} as mean_user_bias_disparity
+    {{ ratio('all_bands.disparity_sum', 'all_bands.user_count') }} as mean_user_bias_disparity,
+    cells.sample_share
 from all_bands
 inner join cells on {{ same_group('all_bands', 'cells') }} and all_bands.category_key = cells.category_key
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on all_bands.view_key = algorithms.view_key
+where all_bands.user_count > 0

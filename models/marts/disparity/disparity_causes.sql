@@ -1,5 +1,7 @@
 -- Whether a group's own effect is real, and whether it is the group's own. See docs/causes.md.
 {% set cell = ['view_key', 'group_attribute', 'user_group', 'category_key'] %}
+{% set fewest = 'least(coalesce(parts.category_user_count, 0), '
+    ~ 'coalesce(floor(rest.category_user_count * everyone_sampled.sample_share), 0))' %}
 
 with
 
@@ -7,7 +9,16 @@ estimates as (select * from {{ ref('bias_audit', 'int_audit__estimates') }}),
 
 all_groups as (select * from {{ ref('bias_audit', 'int_audit__groups') }}),
 
-parts as (select * from {{ ref('bias_audit', 'int_audit__cause_parts') }}),
+sampled_groups as (select * from {{ ref('bias_audit', 'int_audit__sampled_groups') }}),
+
+-- A few sampled users say nothing of a larger cell.
+parts as (
+    select parts.*
+    from {{ ref('bias_audit', 'int_audit__cause_parts') }} as parts
+    inner join estimates as cells on {{ same(cell, 'parts', 'cells') }} and cells.basis = 'group'
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    where parts.category_user_count >= least(cells.category_user_count, settings.min_group_size)
+),
 
 rests as (
     select {{ cell | join(', ') }}, category_user_count from estimates
@@ -18,18 +29,25 @@ rests as (
 
 scored as (
     select
-        parts.*,
+        cells.{{ cell | join(', cells.') }},
         algorithms.experiment,
         algorithms.algorithm,
         cells.category,
         cells.user_count,
         cells.category_user_count,
         cells.output_preference_ratio - cells.expected_preference_ratio as share_change,
-        {{ t_quantile('greatest(least(cells.category_user_count, rest.category_user_count) - 1, 1)') }} as t_quantile,
+        coalesce(sampled.sample_share, 0) as sample_share,
+        everyones_parts.everyone_part,
+        parts.taste_mix_part,
+        parts.group_part,
+        parts.group_error,
+        parts.own_effect,
+        parts.own_error,
+        parts.overlap,
+        {{ t_quantile('greatest(%s - 1, 1)' % fewest) }} as t_quantile,
         -- The leak has a direction, and excuses nothing in the other.
         case when parts.leak * parts.own_effect > 1e-18 then abs(parts.leak) else 0 end as noise_allowance,
-        least(cells.category_user_count, coalesce(rest.category_user_count, 0)) >= settings.min_group_size
-            as is_comparable,
+        {{ fewest }} >= settings.min_group_size as is_comparable,
         greatest(settings.min_share_change, settings.tolerance * cells.expected_preference_ratio) as least_part,
         -- Re-ranking everyone alike divides each group's R / E by about everyone's. It must harm at both ends.
         coalesce(
@@ -41,13 +59,17 @@ scored as (
             {% endfor %},
             false
         ) as is_harmed
-    from parts
-    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on parts.view_key = algorithms.view_key
-    inner join estimates as cells on {{ same(cell, 'parts', 'cells') }} and cells.basis = 'group'
+    from estimates as cells
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on cells.view_key = algorithms.view_key
     inner join estimates as everyone
-        on {{ same(['view_key', 'category_key'], 'parts', 'everyone') }} and everyone.group_attribute = 'all'
-    left join rests as rest on {{ same(cell, 'parts', 'rest') }}
+        on {{ same(['view_key', 'category_key'], 'cells', 'everyone') }} and everyone.group_attribute = 'all'
+    left join rests as rest on {{ same(cell, 'cells', 'rest') }}
+    left join parts on {{ same(cell, 'cells', 'parts') }}
+    left join parts as everyones_parts on {{ same(cell, 'everyone', 'everyones_parts') }}
+    left join sampled_groups as sampled on {{ same_group('cells', 'sampled') }}
+    left join sampled_groups as everyone_sampled on {{ same_group('everyone', 'everyone_sampled') }}
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    where cells.basis = 'group' and cells.yardstick = 'history'
 ),
 
 normal_scores as (
@@ -94,21 +116,22 @@ mixes as (
         sum(segments.m) as m
     from (
         select
-            view_key,
-            segment_key,
-            sum(m) as m
-        from {{ ref('bias_audit', 'int_audit__view_users') }}
-        where {{ is_published('view_key') }}
-        group by view_key, segment_key
+            users.view_key,
+            users.cut_key,
+            users.segment_key,
+            sum(users.m) as m
+        from {{ ref('bias_audit', 'int_audit__view_users') }} as users
+        {{ join_sampled('users') }}
+        group by users.view_key, users.cut_key, users.segment_key
     ) as segments
     inner join all_groups as user_groups on segments.segment_key = user_groups.segment_key
     inner join all_groups as others on segments.segment_key = others.segment_key
     where
-        {{ cut_offset('segments.view_key') }} = greatest(user_groups.key_offset, others.key_offset)
-        and least(user_groups.key_offset, others.key_offset) in (0, {{ cut_offset('segments.view_key') }})
+        segments.cut_key = case when user_groups.is_cut then user_groups.cut_key else others.cut_key end
+        and (not others.is_cut or segments.cut_key = others.cut_key)
         and 'all' not in (user_groups.group_attribute, others.group_attribute)
         and position('+' || user_groups.group_attribute || '+' in '+' || others.group_attribute || '+') = 0
-    group by {{ group_keys('segments') }}, others.group_attribute, others.user_group
+    group by {{ group_of('segments') }}, others.group_attribute, others.user_group
 ),
 
 -- The group_part that a group would have from its mix of the other attribute alone.
@@ -169,10 +192,11 @@ select
         as group_part_ci_high,
     judged.noise_allowance,
     judged.has_own_effect and explanations.other_attribute is null as is_group_treated_differently,
-    popularity.popularity_part,
+    case when judged.group_part is not null then popularity.popularity_part end as popularity_part,
     judged.own_effect,
     explanations.other_attribute as explained_by,
-    judged.is_harmed and explanations.other_attribute is null as needs_own_repair
+    judged.is_harmed and explanations.other_attribute is null as needs_own_repair,
+    judged.sample_share
 from judged
 left join explanations on {{ same(cell, 'judged', 'explanations') }} and explanations.place = 1
 inner join {{ ref('bias_audit', 'int_audit__popularity_effects') }} as popularity

@@ -6,6 +6,7 @@ select
     category,
     band as extreme,
     user_count,
-    output_preference_ratio
+    output_preference_ratio,
+    sample_share
 from {{ ref('bias_audit', 'disparity_by_taste') }}
 where band in ('never', 'only')

@@ -130,7 +130,7 @@ sizes as (
         {{ cohort | join(', ') }},
         user_count as drawn_count,
         0 as eligible_count
-    from {{ ref('bias_audit', 'cohorts') }}
+    from {{ ref('bias_audit', 'int_audit__cohort_sizes') }}
 
     {% for name, experiment in stated.experiments.items() if experiment.sample %}
         {% for attributes in [[]] + groups_of(experiment) if not attributes | select('in', not_drawn_by) | list %}

@@ -18,4 +18,4 @@ inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on cou
 inner join {{ ref('bias_audit', 'int_audit__users') }} as users on counts.user_key = users.user_key
 inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
     on counts.category_key = categories.category_key and categories.is_first_item
-where categories.yardstick is not null
+where counts.cut_key = 0 and categories.yardstick is not null

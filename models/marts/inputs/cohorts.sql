@@ -1,17 +1,6 @@
 with
 
-sizes as (
-    select
-        user_groups.experiment,
-        user_groups.group_attribute,
-        user_groups.user_group,
-        count(*) as user_count,
-        cast(sum(members.pair_count) as bigint) as interaction_count,
-        max(members.key_offset) > 0 as is_of_lists
-    from {{ ref('bias_audit', 'int_audit__memberships') }} as members
-    {{ join_groups('members', 'members.key_offset') }}
-    group by user_groups.experiment, user_groups.group_attribute, user_groups.user_group
-),
+sizes as (select * from {{ ref('bias_audit', 'int_audit__cohort_sizes') }}),
 
 chosen as (
     select

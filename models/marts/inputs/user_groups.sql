@@ -7,4 +7,4 @@ select
     user_groups.user_group
 from {{ ref('bias_audit', 'int_audit__memberships') }} as members
 inner join {{ ref('bias_audit', 'int_audit__users') }} as users on members.user_key = users.user_key
-{{ join_groups('members', 'members.key_offset') }}
+{{ join_groups('members') }}

@@ -26,6 +26,12 @@ models:
   - name: int_audit__user_calibration
     description: Internal. Miscalibration per view, history and user.
     config: *enabled
+  - name: int_audit__sampled_groups
+    description: Internal. Each group's totals over its sampled users.
+    config: *enabled
+  - name: int_audit__cohort_sizes
+    description: Internal. The users and choices of each group.
+    config: *enabled
   - name: int_audit__chosen_items
     description: Internal. Choices per view, segment and item.
     config: *enabled

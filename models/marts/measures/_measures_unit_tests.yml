@@ -3,21 +3,21 @@ unit_tests:
     model: int_audit__fold_spread
     given:
       - input: ref('bias_audit', 'int_audit__views')
-        rows: [{view_key: 1, has_several_histories: true, is_side_view: false}]
+        rows: [{view_key: 1, has_several_histories: true}]
       - input: ref('bias_audit', 'int_audit__groups')
         rows:
-          - {segment_key: 1, key_offset: 0, group_attribute: g, user_group: one}
-          - {segment_key: 2, key_offset: 0, group_attribute: g, user_group: two}
+          - {segment_key: 1, cut_key: 0, group_attribute: g, user_group: one}
+          - {segment_key: 2, cut_key: 0, group_attribute: g, user_group: two}
       - input: ref('bias_audit', 'int_audit__list_users')
         rows:
-          - {view_key: 1, segment_key: 1, history_key: 2, n: 8, m: 4}
-          - {view_key: 1, segment_key: 1, history_key: 3, n: 8, m: 4}
-          - {view_key: 1, segment_key: 1, history_key: 4, n: 8, m: 4}
+          - {view_key: 1, cut_key: 0, segment_key: 1, history_key: 2, n: 8, m: 4}
+          - {view_key: 1, cut_key: 0, segment_key: 1, history_key: 3, n: 8, m: 4}
+          - {view_key: 1, cut_key: 0, segment_key: 1, history_key: 4, n: 8, m: 4}
       - input: ref('bias_audit', 'int_audit__counts')
         rows:
-          - {view_key: 1, segment_key: 1, history_key: 2, category_key: 1, n: 8, a: 2, e: 1, b: 1}
-          - {view_key: 1, segment_key: 1, history_key: 3, category_key: 1, n: 8, a: 2, e: 1, b: 2}
-          - {view_key: 1, segment_key: 1, history_key: 4, category_key: 1, n: 8, a: 2, e: 1, b: 3}
+          - {view_key: 1, cut_key: 0, segment_key: 1, history_key: 2, category_key: 1, n: 8, a: 2, e: 1, b: 1}
+          - {view_key: 1, cut_key: 0, segment_key: 1, history_key: 3, category_key: 1, n: 8, a: 2, e: 1, b: 2}
+          - {view_key: 1, cut_key: 0, segment_key: 1, history_key: 4, category_key: 1, n: 8, a: 2, e: 1, b: 3}
     expect:
       rows: [{bias_disparity_fold_sd: 1, excess_disparity_fold_sd: 1}]
 
@@ -25,7 +25,7 @@ unit_tests:
     model: int_audit__user_calibration
     given:
       - input: ref('bias_audit', 'int_audit__views')
-        rows: [{view_key: 1, replicate_count: 1, is_side_view: false}]
+        rows: [{view_key: 1, replicate_count: 1}]
       - input: ref('bias_audit', 'int_audit__counts')
         format: csv
         rows: |

@@ -21,7 +21,7 @@ algorithms as (
         seed,
         seed_count
     from {{ ref('bias_audit', 'int_audit__trained_views') }}
-    where is_published
+    where kind = 'trained'
 )
 
 select

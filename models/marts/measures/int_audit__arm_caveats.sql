@@ -11,52 +11,55 @@ apart as (
     where not has_same_users
 ),
 
--- The logarithm of each user's number of choices, as category 0, and their share of each category. Each user counts
--- once, since how many slots they get is the arm's doing.
+-- The logarithm of each user's number of choices, under no category, and their share of each category. Each user
+-- counts once, since how many slots they get is the arm's doing.
 traits as (
     select
         users.view_key,
+        users.cut_key,
         users.segment_key,
-        0 as category_key,
+        cast(null as integer) as category_key,
         ln({{ as_float('greatest(members.pair_count, 1)') }}) as x
     from {{ ref('bias_audit', 'int_audit__view_users') }} as users
-    inner join apart on {{ whole_view('users.view_key') }} = apart.view_key
+    inner join apart on users.view_key = apart.view_key
     inner join {{ ref('bias_audit', 'int_audit__members') }} as members
         on {{ same(['segment_key', 'user_key'], 'users', 'members') }}
 
     union all
     select
         counts.view_key,
+        counts.cut_key,
         counts.segment_key,
         counts.category_key,
         counts.a / counts.n as x
     from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
-    inner join apart on {{ whole_view('counts.view_key') }} = apart.view_key
+    inner join apart on counts.view_key = apart.view_key
     where {{ audit_settings().has_comparisons }} and counts.n is not null
 ),
 
 by_segment as (
     select
         view_key,
+        cut_key,
         segment_key,
         category_key,
         count(*) as user_count,
         sum(x) as sum_x,
         sum(x * x) as sum_xx
     from traits
-    group by view_key, segment_key, category_key
+    group by view_key, cut_key, segment_key, category_key
 ),
 
--- Only category 0 has a row for every user.
+-- Only the number of choices has a row for every user.
 sums as (
     select
         {{ group_of('by_segment') }}, by_segment.category_key,
-        max(sum(by_segment.user_count)) over (partition by {{ group_keys('by_segment') }}) as user_count,
+        max(sum(by_segment.user_count)) over (partition by {{ group_of('by_segment') }}) as user_count,
         sum(by_segment.sum_x) as sum_x,
         sum(by_segment.sum_xx) as sum_xx
     from by_segment
     {{ join_groups('by_segment') }}
-    group by {{ group_keys('by_segment') }}, by_segment.category_key
+    group by {{ group_of('by_segment') }}, by_segment.category_key
 ),
 
 means as (
@@ -76,7 +79,7 @@ scored as (
         arms.user_group,
         own.category_key,
         case
-            when own.category_key = 0 then exp(abs(own.mean_x - other.mean_x)) - 1
+            when own.category_key is null then exp(abs(own.mean_x - other.mean_x)) - 1
             else abs(own.mean_x - other.mean_x) / nullif(greatest(own.mean_x, other.mean_x), 0)
         end as relative_gap,
         abs(own.mean_x - other.mean_x) as gap,
@@ -90,7 +93,8 @@ scored as (
     inner join means as other
         on
             arms.baseline_view_key = other.view_key
-            and {{ same(['group_attribute', 'user_group', 'category_key'], 'own', 'other') }}
+            and {{ same(['group_attribute', 'user_group'], 'own', 'other') }}
+            and own.category_key is not distinct from other.category_key
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where not arms.has_same_users and least(own.user_count, other.user_count) >= settings.min_group_size
 ),
@@ -104,14 +108,14 @@ select
     adjusted.group_attribute,
     adjusted.user_group,
     'arms_unlike' as caveat,
-    case when adjusted.category_key = 0 then 'the length of their histories' else 'their share of a category' end
+    case when adjusted.category_key is null then 'the length of their histories' else 'their share of a category' end
         as trait,
     adjusted.relative_gap as measured
 from ({{ with_q_values('tested') }}) as adjusted
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 where
     adjusted.q_value < 0.01 and case
-        when adjusted.category_key = 0 then adjusted.relative_gap > 0.25
+        when adjusted.category_key is null then adjusted.relative_gap > 0.25
         else adjusted.relative_gap > settings.tolerance and adjusted.gap >= settings.min_share_change
     end
 

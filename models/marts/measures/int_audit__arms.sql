@@ -4,18 +4,21 @@ with
 algorithms as (select * from {{ ref('bias_audit', 'int_audit__algorithms') }}),
 
 -- Every slot counts here, whatever its category or weight.
-users as (
+cut_users as (
     select
         view_key,
-        experiment_key,
+        cut_key,
         user_key,
         segment_key,
         count(*) as slot_count
-    from {{ ref('bias_audit', 'int_audit__slots') }}
-    where
-        {{ audit_settings().has_comparisons }}
-        and {{ whole_view('view_key') }} in (select algorithms.view_key from algorithms)
-    group by view_key, experiment_key, user_key, segment_key
+    from ({{ in_each_cut(ref('bias_audit', 'int_audit__slots')) }}) as slots
+    where {{ audit_settings().has_comparisons }} and view_key in (select algorithms.view_key from algorithms)
+    group by view_key, cut_key, user_key, segment_key
+),
+
+users as (
+    select * from cut_users
+    where cut_key = 0
 ),
 
 totals as (
@@ -67,9 +70,9 @@ served_groups as (
         {{ group_of('users') }},
         count(*) as user_count,
         sum(users.slot_count) as slot_count
-    from users
+    from cut_users as users
     {{ join_groups('users') }}
-    group by {{ group_keys('users') }}
+    group by {{ group_of('users') }}
 ),
 
 cohort_shares as (
@@ -80,7 +83,7 @@ cohort_shares as (
         {{ as_float('count(*)') }}
         / sum(count(*)) over (partition by user_groups.experiment_key, user_groups.group_attribute) as member_share
     from {{ ref('bias_audit', 'int_audit__memberships') }} as members
-    {{ join_groups('members', 'members.key_offset') }}
+    {{ join_groups('members') }}
     group by user_groups.experiment_key, user_groups.group_attribute, user_groups.user_group
 ),
 

@@ -41,7 +41,7 @@ sums as (
         sum((x - m * d) / rest_share) / sum(m) as own_effect,
         sqrt(greatest(sum(squares / (rest_share * rest_share)), 0)) / sum(m) as own_error,
         sum(m * rest_share) / sum(m) as overlap,
-        {% for name in ['m', 'held_m', 'mt', 'mtt', 'bt', 'noise', 'lone_mt'] %}
+        {% for name in ['user_count', 'm', 'held_m', 'mt', 'mtt', 'bt', 'noise', 'lone_mt'] %}
             sum({{ name }}) as {{ name }},
         {% endfor %}
         sum(x + mt) as b  -- Takes e as m a / n: exact for one history, and very near it over folds.
@@ -84,6 +84,7 @@ within as (
 -- true taste: within the groups or between them, from 1 to 5. Where the spread is nearly all noise, 5.
 select
     {{ cell | join(', ') }},
+    user_count as category_user_count,
     m,
     everyone_part,
     part_at_own_tastes - everyone_part as taste_mix_part,

@@ -6,11 +6,9 @@ with
 
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 
-estimates as (select * from {{ ref('bias_audit', 'int_audit__estimates') }}),
-
 cells as (
     select estimates.*
-    from estimates
+    from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on estimates.view_key = algorithms.view_key
     where estimates.basis = 'group'
@@ -71,7 +69,7 @@ view_caveats as (
         false as can_hide
     from {{ ref('bias_audit', 'int_audit__view_users') }} as view_users
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on view_users.user_key = users.user_key
-    where view_users.view_key in (select cells.view_key from cells)
+    where view_users.cut_key = 0 and view_users.view_key in (select cells.view_key from cells)
     group by view_users.view_key
     having 10 * {{ count_if('not users.is_described') }} >= count(*)
 ),
@@ -158,12 +156,10 @@ raised as (
         abs(once.excess_disparity - cells.excess_disparity) as measured,
         {{ is_off }} as can_hide
     from cells
-    inner join {{ ref('bias_audit', 'int_audit__views') }} as twins
-        on cells.view_key = twins.counted_view_key and twins.is_twin
-    inner join estimates as once
+    inner join {{ ref('bias_audit', 'int_audit__variant_estimates') }} as once
         on
-            twins.view_key = once.view_key
-            and {{ same(['basis', 'group_attribute', 'user_group', 'category'], 'cells', 'once') }}
+            cells.view_key = once.parent_key and once.kind = 'equal_weight'
+            and {{ same(['group_attribute', 'user_group', 'category'], 'cells', 'once') }}
     cross join settings
     where
         cells.category_user_count >= settings.min_group_size

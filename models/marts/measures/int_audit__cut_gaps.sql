@@ -37,6 +37,7 @@ by_segment as (
                 as {{ term }},
         {% endfor %}
         slots.view_key,
+        slots.cut_key,
         slots.segment_key,
         slots.category_key
     from slots
@@ -47,11 +48,12 @@ by_segment as (
             {{ 'slots.' ~ term ~ ' * fixed.share' * powers[term] if term in powers else 0 }} as {{ term }},
         {% endfor %}
         slots.view_key,
+        slots.cut_key,
         slots.segment_key,
         fixed.category_key
     from slots
     inner join fixed on slots.segment_key = fixed.segment_key
-    where slots.category_key = 0
+    where slots.category_key is null
 ),
 
 sums as (
@@ -63,7 +65,7 @@ sums as (
         by_segment.category_key
     from by_segment
     {{ join_groups('by_segment') }}
-    group by {{ group_keys('by_segment') }}, by_segment.category_key
+    group by {{ group_of('by_segment') }}, by_segment.category_key
 ),
 
 rest as (
@@ -81,7 +83,7 @@ rest as (
     from cells as own
     inner join cells as everyone
         on {{ same(['view_key', 'category_key'], 'own', 'everyone') }} and everyone.group_attribute = 'all'
-    inner join sums as users on {{ same_group('own', 'users') }} and users.category_key = 0
+    inner join sums as users on {{ same_group('own', 'users') }} and users.category_key is null
     left join sums on {{ same_group('own', 'sums') }} and own.category_key = sums.category_key
     where everyone.user_count + users.gained_count > 0
 ),

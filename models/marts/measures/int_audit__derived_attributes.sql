@@ -9,22 +9,22 @@ doubted as (
     from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where
-        cells.basis = 'group' and cells.group_attribute != 'all' and not cells.is_side_view
-        and cells.yardstick = 'history' and {{ is_finding('cells', 'settings') }}
+        cells.basis = 'group' and cells.group_attribute != 'all' and cells.yardstick = 'history'
+        and {{ is_finding('cells', 'settings') }}
 ),
 
 users as (
     select members.*
     from {{ ref('bias_audit', 'int_audit__members') }} as members
-    inner join {{ ref('bias_audit', 'int_audit__side_users') }} as side_users
-        on {{ same(['experiment_key', 'user_key'], 'members', 'side_users') }}
+    inner join {{ ref('bias_audit', 'int_audit__sampled_users') }} as sampled
+        on {{ same(['experiment_key', 'user_key'], 'members', 'sampled') }}
     inner join doubted on members.experiment_key = doubted.experiment_key
-    where side_users.is_among_first and members.n > 0
+    where sampled.is_among_first and members.n > 0
 ),
 
 named_groups as (
     select * from {{ ref('bias_audit', 'int_audit__groups') }}
-    where group_attribute != 'all' and key_offset = 0
+    where group_attribute != 'all' and not is_cut
 ),
 
 tastes as (

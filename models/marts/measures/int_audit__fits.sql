@@ -8,4 +8,5 @@ select
     algorithms.algorithm,
     coalesce(seeds.seed, algorithms.seed) as seed
 from {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
-left join {{ ref('bias_audit', 'int_audit__trained_views') }} as seeds on algorithms.view_key = seeds.pooled_view_key
+left join {{ ref('bias_audit', 'int_audit__trained_views') }} as seeds
+    on algorithms.view_key = seeds.parent_key and seeds.kind = 'replicate'

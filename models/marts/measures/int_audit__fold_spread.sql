@@ -5,7 +5,7 @@ with
 
 folded as (
     select view_key from {{ ref('bias_audit', 'int_audit__views') }}
-    where has_several_histories and not is_side_view
+    where has_several_histories
 ),
 
 totals as (
@@ -16,7 +16,7 @@ totals as (
     from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
     inner join folded on list_users.view_key = folded.view_key
     {{ join_groups('list_users') }}
-    group by {{ group_keys('list_users') }}, list_users.history_key
+    group by {{ group_of('list_users') }}, list_users.history_key
 ),
 
 sums as (
@@ -29,7 +29,7 @@ sums as (
     inner join folded on counts.view_key = folded.view_key
     {{ join_groups('counts') }}
     where counts.n is not null
-    group by {{ group_keys('counts') }}, counts.history_key, counts.category_key
+    group by {{ group_of('counts') }}, counts.history_key, counts.category_key
 )
 
 select

@@ -1,9 +1,11 @@
--- What the users with a list chose, by popularity band and category. A user weighs as much as their slots.
+-- What the sampled users with a list chose, by popularity band and category. A user weighs as much as their slots.
 with
 
 list_users as (
-    select * from {{ ref('bias_audit', 'int_audit__list_users') }}
-    where {{ is_published('view_key') }}
+    select users.*
+    from {{ ref('bias_audit', 'int_audit__list_users') }} as users
+    {{ join_sampled('users') }}
+    where {{ is_published('users.view_key') }}
 ),
 
 items as (
@@ -20,17 +22,18 @@ items as (
 -- Popularity is that of the whole history, even where lists are set against a part of it.
 amounts as (
     select
-        chosen.view_key,
-        views.experiment_key,
-        chosen.segment_key,
-        chosen.item_key,
-        chosen.scaled_amount as amount,
-        chosen.whole_scaled_amount as whole_amount
-    from {{ ref('bias_audit', 'int_audit__chosen_items') }} as chosen
-    inner join {{ ref('bias_audit', 'int_audit__views') }} as views on chosen.view_key = views.view_key
+        view_key,
+        cut_key,
+        experiment_key,
+        segment_key,
+        item_key,
+        scaled_amount as amount,
+        whole_scaled_amount as whole_amount
+    from {{ ref('bias_audit', 'int_audit__chosen_items') }}
     union all
     select
         list_users.view_key,
+        list_users.cut_key,
         list_users.experiment_key,
         list_users.segment_key,
         pairs.item_key,
@@ -42,13 +45,15 @@ amounts as (
 
 select
     amounts.view_key,
+    amounts.cut_key,
     amounts.segment_key,
     weights.tenth,
     weights.category_key,
     sum(amounts.amount * weights.weight) as amount,
-    -- These two count an item in its first category only, so they add up over categories.
+    -- These three count an item in its first category only, so they add up over categories.
     sum(amounts.amount * weights.first_weight) as item_amount,
+    sum(amounts.whole_amount * weights.first_weight) as whole_amount,
     sum(amounts.whole_amount * weights.first_weight * weights.popularity) as popularity_sum
 from amounts
 {{ join_categories('amounts', 'segment_key', 'items') }}
-group by amounts.view_key, amounts.segment_key, weights.tenth, weights.category_key
+group by amounts.view_key, amounts.cut_key, amounts.segment_key, weights.tenth, weights.category_key

@@ -9,7 +9,10 @@ members as (select * from {{ ref('bias_audit', 'int_audit__members') }}),
 
 algorithms as (select * from {{ ref('bias_audit', 'int_audit__algorithms') }}),
 
-audited_users as (select * from {{ ref('bias_audit', 'int_audit__view_users') }}),
+audited_users as (
+    select * from {{ ref('bias_audit', 'int_audit__view_users') }}
+    where cut_key = 0
+),
 
 shown as (
     select

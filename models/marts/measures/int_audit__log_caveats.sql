@@ -110,7 +110,7 @@ measured as (
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on list_users.view_key = algorithms.view_key and algorithms.is_served
     left join followed_by_user on {{ same(['experiment_key', 'user_key'], 'list_users', 'followed_by_user') }}
-    where list_users.n is not null
+    where list_users.cut_key = 0 and list_users.n is not null
     group by list_users.view_key
 
     union all
@@ -138,13 +138,13 @@ measured as (
         'reversed_scores' as caveat,
         from_the_bottom.slope - from_the_top.slope as measured,
         greatest(settings.tolerance, from_the_bottom.slope_margin + from_the_top.slope_margin) as threshold
-    from {{ ref('bias_audit', 'int_audit__side_views') }} as reversed
-    inner join slopes as from_the_top on reversed.main_view_key = from_the_top.view_key
+    from {{ ref('bias_audit', 'int_audit__variants') }} as reversed
+    inner join slopes as from_the_top on reversed.parent_key = from_the_top.view_key
     inner join slopes as from_the_bottom on reversed.view_key = from_the_bottom.view_key
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     -- Popular lists leave out what a user has seen, so their top can be worse than a bottom that follows nobody.
     where
-        reversed.reading = 'reversed_scores' and from_the_bottom.user_count >= settings.min_group_size
+        reversed.kind = 'reversed_scores' and from_the_bottom.user_count >= settings.min_group_size
         and from_the_bottom.slope - from_the_bottom.slope_margin > settings.tolerance
 )
 

@@ -14,6 +14,7 @@ with
 by_user as (
     select
         slots.view_key,
+        slots.cut_key,
         slots.segment_key,
         max(experiments.user_weight) as user_weight,
         count(*) as slot_count,
@@ -23,14 +24,14 @@ by_user as (
             as unknown_count,
         sum(case when items.unmatched_as is null then 0 else slots.amount end) as unmatched_amount,
         sum(case when slots.is_audited or items.unmatched_as is not null then slots.amount else 0 end) as amount
-    from {{ ref('bias_audit', 'int_audit__slots') }} as slots
+    from ({{ in_each_cut(ref('bias_audit', 'int_audit__slots')) }}) as slots
     inner join {{ ref('bias_audit', 'int_audit__items') }} as items on slots.item_key = items.item_key
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
-        on {{ whole_view('slots.view_key') }} = algorithms.view_key
+        on slots.view_key = algorithms.view_key
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on slots.experiment_key = experiments.experiment_key
     where {{ 'false' if has_none else 'true' }}
-    group by slots.view_key, slots.segment_key, slots.user_key
+    group by slots.view_key, slots.cut_key, slots.segment_key, slots.user_key
 ),
 
 weighted as (
@@ -49,4 +50,4 @@ select
         as unmatched_share
 from weighted
 {{ join_groups('weighted') }}
-group by {{ group_keys('weighted') }}
+group by {{ group_of('weighted') }}

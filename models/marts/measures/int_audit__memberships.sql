@@ -9,19 +9,19 @@ served as (
     select distinct
         experiment_key,
         user_key,
-        {{ cut_offset('view_key') }} as key_offset
+        cut_key
     from {{ ref('bias_audit', 'int_audit__list_users') }}
-    where view_key != {{ whole_view('view_key') }} and {{ is_published('view_key') }}
+    where cut_key != 0 and {{ is_published('view_key') }}
 )
 
 select
     *,
-    0 as key_offset
+    0 as cut_key
 from members
 
 union all
 select
     members.*,
-    served.key_offset
+    served.cut_key
 from members
 inner join served on {{ same(['experiment_key', 'user_key'], 'members', 'served') }}

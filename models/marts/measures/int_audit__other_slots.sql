@@ -1,6 +1,6 @@
 -- A cut, such as a surface, shares its users with the other slots. These sums over its users set the two side by
 -- side: `own` is in the cut, `whole` is all of the user's slots, and `other` is the difference, weighed on its own.
--- The rows with category 0 cover every user of the cut, as if it held every slot. The others cover those who met
+-- The rows with no category cover every user of the cut, as if it held every slot. The others cover those who met
 -- the category.
 with
 
@@ -9,9 +9,10 @@ list_users as (select * from {{ ref('bias_audit', 'int_audit__list_users') }}),
 amounts as (
     select
         own.view_key,
-        whole.view_key as whole_view_key,
+        own.cut_key,
         own.user_key,
         own.segment_key,
+        sampled.user_key is not null as is_sampled,
         own.m,
         whole.m as whole_m,
         own.slot_scale,
@@ -24,11 +25,13 @@ amounts as (
         end as other_scale
     from list_users as own
     inner join list_users as whole
-        on {{ whole_view('own.view_key') }} = whole.view_key and own.user_key = whole.user_key
+        on {{ same(['view_key', 'user_key'], 'own', 'whole') }} and whole.cut_key = 0
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on whole.view_key = algorithms.view_key
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on own.experiment_key = experiments.experiment_key
-    where own.view_key != whole.view_key and {{ 'true' if list_attributes() else 'false' }}
+    left join {{ ref('bias_audit', 'int_audit__sampled_users') }} as sampled
+        on {{ same(['experiment_key', 'user_key'], 'own', 'sampled') }}
+    where own.cut_key != 0
 ),
 
 counts as (
@@ -42,14 +45,14 @@ counts as (
         whole.e as whole_e
     from amounts
     inner join {{ ref('bias_audit', 'int_audit__counts') }} as whole
-        on amounts.whole_view_key = whole.view_key and amounts.user_key = whole.user_key
+        on {{ same(['view_key', 'user_key'], 'amounts', 'whole') }} and whole.cut_key = 0
     left join {{ ref('bias_audit', 'int_audit__counts') }} as own
-        on {{ same(['view_key', 'user_key'], 'amounts', 'own') }} and whole.category_key = own.category_key
+        on {{ same(['view_key', 'cut_key', 'user_key'], 'amounts', 'own') }} and whole.category_key = own.category_key
 
     union all
     select
         *,
-        0 as category_key,
+        null as category_key,
         0 as taste,
         m as b,
         m as e,
@@ -71,11 +74,13 @@ sides as (
 
 select
     view_key,
+    cut_key,
     segment_key,
+    is_sampled,
     category_key,
     taste,
     -- What everyone's sums gain when the cut is taken out.
-    -{{ count_if('other_scale = 0 or (category_key > 0 and other_b + other_e < 1e-12)') }} as gained_count,
+    -{{ count_if('other_scale = 0 or (category_key is not null and other_b + other_e < 1e-12)') }} as gained_count,
     sum(other_b - whole_b) as gained_b,
     sum(other_e - whole_e) as gained_e,
     sum(other_b * other_b - whole_b * whole_b) as gained_bb,
@@ -91,4 +96,4 @@ select
     sum(x * whole_m + m * whole_x) as shared_xm,
     sum(m * whole_m) as shared_mm
 from sides
-group by view_key, segment_key, category_key, taste
+group by view_key, cut_key, segment_key, is_sampled, category_key, taste

@@ -1,5 +1,5 @@
 -- P - E, where P is what a group would get if its lists kept their mix of ten popularity bands but,
--- within each band, had the category mix of the group's history.
+-- within each band, had the category mix of the group's history. That mix and E are the sampled users'.
 {% set one_group = 'view_key, group_attribute, user_group' %}
 {% set items_group = 'items.view_key, items.group_attribute, items.user_group' %}
 
@@ -11,11 +11,21 @@ chosen as (
         histories.tenth,
         histories.category_key,
         sum(histories.amount) as amount,
-        sum(sum(histories.item_amount)) over (partition by {{ group_keys('histories') }}, histories.tenth)
-            as band_amount
+        sum(sum(histories.item_amount)) over (partition by {{ group_of('histories') }}, histories.tenth)
+            as band_amount,
+        sum(sum(histories.item_amount)) over (partition by {{ group_of('histories') }}) as whole_amount
     from {{ ref('bias_audit', 'int_audit__history_bands') }} as histories
     {{ join_groups('histories') }}
-    group by {{ group_keys('histories') }}, histories.tenth, histories.category_key
+    group by {{ group_of('histories') }}, histories.tenth, histories.category_key
+),
+
+expected as (
+    select
+        {{ one_group }},
+        category_key,
+        {{ ratio('sum(amount)', 'max(whole_amount)') }} as share
+    from chosen
+    group by {{ one_group }}, category_key
 ),
 
 shown as (
@@ -67,13 +77,14 @@ select
     case
         when count(too_new.view_key) = 0 then
             coalesce(sum(mixes.slot_share * mixes.amount / mixes.band_amount), 0)
-            - coalesce(explained.slot_share, 0) * cells.expected_preference_ratio
+            - coalesce(explained.slot_share * expected.share, 0)
     end as popularity_part
 from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
 left join explained on {{ same_group('cells', 'explained') }}
 left join mixes on {{ same_group('cells', 'mixes') }} and cells.category_key = mixes.category_key
+left join expected on {{ same_group('cells', 'expected') }} and cells.category_key = expected.category_key
 left join too_new on cells.view_key = too_new.view_key
-where cells.basis = 'group' and cells.yardstick = 'history' and not cells.is_side_view
+where cells.basis = 'group' and cells.yardstick = 'history'
 group by
     cells.view_key, cells.group_attribute, cells.user_group, cells.category_key,
-    explained.slot_share, cells.expected_preference_ratio
+    explained.slot_share, expected.share

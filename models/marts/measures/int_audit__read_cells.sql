@@ -3,19 +3,14 @@
 
 with
 
-cells as (
-    select * from {{ ref('bias_audit', 'int_audit__estimates') }}
-    where basis = 'group'
-),
-
 readings as (
     select
         main.view_key,
         main.group_attribute,
         main.user_group,
         main.category,
-        views.reading,
-        views.setting,
+        kinds.kind as reading,
+        kinds.setting,
         other.user_count,
         other.excess_disparity,
         other.excess_ci_low,
@@ -30,17 +25,18 @@ readings as (
                 then other.user_count * main.expected_preference_ratio >= 5
             else other.excess_ci_low > main.excess_disparity / 2
         end, false) as doubts_a_finding,
-        views.guards_a_pass and {{ is_finding('other', 'settings') }}
+        kinds.guards_a_pass and {{ is_finding('other', 'settings') }}
         and abs(coalesce(other.excess_disparity, 1e100)) > settings.tolerance as shows_a_finding,
         -- A target is the team's own rule, on the slots as they chose to weigh them.
         not {{ is_target('main') }} as may_withhold,
         coalesce({{ is_calibrated('main', 'settings') }}, false) as seems_calibrated,
         settings.tolerance
-    from {{ ref('bias_audit', 'int_audit__side_views') }} as views
-    inner join cells as other on views.view_key = other.view_key
-    inner join cells as main on views.main_view_key = main.view_key and {{ same(group_and_category, 'other', 'main') }}
+    from {{ ref('bias_audit', 'int_audit__variant_estimates') }} as other
+    inner join {{ ref('bias_audit', 'int_audit__readings') }} as kinds on {{ same(['experiment_key', 'kind'], 'other', 'kinds') }}
+    inner join {{ ref('bias_audit', 'int_audit__estimates') }} as main
+        on other.parent_key = main.view_key and {{ same(group_and_category, 'other', 'main') }} and main.basis = 'group'
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
-    where views.setting is not null
+    where kinds.setting is not null
 ),
 
 judged as (

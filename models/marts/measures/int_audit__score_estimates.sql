@@ -12,6 +12,7 @@ users as (
     select
         basis,
         view_key,
+        cut_key,
         null as seed,
         user_key,
         segment_key,
@@ -19,17 +20,17 @@ users as (
         avg(score) as score
     from scores
     where seed is not null
-    group by basis, view_key, user_key, segment_key, measure
+    group by basis, view_key, cut_key, user_key, segment_key, measure
 ),
 
 segments as (
     select
-        {{ keys }}, view_key, segment_key,
+        {{ keys }}, view_key, cut_key, segment_key,
         count(*) as user_count,
         sum(score) as total,
         sum(score * score) as squares
     from users
-    group by {{ keys }}, view_key, segment_key
+    group by {{ keys }}, view_key, cut_key, segment_key
 ),
 
 means as (
@@ -44,7 +45,7 @@ means as (
         ) }} as user_variance
     from segments
     {{ join_groups('segments') }}
-    group by {{ group_keys('segments') }}, segments.{{ keys | replace(', ', ', segments.') }}
+    group by {{ group_of('segments') }}, segments.{{ keys | replace(', ', ', segments.') }}
 ),
 
 seeds as (

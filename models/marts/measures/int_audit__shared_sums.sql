@@ -20,6 +20,7 @@ view_users as (
 in_both as (
     select
         own.view_key,
+        own.cut_key,
         other.view_key as baseline_view_key,
         own.user_key,
         own.segment_key,
@@ -27,16 +28,15 @@ in_both as (
         own.m,
         other.m as baseline_m
     from view_users as own
-    inner join algorithms on {{ whole_view('own.view_key') }} = algorithms.view_key
+    inner join algorithms on own.view_key = algorithms.view_key
     inner join view_users as other
-        on
-            algorithms.baseline_view_key + {{ cut_offset('own.view_key') }} = other.view_key
-            and own.user_key = other.user_key
+        on algorithms.baseline_view_key = other.view_key and {{ same(['cut_key', 'user_key'], 'own', 'other') }}
 ),
 
 products as (
     select
         own.view_key,
+        own.cut_key,
         own.segment_key,
         own.category_key,
         sum(own.b * other.b) as sum_bb,
@@ -44,12 +44,12 @@ products as (
         sum(case when own.n is null then 0 else own.e * other.b end) as sum_eb,
         sum(case when own.n is null then 0 else own.e * other.e end) as sum_ee
     from counts as own
-    inner join algorithms on {{ whole_view('own.view_key') }} = algorithms.view_key
+    inner join algorithms on own.view_key = algorithms.view_key
     inner join counts as other
         on
-            algorithms.baseline_view_key + {{ cut_offset('own.view_key') }} = other.view_key
-            and {{ same(['user_key', 'category_key'], 'own', 'other') }}
-    group by own.view_key, own.segment_key, own.category_key
+            algorithms.baseline_view_key = other.view_key
+            and {{ same(['cut_key', 'user_key', 'category_key'], 'own', 'other') }}
+    group by own.view_key, own.cut_key, own.segment_key, own.category_key
 
     {% for key, m, name in [('view_key', 'baseline_m', 'be'), ('baseline_view_key', 'm', 'eb')]
         if settings.has_fixed_shares %}
@@ -57,6 +57,7 @@ products as (
         union all
         select
             in_both.view_key,
+            in_both.cut_key,
             in_both.segment_key,
             counts.category_key,
             0 as sum_bb,
@@ -64,13 +65,15 @@ products as (
             {{ product if name == 'eb' else 0 }} as sum_eb,
             0 as sum_ee
         from in_both
-        inner join counts on in_both.{{ key }} = counts.view_key and in_both.user_key = counts.user_key
-        group by in_both.view_key, in_both.segment_key, counts.category_key
+        inner join counts
+            on in_both.{{ key }} = counts.view_key and {{ same(['cut_key', 'user_key'], 'in_both', 'counts') }}
+        group by in_both.view_key, in_both.cut_key, in_both.segment_key, counts.category_key
     {% endfor %}
 
     union all
     select
         segments.view_key,
+        segments.cut_key,
         segments.segment_key,
         fixed.category_key,
         0 as sum_bb,
@@ -80,11 +83,12 @@ products as (
     from (
         select
             view_key,
+            cut_key,
             segment_key,
             audience_key,
             sum(m * baseline_m) as sum_mm
         from in_both
-        group by view_key, segment_key, audience_key
+        group by view_key, cut_key, segment_key, audience_key
     ) as segments
     inner join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed on segments.audience_key = fixed.audience_key
 )
@@ -97,4 +101,4 @@ select
     products.category_key
 from products
 {{ join_groups('products') }}
-group by {{ group_keys('products') }}, products.category_key
+group by {{ group_of('products') }}, products.category_key

@@ -1,5 +1,5 @@
 -- The cells that fall short because their category runs out of items. An item counts once in a list, and a system
--- that does not repeat what a user chose has only the rest to show them.
+-- that does not repeat what a user chose has only the rest to show them. It is measured on the sampled users.
 with
 
 categories as (
@@ -26,6 +26,7 @@ own_sizes as (
 fans as (
     select
         counts.view_key,
+        counts.cut_key,
         counts.history_key,
         counts.user_key,
         counts.segment_key,
@@ -34,11 +35,12 @@ fans as (
         greatest(counts.e - users.list_amount * {{ size }}, 0) as beyond_all,
         greatest(counts.e - users.list_amount * ({{ size }} - counts.seen), 0) as beyond_unseen
     from {{ ref('bias_audit', 'int_audit__counts') }} as counts
+    {{ join_sampled('counts') }}
     inner join categories on counts.category_key = categories.category_key
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
-        on {{ whole_view('counts.view_key') }} = algorithms.view_key
+        on counts.view_key = algorithms.view_key
     inner join {{ ref('bias_audit', 'int_audit__list_users') }} as users
-        on {{ same(['view_key', 'history_key', 'user_key'], 'counts', 'users') }}
+        on {{ same(['view_key', 'cut_key', 'history_key', 'user_key'], 'counts', 'users') }}
     left join own_sizes on counts.audience_key = own_sizes.audience_key and categories.is_own
     where counts.a > 0 and {{ size }} - counts.seen < categories.list_length
 ),
@@ -52,7 +54,7 @@ sums as (
     from fans
     {{ join_groups('fans') }}
     where fans.beyond_unseen > 0
-    group by {{ group_keys('fans') }}, fans.category_key
+    group by {{ group_of('fans') }}, fans.category_key
 ),
 
 -- The limit must be beyond the tolerance, and explain half of the shortfall.
@@ -60,10 +62,13 @@ short as (
     select
         sums.*,
         cells.category,
-        cells.sum_e * greatest(settings.tolerance, -cells.excess_disparity / 2) as least_amount
+        cells.expected_preference_ratio * sampled.sum_m * greatest(settings.tolerance, -cells.excess_disparity / 2)
+            as least_amount
     from sums
     inner join {{ ref('bias_audit', 'int_audit__estimates') }} as cells
         on {{ same_group('sums', 'cells') }} and sums.category_key = cells.category_key and cells.basis = 'group'
+    inner join {{ ref('bias_audit', 'int_audit__sampled_groups') }} as sampled
+        on {{ same_group('sums', 'sampled') }} and sampled.stands_for_its_group
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where cells.category_user_count >= settings.min_group_size and cells.excess_disparity < -settings.tolerance
 ),
@@ -79,7 +84,7 @@ shown as (
     {{ join_categories('slots') }}
     inner join fans
         on
-            {{ same(['view_key', 'history_key', 'user_key'], 'slots', 'fans') }}
+            {{ same(['view_key', 'history_key', 'user_key'], 'slots', 'fans') }} and fans.cut_key = 0
             and weights.category_key = fans.category_key
     where fans.beyond_unseen > 0 and weights.category_key in (
         select short.category_key from short

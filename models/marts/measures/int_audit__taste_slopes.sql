@@ -2,22 +2,38 @@
 -- means X and Y, a user has the `product` sum((x - X) (y - Y)) and the `square` sum((x - X)^2) over categories.
 -- See docs/people.md.
 {% set one_group = 'view_key, group_attribute, user_group' %}
-{% set shares = 'select *, a / n as x, b / m as y from ' ~ ref('bias_audit', 'int_audit__user_counts') %}
+{% set shares %}
+    select *, a / n as x, b / m as y from (
+        select * from {{ ref('bias_audit', 'int_audit__user_counts') }}
+        union all
+        select * from {{ ref('bias_audit', 'int_audit__variant_counts') }}
+    ) as counts
+    where view_key in (select views.view_key from views)
+{% endset %}
 
 with
+
+-- One caveat asks whether the bottom of a list follows tastes better than its top.
+views as (
+    select view_key, kind, parent_key, replicate_count from {{ ref('bias_audit', 'int_audit__views') }}
+    where kind != 'trial'
+    union all
+    select view_key, kind, parent_key, replicate_count from {{ ref('bias_audit', 'int_audit__variants') }}
+    where kind = 'reversed_scores'
+),
 
 users as (
     select
         view_users.*,
         case when {{ shows_its_noise('view_users') }} then view_users.m else 0 end as weight,
         view_users.slot_count * views.replicate_count as chance_count
-    from {{ ref('bias_audit', 'int_audit__view_users') }} as view_users
-    inner join {{ ref('bias_audit', 'int_audit__views') }} as views on view_users.view_key = views.view_key
-    left join {{ ref('bias_audit', 'int_audit__side_views') }} as side_views
-        on view_users.view_key = side_views.view_key
-    where
-        view_users.n is not null and not views.is_twin
-        and (not views.is_side_view or side_views.reading = 'reversed_scores')
+    from (
+        select * from {{ ref('bias_audit', 'int_audit__view_users') }}
+        union all
+        select * from {{ ref('bias_audit', 'int_audit__variant_users') }}
+    ) as view_users
+    inner join views on view_users.view_key = views.view_key
+    where view_users.n is not null
 ),
 
 -- Read twice, since a query that is used twice would be stored whole.
@@ -26,25 +42,26 @@ shares as ({{ shares }}),
 -- In this order, each user's rows are summed as they come. Otherwise a large log spills each once for every group.
 shares_by_user as (
     {{ shares }}
-    where view_key in (select users.view_key from users)
     order by view_key, user_key
 ),
 
 segments as (
     select
         segments.view_key,
+        segments.cut_key,
         segments.segment_key,
         user_groups.group_attribute,
         user_groups.user_group,
-        cast(dense_rank() over (order by {{ group_keys('segments') }}) as integer) as group_key,
-        sum(segments.weight) over (partition by {{ group_keys('segments') }}) as group_weight
+        cast(dense_rank() over (order by {{ group_of('segments') }}) as integer) as group_key,
+        sum(segments.weight) over (partition by {{ group_of('segments') }}) as group_weight
     from (
         select
             view_key,
+            cut_key,
             segment_key,
             sum(weight) as weight
         from users
-        group by view_key, segment_key
+        group by view_key, cut_key, segment_key
     ) as segments
     {{ join_groups('segments') }}
 ),
@@ -52,6 +69,7 @@ segments as (
 segment_sums as (
     select
         shares.view_key,
+        shares.cut_key,
         shares.segment_key,
         shares.category_key,
         sum(users.weight * shares.x) as sum_x,
@@ -65,8 +83,8 @@ segment_sums as (
             else 0
         end) as lost_by_chance
     from shares
-    inner join users on {{ same(['view_key', 'user_key'], 'shares', 'users') }}
-    group by shares.view_key, shares.segment_key, shares.category_key
+    inner join users on {{ same(['view_key', 'cut_key', 'user_key'], 'shares', 'users') }}
+    group by shares.view_key, shares.cut_key, shares.segment_key, shares.category_key
 ),
 
 means as (
@@ -79,7 +97,7 @@ means as (
         sum(segment_sums.lost_count) as lost_count,
         sum(segment_sums.lost_by_chance) as lost_by_chance
     from segment_sums
-    inner join segments on {{ same(['view_key', 'segment_key'], 'segment_sums', 'segments') }}
+    inner join segments on {{ same(['view_key', 'cut_key', 'segment_key'], 'segment_sums', 'segments') }}
     group by segments.group_key, segment_sums.category_key
 ),
 
@@ -99,14 +117,15 @@ met as (
     select
         segments.group_key,
         shares.view_key,
+        shares.cut_key,
         shares.user_key,
         sum(shares.x * shares.y - shares.x * means.y - shares.y * means.x) as product,
         sum(shares.x * (shares.x - 2 * means.x)) as square,
         sum(shares.taste_variance) as taste_variance
     from shares_by_user as shares
-    inner join segments on {{ same(['view_key', 'segment_key'], 'shares', 'segments') }}
+    inner join segments on {{ same(['view_key', 'cut_key', 'segment_key'], 'shares', 'segments') }}
     inner join means on segments.group_key = means.group_key and shares.category_key = means.category_key
-    group by segments.group_key, shares.view_key, shares.user_key
+    group by segments.group_key, shares.view_key, shares.cut_key, shares.user_key
 ),
 
 -- Over the sum of squares, the sum of `product` is the slope, and that of `gap` is the slope less the reliability.
@@ -119,7 +138,7 @@ terms as (
         users.weight * (met.product + totals.xy - met.square - totals.xx + met.taste_variance / (users.effective_n - 1))
             as gap
     from met
-    inner join users on {{ same(['view_key', 'user_key'], 'met', 'users') }}
+    inner join users on {{ same(['view_key', 'cut_key', 'user_key'], 'met', 'users') }}
     inner join totals on met.group_key = totals.group_key
     where users.weight > 0
 ),
@@ -156,14 +175,14 @@ ratios as (
         {% endfor %}
         coalesce(sums.user_count, 0) as user_count,
         sums.effective_count
-    from (select distinct group_key, {{ whole_view('view_key') }} as {{ one_group }} from segments) as named
+    from (select distinct group_key, {{ one_group }} from segments) as named
     inner join totals on named.group_key = totals.group_key
     left join sums on named.group_key = sums.group_key
 ),
 
 replicates as (
     select
-        views.pooled_view_key as view_key,
+        views.parent_key as view_key,
         ratios.group_attribute,
         ratios.user_group,
         {% for name in ['slope', 'gap'] %}
@@ -172,8 +191,8 @@ replicates as (
         {% endfor %}
         count(*) as replicate_count
     from ratios
-    inner join {{ ref('bias_audit', 'int_audit__views') }} as views on ratios.view_key = views.view_key
-    group by views.pooled_view_key, ratios.group_attribute, ratios.user_group
+    inner join views on ratios.view_key = views.view_key and views.kind = 'replicate'
+    group by views.parent_key, ratios.group_attribute, ratios.user_group
 ),
 
 variances as (

@@ -1,7 +1,8 @@
--- Sums over the users who have one taste a / n for a category, in billionths. x is a user's b - e, and t
+-- Sums over the sampled users who have one taste a / n for a category, in billionths. x is a user's b - e, and t
 -- their a / n. `noise` is the variance that t has from the history's length, and lone users have no measure of it.
 select
     counts.view_key,
+    counts.cut_key,
     counts.segment_key,
     counts.category_key,
     {{ taste('counts') }} as taste,
@@ -22,9 +23,9 @@ select
     end) as noise,
     sum(case when {{ shows_its_noise('users') }} then 0 else counts.m * counts.a / counts.n end) as lone_mt
 from {{ ref('bias_audit', 'int_audit__user_counts') }} as counts
-inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
-    on {{ whole_view('counts.view_key') }} = algorithms.view_key
+{{ join_sampled('counts') }}
+inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on counts.view_key = algorithms.view_key
 inner join {{ ref('bias_audit', 'int_audit__view_users') }} as users
-    on {{ same(['view_key', 'user_key'], 'counts', 'users') }}
+    on {{ same(['view_key', 'cut_key', 'user_key'], 'counts', 'users') }}
 where counts.n is not null
-group by counts.view_key, counts.segment_key, counts.category_key, {{ taste('counts') }}
+group by counts.view_key, counts.cut_key, counts.segment_key, counts.category_key, {{ taste('counts') }}

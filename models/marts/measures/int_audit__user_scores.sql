@@ -8,6 +8,7 @@ scores as (
     {% for measure, column in measures.items() %}
         select
             view_key,
+            0 as cut_key,
             user_key,
             segment_key,
             '{{ measure }}' as measure,
@@ -18,31 +19,34 @@ scores as (
     {% endfor %}
     select
         view_key,
+        cut_key,
         user_key,
         segment_key,
         'miscalibration' as measure,
         avg(miscalibration) as score
     from {{ ref('bias_audit', 'int_audit__user_calibration') }}
-    group by view_key, user_key, segment_key
+    group by view_key, cut_key, user_key, segment_key
 ),
 
 by_seed as (
     select
-        coalesce(fits.algorithm_view_key + {{ cut_offset('scores.view_key') }}, scores.view_key) as view_key,
+        coalesce(fits.algorithm_view_key, scores.view_key) as view_key,
+        scores.cut_key,
         case when fits.view_key != fits.algorithm_view_key then fits.seed end as seed,
         scores.view_key as fit_view_key,
-        fits.baseline_view_key + {{ cut_offset('scores.view_key') }} as baseline_view_key,
+        fits.baseline_view_key,
         scores.user_key,
         scores.segment_key,
         scores.measure,
         scores.score
     from scores
-    left join {{ ref('bias_audit', 'int_audit__fits') }} as fits on {{ whole_view('scores.view_key') }} = fits.view_key
+    left join {{ ref('bias_audit', 'int_audit__fits') }} as fits on scores.view_key = fits.view_key
 )
 
 select
     'own' as basis,
     view_key,
+    cut_key,
     seed,
     user_key,
     segment_key,
@@ -55,6 +59,7 @@ union all
 select
     'own' as basis,
     fit_view_key as view_key,
+    cut_key,
     null as seed,
     user_key,
     segment_key,
@@ -69,6 +74,7 @@ where seed is not null
     select
         'difference' as basis,
         own.view_key,
+        own.cut_key,
         coalesce(own.seed, other.seed) as seed,
         own.user_key,
         own.segment_key,
@@ -76,6 +82,6 @@ where seed is not null
         own.score - other.score as score
     from by_seed as own
     inner join by_seed as other
-        on own.baseline_view_key = other.view_key and {{ same(['user_key', 'measure'], 'own', 'other') }}
+        on own.baseline_view_key = other.view_key and {{ same(['cut_key', 'user_key', 'measure'], 'own', 'other') }}
     where coalesce(own.seed = other.seed, true)
 {% endif %}

@@ -184,6 +184,10 @@ models:
       - name: is_much_unshown
         data_type: boolean
         description: Whether the unshown part is beyond chance by over half the tolerance, so that the summary says it.
+      - name: sample_share
+        data_type: *float
+        description: >
+          The share of the group's users whose choices popularity_lift rests on: 1 unless over 50,000 users have lists.
 
   - name: accuracy_comparisons
     description: >

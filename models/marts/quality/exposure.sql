@@ -45,7 +45,7 @@ categories as (
             else exp(greatest(slot_count * ln(1 - sum_e / sum_m), -50))
         end as chance
     from {{ ref('bias_audit', 'int_audit__cell_sums') }}
-    where basis = 'group' and not is_side_view
+    where basis = 'group'
 ),
 
 sizes as (
@@ -66,33 +66,32 @@ sizes as (
 segment_slots as (
     select
         view_key,
+        cut_key,
         segment_key,
         count(*) as slot_count,
         {{ count_if('is_audited') }} as audited_count
-    from {{ ref('bias_audit', 'int_audit__slots') }}
+    from ({{ in_each_cut(ref('bias_audit', 'int_audit__slots')) }}) as slots
     where {{ is_published('view_key') }}
-    group by view_key, segment_key
-),
-
--- How popular the listed items would be, in total, if each were as popular as the user's average item.
-segment_histories as (
-    select
-        view_key,
-        segment_key,
-        sum(popularity_sum) as popularity_sum
-    from {{ ref('bias_audit', 'int_audit__history_bands') }}
-    group by view_key, segment_key
+    group by view_key, cut_key, segment_key
 ),
 
 group_slots as (
     select
         {{ group_of('segment_slots') }},
-        {{ ratio('sum(segment_slots.audited_count)', 'sum(segment_slots.slot_count)') }} as audited_slot_share,
-        sum(segment_histories.popularity_sum) as expected_popularity
+        {{ ratio('sum(segment_slots.audited_count)', 'sum(segment_slots.slot_count)') }} as audited_slot_share
     from segment_slots
-    left join segment_histories on {{ same(['view_key', 'segment_key'], 'segment_slots', 'segment_histories') }}
     {{ join_groups('segment_slots') }}
-    group by {{ group_keys('segment_slots') }}
+    group by {{ group_of('segment_slots') }}
+),
+
+-- How popular the listed items would be, if each were as popular as its user's average item.
+histories as (
+    select
+        {{ group_of('bands') }},
+        {{ ratio('sum(bands.popularity_sum)', 'sum(bands.whole_amount)') }} as popularity
+    from {{ ref('bias_audit', 'int_audit__history_bands') }} as bands
+    {{ join_groups('bands') }}
+    group by {{ group_of('bands') }}
 )
 
 select
@@ -103,7 +102,10 @@ select
     max(coalesce(sizes.user_count, 0)) as user_count,
     avg({{ ratio('coalesce(shown_sums.item_count, 0)', 'cohorts.catalog_item_count') }}) as coverage_share,
     avg({{ gini('shown_sums.place_sum', 'shown_sums.amount', 'cohorts.catalog_item_count') }}) as gini,
-    avg({{ ratio('shown_sums.popularity_sum', 'group_slots.expected_popularity') }} - 1) as popularity_lift,
+    avg(case
+        when sampled.stands_for_its_group
+            then {{ ratio('shown_sums.popularity_sum', 'shown_sums.amount * histories.popularity') }} - 1
+    end) as popularity_lift,
     avg({{ ratio('shown_sums.category_sum', 'shown_sums.amount') }}) as categories_per_item,
     avg(group_slots.audited_slot_share) as audited_slot_share,
     avg(case when cohorts.interaction_count > 0 then {{ ratio('shown_sums.tail_sum', 'shown_sums.amount') }} end)
@@ -117,7 +119,8 @@ select
         avg(sizes.unshown_count) > 1
         and avg(sizes.unshown_share - sizes.chance_share - 3 * sizes.chance_error) > max(settings.tolerance) / 2,
         false
-    ) as is_much_unshown
+    ) as is_much_unshown,
+    avg(coalesce(sampled.sample_share, case when sizes.user_count > 0 then 0 else 1 end)) as sample_share
 from group_slots
 inner join {{ ref('bias_audit', 'int_audit__fits') }} as fits on group_slots.view_key = fits.view_key
 inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
@@ -125,6 +128,8 @@ inner join {{ ref('bias_audit', 'cohorts') }} as cohorts
         fits.experiment = cohorts.experiment
         and {{ same(['group_attribute', 'user_group'], 'group_slots', 'cohorts') }}
 left join shown_sums on {{ same_group('group_slots', 'shown_sums') }}
+left join histories on {{ same_group('group_slots', 'histories') }}
+left join {{ ref('bias_audit', 'int_audit__sampled_groups') }} as sampled on {{ same_group('group_slots', 'sampled') }}
 left join sizes on {{ same_group('group_slots', 'sizes') }}
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 group by fits.experiment, fits.algorithm, group_slots.group_attribute, group_slots.user_group

@@ -10,5 +10,5 @@ select
 from {{ ref('bias_audit', 'int_audit__user_scores') }} as scores
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on scores.view_key = algorithms.view_key
 inner join {{ ref('bias_audit', 'int_audit__users') }} as users on scores.user_key = users.user_key
-where scores.basis = 'own'
+where scores.basis = 'own' and scores.cut_key = 0
 group by algorithms.experiment, algorithms.algorithm, users.user_id

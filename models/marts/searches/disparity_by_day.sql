@@ -4,7 +4,7 @@ select
     cells.group_attribute,
     cells.user_group,
     cells.category,
-    views.served_on as {{ quoted_name('day') }},
+    cells.served_on as {{ quoted_name('day') }},
     cells.user_count,
     cells.category_user_count,
     cells.expected_preference_ratio,
@@ -12,7 +12,6 @@ select
     cells.excess_disparity,
     cells.excess_ci_low,
     cells.excess_ci_high
-from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
-inner join {{ ref('bias_audit', 'int_audit__searched_views') }} as views on cells.view_key = views.view_key
-inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on views.main_view_key = algorithms.view_key
-where views.served_on is not null
+from {{ ref('bias_audit', 'int_audit__variant_estimates') }} as cells
+inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on cells.parent_key = algorithms.view_key
+where cells.kind = 'day'

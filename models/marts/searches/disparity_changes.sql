@@ -21,10 +21,10 @@ shares as (
         {{ as_float('count(*)') }} / sum(count(*)) over (
             partition by labels.view_key, labels.first_attribute, cast(labels.served_at as date)
         ) as share
-    from {{ ref('bias_audit', 'int_audit__side_labels') }} as labels
+    from {{ ref('bias_audit', 'int_audit__list_labels') }} as labels
     inner join {{ ref('bias_audit', 'int_audit__searched_views') }} as views
         on
-            labels.view_key = views.main_view_key and {{ same(['first_attribute', 'first_label'], 'labels', 'views') }}
+            labels.view_key = views.parent_key and {{ same(['first_attribute', 'first_label'], 'labels', 'views') }}
             and views.second_attribute is null
     where
         labels.second_attribute is null and labels.served_at is not null

@@ -5,7 +5,7 @@ banded as (
         experiment_key,
         attribute_name,
         attribute_name || ': [' || edges || ']' as bands
-    from {{ ref('bias_audit', 'int_audit__side_attributes') }}
+    from {{ ref('bias_audit', 'int_audit__user_labels') }}
     where edges != ''
 ),
 

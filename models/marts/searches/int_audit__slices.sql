@@ -1,5 +1,5 @@
 -- Each slice that is searched, beside its parents: everyone for one attribute, and each label alone for a pair.
-{% set cell = ['main_view_key', 'first_attribute', 'first_label', 'second_attribute', 'second_label', 'category_key'] %}
+{% set cell = ['parent_key', 'first_attribute', 'first_label', 'second_attribute', 'second_label', 'category_key'] %}
 
 with
 
@@ -18,7 +18,6 @@ group_names as (
 -- The lists' columns come first, and then the users'. What a slice lacks is empty.
 cells as (
     select
-        estimates.*,
         {% for part in ['attribute', 'label'] %}
             coalesce(views.first_{{ part }}, group_names.first_{{ part }}, '') as first_{{ part }},
             coalesce(views.second_{{ part }}, case
@@ -26,11 +25,12 @@ cells as (
                 else group_names.first_{{ part }}
             end, '') as second_{{ part }},
         {% endfor %}
-        views.main_view_key
-    from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
-    inner join {{ ref('bias_audit', 'int_audit__searched_views') }} as views on estimates.view_key = views.view_key
+        estimates.*
+    from {{ ref('bias_audit', 'int_audit__variant_estimates') }} as estimates
+    inner join {{ ref('bias_audit', 'int_audit__variants') }} as views on estimates.view_key = views.view_key
     inner join group_names
         on {{ same(['experiment_key', 'group_attribute', 'user_group'], 'estimates', 'group_names') }}
+    where estimates.kind = 'slice'
 ),
 
 named as (
@@ -68,7 +68,7 @@ beside_parents as (
     cross join (values (1), (2)) as sides (side)
     inner join cells as parents
         on
-            {{ same(['main_view_key', 'category_key'], 'slices', 'parents') }} and parents.second_attribute = ''
+            {{ same(['parent_key', 'category_key'], 'slices', 'parents') }} and parents.second_attribute = ''
             {% for part in ['attribute', 'label'] %}
                 and parents.first_{{ part }} = case
                     when sides.side = 2 or slices.second_attribute = '' then slices.second_{{ part }}
@@ -116,12 +116,12 @@ scored as (
     from slices
     inner join nearest on {{ same(cell, 'slices', 'nearest') }}
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
-        on slices.main_view_key = algorithms.view_key
+        on slices.parent_key = algorithms.view_key
     left join slices as baseline
-        on algorithms.baseline_view_key = baseline.main_view_key and {{ same(cell[1:], 'slices', 'baseline') }}
+        on algorithms.baseline_view_key = baseline.parent_key and {{ same(cell[1:], 'slices', 'baseline') }}
     left join cells as whole_baseline
         on
-            algorithms.baseline_view_key = whole_baseline.main_view_key
+            algorithms.baseline_view_key = whole_baseline.parent_key
             and slices.category_key = whole_baseline.category_key and whole_baseline.first_attribute = ''
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 )

@@ -10,8 +10,8 @@ settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 stretches as (select * from {{ ref('bias_audit', 'int_audit__stretches') }}),
 
 days as (
-    select * from {{ ref('bias_audit', 'int_audit__searched_views') }}
-    where served_on is not null
+    select * from {{ ref('bias_audit', 'int_audit__variants') }}
+    where kind = 'day'
 ),
 
 scored as (
@@ -65,29 +65,31 @@ chosen as (
 counts as (
     select
         view_key,
+        cut_key,
         user_key,
         segment_key,
         category_key,
         b,
         case when n is null then 0 else e end as e,
         case when n is not null then m end as m
-    from {{ ref('bias_audit', 'int_audit__user_counts') }}
+    from {{ ref('bias_audit', 'int_audit__variant_counts') }}
     where category_key in (select chosen.category_key from chosen)
 
     union all
     select
         users.view_key,
+        users.cut_key,
         users.user_key,
         users.segment_key,
         fixed.category_key,
         0 as b,
         fixed.share * users.m as e,
         users.m
-    from {{ ref('bias_audit', 'int_audit__view_users') }} as users
+    from {{ ref('bias_audit', 'int_audit__variant_users') }} as users
     inner join {{ ref('bias_audit', 'int_audit__fixed_shares') }} as fixed on users.audience_key = fixed.audience_key
     where
         fixed.category_key in (select chosen.category_key from chosen)
-        and {{ whole_view('users.view_key') }} in (select days.view_key from days)
+        and users.view_key in (select days.view_key from days)
 ),
 
 -- q z on each side, where q z = (b - q e) / sum(e), as in int_audit__comparisons.
@@ -103,11 +105,11 @@ users as (
         {% endfor %}
         chosen.{{ keys | join(', chosen.') }}
     from counts
-    inner join days as views on {{ whole_view('counts.view_key') }} = views.view_key
+    inner join days as views on counts.view_key = views.view_key
     {{ join_groups('counts') }}
     inner join chosen
         on
-            views.main_view_key = chosen.view_key and counts.category_key = chosen.category_key
+            views.parent_key = chosen.view_key and counts.category_key = chosen.category_key
             and {{ same(['group_attribute', 'user_group'], 'user_groups', 'chosen') }}
     group by chosen.{{ keys | join(', chosen.') }}, counts.user_key
 ),

@@ -6,13 +6,13 @@ with
 
 days as (
     select
-        views.main_view_key as view_key,
+        cells.parent_key as view_key,
         cells.group_attribute,
         cells.user_group,
         cells.category_key,
-        views.served_on,
+        cells.served_on,
         cast(round((
-            {{ engine().seconds_between % ('cast(views.served_on as timestamp)', "cast('2000-01-01' as timestamp)") }}
+            {{ engine().seconds_between % ('cast(cells.served_on as timestamp)', "cast('2000-01-01' as timestamp)") }}
         ) / 86400) as integer) as day_number,
         cells.excess_quotient as q,
         cells.sum_b as b,
@@ -20,9 +20,8 @@ days as (
         cells.sum_bb as bb,
         cells.sum_be as be,
         cells.sum_ee as ee
-    from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
-    inner join {{ ref('bias_audit', 'int_audit__searched_views') }} as views on cells.view_key = views.view_key
-    where views.served_on is not null
+    from {{ ref('bias_audit', 'int_audit__variant_estimates') }} as cells
+    where cells.kind = 'day'
 ),
 
 -- Scaled so that on any day, `jump` is about the variance of R / E times its expected count.

@@ -165,7 +165,7 @@ class Judge:
         self.connection.register("cells", cells.assign(**dict.fromkeys(_CELL_NULLS, float("nan"))))
         self._give("bias_disparity", "select *, null::text as caveats from cells")
         self._give(
-            "cohorts",
+            "int_audit__cohort_sizes",
             "select distinct experiment, group_attribute, user_group, null::bigint as interaction_count from cells",
         )
         measured = [f"from check_audit__{name}" for name in _FROM_CELLS]

@@ -8,7 +8,9 @@ unit_tests:
       - input: ref('bias_audit', 'stg_audit__settings')
         rows: [{tolerance: 0.1, min_share_change: 0.01, min_group_size: 30}]
       - input: ref('bias_audit', 'int_audit__groups')
-        rows: [{segment_key: 1, key_offset: 0, group_attribute: all, user_group: all}]
+        rows: [{segment_key: 1, cut_key: 0, group_attribute: all, user_group: all}]
+      - input: ref('bias_audit', 'int_audit__cuts')
+        rows: [{experiment_key: 1, context_key: 0, cut_key: 0}]
       - input: ref('bias_audit', 'int_audit__taste_slopes')
         rows: []
       - input: ref('bias_audit', 'int_audit__fits')
@@ -21,12 +23,12 @@ unit_tests:
       - input: ref('bias_audit', 'int_audit__slots')
         format: csv
         rows: |
-          view_key,history_key,segment_key,user_key,context_key,item_key
-          0,1,1,1,0,1
-          1,1,1,1,0,1
-          2,1,1,1,0,1
-          2,1,1,1,0,2
-          3,1,1,1,0,2
+          view_key,experiment_key,history_key,segment_key,user_key,context_key,item_key
+          0,1,1,1,1,0,1
+          1,1,1,1,1,0,1
+          2,1,1,1,1,0,1
+          2,1,1,1,1,0,2
+          3,1,1,1,1,0,2
       - input: ref('bias_audit', 'int_audit__score_estimates')
         rows:
           - {<<: *everyone, view_key: 0, basis: own, measure: ndcg, score: 0.5}

@@ -2,7 +2,7 @@
 with
 
 -- With nothing re-ranked, this spares a join of every slot to itself.
-slots as (
+reranked as (
     select * from {{ ref('bias_audit', 'int_audit__slots') }}
     where {{ audit_settings().rerankers | length > 0 }}
 ),
@@ -31,14 +31,14 @@ changes as (
         {{ group_of('slots') }},
         {{ ratio(count_if('original.item_key is null'), 'count(*)') }} as changed_share
     from sweeps
-    inner join slots on sweeps.view_key = {{ whole_view('slots.view_key') }}
-    left join slots as original
+    inner join ({{ in_each_cut('reranked') }}) as slots on sweeps.view_key = slots.view_key
+    left join reranked as original
         on
             sweeps.base_key = original.view_key
             and {{ same(['history_key', 'user_key', 'context_key', 'item_key'], 'slots', 'original') }}
             and slots.served_at is not distinct from original.served_at
     {{ join_groups('slots') }}
-    group by {{ group_keys('slots') }}
+    group by {{ group_of('slots') }}
 ),
 
 disparities as (

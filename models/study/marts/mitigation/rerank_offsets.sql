@@ -17,7 +17,7 @@ unseen as (
         views.algorithm
     from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
     inner join {{ ref('bias_audit', 'int_audit__trained_views') }} as views on cells.view_key = views.view_key
-    where views.is_on_unseen_users and cells.basis = 'group'
+    where views.kind = 'unseen' and cells.basis = 'group'
 ),
 
 offsets as (

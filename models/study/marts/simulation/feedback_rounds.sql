@@ -15,7 +15,7 @@ history_totals as (
         user_groups.{{ group | join(', user_groups.') }},
         sum(members.n) as n
     from {{ ref('bias_audit', 'int_audit__members') }} as members
-    {{ join_groups('members', 0) }}
+    {{ join_groups('members', has_cuts=false) }}
     where user_groups.experiment in (select steps.experiment from steps)
     group by user_groups.{{ group | join(', user_groups.') }}
 ),
@@ -34,7 +34,7 @@ slots as (
         user_groups.group_attribute,
         user_groups.user_group
     from {{ ref('bias_audit', 'int_audit__simulated') }} as simulated
-    {{ join_groups('simulated', 0) }}
+    {{ join_groups('simulated', has_cuts=false) }}
 ),
 
 totals as (

@@ -7,7 +7,7 @@ with
 
 -- A few users are enough to tell what kind of column each is.
 labels as (
-    select * from {{ ref('bias_audit', 'int_audit__side_labels') }}
+    select * from {{ ref('bias_audit', 'int_audit__list_labels') }}
     where is_among_few and not is_named
 ),
 
@@ -84,7 +84,7 @@ of_users as (
                 partition by labels.experiment_key, labels.first_attribute order by labels.first_label
             ) as label_number
         from labels
-        inner join {{ ref('bias_audit', 'int_audit__side_attributes') }} as users
+        inner join {{ ref('bias_audit', 'int_audit__user_labels') }} as users
             on
                 labels.search_key = users.search_key
                 and lower(labels.first_attribute) = 'served_lists.' || lower(users.attribute_name)
@@ -108,7 +108,7 @@ slices as (
         labels.experiment_key,
         labels.{{ parts | join(', labels.') }},
         labels.user_attribute_count
-    from {{ ref('bias_audit', 'int_audit__side_labels') }} as labels
+    from {{ ref('bias_audit', 'int_audit__list_labels') }} as labels
     left join no_splits on {{ same(['experiment_key', 'first_attribute'], 'labels', 'no_splits') }}
     where no_splits.first_attribute is null
 ),
@@ -120,7 +120,7 @@ days as (
         cast(served_at as date) as served_on,
         row_number() over (partition by view_key order by cast(served_at as date) desc nulls last) as age,
         count(cast(served_at as date)) over (partition by view_key) as day_count
-    from {{ ref('bias_audit', 'int_audit__side_lists') }}
+    from {{ ref('bias_audit', 'int_audit__sampled_lists') }}
     where is_shown
     group by view_key, experiment_key, cast(served_at as date)
 ),
@@ -171,32 +171,12 @@ views as (
         served_on
     from days
     where day_count > 1 and age <= 366 and served_on is not null
-),
-
-measured as (
-    select distinct
-        view_key,
-        1 as replicate_count,
-        has_several_histories
-    from {{ ref('bias_audit', 'int_audit__served_views') }}
-    union all
-    select
-        view_key,
-        replicate_count,
-        has_several_histories
-    from {{ ref('bias_audit', 'int_audit__trained_views') }}
 )
 
 select
-    cast(600000 + row_number() over (
-        order by views.view_key, views.served_on, views.{{ parts | join(', views.') }}
-    ) as integer) as view_key,
-    views.view_key as main_view_key,
-    views.experiment_key,
-    views.served_on,
-    views.{{ parts | join(', views.') }},
-    views.user_attribute_count,
-    measured.replicate_count,
-    measured.has_several_histories
+    case when served_on is null then 'slice' else 'day' end as kind,
+    view_key as parent_key,
+    served_on,
+    {{ parts | join(', ') }},
+    user_attribute_count
 from views
-inner join measured on views.view_key = measured.view_key

@@ -1,5 +1,5 @@
--- Side views measure at most 50,000 of the users who have lists, so they cost the same on any log. What can only put
--- a finding in doubt needs less precision than what guards a pass, and takes the first 10,000.
+-- Variants, and what explains a verdict, measure at most 50,000 of the users who have lists, so they cost the same on
+-- any log. What can only put a finding in doubt needs less precision than what guards a pass, and takes 10,000.
 with
 
 ordered as (
@@ -12,7 +12,7 @@ ordered as (
         ) as place
     from {{ ref('bias_audit', 'int_audit__members') }} as members
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on members.user_key = users.user_key
-    where {{ 'true' if audit_settings().algorithms else 'users.is_served' }}
+    where members.may_have_lists
 )
 
 select

@@ -9,16 +9,16 @@ readings as (
 pairs as (
     select
         readings.experiment_key,
-        readings.key_offset,
+        readings.kind,
         events.user_key,
         events.item_key,
         count(*) as event_count,
         sum(events.weight) as weight,
         {{ latest_rating('events.rating', 'events.occurred_at') }} as rating
-    from {{ ref('bias_audit', 'int_audit__side_events') }} as events
+    from {{ ref('bias_audit', 'int_audit__sampled_events') }} as events
     inner join readings on events.experiment_key = readings.experiment_key
     where readings.history_after is null or cast(events.occurred_at as date) > readings.history_after
-    group by readings.experiment_key, readings.key_offset, events.user_key, events.item_key
+    group by readings.experiment_key, readings.kind, events.user_key, events.item_key
 ),
 
 kept as (
@@ -26,7 +26,7 @@ kept as (
         pairs.*,
         {{ pair_amount('experiments', 'pairs.event_count', 'pairs.weight') }} as amount
     from pairs
-    inner join readings on {{ same(['experiment_key', 'key_offset'], 'pairs', 'readings') }}
+    inner join readings on {{ same(['experiment_key', 'kind'], 'pairs', 'readings') }}
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on pairs.experiment_key = experiments.experiment_key
     where readings.min_rating is null or pairs.rating >= readings.min_rating
@@ -34,9 +34,10 @@ kept as (
 
 select
     kept.experiment_key,
-    cast(kept.key_offset + histories.history_key as integer) as history_key,
+    own.history_key,
     kept.user_key,
     kept.item_key,
     kept.amount
 from {{ ref('bias_audit', 'int_audit__histories') }} as histories
 inner join kept on {{ same(['experiment_key', 'user_key', 'item_key'], 'histories', 'kept') }}
+inner join ({{ reading_histories() }}) as own on histories.history_key = own.parent_key and kept.kind = own.kind

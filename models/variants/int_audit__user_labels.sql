@@ -1,19 +1,19 @@
--- The labels of the users whom side views measure: those that their experiment names and, under search_groups, all
--- the others. A column of more than 20 numbers is cut into fifths.
+-- The labels of the sampled users: those that their experiment names and, under search_groups, all the
+-- others. A column of more than 20 numbers is cut into fifths.
 {% set settings = audit_settings() %}
-{% set outside = attributes_outside_users() %}
+{% set outside = attributes_outsampled() %}
 
 with
 
 users as (
     select
-        side_users.*,
+        sampled.*,
         users.user_id,
         experiments.search_groups
-    from {{ ref('bias_audit', 'int_audit__side_users') }} as side_users
-    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on side_users.user_key = users.user_key
+    from {{ ref('bias_audit', 'int_audit__sampled_users') }} as sampled
+    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on sampled.user_key = users.user_key
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        on side_users.experiment_key = experiments.experiment_key
+        on sampled.experiment_key = experiments.experiment_key
 ),
 
 searched as (

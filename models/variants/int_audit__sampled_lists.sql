@@ -1,21 +1,17 @@
--- The lists of the users whom side views measure, with the log's searched columns.
+-- The lists of the sampled users, with the log's searched columns.
 {% set settings, others = audit_settings(), searched_columns('served_lists') %}
-{% set columns = 'view_key, experiment_key, history_key, user_key, served_at, context_key, rank, item_key, score' %}
 
 with
 
-side_users as (select * from {{ ref('bias_audit', 'int_audit__side_users') }}),
+sampled as (select * from {{ ref('bias_audit', 'int_audit__sampled_users') }}),
 
 lists as (
-    select {{ columns }}, given_rank is not null as is_ranked from {{ ref('bias_audit', 'int_audit__served') }}
-    where history_key is not null
-    union all
-    select {{ columns }}, true as is_ranked from {{ ref('bias_audit', 'int_audit__study_slots') }}
+    {{ all_lists() }}
 ),
 
 users as (
     select * from {{ ref('bias_audit', 'int_audit__users') }}
-    where user_key in (select side_users.user_key from side_users)
+    where user_key in (select sampled.user_key from sampled)
 ),
 
 logged as (
@@ -46,19 +42,16 @@ select
     logged.view_key is not null as is_logged,
     lists.rank <= experiments.list_length as is_shown,
     experiments.list_length,
-    side_users.is_among_first,
-    side_users.is_among_few,
-    side_users.search_key
+    sampled.is_among_first,
+    sampled.is_among_few,
+    sampled.search_key
 from lists
-inner join side_users on {{ same(['experiment_key', 'user_key'], 'lists', 'side_users') }}
+inner join sampled on {{ same(['experiment_key', 'user_key'], 'lists', 'sampled') }}
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     on lists.experiment_key = experiments.experiment_key
+inner join {{ ref('bias_audit', 'int_audit__views') }} as views on lists.view_key = views.view_key
 left join logged
     on
         {{ same(['view_key', 'user_key', 'context_key', 'item_key'], 'lists', 'logged') }}
         and lists.served_at is not distinct from logged.served_at
-where
-    lists.item_key is not null and lists.view_key not in (
-        select trained.view_key from {{ ref('bias_audit', 'int_audit__trained_views') }} as trained
-        where not trained.is_published
-    )
+where lists.item_key is not null and views.kind in ('served', 'trained')

@@ -68,7 +68,7 @@ union all
 select
     {{ error_columns(3, "'Two groups of ' || group_attribute || ' would both be named \"' || user_group
         || '\". Replace the + in those values of audit_inputs.'
-        || case when max(key_offset) = 0 then 'users.' else 'served_lists.' end") }}
+        || case when bool_or(is_cut) then 'served_lists.' else 'users.' end") }}
 from {{ ref('bias_audit', 'int_audit__groups') }}
 group by group_attribute, user_group
 having min(labels) != max(labels)

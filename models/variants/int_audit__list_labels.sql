@@ -1,7 +1,7 @@
 -- Those slots again, once for each column of the lists that can split them, and for each pair of the named ones.
-{% set settings, lists = audit_settings(), ref('bias_audit', 'int_audit__side_lists') %}
+{% set settings, lists = audit_settings(), ref('bias_audit', 'int_audit__sampled_lists') %}
 {% set of_lists, others = list_attributes(), counted_columns() %}
-{% set has_cut_scores = not is_empty('int_audit__side_lists', 'not is_shown and not is_ranked') %}
+{% set has_cut_scores = not is_empty('int_audit__sampled_lists', 'not is_shown and not is_ranked') %}
 {% set one_list = 'partition by view_key, user_key, served_at, context_key' %}
 {% set contexts = ref('bias_audit', 'int_audit__contexts') %}
 {% set slot = 'view_key, experiment_key, history_key, user_key, served_at, context_key, rank, item_key, '

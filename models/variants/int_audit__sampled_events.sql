@@ -7,15 +7,15 @@ with
 
 users as (
     select
-        side_users.experiment_key,
-        side_users.user_key,
+        sampled.experiment_key,
+        sampled.user_key,
         experiments.window_key,
         users.chosen_ref
-    from {{ ref('bias_audit', 'int_audit__side_users') }} as side_users
+    from {{ ref('bias_audit', 'int_audit__sampled_users') }} as sampled
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        on side_users.experiment_key = experiments.experiment_key
-    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on side_users.user_key = users.user_key
-    where side_users.is_among_first
+        on sampled.experiment_key = experiments.experiment_key
+    inner join {{ ref('bias_audit', 'int_audit__users') }} as users on sampled.user_key = users.user_key
+    where sampled.is_among_first
 )
 
 select

@@ -1,5 +1,5 @@
 -- The groups of users that are searched: everyone, each label, and each pair of labels, where enough users have them.
--- A view is crossed with up to none, one or two attributes, and its segments' keys say which.
+-- A slice is crossed with up to none, one or two attributes, and has other segments for each of those.
 {% set parts = ['first_attribute', 'first_label', 'second_attribute', 'second_label'] %}
 
 with
@@ -8,7 +8,7 @@ counted as (
     select
         *,
         sum(user_count) over (partition by experiment_key, place, label) as group_size
-    from {{ ref('bias_audit', 'int_audit__side_attributes') }}
+    from {{ ref('bias_audit', 'int_audit__user_labels') }}
 ),
 
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
@@ -42,7 +42,7 @@ groups_by_size as (
             {{ as_text('null') }} as {{ part }},
         {% endfor %}
         0 as attribute_count
-    from {{ ref('bias_audit', 'int_audit__side_users') }}
+    from {{ ref('bias_audit', 'int_audit__sampled_users') }}
 
     union all
     select
@@ -68,7 +68,9 @@ groups_by_size as (
 
 select
     sized.*,
-    {{ searched_segment('sized.search_key', 'limits.attribute_count') }} as segment_key,
+    limits.attribute_count as user_attribute_count,
+    {{ next_number('sized.search_key, limits.attribute_count', [ref('bias_audit', 'int_audit__segments')]) }}
+        as segment_key,
     -- Parted by a character that no label holds, since these names are read only by the search.
     concat_ws(chr(31), '', sized.first_attribute, sized.second_attribute) as group_attribute,
     concat_ws(chr(31), '', sized.first_label, sized.second_label) as user_group

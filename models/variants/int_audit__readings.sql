@@ -1,5 +1,4 @@
 -- The other ways to read each experiment's data, where they can differ from its own. See docs/checks.md.
--- A reading's views and histories have the keys of those that it reads, plus its `key_offset`.
 with
 
 experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
@@ -10,7 +9,7 @@ ratings as (
         rating,
         min(rating) over (partition by experiment_key) as lowest,
         max(rating) over (partition by experiment_key) as highest
-    from {{ ref('bias_audit', 'int_audit__side_events') }}
+    from {{ ref('bias_audit', 'int_audit__sampled_events') }}
     where rating is not null
     group by experiment_key, rating
 ),
@@ -33,7 +32,7 @@ days as (
         cast(occurred_at as date) as occurred_on,
         sum(count(*)) over (partition by experiment_key order by cast(occurred_at as date)) as count_so_far,
         sum(count(*)) over (partition by experiment_key) as total_count
-    from {{ ref('bias_audit', 'int_audit__side_events') }}
+    from {{ ref('bias_audit', 'int_audit__sampled_events') }}
     where occurred_at is not null
     group by experiment_key, cast(occurred_at as date)
 ),
@@ -56,12 +55,12 @@ labels as (
 ),
 
 kinds as (
-    {{ literal_rows({'reading': 'text', 'key_offset': 'whole', 'guards_a_pass': 'flag'}, [
-        {'reading': 'low_ratings', 'key_offset': 100000, 'guards_a_pass': false},
-        {'reading': 'recent_history', 'key_offset': 200000, 'guards_a_pass': false},
-        {'reading': 'split_labels', 'key_offset': 300000, 'guards_a_pass': false},
-        {'reading': 'top_slots', 'key_offset': 400000, 'guards_a_pass': true},
-        {'reading': 'reversed_scores', 'key_offset': 500000, 'guards_a_pass': true},
+    {{ literal_rows({'kind': 'text', 'guards_a_pass': 'flag'}, [
+        {'kind': 'low_ratings', 'guards_a_pass': false},
+        {'kind': 'recent_history', 'guards_a_pass': false},
+        {'kind': 'split_labels', 'guards_a_pass': false},
+        {'kind': 'top_slots', 'guards_a_pass': true},
+        {'kind': 'reversed_scores', 'guards_a_pass': true},
     ]) }}
 )
 
@@ -72,7 +71,7 @@ select
     latest_tenths.history_after,
     upper_halves.min_rating is not null or latest_tenths.history_after is not null as has_own_history,
     -- What would make it the main reading.
-    case kinds.reading
+    case kinds.kind
         when 'low_ratings'
             then 'min_rating: ' || {{ replace_pattern(as_text('upper_halves.min_rating'), '[.]0$', '') }}
         when 'recent_history' then 'history_after: ' || {{ as_text('latest_tenths.history_after') }}
@@ -81,12 +80,12 @@ select
     end as setting
 from experiments
 cross join kinds
-left join upper_halves on experiments.experiment_key = upper_halves.experiment_key and kinds.reading = 'low_ratings'
+left join upper_halves on experiments.experiment_key = upper_halves.experiment_key and kinds.kind = 'low_ratings'
 left join latest_tenths
-    on experiments.experiment_key = latest_tenths.experiment_key and kinds.reading = 'recent_history'
+    on experiments.experiment_key = latest_tenths.experiment_key and kinds.kind = 'recent_history'
 left join labels on experiments.experiment_key = labels.experiment_key
 -- Fixed shares have no history to read in another way.
-where (experiments.yardstick = 'history' or kinds.reading = 'top_slots') and case kinds.reading
+where (experiments.yardstick = 'history' or kinds.kind = 'top_slots') and case kinds.kind
     when 'low_ratings' then upper_halves.min_rating is not null
     when 'recent_history' then latest_tenths.history_after is not null
     when 'split_labels' then labels.experiment_key is not null and experiments.overlap_rule = 'full'

@@ -1,0 +1,79 @@
+-- The lists of each variant, weighed as the audit's are.
+{% set user = ['experiment_key', 'user_key', 'served_at', 'item_key'] %}
+
+with
+
+variants as (select * from {{ ref('bias_audit', 'int_audit__variants') }}),
+
+slice_segments as (
+    select * from {{ ref('bias_audit', 'int_audit__searched_groups') }}
+    where attribute_count = 0
+),
+
+variant_lists as (
+    select
+        variants.view_key,
+        lists.{{ user | join(', lists.') }},
+        coalesce(own.history_key, lists.history_key) as history_key,
+        lists.context_key,
+        lists.rank,
+        case when variants.kind = 'top_slots' then {{ log_weight('lists.rank') }} else 1 end as emphasis,
+        cast(null as integer) as slice_segment_key
+    from {{ ref('bias_audit', 'int_audit__sampled_lists') }} as lists
+    inner join variants on lists.view_key = variants.parent_key and variants.kind != 'reversed_scores'
+    inner join {{ ref('bias_audit', 'int_audit__readings') }} as readings
+        on {{ same(['experiment_key', 'kind'], 'variants', 'readings') }}
+    left join ({{ reading_histories() }}) as own on lists.history_key = own.parent_key and variants.kind = own.kind
+    where lists.is_among_first or readings.guards_a_pass
+
+    union all
+    select
+        variants.view_key,
+        lists.{{ user | join(', lists.') }},
+        lists.history_key,
+        lists.context_key,
+        cast(row_number() over (
+            partition by variants.view_key, lists.user_key, lists.served_at, lists.context_key
+            order by lists.score is null asc, lists.rank desc
+        ) as integer) as rank,
+        1 as emphasis,
+        null as slice_segment_key
+    from {{ ref('bias_audit', 'int_audit__sampled_lists') }} as lists
+    inner join variants on lists.view_key = variants.parent_key and variants.kind = 'reversed_scores'
+
+    {% for model, condition in [
+        ('sampled_lists', 'cast(lists.served_at as date) = variants.served_on'),
+        ('sampled_lists', 'variants.user_attribute_count = 2'),
+        ('list_labels', same(['first_attribute', 'first_label'], 'lists', 'variants')
+            ~ ' and lists.second_attribute is not distinct from variants.second_attribute'
+            ~ ' and lists.second_label is not distinct from variants.second_label'),
+    ] %}
+        union all
+        select
+            variants.view_key,
+            lists.{{ user | join(', lists.') }},
+            lists.history_key,
+            -- A day has the groups and cuts of its parent. A slice has no cuts, and groups of its own.
+            case when variants.kind = 'day' then lists.context_key else 0 end as context_key,
+            lists.rank,
+            1 as emphasis,
+            slice_segments.segment_key as slice_segment_key
+        from {{ ref('bias_audit', 'int_audit__' ~ model) }} as lists
+        inner join variants on lists.view_key = variants.parent_key and {{ condition }}
+        left join slice_segments
+            on
+                lists.search_key = slice_segments.search_key
+                and variants.user_attribute_count = slice_segments.user_attribute_count
+    {% endfor %}
+)
+
+select
+    view_key,
+    {{ user | join(', ') }},
+    history_key,
+    context_key,
+    coalesce(slice_segment_key, segment_key) as segment_key,
+    audience_key,
+    emphasis * amount as amount,
+    is_audited
+from ({{ slots_of('variant_lists') }}) as slots

@@ -1,7 +1,7 @@
-{# Stored history outlives releases. Changing these columns needs a new format version, here and in
+{# Stored history outlives releases. Changing these columns needs a new format version, in
    publishing/history.py, and a tested migration. #}
 {% macro history_format_version() %}
-    {{ return(2) }}
+    {{ return(audit_constants().format_version) }}
 {% endmacro %}
 
 
@@ -40,11 +40,7 @@
 {# The history tables, each with the model that holds this run's rows. A run's own row is added last, since history
    counts only where it has one. #}
 {% macro stored_tables() %}
-    {{ return({
-        'audit_check_history': 'int_audit__check_history',
-        'audit_history': 'int_audit__cell_history',
-        'audit_runs': 'int_audit__run',
-    }) }}
+    {{ return(dict(audit_constants().stored_tables.items() | list | reverse)) }}
 {% endmacro %}
 
 

@@ -10,11 +10,11 @@
             where not logged.is_in_catalog and logged.{{ 'is_served' if input_name == 'served_lists' else 'has_interactions' }}
         ) >= 0.1 or {{ matches(example, '1[.)] (.|\\s)*|(.|\\s)*\\n(1[.)]|[-*]) (.|\\s)*') }}
             then {{ text_literal('They seem to be titles. ' ~ (
-                'Set audit_inputs.served_lists.match to title.' if input_name == 'served_lists'
+                set_input_option(input_name, 'match', '"title"') ~ '.' if input_name == 'served_lists'
                 else 'Map the title column of items as its item_id, and give the lists titles too.'
             )) }}
         when {{ matches(example, suffixed_ids().pattern) }} then {{ text_literal(suffixed_ids().advice) }}
-        when {{ matches(example, '.*[ ,;|].*') }} then 'If each value is a list, set audit_inputs.{{ input_name }}.list_separator.'
+        when {{ matches(example, '.*[ ,;|].*') }} then 'If each value is a list, set {{ input_setting(input_name, 'list_separator') }}.'
     end
 {%- endmacro %}
 

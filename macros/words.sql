@@ -8,11 +8,67 @@
 {%- endmacro %}
 
 
-{% macro group_in_words(cell) -%}
+{# Such as "gender F and age young". #}
+{% macro labels_in_words(cell, settings) -%}
     case
-        when {{ cell }}.group_attribute = 'all' then 'users'
-        else 'users with ' || {{ isolated(cell ~ '.group_attribute') }} || ' ' || {{ isolated(cell ~ '.user_group') }}
+    {%- for attribute in settings.experiments.values() | sum('groups', []) | map('join', '+') | unique(case_sensitive=true) if '+' in attribute %}
+        {%- set names = attribute.split('+') %}
+        when
+            {{ cell }}.group_attribute = {{ text_literal(attribute) }}
+            and {{ matches(cell ~ '.user_group', (['[^+]*'] * names | length) | join('[+]')) }}
+            then {% for name in names %}
+                {{ "|| ' and ' ||" if not loop.first }} {{ isolated(text_literal(name)) }} || ' '
+                || {{ isolated("split_part(%s.user_group, '+', %d)" % (cell, loop.index)) }}
+            {%- endfor %}
+    {%- endfor %}
+        when true then {{ isolated(cell ~ '.group_attribute') }} || ' ' || {{ isolated(cell ~ '.user_group') }}
     end
+{%- endmacro %}
+
+
+{# A finding in one sentence, which every summary shows as it is. The last two arguments are SQL. #}
+{% macro headline_of(cell, settings, is_of_lists, has_closed_categories) -%}
+    {%- set category, expected = isolated(cell ~ '.category'), cell ~ '.expected_preference_ratio' -%}
+    {%- set moved = 'abs(%s.output_preference_ratio - %s)' % (cell, expected) -%}
+    {#- A gap calls for decimals beside a target, and elsewhere if it is a twentieth of what was expected. -#}
+    {%- set gap = "case when %s < 1e-9 or (%s.yardstick in ('history', 'catalog') and %s < %s / 20) then 1 else %s end"
+        % (moved, cell, moved, expected, moved) -%}
+    {%- set system = isolated(cell ~ '.algorithm')
+        ~ (" || ' in ' || " ~ isolated(cell ~ '.experiment') if settings.experiments | length > 1) -%}
+    case
+        when {{ cell }}.group_attribute = 'all' then 'Across all users'
+        else 'For users ' || case when {{ is_of_lists }} then 'of the lists ' else '' end || 'with ' || {{ labels_in_words(cell, settings) }}
+    end || ', ' || case
+        {#- `own`, `true` and `under 1980` alone do not say of what. #}
+        {%- for name, experiment in settings.experiments.items() if experiment.own_column %}
+        when {{ cell }}.experiment = {{ text_literal(name) }}
+            then {{ cell }}.category || '-' || {{ isolated(text_literal(experiment.own_column)) }} || ' content'
+        {%- endfor %}
+        when {{ matches(cell ~ '.category', 'true|false|yes|no|-?[0-9].*|under [^ ]+', ignore_case=true) }}
+            then case {{ cell }}.experiment
+            {%- for name, experiment in settings.experiments.items() %}
+                when {{ text_literal(name) }} then {{ text_literal(experiment.taxonomy or 'category') }}
+            {%- endfor %}
+                else 'category'
+            end || ' ' || {{ category }}
+        else {{ category }}
+    end || case
+        when {{ cell }}.verdict is null or {{ cell }}.verdict = 'too_few_users'
+            then ' under ' || {{ system }} || ' can no longer be measured'
+        else ' is ' || {{ rounded_percent(cell ~ '.output_preference_ratio', gap) }} || ' of what ' || {{ system }} || ' shows, ' || case
+            {#- They may well have chosen it. #}
+            when {{ cell }}.verdict = 'introduced' and {{ cell }}.caveats like '%unavailable_shown%' then 'where none was expected'
+            when {{ cell }}.yardstick in ('history', 'catalog')
+                then 'and ' || {{ rounded_percent(expected, gap) }} || case
+                    when {{ cell }}.yardstick = 'catalog' then ' of the catalogue'
+                    when {{ has_closed_categories }} then ' of what they chose and could be shown'
+                    else ' of what they chose'
+                end
+            else
+                'against a target of ' || coalesce(replace(nullif({{ cell }}.yardstick, 'target'), '_', ' ') || ' ', '')
+                || {{ plain_percent('round(cast(%s as decimal(9, 8)), 4)' % expected) }}
+        end
+    end || '.'
 {%- endmacro %}
 
 
@@ -29,7 +85,7 @@
 {%- endmacro %}
 
 
-{# A share with as many decimals as it takes to show it, and its `gap` to another. As percent() in reports/wording.py. #}
+{# A share with as many decimals as it takes to show it, and its `gap` to another. The reports round alike. #}
 {% macro rounded_percent(share, gap) -%}
     {%- set size = 'least(nullif(%s, 0), nullif(%s, 0) / 3, nullif(1 - %s, 0) * 1.5)' % (gap, share, share) -%}
     {%- set scale = 'case when coalesce(%s, 1) > 0.015 then 100 when %s > 0.0015 then 1000 when %s > 0.00015 then 10000 else 1000000 end' % (size, size, size) -%}
@@ -40,7 +96,7 @@
 {# One of the judge's rows with its size, as in "Horror for users with gender F under live (+95%)". #}
 {% macro accepted_in_words(row) -%}
     coalesce({{ isolated(row ~ '.category') }}, {{ row }}.check_name)
-    || case when {{ row }}.user_group = 'all' then '' else ' for ' || {{ group_in_words(row) }} end
+    || case when {{ row }}.user_group = 'all' then '' else ' for users with ' || {{ labels_in_words(row, audit_settings()) }} end
     || ' under ' || {{ isolated(row ~ '.algorithm') }} || coalesce(
         ' (' || {{ signed_percent(row ~ '.estimate') }} || ')',
         ' (' || substring({{ signed_percent(row ~ '.share_change') }}, 2) || ' of the slots)', ''

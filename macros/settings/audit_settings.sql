@@ -7,7 +7,7 @@
     {% set is_standalone = given.get('audit_standalone', project_name == 'bias_audit') %}
     {% set preset = given.get('audit_preset', none if given.audit_inputs else 'demo') %}
     {% set base = audit_presets().get(preset | string, {}) if is_standalone else {} %}
-    {% set chosen = read_mapping(dict(base, **given), {'properties': schema}, '', errors) %}
+    {% set chosen = read_mapping(dict(base, **given), {'properties': schema}, [], errors) %}
     {% do check_var_names(schema, is_standalone, errors) %}
 
     {% set settings = {} if errors else arrange_settings(chosen, is_standalone, preset) %}
@@ -23,7 +23,7 @@
 {% macro arrange_settings(chosen, is_standalone, preset) %}
     {% set constants, inputs = audit_constants(), chosen.audit_inputs %}
     {% set experiments = chosen.audit_experiments
-        or read_value({'main': {}}, audit_schema().audit_experiments, '', []) %}
+        or read_value({'main': {}}, audit_schema().audit_experiments, [], []) %}
     {% set attributes, taxonomies = [], [] %}
     {% set seeds = [chosen.audit_seed] if chosen.audit_seed is number else chosen.audit_seed %}
     {% set stated_bands = {

@@ -26,10 +26,10 @@
     {% endif %}
 
     {% for name, experiment in settings.experiments.items() %}
-        {% set key = 'audit_experiments.' ~ name %}
+        {% set path = ['audit_experiments', name] %}
         {% if experiment.window and not has_served %}
             {% do errors.append(
-                key ~ '.window selects served lists. Set audit_inputs.served_lists, or remove it.'
+                setting_name(path + ['window']) ~ ' selects served lists. ' ~ give_input('served_lists') ~ ' Or remove it.'
             ) %}
         {% endif %}
         {% if not settings.demo and 'users' not in settings.inputs and 'movielens' not in settings.inputs %}
@@ -38,48 +38,48 @@
                 'groups': names_groups, 'search_groups': experiment.search_groups,
                 'category_by' if experiment.own_column else 'unavailable': audience_attributes(experiment),
             }.items() if needs_users %}
-                {% do errors.append(key ~ '.' ~ setting ~ ' needs user attributes. Set audit_inputs.users.') if loop.first %}
+                {% do errors.append(setting_name(path + [setting]) ~ ' needs user attributes. ' ~ give_input('users')) if loop.first %}
             {% endfor %}
         {% endif %}
         {% if experiment.history == 'before_lists' and not has_served %}
-            {% do errors.append(key ~ '.history is before_lists, which needs audit_inputs.served_lists.') %}
+            {% do errors.append(setting_name(path + ['history']) ~ ' is before_lists, which needs ' ~ input_setting('served_lists') ~ '.') %}
         {% endif %}
-        {% do check_yardstick(settings, experiment, key, errors) %}
-        {% do check_sample(experiment.sample, experiment.groups, key ~ '.sample', errors) if experiment.sample %}
-        {% do check_feedback(settings, key ~ '.feedback', errors) if experiment.feedback %}
+        {% do check_yardstick(settings, experiment, path, errors) %}
+        {% do check_sample(experiment.sample, experiment.groups, path + ['sample'], errors) if experiment.sample %}
+        {% do check_feedback(settings, path + ['feedback'], errors) if experiment.feedback %}
         {% set places = experiment.position_weight %}
         {% if places is not string and places is not mapping
             and (places | length < experiment.list_length or not places[:experiment.list_length] | sum) %}
             {% do errors.append(
-                key ~ '.position_weight is ' ~ places ~ '. Give a number for each of the list_length ('
+                setting_name(path + ['position_weight']) ~ ' is ' ~ places ~ '. Give a number for each of the list_length ('
                 ~ experiment.list_length ~ ') places, not all 0.'
             ) %}
         {% endif %}
         {% set attributes = ['all'] + experiment.groups | map('join', '+') | list %}
         {% for attribute in attributes | unique(case_sensitive=true) if attributes.count(attribute) > 1 %}
             {% do errors.append(
-                key ~ '.groups has two entries named "' ~ attribute ~ '". Remove one, or rename the column with the +.'
+                setting_name(path + ['groups']) ~ ' has two entries named "' ~ attribute ~ '". Remove one, or rename the column with the +.'
             ) %}
         {% endfor %}
         {% for algorithm, entry in settings.rerankers.items() if entry.attribute not in attributes %}
             {% do errors.append(
-                'audit_algorithms.' ~ algorithm ~ '.attribute is "' ~ entry.attribute
-                ~ '", which is not in ' ~ key ~ '.groups. ' ~ suggest(entry.attribute, attributes)
+                setting_name(['audit_algorithms', algorithm, 'attribute']) ~ ' is "' ~ entry.attribute
+                ~ '", which is not in ' ~ setting_name(path + ['groups']) ~ '. ' ~ suggest(entry.attribute, attributes)
             ) %}
         {% endfor %}
     {% endfor %}
 
     {% if settings.seeds | unique | list != settings.seeds %}
-        {% do errors.append('audit_seed is ' ~ settings.seeds ~ '. Name each seed once.') %}
+        {% do errors.append(setting_name(['audit_seed']) ~ ' is ' ~ settings.seeds ~ '. Name each seed once.') %}
     {% endif %}
     {% if settings.policy.fail_on == 'regression' and not settings.has_comparisons %}
-        {% do errors.append('audit_policy.fail_on is regression, so give an experiment a `compare_to`.') %}
+        {% do errors.append(setting_name(['audit_policy', 'fail_on']) ~ ' is regression, so give an experiment a `compare_to`.') %}
     {% endif %}
     {% for algorithm, entry in settings.rerankers.items()
         if entry.base not in settings.algorithms
         and (not has_served or entry.base in settings.rerankers) %}
         {% do errors.append(
-            'audit_algorithms.' ~ algorithm ~ '.base is "' ~ entry.base
+            setting_name(['audit_algorithms', algorithm, 'base']) ~ ' is "' ~ entry.base
             ~ '", which is neither trained nor served. '
             ~ suggest(entry.base, settings.algorithms | list)
         ) %}
@@ -101,9 +101,9 @@
     {% elif inputs %}
         {% for name in ['interactions', 'items'] if name not in inputs and (name == 'items' or settings.needs_history) %}
             {% do errors.append(
-                'audit_inputs.' ~ name ~ ' is missing' ~ (
+                input_setting(name) ~ ' is missing' ~ (
                     ', and is needed for ' ~ settings.needs_history if name == 'interactions' and settings.has_fixed_shares
-                ) ~ '. Add ' ~ name ~ ': {path: ' ~ name ~ '.csv}.'
+                ) ~ '. ' ~ give_input(name)
             ) %}
         {% endfor %}
     {% endif %}
@@ -115,7 +115,7 @@
             {% for path in as_list(entry.get(option, [])) if modules.re.search('^\\w\\w+:/+([^/]*:.*@|.*[?&][-\\w]+=)', path) %}
                 {% do secret.append(name) %}
                 {% do errors.append(
-                    'audit_inputs.' ~ name ~ '.' ~ option ~ ' is an address with a password or a query in it, and settings are stored. ' ~ (
+                    input_setting(name, option) ~ ' is an address with a password or a query in it, and settings are stored. ' ~ (
                         'Download the file yourself, and give its `path`.' if option == 'url' else
                         'Name the bucket and the key alone, and put credentials where the engine finds them, such as '
                         ~ 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.'
@@ -126,21 +126,21 @@
     {% endfor %}
 
     {% for name, entry in inputs.items() if name not in ['movielens'] + secret %}
-        {% set key = 'audit_inputs.' ~ name %}
+        {% set path = ['audit_inputs', name] %}
         {% if entry | select('in', ['path', 'ref', 'source']) | list | length != 1 %}
-            {% do errors.append(key ~ ' needs exactly one of `path`, `ref` and `source`.') %}
+            {% do errors.append(setting_name(path) ~ ' needs exactly one of `path`, `ref` and `source`.') %}
         {% elif 'source' in entry and entry.source | length != 2 %}
-            {% do errors.append(key ~ '.source is ' ~ entry.source ~ '. Write [source, table].') %}
+            {% do errors.append(setting_name(path + ['source']) ~ ' is ' ~ entry.source ~ '. Write [source, table].') %}
         {% elif 'path' not in entry or not runs_python() %}
             {% for option in audit_constants().file_options if option in entry %}
                 {% do errors.append(
-                    key ~ '.' ~ option ~ ' applies only to files that bias-audit loads itself. Remove it.'
+                    setting_name(path + [option]) ~ ' applies only to files that bias-audit loads itself. Remove it.'
                 ) %}
             {% endfor %}
             {% if 'path' in entry and (not engine().parquet_files or entry.path is not string
                 or modules.re.fullmatch(other_format(), entry.path | lower)) %}
                 {% do errors.append(
-                    key ~ '.path is ' ~ tojson(entry.path) ~ ', but files are loaded only on DuckDB '
+                    setting_name(path + ['path']) ~ ' is ' ~ tojson(entry.path) ~ ', but files are loaded only on DuckDB '
                     ~ 'with audit_standalone: true. Use `ref` or `source`'
                     ~ (', or one Parquet path.' if engine().parquet_files else '.')
                 ) %}
@@ -149,20 +149,20 @@
         {% if entry.date_format and entry.date_format not in date_keywords()
             and (not engine().time_by_pattern or not modules.re.fullmatch('([^%]*%-?[a-zA-Z%])+[^%]*', entry.date_format)) %}
             {% do errors.append(
-                key ~ '.date_format is ' ~ tojson(entry.date_format) ~ '. Use one of ' ~ date_keywords() | join(', ')
+                setting_name(path + ['date_format']) ~ ' is ' ~ tojson(entry.date_format) ~ '. Use one of ' ~ date_keywords() | join(', ')
                 ~ (', or a pattern such as %d/%m/%y.' if engine().time_by_pattern else '.')
             ) %}
         {% endif %}
         {% set known = audit_constants().columns[name] | list + (settings.taxonomies if name == 'items' else settings.attributes) %}
         {% for column in entry.columns if name in ['items', 'served_lists'] and column not in known %}
-            {% do errors.append(key ~ '.columns.' ~ column ~ ' is not a setting. ' ~ suggest(column, known)) %}
+            {% do errors.append(setting_name(path + ['columns', column]) ~ ' is not a setting. ' ~ suggest(column, known)) %}
         {% endfor %}
     {% endfor %}
 
     {% for name, bands in settings.stated_bands.items() %}
         {% for column, edges in bands.items() if edges != edges | unique | sort | list %}
             {% do errors.append(
-                'audit_inputs.' ~ ('movielens' if name not in inputs and 'movielens' in inputs else name) ~ '.bands.' ~ column
+                input_setting('movielens' if name not in inputs and 'movielens' in inputs else name, 'bands', column)
                 ~ ' is ' ~ edges ~ '. List the edges in rising order.'
             ) %}
         {% endfor %}

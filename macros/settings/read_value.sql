@@ -1,44 +1,51 @@
 {# The value with its defaults filled in. Appends to `errors` each way in which it breaks its rule,
    which is a part of the JSON Schema in schema.sql. A null is the same as leaving a key out. #}
-{% macro read_value(value, rule, key, errors) %}
+{% macro read_value(value, rule, path, errors) %}
     {% set is_list = value is sequence and value is not string and value is not mapping %}
-    {% set found = key ~ ' is ' ~ (tojson(value) if value is string or value is boolean else value) ~ '. ' %}
     {% if rule.anyOf %}
         {% if value is string and ':' in value and rule.anyOf[0].enum and rule.anyOf[1].type == 'object' %}
-            {{ return(errors.append(found ~ 'Write a mapping in braces, with a space after each colon: {key: value}.')) }}
+            {{ return(errors.append(is_given_as(path, value) ~ 'Write a mapping in braces, with a space after each colon: {key: value}.')) }}
         {% endif %}
         {% set fitting = rule.anyOf | selectattr('type', '==', 'array' if is_list else 'object' if value is mapping else '') | list %}
-        {{ return(read_value(value, (fitting or rule.anyOf)[0], key, errors)) }}
+        {{ return(read_value(value, (fitting or rule.anyOf)[0], path, errors)) }}
     {% endif %}
 
     {% if rule.type == 'object' and value is mapping %}
-        {{ return(read_mapping(value, rule, key, errors)) }}
+        {{ return(read_mapping(value, rule, path, errors)) }}
     {% elif rule.type == 'object' %}
-        {% do errors.append(found ~ 'Write it as a mapping: {key: value}.') %}
+        {% do errors.append(is_given_as(path, value) ~ 'Write it as a mapping: {key: value}.') %}
     {% elif rule.type == 'array' and not is_list %}
-        {% do errors.append(found ~ 'Write it as a list: [' ~ value ~ '].') %}
+        {% do errors.append(is_given_as(path, value) ~ 'Write it as a list: [' ~ value ~ '].') %}
     {% elif rule.type == 'array' %}
-        {% do errors.append(key ~ ' is an empty list. Add a value, or remove the key.') if rule.minItems and not value %}
+        {% do errors.append(setting_name(path) ~ ' is an empty list. Add a value, or remove the key.') if rule.minItems and not value %}
         {% set entries = [] %}
         {% for entry in value %}
-            {% do entries.append(read_value(entry, rule['items'], key ~ '[' ~ loop.index0 ~ ']', errors)) %}
+            {% do entries.append(read_value(entry, rule['items'], path + [loop.index0], errors)) %}
         {% endfor %}
         {{ return(entries) }}
     {% elif rule.enum %}
-        {% do errors.append(found ~ suggest(value, rule.enum)) if value not in rule.enum %}
+        {% do errors.append(is_given_as(path, value) ~ suggest(value, rule.enum)) if value not in rule.enum %}
     {% elif rule.get('format') == 'moment' %}
-        {{ return(parse_time(value) or errors.append(found ~ rule.errorMessage)) }}
+        {{ return(parse_time(value) or errors.append(is_given_as(path, value) ~ rule.errorMessage)) }}
     {% elif rule.get('format') == 'value' %}
-        {% do errors.append(found ~ rule.errorMessage) if value is none or is_list or value is mapping %}
+        {% do errors.append(is_given_as(path, value) ~ rule.errorMessage) if value is none or is_list or value is mapping %}
         {{ return(value if value is number else value | string) }}
     {% elif rule.minLength and value == '' %}
-        {% do errors.append(found ~ 'Give it a value.') %}
+        {% do errors.append(is_given_as(path, value) ~ 'Give it a value.') %}
     {% elif not {'string': value is string, 'boolean': value is boolean}.get(rule.type, is_in_range(value, rule)) %}
-        {% set is_misread = rule.type == 'number' and value is string and 'e-' in value %}
-        {% do errors.append(found ~ rule.errorMessage ~ (' YAML reads 1e-3 as text, so write 0.001.' if is_misread)) %}
+        {% do errors.append(is_given_as(path, value) ~ rule.errorMessage ~ yaml_hint(
+            ' YAML reads NO as false and 010 as 8.' if rule.type == 'string'
+            else ' YAML reads 1e-3 as text, so write 0.001.' if rule.type == 'number' and value is string and 'e-' in value
+            else ''
+        )) %}
     {% endif %}
     {{ return(value) }}
 {% endmacro %}
+
+
+{% macro is_given_as(path, value) -%}
+    {{ setting_name(path) }} is {{ tojson(value) if value is string or value is boolean else value }}.{{ ' ' }}
+{%- endmacro %}
 
 
 {% macro is_in_range(value, rule) %}
@@ -50,28 +57,28 @@
 {% endmacro %}
 
 
-{% macro read_mapping(value, rule, key, errors) %}
+{% macro read_mapping(value, rule, path, errors) %}
     {% set properties, each, result = rule.get('properties', {}), rule.additionalProperties, {} %}
     {% for name, entry in value.items() %}
-        {% set path = key ~ '.' ~ name if key else name %}
+        {% set inner = path + [name | string] %}
         {% if each is mapping %}
-            {% do errors.append('The name ' ~ path ~ ' must be text, so put it in quotes.') if name is not string or not name %}
+            {% do errors.append('The name ' ~ setting_name(inner) ~ ' must be text, so put it in quotes.') if name is not string or not name %}
             {% set entry = {} if entry is none else entry %}
-            {% set own = algorithm_rule(name, entry, path, errors) if each.get('format') == 'algorithm' else each %}
-            {% do result.update({name: read_value(entry, own, path, errors) if own else entry}) %}
+            {% set own = algorithm_rule(name, entry, setting_name(inner), errors) if each.get('format') == 'algorithm' else each %}
+            {% do result.update({name: read_value(entry, own, inner, errors) if own else entry}) %}
         {% elif name not in properties %}
-            {% do errors.append(path ~ ' is not a setting. ' ~ (
+            {% do errors.append(setting_name(inner) ~ ' is not a setting. ' ~ (
                 'Put a space after the colon.' if ':' in name | string else suggest(name, properties | list)
             )) %}
         {% elif entry is not none %}
-            {% do result.update({name: read_value(entry, properties[name], path, errors)}) %}
+            {% do result.update({name: read_value(entry, properties[name], inner, errors)}) %}
         {% endif %}
     {% endfor %}
     {% for name, own in properties.items() if name not in result %}
         {% if 'default' in own %}
-            {% do result.update({name: read_value(own.default, own, name, errors) if own.default is mapping else own.default}) %}
+            {% do result.update({name: read_value(own.default, own, [name], errors) if own.default is mapping else own.default}) %}
         {% elif name in rule.required %}
-            {% do errors.append(key ~ ' has no `' ~ name ~ '`. Add it.') %}
+            {% do errors.append(setting_name(path) ~ ' has no `' ~ name ~ '`. Add it.') %}
         {% endif %}
     {% endfor %}
     {{ return(result) }}

@@ -32,32 +32,32 @@
     group by quotas.experiment, quotas.label, quotas.share, experiments.sample_users
 {%- endmacro %}
 
-{% macro check_sample(sample, groups, key, errors) %}
+{% macro check_sample(sample, groups, path, errors) %}
     {% if sample.shares | length > 1 %}
-        {% do errors.append(key ~ '.shares names ' ~ sample.shares | join(' and ') ~ '. Give the shares of one attribute.') %}
+        {% do errors.append(setting_name(path + ['shares']) ~ ' names ' ~ sample.shares | join(' and ') ~ '. Give the shares of one attribute.') %}
     {% endif %}
     {% for attribute, shares in sample.shares.items() %}
         {% if [attribute] not in groups or attribute == 'activity' %}
             {% do errors.append(
-                key ~ '.shares names "' ~ attribute ~ '". Use a column of users that is in this experiment\'s groups.'
+                setting_name(path + ['shares']) ~ ' names "' ~ attribute ~ '". Use a column of users that is in this experiment\'s groups.'
             ) %}
         {% elif (shares.values() | sum - 1) | abs > 1e-6 or shares | unique | list | length < shares | length %}
             {% do errors.append(
-                key ~ '.shares.' ~ attribute ~ ' is ' ~ shares ~ '. Name each group once, with shares that add up to 1.'
+                setting_name(path + ['shares', attribute]) ~ ' is ' ~ shares ~ '. Name each group once, with shares that add up to 1.'
             ) %}
         {% endif %}
     {% endfor %}
 {% endmacro %}
 
-{% macro check_feedback(settings, key, errors) %}
+{% macro check_feedback(settings, path, errors) %}
     {% if not settings.algorithms %}
         {% do errors.append(
-            key ~ ' retrains a model each round, and served lists cannot be retrained. Add your model to audit_algorithms '
-            ~ 'as a plug-in: a class with fit() and score(), as in bias_audit.training.protocol and docs/algorithms.md.'
+            setting_name(path) ~ ' retrains a model each round, and served lists cannot be retrained. Add your model to '
+            ~ setting_name(['audit_algorithms']) ~ ' as a plug-in: a class with fit() and score(), as in bias_audit.training.protocol and docs/algorithms.md.'
         ) %}
     {% elif not engine().runs_python %}
-        {% do errors.append(key ~ ' runs on DuckDB only. Remove it.') %}
+        {% do errors.append(setting_name(path) ~ ' runs on DuckDB only. Remove it.') %}
     {% elif 'organic' in settings.algorithms or 'organic' in settings.rerankers %}
-        {% do errors.append(key ~ ' has a control named organic. Rename that entry of audit_algorithms.') %}
+        {% do errors.append(setting_name(path) ~ ' has a control named organic. Rename that entry of ' ~ setting_name(['audit_algorithms']) ~ '.') %}
     {% endif %}
 {% endmacro %}

@@ -72,38 +72,38 @@
 {%- endmacro %}
 
 
-{% macro check_yardstick(settings, experiment, key, errors) %}
+{% macro check_yardstick(settings, experiment, path, errors) %}
     {% set targets, own = experiment.against if experiment.yardstick == 'target' else {}, experiment.own_column %}
     {% if experiment.yardstick == 'target' and (not targets or targets | map('trim') | unique | list | length < targets | length) %}
-        {% do errors.append(key ~ '.against is ' ~ targets ~ '. Name one category or more, each once: {local: 0.4}.') %}
+        {% do errors.append(setting_name(path + ['against']) ~ ' is ' ~ targets ~ '. Name one category or more, each once: {local: 0.4}.') %}
     {% endif %}
     {% for category, target in targets.items() if target is mapping and target | length != 1 %}
         {% do errors.append(
-            key ~ '.against.' ~ category ~ ' needs one share: 0.4, {at_least: 0.4} or {at_most: 0.4}. '
+            setting_name(path + ['against', category]) ~ ' needs one share: 0.4, {at_least: 0.4} or {at_most: 0.4}. '
             ~ 'For a range, give each end an experiment.'
         ) %}
     {% endfor %}
     {% if experiment.category_by is mapping and experiment.category_by | length != 1 %}
-        {% do errors.append(key ~ '.category_by needs exactly one of `own` and `popularity_of`.') %}
+        {% do errors.append(setting_name(path + ['category_by']) ~ ' needs exactly one of `own` and `popularity_of`.') %}
     {% endif %}
     {% for entry in experiment.unavailable if 'category' not in entry %}
-        {% do errors.append(key ~ '.unavailable has an entry with no `category`. Write {category: Pharmacy, region: North}.') %}
+        {% do errors.append(setting_name(path + ['unavailable']) ~ ' has an entry with no `category`. Write {category: Pharmacy, region: North}.') %}
     {% endfor %}
     {% if experiment.unavailable | length > 200 %}
-        {% do errors.append(key ~ '.unavailable has over 200 entries. Join some: {category: [Beer, Wine], region: [North, East]}.') %}
+        {% do errors.append(setting_name(path + ['unavailable']) ~ ' has over 200 entries. Join some: {category: [Beer, Wine], region: [North, East]}.') %}
     {% endif %}
     {% for name in ['categories', 'exclude_categories', 'unavailable'] if own and experiment.get(name) %}
-        {% do errors.append(key ~ '.' ~ name ~ ' names categories, but category_by has only own and other. Remove it.') %}
+        {% do errors.append(setting_name(path + [name]) ~ ' names categories, but category_by has only own and other. Remove it.') %}
     {% endfor %}
     {% for name, entry in settings.rerankers.items() if own and (entry.method != 'group' or entry.attribute != own) %}
         {% do errors.append(
-            key ~ ' is about each user\'s own ' ~ own ~ ', so audit_algorithms.' ~ name ~ ' needs offsets for each ' ~ own
+            setting_name(path) ~ ' is about each user\'s own ' ~ own ~ ', so ' ~ setting_name(['audit_algorithms', name]) ~ ' needs offsets for each ' ~ own
             ~ '. Give it `method: group` and `attribute: ' ~ own ~ '`, and add ' ~ own ~ ' to groups.'
         ) %}
     {% endfor %}
     {% if experiment.feedback and (own or experiment.yardstick != 'history') %}
         {% do errors.append(
-            key ~ '.feedback follows the categories of histories, so it cannot go with '
+            setting_name(path + ['feedback']) ~ ' follows the categories of histories, so it cannot go with '
             ~ ('category_by.own' if own else 'against') ~ '. Give it an experiment of its own.'
         ) %}
     {% endif %}

@@ -139,7 +139,7 @@
         {% if (exact or near) | length > 1 %}
             {% do exceptions.raise_compiler_error(
                 input.label ~ ' has the columns "' ~ (exact or near) | join('" and "') ~ '", and either could be '
-                ~ about.name ~ '. Rename one, or name the right one in ' ~ input.key ~ '.columns.'
+                ~ about.name ~ '. Rename one, or name the right one in ' ~ input_setting(input.name, 'columns') ~ '.'
             ) %}
         {% elif exact or near %}
             {{ return((exact or near)[0]) }}

@@ -79,15 +79,16 @@
                 and not did_you_mean(attribute, inputs.users.columns if inputs.users else []) %}
             {% if not inputs.users and not is_near %}
                 {% do exceptions.raise_compiler_error(
-                    'audit_experiments.' ~ name ~ '.groups needs user attributes, since the lists have no column "'
-                    ~ attribute ~ '". Set audit_inputs.users.'
+                    setting_name(['audit_experiments', name, 'groups']) ~ ' needs user attributes, since the lists have no column "'
+                    ~ attribute ~ '". ' ~ give_input('users')
                 ) %}
             {% endif %}
             {% do stop_at_missing_column(lists if is_near else inputs.users, attribute, {}) %}
         {% endfor %}
         {% for attribute in audience_attributes(experiment) if places.get(attribute) != 'users' %}
             {% do exceptions.raise_compiler_error(
-                'audit_experiments.' ~ name ~ ('.category_by' if experiment.own_column else '.unavailable') ~ ' names "' ~ attribute
+                setting_name(['audit_experiments', name, 'category_by' if experiment.own_column else 'unavailable'])
+                ~ ' names "' ~ attribute
                 ~ '", which is a column of the lists, and must be one of users. Add it to users, or audit the lists of one '
                 ~ attribute ~ ' at a time.'
             ) if attribute in places %}
@@ -95,7 +96,7 @@
         {% endfor %}
         {% for attribute in experiment.get('sample', {}).get('shares', {}) if places.get(attribute) != 'users' %}
             {% do exceptions.raise_compiler_error(
-                'audit_experiments.' ~ name ~ '.sample.shares names "' ~ attribute
+                setting_name(['audit_experiments', name, 'sample', 'shares']) ~ ' names "' ~ attribute
                 ~ '", which is no column of users. A sample draws users, so name one of their columns.'
             ) %}
         {% endfor %}
@@ -103,7 +104,7 @@
     {% for name, entry in settings.rerankers.items() %}
         {% for attribute in ([entry.attribute] if entry.attribute in places else parts_of(entry.attribute)) %}
             {% do exceptions.raise_compiler_error(
-                'audit_algorithms.' ~ name ~ '.attribute has "' ~ attribute ~ '", which is a column of the lists, and a '
+                setting_name(['audit_algorithms', name, 'attribute']) ~ ' has "' ~ attribute ~ '", which is a column of the lists, and a '
                 ~ 're-ranker groups users. Use `all` or a column of users, or re-rank the lists of one ' ~ attribute ~ ' at a time.'
             ) if places.get(attribute) == 'served_lists' %}
         {% endfor %}
@@ -124,7 +125,7 @@
         {% for name, bands in settings.stated_bands.items() %}
             {% for key in bands if fold_name(key) not in known %}
                 {% do exceptions.raise_compiler_error(
-                    'audit_inputs.' ~ name ~ '.bands names "' ~ key ~ '", which is no column. ' ~ suggest(key, used)
+                    input_setting(name, 'bands') ~ ' names "' ~ key ~ '", which is no column. ' ~ suggest(key, used)
                 ) %}
             {% endfor %}
         {% endfor %}

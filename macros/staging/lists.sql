@@ -27,7 +27,7 @@
     {% elif leader not in arrays %}
         {% do exceptions.raise_compiler_error(
             'In ' ~ input.label ~ ', ' ~ wanted[arrays[0]].name ~ ' holds arrays, where one value per row is needed. '
-            ~ 'Map another column in ' ~ input.key ~ '.columns.'
+            ~ 'Map another column in ' ~ input_setting(input.name, 'columns') ~ '.'
         ) %}
     {% endif %}
 

@@ -1,7 +1,7 @@
 {# Where an input lies, with its columns; or none if it is not given, or not built yet. #}
 {% macro locate_input(name, settings) %}
-    {% set entry, key = settings.inputs.get(name, {'columns': {}}), 'audit_inputs.' ~ name %}
-    {% set input = {'name': name, 'key': key, 'label': key, 'entry': entry} %}
+    {% set entry, key = settings.inputs.get(name, {'columns': {}}), input_setting(name) %}
+    {% set input = {'name': name, 'label': key, 'entry': entry} %}
     {% do runs_after('stg_audit__progress') %}
     {% if 'ref' in entry or 'source' in entry %}
         {% set given = host_input(entry) %}

@@ -12,8 +12,8 @@
     {% do exceptions.raise_compiler_error(
         input.label ~ ' has no column "' ~ name ~ '". ' ~ columns_in_words(input) ~ did_you_mean(name, unused)
         ~ (one_hot_advice(input, unused, ours) if input.name == 'items' and ours not in ['item_id', 'title'])
-        ~ 'Map it in ' ~ input.key ~ '.columns, as {' ~ ours ~ ': NAME}'
-        ~ (', or give ' ~ input.key ~ '.names if the file has no header.' if input.place_columns else '.')
+        ~ map_column(input.name, ours)
+        ~ (', or give ' ~ input_setting(input.name, 'names') ~ ' if the file has no header.' if input.place_columns else '.')
     ) %}
 {% endmacro %}
 
@@ -24,20 +24,20 @@
     ) | map('first') | select | list %}
     {% set is_by_title = input.entry.get('match') == 'title' %}
     {% if not is_by_title and values and modules.re.search('(?m)^(1[.)]|[-*•]) |[(](19|20)[0-9][0-9][)]', values[0]) %}
-        {% do exceptions.raise_compiler_error(input.label ~ ' seems to hold titles. Set ' ~ input.key ~ '.match to title.') %}
+        {% do exceptions.raise_compiler_error(input.label ~ ' seems to hold titles. ' ~ set_input_option(input.name, 'match', '"title"') ~ '.') %}
     {% endif %}
     {% for separator in ([';', '|', ','] if is_by_title else [',', ';', '|', ' '])
         if (values | join).count(separator) > (values | length if is_by_title else 0) %}
         {% do exceptions.raise_compiler_error(
             input.label ~ ' has neither a rank nor a score, and each row seems to hold a whole list. ' ~ (
                 suffixed_ids().advice if modules.re.fullmatch(suffixed_ids().pattern, values[0])
-                else 'Set ' ~ input.key ~ '.list_separator to "' ~ separator ~ '".'
+                else set_input_option(input.name, 'list_separator', tojson(separator)) ~ '.'
             )
         ) %}
     {% endfor %}
     {% do exceptions.raise_compiler_error(
-        input.label ~ ' has no column "rank" or "score". ' ~ columns_in_words(input) ~ 'Is there one where higher is better? Map it in '
-        ~ input.key ~ '.columns, as {score: NAME}. Map it as rank only if the lowest number is the top of the list.'
+        input.label ~ ' has no column "rank" or "score". ' ~ columns_in_words(input) ~ 'Is there one where higher is better? '
+        ~ map_column(input.name, 'score') ~ '. Map it as rank only if the lowest number is the top of the list.'
     ) if values %}
 {% endmacro %}
 

@@ -50,7 +50,7 @@
     {% if (seen.doubtful and not seen.decimal_comma) or (seen.decimal_comma and seen.grouping_point) %}
         {% do exceptions.raise_compiler_error(
             'In ' ~ input.label ~ ', ' ~ input.wanted[column].name ~ ' has values like ' ~ (seen.doubtful or seen.grouping_point)
-            ~ ', where the mark could part decimals or thousands. Set ' ~ input.key ~ '.decimal to "," or ".".'
+            ~ ', where the mark could part decimals or thousands. ' ~ set_input_option(input.name, 'decimal', '","') ~ ' or ".".'
         ) %}
     {% endif %}
     {{ return(',' if seen.decimal_comma else '.') }}

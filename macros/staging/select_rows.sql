@@ -21,7 +21,7 @@
     {% set name = column_named(dict(input, entry={'columns': {}}), about) or column_named(input, about) %}
     {% if not name or input.columns[name].is_array %}
         {% do exceptions.raise_compiler_error(
-            input.key ~ '.' ~ option ~ ' names "' ~ key ~ '", which ' ~ (
+            input_setting(input.name, option) ~ ' names "' ~ key ~ '", which ' ~ (
                 'holds arrays. It takes or leaves whole rows, so write one row per value.' if name
                 else 'is no column of ' ~ input.label ~ '. ' ~ suggest(key, input.columns | map('trim') | list)
             )
@@ -65,7 +65,7 @@
    alike, or if it cannot be a value of that column. Each look ends at its first row. #}
 {% macro check_selection(input) %}
     {% for rule in input.rules %}
-        {% set column, key = input.columns[rule.name], input.key ~ '.' ~ rule.option %}
+        {% set column, key = input.columns[rule.name], input_setting(input.name, rule.option) %}
         {% for value in rule.stated[:20] if (value is boolean or value is string and modules.re.fullmatch('\\D+|[<>!=].*|.*[*%]', value))
             and not has_rows(input.whole_relation, has_value(column, [true, false] if value is boolean else [value])) %}
             {% set others = commonest_values(input, column, 'not ' ~ has_value(column, rule.stated + [''])) %}
@@ -84,7 +84,7 @@
             {% do told.append(rule.key ~ ' is ' ~ tojson(commonest_values(input, input.columns[rule.name])[:10])) %}
         {% endfor %}
         {% do exceptions.raise_compiler_error(
-            input.key ~ '.' ~ input.rules[0].option ~ ' leaves no row. In the input, ' ~ told | join(', and ') ~ '. Correct the values.'
+            input_setting(input.name, input.rules[0].option) ~ ' leaves no row. In the input, ' ~ told | join(', and ') ~ '. Correct the values.'
         ) %}
     {% endif %}
 {% endmacro %}

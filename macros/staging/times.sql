@@ -25,7 +25,7 @@
         {%- set value = time_from_text(input, column, shapes) if shapes else utc_time(column, false) -%}
     {%- endif -%}
     {%- do require_readable(
-        input, column, value, 'a date or time', 'set ' ~ input.key ~ '.date_format (such as %d/%m/%y), '
+        input, column, value, 'a date or time', 'set ' ~ input_setting(input.name, 'date_format') ~ ' (such as %d/%m/%y), '
     ) -%}
     {{ return(value) }}
 {%- endmacro %}
@@ -43,7 +43,7 @@
     {%- elif not stated and lowest > 20000 and highest < 80000 -%}
         {%- do exceptions.raise_compiler_error(
             'In ' ~ input.label ~ ', ' ~ column ~ ' has numbers like ' ~ '%g' % lowest ~ ', which could be '
-            ~ 'spreadsheet days or seconds. Set ' ~ input.key ~ '.date_format to excel or epoch.'
+            ~ 'spreadsheet days or seconds. ' ~ set_input_option(input.name, 'date_format', '"excel"') ~ ' or "epoch".'
         ) -%}
     {%- endif -%}
     {#- As epoch times, these would lie in August 1970 or past the year 2500. -#}
@@ -156,7 +156,8 @@
         {% do exceptions.raise_compiler_error(
             'In ' ~ input.label ~ ', ' ~ column ~ ' has '
             ~ ('both ' ~ seen.day_first ~ ' and ' ~ seen.month_first if seen.day_first else 'dates like ' ~ seen.either)
-            ~ ', which could start with the day or the month. Set ' ~ input.key ~ '.date_format to day_first or month_first.'
+            ~ ', which could start with the day or the month. ' ~ set_input_option(input.name, 'date_format', '"day_first"')
+            ~ ' or "month_first".'
         ) %}
     {% endif %}
     {{ return(seen.day_first is not none) }}

@@ -195,6 +195,9 @@ models:
       - name: yardstick
         data_type: string
         description: As in bias_disparity. Null for a cell that is no longer measured.
+      - name: headline
+        data_type: string
+        description: The finding in one sentence, as every summary gives it.
 
   - name: stories
     description: >
@@ -214,7 +217,7 @@ models:
         description: 1 matters most. Open stories that are not accepted come first, by impact.
       - name: headline
         data_type: string
-        description: The leading finding in one sentence.
+        description: That of the finding that it is told by, which is its lead or, if the cause is `group`, that group's.
       - name: finding_count
         data_type: bigint
         description: How many findings it gathers.

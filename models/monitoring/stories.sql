@@ -1,12 +1,6 @@
 {% set random_names = audit_settings().algorithms.items()
     | selectattr('1.type', '==', 'random') | map('first') | list %}
 {% set by_name = bytewise('group_attribute') ~ ', ' ~ bytewise('user_group') ~ ', ' ~ bytewise('category') %}
-{% set shown %}
-    case when leads.group_attribute = 'all' then 'Across all users' else 'For ' || {{ group_in_words('leads') }} end
-    || ', ' || {{ isolated('leads.category') }} || coalesce('-' || {{ isolated('leads.own_column') }} || ' content', '')
-    || ' is ' || {{ rounded_percent('leads.output_preference_ratio', 'leads.gap') }}
-    || ' of what ' || {{ isolated('leads.algorithm') }} || ' shows'
-{% endset %}
 
 with
 
@@ -27,7 +21,7 @@ causes as (
 placed as (
     select
         findings.*,
-        members.{{ ['direction', 'state', 'own_column', 'rounded_impact', 'is_leading_move'] | join(', members.') }}
+        members.{{ ['direction', 'state', 'rounded_impact', 'is_leading_move'] | join(', members.') }}
     from {{ ref('bias_audit', 'findings') }} as findings
     inner join {{ ref('bias_audit', 'int_audit__story_members') }} as members
         on {{ same_mart_cell('findings', 'members') }}
@@ -48,7 +42,7 @@ members as (
             when members.group_attribute = 'all' then 10
             when
                 abs(members.output_preference_ratio - members.expected_preference_ratio)
-                > 1.2501 * abs(causes.everyone_part) then 14
+                > {{ audit_constants().clearly_more }} * 1.0001 * abs(causes.everyone_part) then 14
             when members.user_group like '%(unknown)%' then 1
             else 9
         end as prominence
@@ -60,12 +54,7 @@ leads as (
     select
         *,
         row_number() over (partition by story_id order by is_leading_move desc, prominence desc, {{ by_name }})
-            as lead_place,
-        -- A gap calls for decimals beside a target, and elsewhere if it is a twentieth of what was expected.
-        case
-            when yardstick in ('history', 'catalog') and abs(share_change) < expected_preference_ratio / 20 then 1
-            else abs(share_change)
-        end as gap
+            as lead_place
     from members
 ),
 
@@ -156,30 +145,6 @@ unmoved as (
 described as (
     select
         leads.story_id,
-        leads.experiment,
-        leads.algorithm,
-        leads.group_attribute,
-        leads.user_group,
-        leads.category,
-        leads.direction,
-        leads.state,
-        case
-            when leads.verdict is null or leads.verdict = 'too_few_users'
-                then
-                    {{ isolated('leads.category') }} || ' under ' || {{ isolated('leads.algorithm') }}
-                    || ' can no longer be measured for ' || {{ group_in_words('leads') }} || '.'
-            -- They may well have chosen it.
-            when leads.verdict = 'introduced' and {{ matches('leads.caveats', '.*unavailable_shown.*') }}
-                then {{ shown }} || ', where none was expected.'
-            when leads.yardstick in ('history', 'catalog')
-                then
-                    {{ shown }} || ', and ' || {{ rounded_percent('leads.expected_preference_ratio', 'leads.gap') }}
-                    || case when leads.yardstick = 'history' then ' of what they chose.' else ' of the catalogue.' end
-            else
-                {{ shown }} || ', against a target of '
-                || coalesce(replace(nullif(leads.yardstick, 'target'), '_', ' ') || ' ', '')
-                || {{ plain_percent('round(cast(leads.expected_preference_ratio as decimal(9, 8)), 4)') }} || '.'
-        end as headline,
         case
             when leads.state != 'open' or leads.yardstick != 'history' then null
             -- The parts of such a move describe what could be chosen or shown, and not the system.
@@ -212,24 +177,41 @@ described as (
     inner join reach on leads.story_id = reach.story_id
     left join unmoved on leads.story_id = unmoved.story_id
     where leads.lead_place = 1
+),
+
+-- A story is told by its lead, or else by the group that is treated differently.
+subjects as (
+    select
+        leads.*,
+        row_number() over (
+            partition by leads.story_id
+            order by
+                case
+                    when described.cause is distinct from 'group' then leads.lead_place
+                    when not coalesce(leads.is_group_treated_differently and leads.own_effect * leads.share_change > 0, false)
+                        then null
+                    when leads.lead_place = 1 then 0
+                    else 1
+                end asc nulls last,
+                leads.rounded_impact desc, leads.lead_place asc
+        ) as subject_place
+    from leads
+    inner join described on leads.story_id = described.story_id
+    where leads.is_leading_move
 )
 
 select
-    story_id,
-    cast(row_number() over (order by urgency asc, rounded_impact desc, story_id asc) as integer) as rank,
-    headline,
-    finding_count,
-    user_count,
-    experiment,
-    algorithm,
-    group_attribute,
-    user_group,
-    category,
-    direction,
-    state,
-    cause,
-    {{ ratio('rounded_impact', 1000000) }} as impact,
-    new_count,
-    is_breach,
-    is_accepted
+    described.story_id,
+    cast(row_number() over (order by described.urgency asc, described.rounded_impact desc, described.story_id asc) as integer)
+        as rank,
+    subjects.headline,
+    described.finding_count,
+    described.user_count,
+    subjects.{{ ['experiment', 'algorithm', 'group_attribute', 'user_group', 'category', 'direction', 'state'] | join(', subjects.') }},
+    described.cause,
+    {{ ratio('described.rounded_impact', 1000000) }} as impact,
+    described.new_count,
+    described.is_breach,
+    described.is_accepted
 from described
+inner join subjects on described.story_id = subjects.story_id and subjects.subject_place = 1

@@ -4,7 +4,7 @@
 {% set settings = audit_settings() %}
 
 select
-    {{ error_columns(1, "'audit_experiments.' || experiment || ' has a temporal split, but no '
+    {{ error_columns(1, experiment_setting_of('experiment') ~ " || ' has a temporal split, but no '
         || 'interaction is later than ' || last_training_at || ', so none can be held out. '
         || 'Check occurred_at, or use another split.'") }}
 from {{ ref('bias_audit', 'int_audit__splits') }}
@@ -15,7 +15,7 @@ having count(fold) = 0
 {% for name, experiment in settings.experiments.items() if experiment.split.method == 'given' %}
     union all
     select
-        {{ error_columns(1, text_literal('audit_experiments.' ~ name ~ ' has a given split, but is_test is true for ')
+        {{ error_columns(1, text_literal(setting_name(['audit_experiments', name]) ~ ' has a given split, but is_test is true for ')
             ~ " || case when count(fold) = 0 then 'none' else 'all' end
             || ' of its interactions. Give the training rows and the test rows in one table, and mark the test rows.'") }}
     from {{ ref('bias_audit', 'int_audit__splits') }}

@@ -55,11 +55,11 @@ labels as (
 ),
 
 kinds as (
-    {{ literal_rows({'kind': 'text', 'guards_a_pass': 'flag'}, [
-        {'kind': 'low_ratings', 'guards_a_pass': false},
-        {'kind': 'recent_history', 'guards_a_pass': false},
-        {'kind': 'split_labels', 'guards_a_pass': false},
-        {'kind': 'top_slots', 'guards_a_pass': true},
+    {{ literal_rows({'kind': 'text', 'setting_key': 'text', 'guards_a_pass': 'flag'}, [
+        {'kind': 'low_ratings', 'setting_key': 'min_rating', 'guards_a_pass': false},
+        {'kind': 'recent_history', 'setting_key': 'history_after', 'guards_a_pass': false},
+        {'kind': 'split_labels', 'setting_key': 'overlap', 'guards_a_pass': false},
+        {'kind': 'top_slots', 'setting_key': 'position_weight', 'guards_a_pass': true},
         {'kind': 'reversed_scores', 'guards_a_pass': true},
     ]) }}
 )
@@ -70,14 +70,13 @@ select
     upper_halves.min_rating,
     latest_tenths.history_after,
     upper_halves.min_rating is not null or latest_tenths.history_after is not null as has_own_history,
-    -- What would make it the main reading.
+    -- The value of setting_key that would make it the main reading.
     case kinds.kind
-        when 'low_ratings'
-            then 'min_rating: ' || {{ replace_pattern(as_text('upper_halves.min_rating'), '[.]0$', '') }}
-        when 'recent_history' then 'history_after: ' || {{ as_text('latest_tenths.history_after') }}
-        when 'split_labels' then 'overlap: fractional'
-        when 'top_slots' then 'position_weight: log'
-    end as setting
+        when 'low_ratings' then {{ replace_pattern(as_text('upper_halves.min_rating'), '[.]0$', '') }}
+        when 'recent_history' then {{ as_text('latest_tenths.history_after') }}
+        when 'split_labels' then 'fractional'
+        when 'top_slots' then 'log'
+    end as setting_value
 from experiments
 cross join kinds
 left join upper_halves on experiments.experiment_key = upper_halves.experiment_key and kinds.kind = 'low_ratings'

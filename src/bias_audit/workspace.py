@@ -13,6 +13,7 @@ from typing import Any
 
 from .errors import AuditError
 from .files import local_path
+from .terms import Terms
 
 _UNIT_BYTES = {"MB": 10**6, "GB": 10**9, "TB": 10**12, "MIB": 2**20, "GIB": 2**30, "TIB": 2**40}
 
@@ -24,6 +25,7 @@ class Call:
     frames: dict[str, Any] = field(default_factory=dict)
     shared_columns: frozenset[str] = frozenset()
     """Our columns that are mapped for whichever inputs have them."""
+    terms: Terms = field(default_factory=Terms)
     row_limit: int | None = None
     folder: Path = Path()
 
@@ -40,6 +42,11 @@ def as_call(call: Call) -> Iterator[None]:
             yield
         finally:
             current_call.reset(token)
+
+
+def setting_name(*path: str) -> str:
+    """As the caller would write it."""
+    return (current_call.get() or Call()).terms.setting_name(path)
 
 
 def output_folder() -> Path:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from bias_audit.reports.advice import worst_served
-from bias_audit.reports.stories import leading_stories
-from bias_audit.reports.wording import plain
+from bias_audit.reports.summary.advice import worst_served
+from bias_audit.reports.summary.stories import leading_stories
+from bias_audit.reports.text.wording import plain
 from support.simulation import MEN, WOMEN, World
 
 pytestmark = pytest.mark.integration

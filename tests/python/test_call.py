@@ -202,7 +202,7 @@ def test_columns_are_mapped_in_every_input_that_has_them(frames, result):
             {"policy": {"tolerance": 10}},
             "- policy.tolerance is 10. Use a decimal number from 0 to 1.",
         ),
-        ({"items": None}, "items is missing. Pass it too."),
+        ({"items": None}, "items is missing. Pass items too."),
         ({"users": 5}, "users is a int. Pass a path"),
         ({"items": "nowhere.csv"}, "items is 'nowhere.csv', but there is no file"),
         (
@@ -211,7 +211,7 @@ def test_columns_are_mapped_in_every_input_that_has_them(frames, result):
         ),
         (
             {"served_lists": pd.DataFrame({"user_id": [1], "item_id": ["A1 A2"]})},
-            'Set list_separator to " "',
+            'Pass list_separator=" "',
         ),
         ({"settings": {"groups": ["plan"]}}, "Its keys are a project's vars"),
     ],

@@ -6,7 +6,7 @@ import bias_audit
 import numpy as np
 import pandas as pd
 import pytest
-from bias_audit.reports.checks import WORDS
+from bias_audit.reports.summary.checks import WORDS
 from bias_audit.settings.checks import CHECKS
 from support.audits import Built
 from support.batches import FOR_EVER, Batch

@@ -13,7 +13,7 @@ ARCHIVE = b"not really a zip" * 1000
 def serve(monkeypatch):
     """Starts a local server that gives the listed answers in turn."""
     monkeypatch.setitem(download.CHECKSUMS, "ml-1m", hashlib.sha256(ARCHIVE).hexdigest())
-    monkeypatch.setattr(download, "_PAUSES_BETWEEN_ATTEMPTS", (0, 0))
+    monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     answers = []
 
@@ -37,7 +37,7 @@ def test_it_retries_shows_the_terms_and_downloads_once(serve, capsys):
     assert download.download_movielens("ml-1m", url).read_bytes() == ARCHIVE
     shown = capsys.readouterr().err
     assert "Redistribution and commercial use" in shown
-    assert "Downloaded 0.0 of 0.0 MB" in shown
+    assert "Downloading ml-1m.zip" in shown
     assert download.download_movielens("ml-1m", url).read_bytes() == ARCHIVE
     assert capsys.readouterr().err == ""
 

@@ -1,13 +1,15 @@
 """Figures and tables for a paper."""
 
+import re
 import warnings
 
 import bias_audit
 import pytest
 from bias_audit.cli import query
-from bias_audit.reports import drawing
-from bias_audit.reports.figure_cache import Drawing, FigureCache
-from bias_audit.reports.page import render_page
+from bias_audit.reports.charts import drawing
+from bias_audit.reports.charts.figure_cache import Drawing, FigureCache
+from bias_audit.reports.page.page import render_page
+from bias_audit.reports.summary.summary import Summary
 from PIL import Image
 from support.figures import assert_nothing_is_clipped
 
@@ -67,10 +69,10 @@ def test_no_figure_of_a_build_is_clipped(result, monkeypatch, tmp_path):
 
     names = []
     monkeypatch.setattr(drawing.Canvas, "_rendered", check)
-    render_page(result._audit(), tmp_path)
+    render_page(Summary.of(result._audit()), tmp_path)
     assert len(names) >= len(KINDS)
     names.clear()
-    assert render_page(result._audit(), None).count("<img") == len(names) <= 4
+    assert render_page(Summary.of(result._audit()), None).count("<img") == len(names) <= 4
 
 
 def test_a_very_long_label_is_shortened_and_one_that_no_font_has_is_never_a_box():
@@ -124,19 +126,22 @@ def test_a_figure_is_drawn_again_only_when_its_data_changed(tmp_path):
 def test_latex_and_markdown_keep_text_as_text(capsys):
     rows = [("[a]_b & 5% \\x|<y>", -0.25), ("two\nlines", None)]
     query._latex(["user_group", "n"], iter(rows))
-    assert capsys.readouterr().out.splitlines()[2:5:2] == [
+    assert printed_lines(capsys)[2:5:2] == [
         r"user\_group & n \\",
         r"{[}a{]}\_b \& 5\% \textbackslash{}x\textbar{}\textless{}y\textgreater{} & $-0.25$ \\",
     ]
     query._markdown(["user_group", "n"], iter(rows))
-    assert capsys.readouterr().out.splitlines()[1:] == [
-        "| --- | ---: |",
-        r"| \[a\]\_b \& 5% \\x\|\<y\> | -0.25 |",
-        r"| two\\nlines |  |",
-    ]
+    _, rule, *body = printed_lines(capsys)
+    assert re.fullmatch(r"\|:-+\|-+:\|", rule)
+    assert body == [r"| \[a\]\_b \& 5% \\x\|\<y\> | -0.25 |", r"| two\\nlines | |"]
+
+
+def printed_lines(capsys):
+    return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
 
 
 def test_a_small_p_value_is_a_number_in_latex_and_markdown(capsys):
     query._latex(["p"], iter([(2.39e-64,)]))
     query._markdown(["p"], iter([(-3e-05,)]))
-    assert {r"$2.39\times10^{-64}$ \\", "| -3e-05 |"} <= set(capsys.readouterr().out.splitlines())
+    query._table(["no", "rows"], iter([]))
+    assert {r"$2.39\times10^{-64}$ \\", "| -3e-05 |", "no rows"} <= set(printed_lines(capsys))

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bias_audit import AuditError
-from bias_audit.reports.stories import leading_stories
+from bias_audit.reports.summary.stories import leading_stories
 from scipy.stats import t
 from support.audits import Built
 from support.compare import assert_same_rows
@@ -219,7 +219,11 @@ def test_a_column_with_a_plus_in_its_name_is_still_that_column(grocer):
     [
         ({}, {"groups": ["surfce"]}, 'served_lists has no column "surfce".*Did you mean "surface"'),
         ({}, {"groups": ["gender+contry"]}, 'users has no column "contry"'),
-        ({}, {"groups": ["gender"], "users": None}, 'the lists have no column "gender". Set users'),
+        (
+            {},
+            {"groups": ["gender"], "users": None},
+            'the lists have no column "gender". Pass users too',
+        ),
         (
             {"fold": 0},
             {"groups": ["surface"]},

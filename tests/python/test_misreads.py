@@ -128,7 +128,7 @@ def test_a_trec_run_goes_by_its_scores(rank, tmp_path):
 @pytest.mark.integration
 def test_categories_joined_by_commas_are_a_question_and_a_name_with_a_comma_is_not():
     joined = ITEMS.assign(category=ITEMS.category.mask(ITEMS.item_id == 0, "Art, Biz"))
-    assert 'Set category_separator to ","' in refusal(items=joined)
+    assert 'Pass category_separator=","' in refusal(items=joined)
     assert excess(audit(items=joined, category_separator=",")) == RIGHT
     checked({"audit_inputs": {"items": {"category_separator": ""}}}, items=joined)
     checked(items=ITEMS.assign(category=["Home, Garden", "Home", "Art", "Toys, Games"] * 10))

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 from bias_audit import AuditError
 from bias_audit.publishing.repairs import write_repairs
-from bias_audit.reports import formats, trends
-from bias_audit.reports.cautions import cautions
+from bias_audit.reports.page import trends
+from bias_audit.reports.summary import formats
+from bias_audit.reports.summary.cautions import cautions
 from support.runs import INIT, START, TODAY, Runs, in_order, leaning, shown, tilted
 from support.simulation import World
 

@@ -7,9 +7,10 @@ from datetime import timedelta
 
 import bias_audit
 import pytest
-from bias_audit.reports import wording
-from bias_audit.reports.formats import markdown_text
-from bias_audit.reports.page import render_page
+from bias_audit.reports.page.page import render_page
+from bias_audit.reports.summary.formats import markdown_text
+from bias_audit.reports.summary.summary import Summary
+from bias_audit.reports.text import wording
 from playwright.sync_api import expect
 from support.browser import opened
 from support.runs import START, Runs, shown, tilted
@@ -63,14 +64,14 @@ def pages(tmp_path_factory):
     def page_of(kind):
         if kind not in made:
             made[kind] = audit_of(kind), folder / f"{kind}.html"
-            made[kind][1].write_text(render_page(made[kind][0], None), encoding="utf-8")
+            made[kind][1].write_text(render_page(Summary.of(made[kind][0]), None), encoding="utf-8")
         return made[kind]
 
     return page_of
 
 
 FIRST_SCREENS = {
-    "comparison": "Not ready to ship: it's next is worse than live.*gender F are hit hardest: Beer.*Next:",
+    "comparison": "Not ready to ship: it's next is worse than live.*Hit hardest: For users with gender F, Beer.*Next:",
     "caveats": "Failed: served shows.*Beer.*Next: Clear the caveat",
     "simulation": "a simulation of the feedback loop, which is not a forecast.*Failed: item_knn",
     "pending": "Passed for now: served seems to show.*not confirmed yet.*Next: Nothing yet",

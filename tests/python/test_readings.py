@@ -35,7 +35,7 @@ def cell(rows, category, group="all"):
 
 
 def advised(result):
-    [(key, value)] = re.findall(r"set (\w+) to (\S+)\.", result.caveats.message[0])
+    [(key, value)] = re.findall(r"pass (\w+)=(\S+)\.", result.caveats.message[0])
     return {key: yaml.safe_load(value)}
 
 

@@ -11,8 +11,7 @@ import duckdb
 import pytest
 from bias_audit import workspace
 from bias_audit.publishing.history import THIS_RUN
-from bias_audit.reports.data import Marts
-from bias_audit.reports.experiment import Experiment
+from bias_audit.reports.page.experiment import Experiment
 from bias_audit.settings.algorithms import TYPES
 from bias_audit.settings.rules import rule_of
 from bias_audit.settings.schema import Settings
@@ -272,16 +271,17 @@ def test_an_audit_without_the_later_columns_reads_as_if_it_had_them(tmp_path):
 
     today = bias_audit.open(project.output)
     earlier = shutil.copy(project.output / "audit.duckdb", tmp_path)
-    tables = ("bias_disparity", "algorithm_comparisons", "disparity_gaps", "gate")
+    tables = ("bias_disparity", "algorithm_comparisons", "disparity_gaps", "gate", "findings")
     with duckdb.connect(earlier) as connection:
         for table in tables:
             columns = ", ".join({**FIRST["tables"], **SECOND["tables"]}[table])
             connection.execute(f"create or replace table {table} as select {columns} from {table}")
-        for table in tables:
-            read = getattr(today, table).drop(
-                columns=["has_changed", "is_comparable"], errors="ignore"
-            )
-            assert_same_rows(read, Marts.of(connection)[table].df(), table)
+    for table in tables:
+        now, read = (
+            getattr(result, table).drop(columns=["has_changed", "is_comparable"], errors="ignore")
+            for result in (today, bias_audit.open(earlier))
+        )
+        assert_same_rows(now, read, table)
     assert str(bias_audit.open(earlier)) == str(today)
     assert today.gate.is_too_old.all()
     assert set(today.disparity_gaps.is_beyond_chance) == {True, False}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from bias_audit.reports import formats
+from bias_audit.reports.summary import formats
 from support import refreshes, runs
 from support.batches import FOR_EVER
 from support.simulation import MEN, World, two_tastes

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from bias_audit.reports import formats
+from bias_audit.reports.summary import formats
 from support.audits import Built
 
 DAY = pd.Timedelta(days=1)

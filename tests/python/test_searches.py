@@ -1,13 +1,11 @@
 """Changes within a log, and the splits that nobody named. Each planted fault has a clean twin."""
 
-import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from bias_audit import AuditError
-from bias_audit.reports.formats import as_json
 from support.audits import Built
 from support.batches import FOR_EVER
 from support.compare import assert_same_rows
@@ -231,7 +229,7 @@ def test_a_step_has_its_day_its_sizes_and_the_column_that_changed_with_it(grocer
     assert set(result.disparity_changes.first_day) <= {day(7), day(8), day(9)}
 
     assert "On 2026-03-09, Private label under served went from" in repr(result)
-    assert json.loads(as_json(result._audit()))["changes"][0]["first_day"] == "2026-03-09"
+    assert result.to_dict()["changes"][0]["first_day"] == "2026-03-09"
     result.save_report(tmp_path / "audit.html")
     [story] = re.findall(r"(?s)<article.*?</article>", (tmp_path / "audit.html").read_text())
     assert story.count("<circle") == 14 and "the step on 2026-03-09" in story

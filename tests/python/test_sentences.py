@@ -10,7 +10,8 @@ import bias_audit
 import pandas as pd
 import pytest
 import yaml
-from bias_audit.reports import formats, wording
+from bias_audit.reports.summary import formats
+from bias_audit.reports.text import wording
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.audits import Built
@@ -101,13 +102,13 @@ def planted(kind):
         (
             "group",
             "Failed: served shows some users",
-            "Users with gender F are hit hardest: Beer is",
+            "Hit hardest: For users with gender F, Beer is",
             "uses gender",
         ),
         (
             "release",
             "Not ready to ship: candidate is worse than live",
-            "gender F are hit hardest: Beer",
+            "Hit hardest: For users with gender F, Beer",
             "differently",
         ),
         (
@@ -143,7 +144,7 @@ def test_the_opening_gives_the_outcome_the_group_the_category_and_the_next_step(
     assert not re.search(
         r"\b(cells?|breach\w*|excess|new)\b", re.sub("`.*?`", "", " ".join(document["opening"]))
     )
-    assert "what live shows" not in str(result)
+    assert "what live shows, and" not in str(result)
 
 
 @pytest.mark.integration

@@ -128,14 +128,21 @@ def test_every_engine_spells_the_same_things_and_nothing_else_asks_which_it_is()
         assert not re.search(r"target\.type\s*(==|!=|in |not in |\]|,)", text), name
 
 
-def test_no_module_of_the_reports_imports_one_that_imports_it():
-    imports = {
-        file.stem: {
-            node.module or name.name
-            for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
-            if isinstance(node, ast.ImportFrom) and node.level == 1
-            for name in node.names
-        }
-        for file in ROOT.glob("reports/*.py")
-    }
-    assert "experiment" in list(TopologicalSorter(imports).static_order())
+REPORTS = ["read", "text", "summary", "charts", "page"]
+
+
+def test_imports_go_one_way_in_the_reports():
+    imports = {}
+    for file in ROOT.glob("reports/*/*.py"):
+        own = imports[file.parent.name, file.stem] = set()
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level in (1, 2):
+                path = [file.parent.name] * (node.level == 1) + re.findall(
+                    r"\w+", node.module or ""
+                )
+                own |= {(*path, name.name)[:2] for name in node.names}
+    assert {folder for folder, _ in imports} == set(REPORTS)
+    assert ("read", "data") in imports["page", "experiment"]
+    for (folder, module), others in imports.items():
+        assert all(REPORTS.index(other) <= REPORTS.index(folder) for other, _ in others), module
+    TopologicalSorter(imports).prepare()  # It raises on a cycle within a folder.

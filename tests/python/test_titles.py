@@ -205,7 +205,7 @@ def test_titles_given_as_ids_are_told_so_and_ids_given_as_titles_too():
     slots = rows(SHOWN).assign(item_id=lambda slots: slots.item_id.map(TITLES))
     answers = {user: answer([TITLES[item] for item in own], draw) for user, own in SHOWN.items()}
     for lists in (slots, answers):
-        with pytest.raises(AuditError, match=r"titles\. Set match to title"):
+        with pytest.raises(AuditError, match=r'titles\. Pass match="title"'):
             audit(items=ITEMS, served_lists=lists)
         assert excess(audit(items=ITEMS, served_lists=lists, match="title")) == pytest.approx(0.8)
     with pytest.raises(AuditError, match="Only 0% of the titles"):

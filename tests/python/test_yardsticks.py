@@ -190,7 +190,7 @@ def test_a_quota_that_stops_being_met_on_a_day_is_found():
         ({"against": {"French": {"at_least": 0.1, "at_most": 0.2}}}, "needs one share"),
         ({"against": "catalogue"}, 'Did you mean "catalog"?'),
         ({"against": "catalog", "category_by": "popularity"}, "is missing, and is needed for popularity"),
-        ({}, "interactions is missing. Pass it too."),
+        ({}, "interactions is missing. Pass interactions too."),
         ({"against": "French:0.4"}, "a space after each colon"),
         ({"against": {"French": {"at_least:0.4": None}}}, "a space after the colon"),
         ({"against": FLOOR, "unavailable": [{"category": "French"}]}, "could be shown to anyone"),

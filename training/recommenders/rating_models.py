@@ -55,7 +55,7 @@ class BiasedMf(FactorModel):
         if data.ratings is None:
             raise AuditError(
                 "it predicts ratings, and the training rows have none. "
-                "Map a `rating` column in audit_inputs.interactions, or remove this algorithm."
+                "Map a `rating` column of the interactions, or remove this algorithm."
             )
         ratings = data.ratings
         user_count, item_count = ratings.shape

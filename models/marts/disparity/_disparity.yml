@@ -427,6 +427,9 @@ models:
         description: >
           The share of the group's users that the parts rest on: 1 unless over 50,000 users have lists. Parts are
           null where the sample holds too few of a cell's users.
+      - name: is_by_popularity
+        data_type: boolean
+        description: Whether popularity_part is at least half of share_change.
 
   - name: scorecard
     description: How do the systems compare overall? One row per algorithm and group.
@@ -508,6 +511,11 @@ models:
       - name: lost_taste_chance
         data_type: *float
         description: That share under lists that are drawn at random from each user's history.
+      - name: follows_nobody
+        data_type: boolean
+        description: >
+          Whether the slope is flattened, under half its reliability, and not clearly over the tolerance, as that of
+          lists under the wrong ids would be.
 
   - name: second_readings
     description: >

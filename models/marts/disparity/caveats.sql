@@ -1,6 +1,12 @@
 {% set percent = "cast(floor(100 * caveats.measured + 0.500001) as bigint) || '%'" %}
 {% set first_told = 'hides_a_change desc, hides_a_finding desc, floor(1e6 * sum_e * abs(shift) + 0.5) desc, '
     ~ bytewise('reading || group_attribute || user_group || category') ~ ' asc' %}
+{% set whole = ", with the rest of audit_experiments, which replaces that of the preset" if audit_settings().preset else '' %}
+{% set text_value = "'\"' || cells.setting_value || '\"'" %}
+{# Written as an escape, a quote within a kind cannot end a shell's quoting. #}
+{% set keep = filled_in(set_setting(['audit_inputs', 'interactions', 'keep'], '{…]}'), [
+    "replace('\"' || mixed.column_name || '\": [' || mixed.other_kinds, " ~ text_literal("'") ~ ', ' ~ text_literal('\\u0027') ~ ')'
+]) %}
 {% set if_old = ' If they are not new, give items an available_from.' if has_no_dates() else '' %}
 
 with
@@ -80,9 +86,16 @@ readings as (
         cells.view_key,
         cells.reading,
         {{ isolated('cells.category') }} || ' is off by ' || {{ signed_percent('cells.main_excess_disparity') }}
-        || ' for ' || case when cells.group_attribute = 'all' then 'everyone' else {{ group_in_words('cells') }} end
-        || ', but ' || coalesce({{ signed_percent('cells.excess_disparity') }}, 'not chosen at all') as figures,
-        'set ' || replace(cells.setting, ': ', ' to ') || '.' || coalesce(
+        || case
+            when cells.group_attribute = 'all' then ' for everyone'
+            else ' for users with ' || {{ labels_in_words('cells', audit_settings()) }}
+        end || ', but ' || coalesce({{ signed_percent('cells.excess_disparity') }}, 'not chosen at all') as figures,
+        case cells.reading
+            when 'low_ratings' then {{ experiment_setting_of('cells.experiment', 'min_rating', 'cells.setting_value') }}
+            when 'recent_history' then {{ experiment_setting_of('cells.experiment', 'history_after', text_value) }}
+            when 'split_labels' then {{ experiment_setting_of('cells.experiment', 'overlap', text_value) }}
+            when 'top_slots' then {{ experiment_setting_of('cells.experiment', 'position_weight', text_value) }}
+        end || '{{ whole }}.' || coalesce(
             ' The table second_readings also has findings that hang on ' || other_readings.names || '.', ''
         ) as advice
     from read_cells as cells
@@ -131,7 +144,8 @@ select
         when 'history_follows_lists'
             then
                 {{ percent }} || ' of the history is choices from the audited lists, so the lists are partly '
-                || 'compared with themselves. Set history to before_lists, or use a window.'
+                || 'compared with themselves. Use a window, or '
+                || {{ experiment_setting_of('algorithms.experiment', 'history', text_literal('"before_lists"')) }} || '.'
         when 'users_without_history'
             then
                 {{ percent }} || ' of the slots went to users with no history, and were not judged. '
@@ -148,7 +162,8 @@ select
             then
                 'Users with many lists decide a verdict: counting each user once moves a result by '
                 || cast(floor(100 * caveats.measured + 0.500001) as bigint)
-                || ' points. Remove bots and test accounts, or set user_weight to equal.'
+                || ' points. Remove bots and test accounts, or '
+                || {{ experiment_setting_of('algorithms.experiment', 'user_weight', text_literal('"equal"')) }} || '.'
         when 'small_category'
             then
                 'The category ' || {{ isolated('smallest.category') }} || ' has too few items ('
@@ -166,11 +181,11 @@ select
                 || ' of the rows of the history seem to be no choice, but count as one: ' || mixed.column_name
                 || ' is ' || substring(mixed.doubtful_kinds, 1, 300) || ' in those'
                 || coalesce(', and ' || substring(nullif(mixed.other_kinds, ''), 1, 300) || ' in the others', '')
-                || '. Add the kinds that are choices to the option keep of interactions' || coalesce(
-                    ': start from {"' || mixed.column_name || '": ['
-                    || case when length(mixed.other_kinds) between 1 and 300 then mixed.other_kinds end
-                    || ']}, and take out any that is none', ''
-                ) || '.'
+                || case
+                    when length(mixed.other_kinds) between 1 and 300
+                        then '. To keep only the kinds that are choices, ' || {{ keep }} || ', and take out any that is none.'
+                    else '. List the kinds that are choices in {{ input_setting('interactions', 'keep') }}.'
+                end
         when 'unmatched_titles'
             then
                 'Titles that fit no item, or several, fill up to ' || {{ percent }} || ' of the slots of a group. They '

@@ -196,7 +196,9 @@ select
     judged.own_effect,
     explanations.other_attribute as explained_by,
     judged.is_harmed and explanations.other_attribute is null as needs_own_repair,
-    judged.sample_share
+    judged.sample_share,
+    judged.group_part is not null and coalesce(popularity.popularity_part / nullif(judged.share_change, 0) >= 0.5, false)
+        as is_by_popularity
 from judged
 left join explanations on {{ same(cell, 'judged', 'explanations') }} and explanations.place = 1
 inner join {{ ref('bias_audit', 'int_audit__popularity_effects') }} as popularity

@@ -64,7 +64,10 @@ tested as (
 ),
 
 fits as (
-    {{ with_q_values('tested') }}
+    select
+        *,
+        is_beyond_chance and gap + gap_margin < -tolerance as is_flattened
+    from ({{ with_q_values('tested') }}) as adjusted
 )
 
 select
@@ -85,7 +88,7 @@ select
         when fits.can_tell is null then null
         when not fits.can_tell then 'too_few_users'
         when fits.is_beyond_chance and fits.slope - fits.slope_margin > 1 + fits.tolerance then 'exaggerated'
-        when fits.is_beyond_chance and fits.gap + fits.gap_margin < -fits.tolerance then 'flattened'
+        when fits.is_flattened then 'flattened'
         when
             fits.slope + fits.slope_margin <= 1 + fits.tolerance and fits.gap - fits.gap_margin >= -fits.tolerance
             and withheld.experiment is null then 'faithful'
@@ -95,7 +98,12 @@ select
     moves.moved_share_low,
     moves.moved_share_high,
     fits.lost_taste_share,
-    fits.lost_taste_chance
+    fits.lost_taste_chance,
+    coalesce(
+        fits.can_tell and fits.is_flattened and fits.slope < fits.reliability / 2
+        and fits.slope - fits.slope_margin <= fits.tolerance,
+        false
+    ) as follows_nobody
 from moves
 inner join algorithms on moves.view_key = algorithms.view_key
 left join fits on {{ same_group('moves', 'fits') }}

@@ -12,7 +12,7 @@ audited as (
 )
 
 select
-    {{ error_columns(1, "'audit_experiments.' || experiments.experiment || ' has no list to audit'
+    {{ error_columns(1, experiment_setting_of('experiments.experiment') ~ " || ' has no list to audit'
         || coalesce(' from ' || experiments.period_start || ' to ' || experiments.period_end, '')
         || ': none shows an item of its categories, within list_length'
         || case when experiments.min_interactions > 0 then ', to a user who has a history in it' else '' end
@@ -26,7 +26,7 @@ where
 
 union all
 select
-    {{ error_columns(2, "'audit_experiments.' || experiments.experiment || '.compare_to is \"' || experiments.compare_to
+    {{ error_columns(2, experiment_setting_of('experiments.experiment', 'compare_to') ~ " || ' is \"' || experiments.compare_to
         || case when count(*) over (partition by experiments.experiment) > 1 or baseline.algorithm is null
             then '\", which has no list to audit.'
             else '\", and no other algorithm has a list to compare with it.' end",

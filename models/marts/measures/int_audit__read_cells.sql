@@ -10,7 +10,8 @@ readings as (
         main.user_group,
         main.category,
         kinds.kind as reading,
-        kinds.setting,
+        kinds.setting_value,
+        kinds.setting_key || ': ' || kinds.setting_value as setting,
         other.user_count,
         other.excess_disparity,
         other.excess_ci_low,
@@ -36,7 +37,7 @@ readings as (
     inner join {{ ref('bias_audit', 'int_audit__estimates') }} as main
         on other.parent_key = main.view_key and {{ same(group_and_category, 'other', 'main') }} and main.basis = 'group'
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
-    where kinds.setting is not null
+    where kinds.setting_key is not null
 ),
 
 judged as (

@@ -24,7 +24,7 @@ category_counts as (
 )
 
 select
-    {{ error_columns(1, "'audit_experiments.' || experiments.experiment || ' leaves nobody: '
+    {{ error_columns(1, experiment_setting_of('experiments.experiment') ~ " || ' leaves nobody: '
         || case when category_counts.category_count is null
             then 'no item passes categories, exclude_categories and overlap'
             else 'no user has min_interactions (' || experiments.min_interactions
@@ -43,7 +43,7 @@ where group_counts.group_count is null
 
 union all
 select
-    {{ error_columns(2, "'audit_experiments.' || group_counts.experiment || ' has '
+    {{ error_columns(2, experiment_setting_of('group_counts.experiment') ~ " || ' has '
         || group_counts.group_count || ' groups and ' || category_counts.category_count
         || ' categories, and the limit for groups times categories is " ~ max_cells ~ ". '
         || 'Use coarser attributes or bands, or name fewer categories.'") }}
@@ -54,7 +54,7 @@ where group_counts.group_count * category_counts.category_count > {{ max_cells }
 {% if settings.has_samples %}
     union all
     select
-        {{ error_columns('-1.0 / (1 + largest_size)', "'audit_experiments.' || experiment || '.sample asks for '
+        {{ error_columns('-1.0 / (1 + largest_size)', experiment_setting_of('experiment', 'sample') ~ " || ' asks for '
             || sample_users || ' users, but the cohort has only ' || stratum_size
             || case when label = '' then '' else ' in the group ' || label end
             || case when stratum_size = 0 then '. Check its spelling and the filters.'
@@ -67,8 +67,8 @@ where group_counts.group_count * category_counts.category_count > {{ max_cells }
 union all
 select
     {{ error_columns(3, "'Two groups of ' || group_attribute || ' would both be named \"' || user_group
-        || '\". Replace the + in those values of audit_inputs.'
-        || case when bool_or(is_cut) then 'served_lists.' else 'users.' end") }}
+        || '\". Replace the + in those values of '
+        || " ~ input_setting_of("case when bool_or(is_cut) then 'served_lists' else 'users' end") ~ " || '.'") }}
 from {{ ref('bias_audit', 'int_audit__groups') }}
 group by group_attribute, user_group
 having min(labels) != max(labels)

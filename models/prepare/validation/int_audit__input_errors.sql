@@ -65,7 +65,7 @@ categories as (
 )
 
 select
-    {{ error_columns(1, "'audit_inputs.' || input_name || ' has no rows with ids. '
+    {{ error_columns(1, input_setting_of('input_name') ~ " || ' has no rows with ids. '
         || 'Check the export that made it. Nothing was audited.'") }}
 from summary
 where
@@ -76,7 +76,7 @@ where
 {% for name, id, is_stated in [('users', 'user_id', 'is_described'), ('items', 'item_id', 'is_in_catalog')] %}
     union all
     select
-        {{ error_columns(2, "'In audit_inputs.' || input_name || ', the " ~ id ~ " ' || " ~ id ~ " || ' was stored '
+        {{ error_columns(2, "'In ' || " ~ input_setting_of('input_name') ~ " || ', the " ~ id ~ " ' || " ~ id ~ " || ' was stored '
             || 'as a float, which may be too large to be exact, so different ids may have become one. '
             || 'Export the ids as text or as whole numbers.'") }}
     from (
@@ -101,7 +101,7 @@ where
 {% for attribute in settings.attributes %}
     union all
     select
-        {{ error_columns(3, "'audit_inputs.users gives user ' || user_id || "
+        {{ error_columns(3, "'" ~ input_setting('users') ~ " gives user ' || user_id || "
             ~ text_literal(' two values of ' ~ attribute ~ ': ')
             ~ " || min(attribute_" ~ loop.index ~ ") || ' and '
             || max(attribute_" ~ loop.index ~ ") || '. Keep one row per user.'") }}
@@ -113,8 +113,8 @@ where
 
 union all
 select
-    {{ error_columns(4, "'The ids in audit_inputs.' || input_name || ' (such as ' || stated_example
-        || ') match almost none in audit_inputs.' || log_name || ' (such as ' || chosen_example
+    {{ error_columns(4, "'The ids in ' || " ~ input_setting_of('input_name') ~ " || ' (such as ' || stated_example
+        || ') match almost none in ' || " ~ input_setting_of('log_name') ~ " || ' (such as ' || chosen_example
         || '). ' || coalesce(
             case when input_name = 'items' then " ~ advice_on_item_ids('interactions', 'chosen_example') ~ " end,
             'Ids are compared as text, so write them the same way in both.'
@@ -125,10 +125,11 @@ where matched_count * 20 < possible_count
 {% for name in settings.taxonomies if separators.get(name) is none %}
     union all
     select
-        {{ error_columns(5, "'audit_inputs.items has the ' || category_by || ' ' || category
-            || ', which looks like several. Set audit_inputs.items.category_separator to '
-            || case when category_by = 'category' then '\"|\"' else '{' || category_by || ': \"|\"}' end
-            || ' to split it, or use \"\" to keep it whole.'") }}
+        {{ error_columns(5, "'" ~ input_setting('items') ~ " has the ' || category_by || ' ' || category
+            || ', which looks like several. ' || case
+                when category_by = 'category' then " ~ text_literal(set_input_option('items', 'category_separator', '"|"')) ~ "
+                else " ~ filled_in(set_input_option('items', 'category_separator', '{"…": "|"}'), ['category_by']) ~ "
+            end || ' to split it, or use \"\" to keep it whole.'") }}
     from categories
     where category_by = {{ text_literal(name) }} and category like '%|%'
 
@@ -136,9 +137,10 @@ where matched_count * 20 < possible_count
     {% for mark in [',', ';'] %}
         union all
         select
-            {{ error_columns(5, text_literal('audit_inputs.items has the ' ~ name ~ ' "')
-                ~ ' || min(parts.category) || ' ~ text_literal('", which looks like several. Set audit_inputs.items.category_separator to '
-                ~ (tojson(mark) if name == 'category' else tojson({name: mark})) ~ ' to split it, or use "" to keep it whole.')) }}
+            {{ error_columns(5, text_literal(input_setting('items') ~ ' has the ' ~ name ~ ' "')
+                ~ ' || min(parts.category) || ' ~ text_literal('", which looks like several. '
+                ~ set_input_option('items', 'category_separator', tojson(mark if name == 'category' else {name: mark}))
+                ~ ' to split it, or use "" to keep it whole.')) }}
         from ({{ one_row_per_element(
             '(select category, ' ~ split_text('category', mark) ~ ' as part from categories where category_by = '
             ~ text_literal(name) ~ " and category like '%" ~ mark ~ "%') as joined", ['part'], ['category']
@@ -153,7 +155,7 @@ where matched_count * 20 < possible_count
 
 union all
 select
-    {{ error_columns(6, "'audit_experiments.' || named.experiment || ' names the category \"'
+    {{ error_columns(6, experiment_setting_of('named.experiment') ~ " || ' names the category \"'
         || named.category || '\", which no item has.'", 'named.category', 'categories.category') }}
 from ({{ named_categories(settings) }}) as named
 inner join experiments on named.experiment = experiments.experiment
@@ -164,7 +166,7 @@ where known.category is null
 
 union all
 select
-    {{ error_columns(7, "'audit_experiments.' || experiments.experiment || ' sets min_rating, but '
+    {{ error_columns(7, experiment_setting_of('experiments.experiment') ~ " || ' sets min_rating, but '
         || 'the interactions have no ratings. Map a rating column, or remove min_rating.'") }}
 from experiments
 cross join summary
@@ -172,8 +174,9 @@ where summary.input_name = 'interactions' and summary.rated_count = 0 and experi
 
 union all
 select
-    {{ error_columns(8, "'audit_experiments.' || experiments.experiment || ' goes by time, but audit_inputs.'
-        || summary.input_name || case when summary.timed_count = 0 then ' has no times' else ' lacks some times' end
+    {{ error_columns(8, experiment_setting_of('experiments.experiment') ~ " || ' goes by time, but '
+        || " ~ input_setting_of('summary.input_name') ~ "
+        || case when summary.timed_count = 0 then ' has no times' else ' lacks some times' end
         || '. Map occurred_at for interactions and served_at for served_lists under columns, and fill them in.'") }}
 from experiments
 inner join summary on summary.input_name in ('interactions', 'served_lists')
@@ -190,7 +193,7 @@ where
 {% if 'max_age_days' in settings.policy %}
     union all
     select
-        {{ error_columns(8, "'audit_policy.max_age_days is set, but audit_inputs.' || input_name || ' has no times. '
+        {{ error_columns(8, "'" ~ setting_name(['audit_policy', 'max_age_days']) ~ " is set, but ' || " ~ input_setting_of('input_name') ~ " || ' has no times. '
             || 'Map served_at or occurred_at under columns, or remove max_age_days.'") }}
     from summary
     where input_name = '{{ 'served_lists' if 'served_lists' in settings.inputs else 'interactions' }}' and timed_count = 0
@@ -199,7 +202,7 @@ where
 {% if 'weight' in settings.columns.interactions %}
     union all
     select
-        {{ error_columns(9, "'audit_inputs.interactions has ' || count(*)
+        {{ error_columns(9, "'" ~ input_setting('interactions') ~ " has ' || count(*)
             || ' rows whose weight is missing, negative or infinite, '
             || 'such as user ' || min(user_id || ' and item ' || item_id)
             || '. Give each a number of 0 or more; net refunds off their purchases first.'") }}

@@ -2,6 +2,8 @@
 
 -- depends_on: {{ ref('bias_audit', 'int_audit__input_errors') }}
 {% set settings = audit_settings() %}
+{% set lists = input_setting('served_lists') %}
+{% set allow_any = set_setting(['audit_inputs', 'served_lists', 'min_match_share'], '0') %}
 
 with
 
@@ -96,14 +98,14 @@ configured_names as (
 )
 
 select
-    {{ error_columns(1, "'The ' || id_matches.kind || ' ids in audit_inputs.served_lists do not match '
+    {{ error_columns(1, "'The ' || id_matches.kind || ' ids in " ~ lists ~ " do not match '
         || 'the other inputs: ' || cast(round(100 * id_matches.match_share) as integer)
         || '% are known, and the lists have ' || substring(id_matches.unknown_example, 1, 80)
         || ' where the others have ids such as ' || id_matches.known_example || '. '
         || coalesce(
             case when id_matches.kind = 'item' then " ~ advice_on_item_ids('served_lists', 'id_matches.unknown_example') ~ " end,
             'Export the original ids, not the 0..n-1 numbers inside a model.'
-        ) || ' If the ids are right, set audit_inputs.served_lists.min_match_share to 0.'") }}
+        ) || ' If the ids are right, " ~ allow_any ~ ".'") }}
 from id_matches
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 where
@@ -119,10 +121,10 @@ where
     union all
     select
         {{ error_columns(0, "'Only ' || cast(floor(100 * match_share) as integer) || '% of the titles in '
-            || 'audit_inputs.served_lists fit one item. The lists have \"' || substring(example, 1, 80)
+            || '" ~ lists ~ " fit one item. The lists have \"' || substring(example, 1, 80)
             || '\" where items has titles such as \"' || coalesce((select min(title) from items), '')
-            || '\". Give the bare titles, and set audit_inputs.served_lists.list_separator if a value holds '
-            || 'several on one line. If the titles are right, set audit_inputs.served_lists.min_match_share to 0.'") }}
+            || '\". Give the bare titles, and set " ~ input_setting('served_lists', 'list_separator') ~ " if a value holds '
+            || 'several on one line. If the titles are right, " ~ allow_any ~ ".'") }}
     from (
         select
             sum(case when outcome in ('exact', 'typo') then slot_count else 0 end) / sum(slot_count) as match_share,
@@ -135,9 +137,10 @@ where
 {% if 'padding' not in settings.inputs.get('served_lists', {}) %}
     union all
     select
-        {{ error_columns(0, "'In audit_inputs.served_lists, the item ' || items.item_id || ' is repeated to the end of '
-            || fillers.filled_count || ' lists, as padding would be. Set audit_inputs.served_lists.padding to \"'
-            || items.item_id || '\", or to \"\" if users did see it there.'") }}
+        {{ error_columns(0, "'In " ~ lists ~ ", the item ' || items.item_id || ' is repeated to the end of '
+            || fillers.filled_count || ' lists, as padding would be. '
+            || " ~ filled_in(set_input_option('served_lists', 'padding', '"…"'), ['items.item_id']) ~ "
+            || ', or \"\" if users did see it there.'") }}
     from fillers
     inner join items on fillers.item_key = items.item_key
     where
@@ -152,11 +155,11 @@ where
 {% if 'ranks' not in settings.inputs.get('served_lists', {}) %}
     union all
     select
-        {{ error_columns(2, "'audit_inputs.served_lists gives ' || views.algorithm
+        {{ error_columns(2, "'" ~ lists ~ " gives ' || views.algorithm
             || ' ranks from ' || views.lowest_rank || ' to ' || views.highest_rank
             || coalesce(' in steps of ' || nullif(views.even_step, 1), '')
-            || '. Set audit_inputs.served_lists.ranks to order if they only sort each list, '
-            || 'or to places if the other slots were not logged.'") }}
+            || '. " ~ set_input_option('served_lists', 'ranks', '"order"') ~ " if they only sort each list, '
+            || 'or \"places\" if the other slots were not logged.'") }}
     from views
     inner join experiments on views.experiment_key = experiments.experiment_key
     where
@@ -175,21 +178,21 @@ where
 
 union all
 select
-    {{ error_columns(2, "'audit_inputs.served_lists has ' || unranked_count || ' rows of ' || algorithm
+    {{ error_columns(2, "'" ~ lists ~ " has ' || unranked_count || ' rows of ' || algorithm
         || ' with neither a rank nor a score. Fill them in, or remove them.'") }}
 from views
 where unranked_count > 0
 
 union all
 select
-    {{ error_columns(3, "'audit_inputs.served_lists gives ' || algorithm || ' the rank ' || lowest_rank
+    {{ error_columns(3, "'" ~ lists ~ " gives ' || algorithm || ' the rank ' || lowest_rank
         || '. Ranks count up from 0 or 1; map any other number as score.'") }}
 from views
 where lowest_rank < 0 and not is_order_only
 
 union all
 select
-    {{ error_columns(3, "'audit_inputs.served_lists gives ' || algorithm || ' the rank 0 in '
+    {{ error_columns(3, "'" ~ lists ~ " gives ' || algorithm || ' the rank 0 in '
         || rank_zero_count || ' rows and the rank 1 in ' || rank_one_count
         || ', so some lists seem to count from 0 and most from 1. Count them all from 1.'") }}
 from views
@@ -197,7 +200,7 @@ where lowest_rank = 0 and 2 * rank_zero_count < rank_one_count and not is_order_
 
 union all
 select
-    {{ error_columns(4, "'In audit_inputs.served_lists, most rows of ' || views.algorithm || ' have a '
+    {{ error_columns(4, "'In " ~ lists ~ ", most rows of ' || views.algorithm || ' have a '
         || 'served_at of their own, so they cannot be gathered into lists. Give the rows of one list '
         || 'the same time, or add a rank column.'") }}
 from views
@@ -205,7 +208,7 @@ inner join lone_rows on views.view_key = lone_rows.view_key
 
 union all
 select
-    {{ error_columns(4, "'In audit_inputs.served_lists, many items share their rank with another '
+    {{ error_columns(4, "'In " ~ lists ~ ", many items share their rank with another '
         || 'item of the same list, so several lists seem to be mixed. Tell them apart by mapping '
         || 'served_at, algorithm, experiment or fold under columns, or by adding a column such as the '
         || 'surface to groups.'") }}
@@ -214,7 +217,7 @@ having 4 * {{ count_if('shares_its_rank or rank > given_rank') }} > count(*)
 
 union all
 select
-    {{ error_columns(4, "'audit_inputs.served_lists has a list served at ' || experiments.period_end
+    {{ error_columns(4, "'" ~ lists ~ " has a list served at ' || experiments.period_end
         || ', which is in the future, and the window of ' || experiments.experiment
         || ' would end there. Correct the time, or set window.as_of.'") }}
 from experiments
@@ -224,7 +227,7 @@ where experiments.as_of is null and experiments.period_end > settings.run_at + i
 
 union all
 select
-    {{ error_columns(5, "'audit_inputs.served_lists names the experiment \"' || views.named_experiment
+    {{ error_columns(5, "'" ~ lists ~ " names the experiment \"' || views.named_experiment
         || '\", which is not in audit_experiments.'", 'views.named_experiment', 'experiments.experiment') }}
 from views
 cross join experiments
@@ -232,7 +235,7 @@ where views.experiment_key is null
 
 union all
 select
-    {{ error_columns(6, "'In audit_inputs.served_lists, only some rows of ' || algorithm
+    {{ error_columns(6, "'In " ~ lists ~ ", only some rows of ' || algorithm
         || ' have a fold or an experiment. Give all of them one, or none.'") }}
 from views
 group by algorithm
@@ -251,7 +254,7 @@ having
 
 union all
 select
-    {{ error_columns(7, "'audit_inputs.served_lists gives ' || views.algorithm || ' folds from '
+    {{ error_columns(7, "'" ~ lists ~ " gives ' || views.algorithm || ' folds from '
         || views.lowest_fold || ' to ' || views.highest_fold || ', but experiment '
         || experiments.experiment || ' has ' || experiments.fold_count || ', counted from 0. '
         || 'Set its split to the one that the model was trained on.'") }}
@@ -262,13 +265,13 @@ where views.lowest_fold < 0 or views.highest_fold >= experiments.fold_count
 union all
 select
     {{ error_columns(8, "views.algorithm || ' names both served lists and an entry of '
-        || 'audit_algorithms. Rename the entry, and give it a type.'") }}
+        || '" ~ setting_name(['audit_algorithms']) ~ ". Rename the entry, and give it a type.'") }}
 from views
 inner join configured_names on views.algorithm = configured_names.algorithm
 
 union all
 select
-    {{ error_columns(9, "'audit_algorithms.' || configured_names.algorithm || '.base is \"'
+    {{ error_columns(9, "'" ~ setting_name(['audit_algorithms']) ~ ".' || configured_names.algorithm || '.base is \"'
         || configured_names.base || '\", which is neither trained nor served.'",
         'configured_names.base', 'views.algorithm') }}
 from configured_names

@@ -18,7 +18,7 @@ named as (
         {{ 'union all' if not loop.first }}
         select
             experiment,
-            '{{ key }}' as setting,
+            {{ experiment_setting_of('experiment', key) }} as setting,
             category,
             folded_category
         from ({{ rows }}) as stated
@@ -58,7 +58,7 @@ sums as (
 )
 
 select
-    {{ error_columns(1, "'audit_experiments.' || named.experiment || '.' || named.setting || ' names the category \"'
+    {{ error_columns(1, "named.setting || ' names the category \"'
         || named.category || '\", which none of its items has.'", 'named.category', 'categories.category') }}
 from named
 inner join categories on named.experiment = categories.experiment
@@ -67,7 +67,7 @@ where known.category is null
 
 union all
 select
-    {{ error_columns(2, "'The targets in audit_experiments.' || experiment || '.against add up to ' || case
+    {{ error_columns(2, "'The targets in ' || " ~ experiment_setting_of('experiment', 'against') ~ " || ' add up to ' || case
         when floors > most + 1e-6
             then " ~ plain_percent('floors') ~ " || ', but no lists can give those categories more than '
                 || " ~ plain_percent('most') ~ " || '. Lower some.'
@@ -80,7 +80,7 @@ where floors > most + 1e-6 or ceilings < fewest - 1e-6
 -- Or stale dates would switch a quota off. A whole mix is recounted instead.
 union all
 select
-    {{ error_columns(2, "'audit_experiments.' || categories.experiment || '.against has a target for \"'
+    {{ error_columns(2, experiment_setting_of('categories.experiment', 'against') ~ " || ' has a target for \"'
         || categories.category || '\", but none of its items could be shown to anyone. '
         || 'Correct the dates of items or unavailable, or remove the target.'") }}
 from categories
@@ -100,7 +100,8 @@ where
                 union all
                 select
                     {{ error_columns(3, text_literal(
-                        'audit_experiments.' ~ name ~ '.unavailable names the ' ~ attribute ~ ' "' ~ value ~ '", which no user has.'
+                        setting_name(['audit_experiments', name, 'unavailable'])
+                        ~ ' names the ' ~ attribute ~ ' "' ~ value ~ '", which no user has.'
                     ), text_literal(value), 'known.label') }}
                 from (
                     select
@@ -117,7 +118,8 @@ where
     {% if experiment.own_column %}
         union all
         select
-            {{ error_columns(0, text_literal('audit_experiments.' ~ name ~ '.category_by finds no item that is a user\'s own: users have a '
+            {{ error_columns(0, text_literal(setting_name(['audit_experiments', name, 'category_by'])
+                ~ ' finds no item that is a user\'s own: users have a '
                 ~ experiment.own_column ~ ' such as "') ~ " || coalesce(min(nullif(audiences.own_label, '(unknown)')), '')
                 || '\", and items such as \"' || coalesce((select lower(min(" ~ item_label('stated', experiment, settings) ~ ')) from '
                 ~ ref('bias_audit', 'stg_audit__items') ~ " as stated), '') || '\". Write them alike.'") }}

@@ -1,24 +1,16 @@
-"""Turns the call's arguments into the vars of a project, and words errors in the call's own terms."""
+"""Turns the call's arguments into the vars of a project."""
 
 import copy
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
 from ..errors import AuditError
+from ..terms import OWN_OPTIONS, Terms
 
 INPUTS = ("interactions", "items", "served_lists", "users")
-# Options that one input alone has need no name for it.
-OWN_OPTIONS = {
-    "category_separator": "items",
-    "bands": "users",
-    **dict.fromkeys(
-        ("match", "list_separator", "padding", "ranks", "min_match_share"), "served_lists"
-    ),
-}
 _COLUMNS = {
     "interactions": ("user_id", "item_id", "rating", "occurred_at", "weight", "is_test"),
     "items": ("item_id", "category", "title", "available_from", "available_until"),
@@ -38,12 +30,14 @@ _COLUMNS = {
 @dataclass
 class Arguments:
     variables: dict[str, Any]
+    terms: Terms
     frames: dict[str, Any] = field(default_factory=dict)
     shared_columns: set[str] = field(default_factory=set)
 
     @classmethod
     def read(
         cls,
+        terms: Terms,
         inputs: dict[str, Any],
         columns: Mapping[str, str] | None,
         options: Mapping[str, Mapping[str, Any]] | None,
@@ -59,7 +53,7 @@ class Arguments:
         for name, value in {"columns": columns, "options": options, "settings": settings}.items():
             if not isinstance(value, Mapping | None):
                 raise AuditError(f"{name} is a {type(value).__name__}. Pass a dict.")
-        own = cls(_plain(settings or {}))
+        own = cls(_plain(settings or {}), terms)
         for key in own.variables:
             if not str(key).startswith("audit_"):
                 raise AuditError(
@@ -111,9 +105,8 @@ class Arguments:
             self._merge(["audit_inputs", OWN_OPTIONS[key], key], value)
             return
         if key in ("keep", "drop", "missing_values"):
-            raise AuditError(
-                f"{key} is an option of one input. Give it as audit_inputs.interactions.{key}."
-            )
+            option = self.terms.setting_name(["audit_inputs", "interactions", key])
+            raise AuditError(f"{key} is an option of one input. Give it as {option}.")
         if "audit_preset" in self.variables and not self.variables.get("audit_experiments"):
             raise AuditError(
                 f"{key} would replace the preset's experiments. Give them whole, in settings."
@@ -173,8 +166,9 @@ class Arguments:
                     f' Did you mean "{name}"?' for name in get_close_matches(str(ours), known, 1)
                 )
                 hint = " Write our name first, and yours second." if theirs in known else hint
+                argument = self.terms.setting_name(["audit_inputs", "items", "columns"])
                 raise AuditError(
-                    f'columns maps "{ours}", which is not one of: {", ".join(known)}.{hint}'
+                    f'{argument} maps "{ours}", which is not one of: {", ".join(known)}.{hint}'
                 )
             for name, names in wanted.items():
                 if (
@@ -204,33 +198,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, type):  # A user's recommender.
         return f"{value.__module__}:{value.__qualname__}"
     return value.tolist() if hasattr(value, "tolist") else copy.copy(value)
-
-
-def in_terms_of_the_call(message: str) -> str:
-    message = re.sub(
-        r"Map it in audit_inputs\.\w+\.columns, as \{(.*?): NAME\}",
-        r'Map it with columns={"\1": NAME}',
-        message,
-    )
-    message = re.sub(r"audit_inputs\.(\w+ is missing[^.]*)\..*", r"\1. Pass it too.", message)
-
-    def option(match: re.Match[str]) -> str:
-        name, key = match.groups()
-        if key is None or key == "path":
-            return name
-        return (
-            key
-            if key == "columns" or OWN_OPTIONS.get(key) == name
-            else f'options["{name}"]["{key}"]'
-        )
-
-    message = re.sub(r"audit_inputs\.(\w+)(?:\.(\w+))?", option, message)
-    message = re.sub(
-        r"audit_experiments\.main\.(?=\w)|audit_(?=policy|algorithms|seed)", "", message
-    )
-    message = re.sub(
-        r": YAML reads NO as false and 010 as 8| YAML reads 1e-3 as text, so write 0.001.",
-        "",
-        message,
-    )
-    return message.replace("audit_experiments.main", "The audit")

@@ -10,10 +10,10 @@ from ..errors import AuditError
 from ..files import local_path
 from ..ingest.wholeness import require_inputs_unchanged
 from ..inprocess.warehouse import Warehouse
-from ..publishing.history import THIS_RUN, open_published, require_known_format
-from ..reports.data import Caller
+from ..publishing.history import THIS_RUN, open_published
+from ..terms import CallTerms, Terms
 from ..workspace import Call, as_call
-from .arguments import Arguments, in_terms_of_the_call
+from .arguments import Arguments
 from .result import Result
 from .tables import Tables, plain_errors
 
@@ -70,32 +70,26 @@ def audit(
         "users": users,
     }
     keywords = experiment if groups is None else {**experiment, "groups": groups}
-    try:
-        return run(
-            Arguments.read(
-                inputs,
-                columns,
-                options,
-                settings,
-                keywords,
-                policy=policy,
-                algorithms=algorithms,
-                seed=seed,
-            ),
-            "call" if settings is None else "project",
-        )[0]
-    except AuditError as error:
-        raise AuditError(
-            str(error) if settings is not None else in_terms_of_the_call(str(error))
-        ) from None
+    arguments = Arguments.read(
+        CallTerms() if settings is None else Terms(),
+        inputs,
+        columns,
+        options,
+        settings,
+        keywords,
+        policy=policy,
+        algorithms=algorithms,
+        seed=seed,
+    )
+    return run(arguments)[0]
 
 
-def run(arguments: Arguments, caller: Caller) -> tuple[Result, dict[str, Any]]:
+def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
     """The result, and each input's options as they were applied."""
     connection = temporary_connection()
     try:
         with (
-            as_call(Call(arguments.frames, frozenset(arguments.shared_columns))),
+            as_call(Call(arguments.frames, frozenset(arguments.shared_columns), arguments.terms)),
             plain_errors(),
         ):
             warehouse = Warehouse(connection, arguments.variables)
@@ -119,7 +113,8 @@ def run(arguments: Arguments, caller: Caller) -> tuple[Result, dict[str, Any]]:
     for name in arguments.frames:
         connection.unregister(f"frame_{name}")
     return Result(
-        Tables(connection, warehouse.project.public_tables(), warehouse.build), caller
+        Tables(connection, warehouse.project.public_tables(), warehouse.build),
+        arguments.terms.caller,
     ), applied
 
 
@@ -132,6 +127,5 @@ def open(path: str | os.PathLike[str] = "output") -> Result:
             f"There is no audit at {given.absolute()}. Name the folder that holds audit.duckdb."
         )
     connection = open_published(file)
-    require_known_format(connection, file)
     names = [name for (name,) in connection.sql("show tables").fetchall()]
     return Result(Tables(connection, names, file=file))

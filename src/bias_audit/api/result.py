@@ -12,8 +12,10 @@ from ..database import interruptibly
 from ..errors import AuditError
 from ..files import local_path, replacing
 from ..publishing.repairs import as_text, repair_document
-from ..reports import formats
-from ..reports.data import Audit, Caller
+from ..reports.read.data import Audit
+from ..reports.summary import formats
+from ..reports.summary.summary import Summary
+from ..terms import Caller
 from .tables import Tables
 
 if TYPE_CHECKING:
@@ -102,19 +104,19 @@ class Result:
     def to_markdown(self) -> str:
         """The summary, for chat or a pull request, as a build's summary.md has it."""
         with self._tables.in_use():
-            return formats.as_markdown(self._audit())
+            return formats.as_markdown(Summary.of(self._audit()))
 
     def to_dict(self) -> dict[str, Any]:
         """The outcome, its sentences and its rows, as a build's findings.json has them."""
         with self._tables.in_use():
-            return json.loads(formats.as_json(self._audit()))
+            return json.loads(formats.as_json(Summary.of(self._audit())))
 
     def save_report(self, path: str | os.PathLike[str]) -> None:
         """Write the report: one HTML file that needs no network."""
-        from ..reports.page import render_page  # Slow to import.
+        from ..reports.page.page import render_page  # Slow to import.
 
         with self._tables.in_use():
-            page = render_page(self._audit(), figure_folder=None)
+            page = render_page(Summary.of(self._audit()), figure_folder=None)
         _write(path, page, "report")
 
     def figure(
@@ -136,7 +138,7 @@ class Result:
             groups: Attributes, values such as "F", or `{attribute: values}`; "all" is everyone.
             categories: Which to draw. By default, groups and categories are those that moved most.
         """
-        from ..reports.figures import draw  # Slow to import.
+        from ..reports.page.figures import draw  # Slow to import.
 
         with self._tables.in_use():
             return draw(self._audit(), kind, experiment, algorithms, groups, categories)
@@ -173,7 +175,7 @@ class Result:
             return formats.plain_text(self._audit())
 
     def _repr_html_(self) -> str:
-        from ..reports.page import render_summary
+        from ..reports.page.page import render_summary
 
         with self._tables.in_use():
             return render_summary(self._audit())

@@ -12,7 +12,7 @@ import duckdb
 from ..database import temporary_connection
 from ..errors import AuditError
 from ..publishing.history import reading
-from ..reports.data import Marts
+from ..reports.read.data import Marts
 from ..sql_text import identifier
 from ..workspace import thread_count
 
@@ -35,7 +35,7 @@ class Tables:
 
     @property
     def marts(self) -> Marts:
-        return Marts(self.names, self.relation)
+        return Marts(self.relation)
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

@@ -12,9 +12,9 @@ from ..errors import AuditError
 from ..labels import label_key
 from ..publishing.acceptances import FILE, add_acceptances, read_acceptances
 from ..publishing.history import open_published, published_path, reading
-from ..reports.data import CELL, Audit, Marts, Row, cell_of
-from ..reports.sizes import size_of
-from ..reports.wording import counted
+from ..reports.read.data import CELL, Audit, Marts, Row, cell_of
+from ..reports.read.sizes import size_of
+from ..reports.text.wording import counted
 from ..settings.checks import CHECKS
 from ..terminal import printable, say
 

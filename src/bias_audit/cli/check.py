@@ -1,7 +1,6 @@
 """Audits files with no project, and can write the project that would repeat it."""
 
 import json
-import re
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -9,12 +8,13 @@ from typing import Any
 
 import yaml
 
-from ..api.arguments import INPUTS, OWN_OPTIONS, Arguments, in_terms_of_the_call
+from ..api.arguments import INPUTS, Arguments
 from ..api.call import run
 from ..errors import AuditError
 from ..files import ADDRESS, local_path
 from ..publishing.acceptances import read_acceptances
 from ..terminal import say
+from ..terms import CommandTerms
 from .project import create_project, refresh_command, require_free
 
 
@@ -23,11 +23,8 @@ def check(options: Namespace) -> int:
     report = options.report and local_path(options.report)
     if folder:
         require_free(folder)
-    try:
-        arguments = _arguments(options)
-        result, applied = run(arguments, "check")
-    except AuditError as error:
-        raise AuditError(_in_terms_of_the_command(str(error))) from None
+    arguments = _arguments(options)
+    result, applied = run(arguments)
     if report:
         result.save_report(report)
         say(f"Report: {report}", sys.stderr)
@@ -65,7 +62,14 @@ def _arguments(options: Namespace) -> Arguments:
     columns = dict(_pairs(options.column, "--column", "OURS=YOURS"))
     algorithms = keywords.pop("algorithms", None)
     return Arguments.read(
-        inputs, columns, by_input, None, keywords, policy=policy, algorithms=algorithms
+        CommandTerms(),
+        inputs,
+        columns,
+        by_input,
+        None,
+        keywords,
+        policy=policy,
+        algorithms=algorithms,
     )
 
 
@@ -107,27 +111,6 @@ def _value(name: str, text: str) -> Any:
         raise AuditError(
             f"--set {name} is {text!r}, which is not valid YAML. Check its brackets and quotes."
         ) from None
-
-
-def _in_terms_of_the_command(message: str) -> str:
-    message = in_terms_of_the_call(message)
-    message = re.sub(r'columns=\{"(.*?)": NAME\}', r"--column \1=NAME", message)
-    message = re.sub(r'options\["(\w+)"\]\["(\w+)"\]', r"--set \1.\2", message)
-    message = re.sub(
-        rf'[Ss]et ({"|".join(OWN_OPTIONS)}) to ("[^"]*"|\w+)', r"Add --set \1=\2", message
-    )
-    message = re.sub(
-        r"([Ss])et --set (\S+) to ",
-        lambda m: f"{'Add' if m[1] == 'S' else 'add'} --set {m[2]}=",
-        message,
-    )
-    message = re.sub(
-        rf"^({'|'.join(INPUTS)})(?= is | has )",
-        lambda m: "--" + m[1].replace("_", "-"),
-        message,
-        flags=re.M,
-    )
-    return message.replace("Set users.", "Add --users.").replace("columns maps", "--column maps")
 
 
 def _for_every_night(variables: dict[str, Any], applied: dict[str, Any]) -> dict[str, Any]:

@@ -8,14 +8,16 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import duckdb
+from tabulate import tabulate
 
 from ..errors import AuditError
 from ..publishing.history import open_published, published_path
-from ..reports.formats import markdown_text
+from ..reports.summary.formats import markdown_text
 from ..terminal import printable
 
 _USER_LEVEL_TABLES = (
@@ -49,7 +51,7 @@ def print_query(sql: str, folder: Path, output_format: str) -> None:
                 raise AuditError("The query is empty. Try: show tables")
             names = [column[0] for column in result.description]
             rows = (row for batch in iter(lambda: result.fetchmany(10_000), []) for row in batch)
-            printers = {
+            printers: dict[str, Callable[..., None]] = {
                 "table": _table,
                 "csv": _csv,
                 "json": _json,
@@ -73,31 +75,25 @@ def _text(value: Any) -> str:
     return "" if value is None else printable(str(value))
 
 
-def _cells(
+def _lay_out(
     names: list[str],
     rows: Iterator[tuple],
-    escaped: Callable[[str], str],
-    number: Callable[[str], str],
-) -> tuple[list[list[str]], list[bool]]:
-    """The heading and the rows as text, and which columns hold numbers."""
+    style: str,
+    escaped: Callable[[str], str] = str,
+    number: Callable[[str], str] = str,
+) -> None:
     values, kinds = list(rows), int | float | Decimal
-    is_number = [any(isinstance(row[n], kinds) for row in values) for n in range(len(names))]
-    lines = [
-        [
-            number(_text(v))
-            if isinstance(v, kinds) and _NUMBER.match(_text(v))
-            else escaped(_text(v))
-            for v in row
-        ]
-        for row in [names, *values]
+
+    def cell(value: Any) -> str:
+        is_number = isinstance(value, kinds) and _NUMBER.match(_text(value))
+        return (number if is_number else escaped)(_text(value))
+
+    sides = [
+        "right" if any(isinstance(row[n], kinds) for row in values) else "left"
+        for n in range(len(names))
     ]
-    return lines, is_number
-
-
-def _markdown(names: list[str], rows: Iterator[tuple]) -> None:
-    lines, is_number = _cells(names, rows, markdown_text, str)
-    for line in [lines[0], ["---:" if flag else "---" for flag in is_number], *lines[1:]]:
-        print(f"| {' | '.join(line)} |")
+    head, *body = ([cell(value) for value in row] for row in [names, *values])
+    print(tabulate(body, head, style, disable_numparse=True, colalign=sides if body else None))
 
 
 def _latex_number(text: str) -> str:
@@ -105,27 +101,11 @@ def _latex_number(text: str) -> str:
     return rf"${digits}\times10^{{{int(power)}}}$" if power else f"${text}$"
 
 
-def _latex(names: list[str], rows: Iterator[tuple]) -> None:
-    lines, is_number = _cells(names, rows, lambda text: text.translate(_LATEX), _latex_number)
-    head, *body = (" & ".join(line) + r" \\" for line in lines)
-    alignment = "".join("r" if flag else "l" for flag in is_number)
-    print(
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\hline",
-        head,
-        r"\hline",
-        *body,
-        r"\hline",
-        r"\end{tabular}",
-        sep="\n",
-    )
-
-
-def _table(names: list[str], rows: Iterator[tuple]) -> None:
-    lines = [names, *([_text(value) for value in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in [names, ["-" * width for width in widths], *lines[1:]]:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+_table = partial(_lay_out, style="simple")
+_markdown = partial(_lay_out, style="pipe", escaped=markdown_text)
+_latex = partial(
+    _lay_out, style="latex_raw", escaped=lambda text: text.translate(_LATEX), number=_latex_number
+)
 
 
 def _csv(names: list[str], rows: Iterator[tuple]) -> None:

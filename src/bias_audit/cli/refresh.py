@@ -16,8 +16,8 @@ from ..layout import is_public
 from ..publishing.history import open_published
 from ..publishing.lock import lock_output_folder
 from ..publishing.state import announcing, mark_unannounced, read_state
-from ..reports.data import Audit, Marts
-from ..reports.formats import plain_text
+from ..reports.read.data import Audit, Marts
+from ..reports.summary.formats import plain_text
 from ..terminal import say
 from ..workspace import output_folder
 from .project import link_package

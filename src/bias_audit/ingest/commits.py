@@ -51,7 +51,7 @@ def _refuse_table_formats(place: Place, folder: PurePath, request: Request) -> N
     for name, log in _TABLE_LOGS:
         if any(place.matching(folder, tuple(log.split("/")))):
             raise AuditError(
-                f"{request.key}.path lies in the {name} table {place.locate(folder)}, whose files include "
+                f"{request.setting('path')} lies in the {name} table {place.locate(folder)}, whose files include "
                 "deleted rows. Read it with that format's own library, and pass the frame or export it."
             )
 

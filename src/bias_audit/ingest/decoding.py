@@ -25,10 +25,12 @@ def write_plain_copy(path: Path, copy: Path, request: Request) -> None:
         _transcode(path, copy, encoding, request.row_limit is not None)
     except LookupError as error:
         raise AuditError(
-            f"{request.key}.encoding is {encoding!r}. Use a name like utf-8."
+            f"{request.setting('encoding')} is {encoding!r}. Use a name like utf-8."
         ) from error
     except UnicodeError as error:
-        raise AuditError(f"{path} is not valid {encoding}. Set {request.key}.encoding.") from error
+        raise AuditError(
+            f"{path} is not valid {encoding}. Set {request.setting('encoding')}."
+        ) from error
 
 
 def encoding_of(path: Path, is_start_enough: bool = False) -> str:

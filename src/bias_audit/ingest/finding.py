@@ -31,11 +31,11 @@ def find_files(request: Request) -> list[Any]:
         found = [place.key] if is_one_file else _data_files(place, root, request)
         if not found and isinstance(place, Bucket):
             raise AuditError(
-                f"{request.key}.path is {pattern!r}, but the store has no such file or bucket. Correct it."
+                f"{request.setting('path')} is {pattern!r}, but the store has no such file or bucket. Correct it."
             )
         if not found:
             raise AuditError(
-                f"{request.key}.path is {pattern!r}, but there is no file at {place.key}. Correct it; "
+                f"{request.setting('path')} is {pattern!r}, but there is no file at {place.key}. Correct it; "
                 "a relative path starts from the project, or from the current folder without one."
             )
         # A plain export may be readable where its folder cannot be listed.
@@ -49,7 +49,7 @@ def find_files(request: Request) -> list[Any]:
         files += map(place.locate, found)
     if not files:
         raise AuditError(
-            f"No file of {request.key}.path is committed, by the records that Spark or Databricks keeps "
+            f"No file of {request.setting('path')} is committed, by the records that Spark or Databricks keeps "
             "beside them. Run again when their writer has finished."
         )
     return list(dict.fromkeys(files))
@@ -83,7 +83,7 @@ def check_spark_folder(input_name: str, path: str) -> None:
     files = [file for file in find_files(request) if file.stat().st_size]
     if "uncommitted_file" in request.notes and not Path(path, STREAM_LOG).is_dir():
         raise AuditError(
-            f"{request.key}.path holds files that their writer has not committed, and Spark would read "
+            f"{request.setting('path')} holds files that their writer has not committed, and Spark would read "
             "them. Have that writer read the folder and save it as a table, and use `source`."
         )
     for file in (file for file in files if file.name.startswith("_")):
@@ -94,6 +94,6 @@ def check_spark_folder(input_name: str, path: str) -> None:
             partitions_of(first.relative_to(Path(path).absolute()), []).keys() - kept.keys()
         ):
             raise AuditError(
-                f"In {request.key}.path, {name} is both a folder name and a column, and Spark would read the "
+                f"In {request.setting('path')}, {name} is both a folder name and a column, and Spark would read the "
                 "folder name. Rename the folders, or read the files in a model and use `ref`."
             )

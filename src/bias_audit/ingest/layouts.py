@@ -81,8 +81,8 @@ def _headerless(
     delimiter = max(delimiters, key=lambda delimiter: len(fitting_lines(delimiter)))
     if not (fitting := fitting_lines(delimiter)):
         raise AuditError(
-            f"{request.key}.names lists {len(names)} columns, but no line of {path} has that many. "
-            f"Name every column, or set {request.key}.delimiter."
+            f"{request.setting('names')} lists {len(names)} columns, but no line of {path} has that many. "
+            f"Name every column, or set {request.setting('delimiter')}."
         )
     first = fitting[0]
     repeats_names = list(map(fold, split_line(lines[first], delimiter))) == list(map(fold, names))

@@ -171,8 +171,9 @@ def _read_text(
         layout = find_layout(copy, path, request)
         if is_one_of_many and request.columns and not request.match_count(layout.header):
             raise AuditError(
-                f"{path} has none of the columns of {request.key}. If it holds no data, {_LEAVE_OUT}. If it "
-                f"does, map them in {request.key}.columns, or give a file with no header {request.key}.names."
+                f"{path} has none of the columns of {request.setting()}. If it holds no data, {_LEAVE_OUT}. If it "
+                f"does, map them in {request.setting('columns')}, or give a file with no header "
+                f"{request.setting('names')}."
             )
         rows = parse_table(connection, copy, path, layout, request)
         names, values = layout.header, renamed_columns(layout, request)
@@ -254,7 +255,7 @@ def _report_lacking(part: Part, column: dict, request: Request) -> None:
         *request.options.get("columns", {}),
     ):
         raise AuditError(
-            f'{part.path} has no column "{request.spelling(column)}", but other files of {request.key} do. '
+            f'{part.path} has no column "{request.spelling(column)}", but other files of {request.setting()} do. '
             f"Add that column to the file, or {_LEAVE_OUT}."
         )
     description = "files lack a column that the others have, and were read without it"

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..errors import AuditError
+from ..workspace import setting_name
 
 _RECBOLE_TYPE = re.compile(r":(token|float)(_seq)?\s*$")
 
@@ -28,9 +29,9 @@ class Request:
     """Set when only the first rows are wanted, to check the columns."""
     notes: dict[str, dict[str, Any]] = field(default_factory=dict)
 
-    @property
-    def key(self) -> str:
-        return f"audit_inputs.{self.input_name}"
+    def setting(self, *keys: str) -> str:
+        """The name of this input, or of one of its options, for a message."""
+        return setting_name("audit_inputs", self.input_name, *keys)
 
     def note(self, problem: str, count: int, description: str, example: str) -> None:
         """Record a repair for input_problems."""

@@ -83,7 +83,7 @@ def _choose_sheet(sheets: list[Any], path: Path, request: Request) -> Any:
         fitting = [sheet for sheet in sheets if fit(sheet) == best]
     if len(fitting) != 1:
         titles = ", ".join(sheet.title for sheet in sheets)
-        raise AuditError(f"{path} has the sheets {titles}. Name one in {request.key}.sheet.")
+        raise AuditError(f"{path} has the sheets {titles}. Name one in {request.setting('sheet')}.")
     return fitting[0]
 
 

@@ -74,7 +74,9 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
                 require_unchanged(stamps.get(name, {}))
                 if not row_limit:  # The first rows alone may end in mid-record.
                     cause = (
-                        "" if isinstance(error, AuditError) else f"Could not read {request.key}: "
+                        ""
+                        if isinstance(error, AuditError)
+                        else f"Could not read {request.setting()}: "
                     )
                     raise AuditError(with_addresses(f"{cause}{error}")) from error
     conversions.prune()

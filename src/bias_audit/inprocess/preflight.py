@@ -21,7 +21,7 @@ def check_acceptances(entries: Any, file_name: str) -> list[dict[str, Any]]:
     with scratch_connection() as connection:
         macros = Warehouse(connection, {}).templates
         rule = macros["audit_schema"]()["audit_policy"]["properties"]["accepted"]
-        checked = macros["read_value"](entries, rule, file_name, errors)
+        checked = macros["read_value"](entries, rule, [file_name], errors)
     if errors:
         raise AuditError("\n".join(errors[:10]))
     return checked

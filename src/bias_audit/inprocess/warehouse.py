@@ -15,6 +15,8 @@ from .. import layout
 from ..database import interruptibly
 from ..errors import AuditError
 from ..sql_text import identifier, literal
+from ..terms import MACROS
+from ..workspace import Call, current_call
 from .project import Project
 from .templates import Templates
 
@@ -64,6 +66,10 @@ class Warehouse:
             run_started_at=datetime.now(UTC),
             this=Relation("model"),  # Models use it only to name their neighbours.
         )
+        terms = (current_call.get() or Call()).terms
+        self.templates.update(
+            {name: getattr(terms, name) for name in MACROS if hasattr(terms, name)}
+        )
         self.use_settings(self.templates["audit_settings"]())
 
     def use_settings(self, settings: dict[str, Any]) -> None:
@@ -74,6 +80,19 @@ class Warehouse:
     def table(self, name: str) -> duckdb.DuckDBPyRelation:
         self.build(name)
         return self.connection.table(name)
+
+    def column_types(self, name: str) -> dict[str, str]:
+        """Those of a public table, by its contract."""
+        return {
+            column["name"]: self.templates.render(column["data_type"])
+            for column in self.project.properties(name)["columns"]
+        }
+
+    def no_rows(self, name: str) -> str:
+        nulls = (
+            f"null::{kind} as {identifier(own)}" for own, kind in self.column_types(name).items()
+        )
+        return f"select {', '.join(nulls)} limit 0"
 
     def build(self, name: str) -> None:
         if name in self.built:

@@ -11,6 +11,7 @@ import duckdb
 from ..errors import AuditError
 from ..sql_text import literal, parquet_scan
 from ..workspace import output_folder, work_folder
+from .migration import migrate
 
 FORMAT_VERSION = 2
 # The stored tables, and the models that hold this run's rows of each.
@@ -23,6 +24,17 @@ _IN_FORMAT_1 = ("audit_runs", "audit_history")
 
 
 def open_published(path: Path) -> duckdb.DuckDBPyConnection:
+    """With the tables and columns of this release, whichever stored it."""
+    connection = _open_as_stored(path)
+    with reading(path), ExitStack() as unless_opened:
+        unless_opened.callback(connection.close)
+        _require_known_format(connection, path)
+        migrate(connection)
+        unless_opened.pop_all()
+    return connection
+
+
+def _open_as_stored(path: Path) -> duckdb.DuckDBPyConnection:
     """Read-only. A program that holds the file for writing locks it, so then we read a copy."""
     connection = duckdb.connect()
     with reading(path), ExitStack() as unless_opened:
@@ -35,7 +47,7 @@ def open_published(path: Path) -> duckdb.DuckDBPyConnection:
             with tempfile.TemporaryDirectory() as folder:
                 connection.execute(
                     f"attach {literal(shutil.copy(path, folder))} as copied (read_only, type duckdb); "
-                    "copy from database copied to memory; detach copied"
+                    "attach ':memory:' as audit; copy from database copied to audit; detach copied; use audit"
                 )
         connection.execute("set TimeZone = 'UTC'; select format_version from audit_runs limit 0")
         unless_opened.pop_all()
@@ -64,7 +76,7 @@ def _stored(connection: duckdb.DuckDBPyConnection) -> list[str]:
     return list(_IN_FORMAT_1 if _format(connection) == 1 else THIS_RUN)
 
 
-def require_known_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+def _require_known_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
     if (found := _format(connection)) > FORMAT_VERSION:
         raise AuditError(
             f"{path} has history format {found}, from a newer bias-audit; this one reads up to "
@@ -79,8 +91,8 @@ def copy_history() -> dict[str, str]:
     exports = {table: output_folder() / "marts" / f"{table}.parquet" for table in THIS_RUN}
     if not any(file.exists() for file in (path, *exports.values())):
         return {}
-    with open_published(path) if path.exists() else _open_exports(exports) as connection:
-        require_known_format(connection, path)
+    with _open_as_stored(path) if path.exists() else _open_exports(exports) as connection:
+        _require_known_format(connection, path)
         copies = {
             table: work_folder("history") / f"{table}.parquet" for table in _stored(connection)
         }

@@ -9,10 +9,11 @@ from pathlib import Path
 import duckdb
 
 from ..errors import AuditError
-from ..reports.data import Audit, Marts
-from ..reports.figure_cache import FigureCache
-from ..reports.formats import write_summaries
-from ..reports.page import render_page
+from ..reports.charts.figure_cache import FigureCache
+from ..reports.page.page import render_page
+from ..reports.read.data import Audit, Marts
+from ..reports.summary.formats import write_summaries
+from ..reports.summary.summary import Summary
 from ..sql_text import literal
 from ..workspace import output_folder, work_folder
 from .history import THIS_RUN
@@ -71,7 +72,7 @@ def _stage(
     try:
         for name, relation in tables.items():
             connection.execute(f"create table next_audit.main.{name} as from {relation}")
-        marts = Marts(list(tables), lambda name: connection.sql(f"from next_audit.main.{name}"))
+        marts = Marts(lambda name: connection.sql(f"from next_audit.main.{name}"))
         # A run that was cut short may have left history without a row of its own.
         known = "(select run_id from next_audit.main.audit_runs)"
         for name in THIS_RUN:
@@ -83,10 +84,11 @@ def _stage(
             )
 
         audit = Audit.read(marts)
+        summary = Summary.of(audit)
         cache = FigureCache(work_folder("figures"))
-        (figures / "index.html").write_text(render_page(audit, figures, cache), encoding="utf-8")
+        (figures / "index.html").write_text(render_page(summary, figures, cache), encoding="utf-8")
         cache.prune()
-        write_summaries(audit, staged)
+        write_summaries(summary, staged)
         write_repairs(audit, staged / "repairs")
         for name in tables.keys() - _NOT_EXPORTED:
             if "user_id" not in (columns := marts[name].columns):

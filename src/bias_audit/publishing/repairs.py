@@ -8,14 +8,10 @@ from typing import Any
 
 from ..database import rows_where
 from ..errors import AuditError
-from ..reports.data import Audit, distinct, fetch
+from ..reports.read.data import Audit, distinct, fetch
 
 
 def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dict[str, Any]:
-    if "rerank_items" not in audit.marts:
-        raise AuditError(
-            "An earlier release stored this audit. Refresh it, and then save the repair."
-        )
     known = _repairs(audit)
     fitting = [own for own, name in known if name == algorithm and experiment in (None, own)]
     if len(fitting) != 1:
@@ -29,6 +25,10 @@ def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dic
         rows_where(audit.marts["rerank_offsets"], experiment=experiment, algorithm=algorithm)
     )
     first, options = rows[0], audit.settings["experiments"][experiment]
+    if first["depth"] is None:
+        raise AuditError(
+            "This audit did not store how deep the repair looks. Refresh it, and then save the repair."
+        )
     if first["depth"] <= options["list_length"]:
         raise AuditError(
             f"{algorithm} had no candidates beyond the {options['list_length']} that were shown, so its "

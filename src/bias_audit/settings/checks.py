@@ -71,3 +71,6 @@ CHECKS = {
 NAMED_CHECKS = [
     name for name, check in CHECKS.items() if check.one_for_each not in ("category", "experiment")
 ]
+
+# How much more a group must move than everyone, or than the next group, to be told first or as the hardest hit.
+CLEARLY_MORE = 1.25

@@ -8,8 +8,9 @@ from typing import Any, get_args
 from .. import __version__
 from ..files import MARKER
 from ..layout import PROJECT_FOLDER
+from ..publishing.history import FORMAT_VERSION, THIS_RUN
 from . import algorithms, inputs
-from .checks import CHECKS, Reason
+from .checks import CHECKS, CLEARLY_MORE, Reason
 from .presets import PRESETS
 from .rules import Rule, limits, rule_of
 from .schema import Experiment, Policy, Settings
@@ -41,6 +42,9 @@ def _macros() -> str:
             "file_options": inputs.FILE_OPTIONS,
             "marker": MARKER,
             "gate_reasons": get_args(Reason),
+            "clearly_more": CLEARLY_MORE,
+            "format_version": FORMAT_VERSION,
+            "stored_tables": THIS_RUN,
         },
     }
     macros = [f"{{# {_NOTICE} #}}"]

@@ -38,7 +38,7 @@ def _fix(rule: Rule) -> str | None:
     if rule["type"] in ("integer", "number"):
         return f"Use a {'whole' if rule['type'] == 'integer' else 'decimal'} number{limits(rule)}."
     if rule["type"] == "string" and "enum" not in rule:
-        return "It must be text, so put it in quotes: YAML reads NO as false and 010 as 8."
+        return "It must be text, so put it in quotes."
     return "Use true or false, without quotes." if rule["type"] == "boolean" else None
 
 

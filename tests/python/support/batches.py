@@ -62,7 +62,7 @@ class Batch:
         if changes != self._changes:
             self._changes, macros = changes, warehouse.templates
             rule = macros["audit_schema"]()["audit_policy"]
-            policy = macros["read_value"](self._policy | changes, rule, "policy", errors := [])
+            policy = macros["read_value"](self._policy | changes, rule, ["policy"], errors := [])
             assert errors == []
             warehouse.use_settings(warehouse.settings | {"policy": policy})
             judging = {

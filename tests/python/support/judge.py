@@ -16,6 +16,7 @@ _SERVED = {
 _FROM_CELLS = ("disparity", "input_shrank", "nothing_judged")
 _UNREAD = """
 create table int_audit__list_errors as select 1;
+create table int_audit__left_out as select '' as experiment, '' as problem, 0 as case_count limit 0;
 create table int_audit__algorithms as select 1 as view_key, '' as experiment, '' as algorithm limit 0;
 create table int_audit__cell_caveats as
 select 1 as view_key, '' as group_attribute, '' as user_group, '' as category, '' as caveat, true as can_hide limit 0;
@@ -127,6 +128,7 @@ class Judge:
         self.connection.execute(_UNREAD)
         self.warehouse.built |= {
             "int_audit__list_errors",
+            "int_audit__left_out",
             "int_audit__algorithms",
             "int_audit__cell_caveats",
         }
@@ -166,7 +168,8 @@ class Judge:
         self._give("bias_disparity", "select *, null::text as caveats from cells")
         self._give(
             "int_audit__cohort_sizes",
-            "select distinct experiment, group_attribute, user_group, null::bigint as interaction_count from cells",
+            "select distinct experiment, group_attribute, user_group, null::bigint as interaction_count, "
+            "false as is_of_lists from cells",
         )
         measured = [f"from check_audit__{name}" for name in _FROM_CELLS]
         for name in _FROM_CELLS:

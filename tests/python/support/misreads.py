@@ -90,7 +90,7 @@ CASES = {
         ["7/13/2026 12:30 AM", "7/13/2026 12:30 PM", "7/13/2026 1:30:00 pm"],
         [datetime(2026, 7, 13, hour, 30) for hour in (0, 12, 13)],
     ),
-    "ambiguous days": times(["03/04/2026"], "date_format to day_first or month_first"),
+    "ambiguous days": times(["03/04/2026"], 'date_format to "day_first" or "month_first"'),
     "day first": times(["03.04.2026"], [datetime(2026, 4, 3)], date_format="day_first"),
     "dates as numbers": times([20260701], [datetime(2026, 7, 1)]),
     "epochs": times([1782892800, 1782892800000], [EIGHT] * 2),

@@ -14,7 +14,7 @@ from bias_audit.database import scratch_connection
 from bias_audit.inprocess.warehouse import Warehouse
 from bias_audit.publishing.history import THIS_RUN
 from bias_audit.publishing.publish import publish
-from bias_audit.reports.drawing import Canvas
+from bias_audit.reports.charts.drawing import Canvas
 
 from .builds import ROOT
 

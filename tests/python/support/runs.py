@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import yaml
 from bias_audit.publishing.history import THIS_RUN
-from bias_audit.reports.data import Audit, Marts
+from bias_audit.reports.read.data import Audit, Marts
 
 from .audits import Built
 from .builds import ROOT
@@ -100,4 +100,4 @@ class Runs:
 
     def as_reported(self):
         warehouse = self.built.warehouse
-        return Audit.read(Marts(warehouse.project.public_tables(), warehouse.table))
+        return Audit.read(Marts(warehouse.table))

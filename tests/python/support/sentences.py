@@ -132,11 +132,22 @@ def move(own, who, category, algorithm, **shares):
     assert_shares(own.cell, **shares)
 
 
-@reads(
-    r"(?P<who>Users with \w+ \w+) are hit hardest: CATEGORY is SHOWN of what SYSTEM shows them, BESIDE\."
-)
-def hardest(own, **parts):
+_WORSE = r"For WHO, CATEGORY is (?P<before>[\d.]+%) of what live shows, SHOWN of what SYSTEM shows, BESIDE\."
+
+
+@reads(_WORSE)
+def worse_than_the_baseline(own, before, **parts):
     move(own, **parts)
+    assert_rounds_to(
+        before, own.like("bias_disparity", algorithm="live")["output_preference_ratio"]
+    )
+    assert own.like("algorithm_comparisons")["verdict"] == "worse"
+
+
+@reads(r"Hit hardest: For WHO, CATEGORY is SHOWN of what SYSTEM shows, BESIDE\.")
+@reads(f"Hit hardest: {_WORSE}")
+def hardest(own, **parts):
+    (worse_than_the_baseline if "before" in parts else move)(own, **parts)
     rows = own.rows("algorithm_comparisons", algorithm=parts["algorithm"], verdict="worse")
     sizes = rows.share_difference
     if rows.empty:
@@ -165,10 +176,11 @@ def rests_on(own, users):
     assert_rounds_to(users, own.cell["user_count"], 1)
 
 
-@reads(r"Under live it is SHOWN(?:, BESIDE)?\.")
-def under_the_baseline(own, **shares):
-    assert_shares(own.like("bias_disparity", algorithm="live"), **shares)
-    assert own.like("algorithm_comparisons")["verdict"] == "worse"
+@reads(r"The users of live are owed (?P<owed>[\d.]+%)\.")
+def owed_under_the_baseline(own, owed):
+    assert_rounds_to(
+        owed, own.like("bias_disparity", algorithm="live")["expected_preference_ratio"]
+    )
 
 
 @reads(r"In return, CATEGORY is SHOWN of what they are shown, BESIDE\.")

@@ -1,0 +1,1 @@
+"""Each picture, from rows."""

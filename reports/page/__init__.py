@@ -1,0 +1,1 @@
+"""The report: which blocks it has, and their order."""

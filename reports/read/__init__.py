@@ -1,0 +1,1 @@
+"""The published tables, and the rows of them that may be shown."""

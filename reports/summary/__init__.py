@@ -1,0 +1,1 @@
+"""What every output says, and its forms as text."""

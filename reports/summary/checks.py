@@ -1,0 +1,164 @@
+"""What the checks of a system showed, in words."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ..read.data import GROUP, SEARCH_CHECKS, Audit, Row
+from ..text import wording
+from ..text.wording import name, share, slope
+from .lines import Line
+
+_MOST_TOLD = 3
+
+
+class Words(NamedTuple):
+    fault: str
+    """What a system does that raises the check, to follow its name."""
+    step: str = "The manual's page of checks says what to do."
+    title: str = ""
+    """What a count of its rows counts."""
+
+
+# By the name of a check, or by its verdict if it has two.
+WORDS = {
+    "flattened": Words(
+        "follows each person's own taste too little{among}",
+        "Check that the lists have the right user ids, and then how much the model uses each history.",
+    ),
+    "exaggerated": Words(
+        "pushes people too far towards their favourite categories{among}",
+        "Mix in people's lesser tastes, as the calibrated re-ranker does.",
+    ),
+    "taste_slope": Words("", title="Taste slopes beyond the limit"),
+    "moved_share": Words(
+        "is a little off in so many categories that it adds up{among}",
+        "Look for something that many categories share, such as their popularity.",
+        "Moved shares beyond the limit",
+    ),
+    "unserved_group": Words(
+        "serves a group of users much less than {baseline} does",
+        "Find out why these users get fewer or shorter lists.",
+        "Groups that lost slots",
+    ),
+    "hidden_split": Words(
+        "shows too much or too little of a category in a part of its lists that no named group covers",
+        title="Attributes with a hidden split",
+    ),
+    "recent_change": Words(
+        "changed within the log, and now shows too much or too little of a category",
+        title="Groups with a recent change",
+    ),
+}
+
+
+def words(row: Row) -> Words:
+    return WORDS.get(row["verdict"]) or WORDS[row["check_name"]]
+
+
+def title(check: str) -> str:
+    return WORDS[check].title or f"Results of the check {check}"
+
+
+def fault(audit: Audit, row: Row) -> str:
+    baseline = name(audit.settings["experiments"][row["experiment"]].get("compare_to") or "")
+    same = ("experiment", "algorithm", "check_name", "verdict")
+    is_general = any(
+        own["group_attribute"] == "all" and all(own[key] == row[key] for key in same)
+        for own in audit.raised_checks()
+    )
+    among = "" if is_general else f" among {wording.people(audit, row)}"
+    return words(row).fault.format(baseline=baseline, among=among)
+
+
+def lines(audit: Audit, first: Row | None = None) -> list[Line]:
+    """One for each algorithm, fault and status, led by everyone or the clearest group. Breaches come first."""
+    faults = defaultdict(list)
+    for row in audit.raised_checks():
+        # The searches are told with their slices and days.
+        if not (row["check_name"] in SEARCH_CHECKS or audit.is_beside_the_point(row)):
+            kind = row["check_name"], row["verdict"], status(audit, row)
+            faults[row["experiment"], row["algorithm"], kind].append(row)
+    told = sorted(faults.values(), key=lambda rows: first not in rows)[:_MOST_TOLD]
+    texts = [_sentence(audit, rows) for rows in told]
+    if len(faults) > _MOST_TOLD:
+        texts.append(f"The table checks has {len(faults) - _MOST_TOLD:,} more like these.")
+    return list(map(Line, texts))
+
+
+def of_doubtful_origin(audit: Audit) -> list[Row]:
+    """The raised checks of served lists that follow nobody's taste, as lists under the wrong ids would."""
+    return [
+        row
+        for row in audit.raised_checks()
+        if row["group_attribute"] == "all"
+        and not (row["is_accepted"] or _is_ours(audit, row))
+        and _follows_nobody(audit, row)
+    ]
+
+
+def _sentence(audit: Audit, rows: list[Row]) -> str:
+    lead = next((row for row in rows if row["group_attribute"] == "all"), rows[0])
+    others = [wording.group(row) for row in rows if row is not lead]
+    system = wording.system(audit, lead)
+    if lead["check_name"] == "unserved_group":
+        baseline = name(audit.settings["experiments"][lead["experiment"]]["compare_to"])
+        others_slots = "other lists" if audit.is_of_lists(lead) else "everyone else"
+        text = (
+            f"{system} gives no slots to {wording.people(audit, lead)}, whom {baseline} serves."
+            if lead["distance"] == 1
+            else f"Under {system}, {wording.people(audit, lead)} lost their share of slots: for each slot of "
+            f"{others_slots}, they get {share(lead['distance'])} fewer than under {baseline}."
+        )
+    elif lead["check_name"] == "moved_share":
+        fit = _fit(audit, lead)
+        text = (
+            f"Under {system}, {share(fit['moved_share'])} of the slots shown to {wording.people(audit, lead)} would "
+            f"have to change category to match {wording.YARDSTICKS[audit.yardstick(lead['experiment'])]}. "
+            f"That is at least {share(fit['moved_share_low'])}, against a limit of {wording.setting(lead['allowed'])}."
+        )
+    elif lead["verdict"] in wording.DISTORTS:
+        fit = _fit(audit, lead)
+        text = (
+            f"Among {wording.people(audit, lead)}, {system} {wording.DISTORTS[lead['verdict']]} each person's taste. "
+            f"On a scale where 0 ignores the person and 1 copies their history, it has {slope(fit['taste_slope'])} "
+            f"(95% interval {slope(fit['slope_ci_low'])} to {slope(fit['slope_ci_high'])}), and a fair system "
+            f"{slope(fit['reliability'])} to 1."
+        )
+    else:
+        text = (
+            f"For {wording.people(audit, lead)}, {system} {fault(audit, lead)}: {share(lead['distance'])}, "
+            f"against a limit of {wording.setting(lead['allowed'])}."
+        )
+    if _follows_nobody(audit, lead):
+        text += (
+            " The lists follow the person little, or not at all."
+            if _is_ours(audit, lead)
+            else " The lists either are not personalised, or do not belong to these users and items."
+        )
+    text += f" The check is also raised for {wording.listed(others)}." if others else ""
+    return f"{text} ({lead['check_name']}: {status(audit, lead)})"
+
+
+def _fit(audit: Audit, check: Row) -> Row:
+    [fit] = audit.rows("taste_fit", **{key: check[key] for key in GROUP})
+    return fit
+
+
+def _follows_nobody(audit: Audit, check: Row) -> bool:
+    return check["verdict"] == "flattened" and _fit(audit, check)["follows_nobody"]
+
+
+def _is_ours(audit: Audit, check: Row) -> bool:
+    return check["algorithm"] in audit.settings["algorithms"] | audit.settings["rerankers"]
+
+
+def status(audit: Audit, row: Row) -> str:
+    baseline = audit.settings["experiments"][row["experiment"]].get("compare_to")
+    notes = {
+        f"worse than {name(baseline or '')}": row["is_worse_than_baseline"],
+        "the first run of this check, so its baseline": row["is_baseline"],
+        "fails the audit": row["gate_reason"],
+        wording.acceptance(row): row["accepted_until"],
+    }
+    first = "open" if row["status"] == "new" and not audit.has_history else row["status"]
+    return ", ".join([first, *(note for note, applies in notes.items() if applies)])

@@ -1,0 +1,109 @@
+"""Who went unjudged, and how many users would do."""
+
+from collections import defaultdict
+
+from ..read.data import Audit, Row, distinct, fetch, group_of
+from ..text import terms, wording
+from ..text.wording import counted, listed, name
+from . import checks
+
+_MOST_TOLD = 3
+
+
+def sentences(audit: Audit, names_small_groups: bool = False) -> list[str]:
+    """What is passed on names no group under min_group_size, since its label could point to a person."""
+    raised = [
+        row
+        for row in audit.checks
+        if row["check_name"] == "evidence" and row["verdict"] == "raised"
+    ]
+    unjudged: dict[str, list[Row]] = defaultdict(list)
+    for row in fetch(audit.marts["group_evidence"].filter("needed_user_count is not null")):
+        unjudged[row["experiment"]].append(row)
+
+    texts = []
+    for experiment, rows in unjudged.items():
+        own = [row for row in raised if row["experiment"] == experiment]
+        attributes = distinct(
+            row["group_attribute"] for row in sorted(own, key=lambda row: not row["gate_reason"])
+        )
+        for attribute in ["all"] if "all" in attributes else attributes:
+            short = [row for row in own if row["group_attribute"] == attribute]
+            texts.append(_not_enough(audit, short, rows))
+        others = [row for row in rows if row["group_attribute"] not in attributes]
+        if "all" not in attributes:
+            texts += _passed_over(audit, experiment, others, names_small_groups)
+    if len(texts) > _MOST_TOLD:
+        texts[_MOST_TOLD:] = ["The table group_evidence has more like these."]
+    return texts
+
+
+def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
+    lead = min(raised, key=lambda row: not row["gate_reason"])
+    attribute, algorithms = lead["group_attribute"], [row["algorithm"] for row in raised]
+    groups = [
+        row
+        for row in rows
+        if row["group_attribute"] == attribute and row["algorithm"] in algorithms
+    ]
+    needed = max(row["needed_user_count"] for row in groups if row["user_count"])
+    options = audit.settings["experiments"][lead["experiment"]]
+    is_by_arm = audit.policy["fail_on"] == "regression" and options.get("compare_to")
+    enough = f"About {needed:,} users with a list{' in each arm' if is_by_arm else ''} would do"
+    if audit.has_heavy_users(lead["experiment"]):
+        equal = terms.setting(audit, "experiments", {"user_weight": "equal"}, lead["experiment"])
+        enough = f"A few users hold much of the lists, so the rest count for little. Remove bots, or {equal}"
+    subject = listed(algorithms) + _where(audit, lead["experiment"])
+    if attribute == "all" and audit.yardstick(lead["experiment"]) == "target":
+        text = f"There are too few users to tell whether {subject} meets the target. {enough}."
+    elif attribute == "all":
+        text = f"There are too few users for a verdict on most of what {subject} should show. {enough}."
+    else:
+        share = wording.share(min(row["distance"] for row in raised))
+        each = (
+            " for each group. Audit more of them, or use fewer and larger groups"
+            * enough.startswith("About")
+        )
+        text = (
+            f"There are too few users to judge {subject} by {name(attribute)}: groups with "
+            f"{'at least ' * (len(raised) > 1 and share != '100%')}{share} of the users have no verdict "
+            f"on most categories. {enough}{each}."
+        )
+    if lead["gate_reason"]:
+        entry = {"check": "evidence"} | (
+            {} if attribute == "all" else {"group_attribute": attribute}
+        )
+        text += f" To pass without them, {terms.accept(audit, entry)}."
+    return f"{text} (evidence: {checks.status(audit, lead)})"
+
+
+def _passed_over(
+    audit: Audit, experiment: str, rows: list[Row], names_small_groups: bool
+) -> list[str]:
+    least = audit.policy["min_group_size"]
+
+    def is_small(row: Row) -> bool:
+        return (row["cohort_user_count"] or least) < least
+
+    if audit.settings["experiments"][experiment].get("sample"):
+        rows = list(filter(is_small, rows))  # The note on the sample names the others.
+    rows.sort(key=lambda row: -(row["cohort_user_count"] or 0))
+    hidden = {group_of(row) for row in rows if is_small(row) and not names_small_groups}
+    named = distinct(wording.group(row) for row in rows if group_of(row) not in hidden)
+    parts = [listed(named)] if named else []
+    parts += [f"{counted(len(hidden), 'group')} of under {least:,} users"] if hidden else []
+    if not parts:
+        return []
+    algorithms = distinct(row["algorithm"] for row in rows)
+    under = ""
+    if len(audit.algorithms(experiment)) > 1:
+        is_each = len(rows) == len(algorithms) * len(set(map(group_of, rows)))
+        under = f" under {'' if is_each else 'one or more of '}{listed(algorithms)}"
+    return [
+        f"Most or all categories are unjudged{under}{_where(audit, experiment)}, for want of users with a list: "
+        f"{', and '.join(parts)}. The table group_evidence says how many would do."
+    ]
+
+
+def _where(audit: Audit, experiment: str) -> str:
+    return f" in {name(experiment)}" * (len(audit.settings["experiments"]) > 1)

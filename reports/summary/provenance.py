@@ -1,0 +1,82 @@
+"""For an auditor: what was audited, from which inputs, under which settings."""
+
+from typing import Any
+
+from ..read.data import Audit, Row, distinct, fetch
+from ..text import wording
+
+_INPUTS = ("interactions", "items", "served_lists", "users")
+
+
+def scope(audit: Audit, experiment: str) -> str:
+    options = audit.settings["experiments"][experiment]
+    sizes = audit.relation("bias_disparity", experiment, group_attribute="all")
+    reached = dict(sizes.aggregate("algorithm, max(user_count)").fetchall())
+    text = "too few users to report on"
+    if reached:
+        yardstick = audit.yardstick(experiment)
+        against = (
+            "the tastes of" if yardstick == "history" else f"{wording.YARDSTICKS[yardstick]}, for"
+        )
+        # Served systems may each reach a part of the cohort.
+        fewest, most = min(reached.values()), max(reached.values())
+        users = f"{fewest:,} to " * (fewest < most) + wording.counted(most, "user")
+        categories = len(audit.everyones_cells(experiment).select("category").distinct())
+        attributes = distinct("+".join(group) for group in options["groups"])
+        text = (
+            f"top-{options['list_length']} lists from {wording.listed(audit.algorithms(experiment), 3)}, against "
+            f"{against} {users} in {wording.counted(categories, 'category', 'categories')}"
+            + (f", by {', '.join(map(wording.name, attributes))}" if attributes else "")
+        )
+    periods = (row for row in audit.periods() if row["experiment"] == experiment)
+    return text + "".join(f", {wording.period(row)}" for row in periods)
+
+
+def inputs(audit: Audit) -> list[Row]:
+    sums = {row["input_name"]: row for row in fetch(audit.marts["input_checksums"])}
+    return [
+        {
+            "input_name": name,
+            "location": _location(audit, name),
+            "row_count": count,
+            "file_count": sums.get(name, {}).get("file_count"),
+            "sha256": sums.get(name, {}).get("sha256"),
+            "fingerprint": audit.run[f"{name}_fingerprint"],
+        }
+        for name in _INPUTS
+        if (count := audit.run[f"{name}_row_count"])
+    ]
+
+
+def _location(audit: Audit, name: str) -> str:
+    stated = audit.settings["inputs"]
+    if name not in stated:
+        found = stated.get("movielens", {})
+        return (
+            f"MovieLens: {found.get('path') or found['download']}"
+            if found
+            else "the synthetic demo"
+        )
+    kind = next(key for key in ("path", "ref", "source") if key in stated[name])
+    value = stated[name][kind]
+    parts = [value] if isinstance(value, str) else value
+    return ", ".join(parts) if kind == "path" else f"{kind} {'.'.join(parts)}"
+
+
+def settings(audit: Audit) -> dict[str, Any]:
+    """As they were applied, defaults included."""
+    stored = audit.settings
+    return {
+        key: stored[key]
+        for key in (
+            "inputs",
+            "experiments",
+            "algorithms",
+            "rerankers",
+            "policy",
+            "seeds",
+            "preset",
+            "demo",
+        )
+        if stored.get(key)
+    }

@@ -1,0 +1,1 @@
+"""Numbers, names and settings as words."""

@@ -22,9 +22,14 @@
     (case when {{ cell }}.yardstick = 'at_least' then 1e100 else {{ tolerance_of(cell, policy, times) }} end)
 {%- endmacro %}
 
+{# A move of exactly min_share_change matters, whatever the last bits of its sums are. #}
+{% macro least_move(policy) -%}
+    ({{ policy }}.min_share_change * (1 - 1e-10))
+{%- endmacro %}
+
 {# A target that was named matters however small it is. #}
 {% macro least_change(cell, policy) -%}
-    (case when {{ is_target(cell) }} then 0 else {{ policy }}.min_share_change end)
+    (case when {{ is_target(cell) }} then 0 else {{ least_move(policy) }} end)
 {%- endmacro %}
 
 {# How far an excess is from the yardstick. Of a floor or a ceiling, only a miss counts. #}

@@ -10,7 +10,7 @@ worse as (
     {% if audit_settings().has_comparisons %}
         select comparisons.* from {{ ref('bias_audit', 'int_audit__comparisons') }} as comparisons
         cross join settings
-        where comparisons.verdict = 'worse' and abs(comparisons.share_difference) >= settings.min_share_change
+        where comparisons.verdict = 'worse' and abs(comparisons.share_difference) >= {{ least_move('settings') }}
     {% else %}
         {{ literal_rows(dict(dict.fromkeys(group + ['category'], 'text'), share_difference='number'), []) }}
     {% endif %}

@@ -1,6 +1,8 @@
 """Why a disparity arises, and how findings become stories. `-m slow` is the full study."""
 
+import bias_audit
 import numpy as np
+import pandas as pd
 import pytest
 from support.simulation import World, two_tastes
 
@@ -88,3 +90,41 @@ def test_one_fault_across_twenty_groups_is_one_story():
     assert (story["category"], story["direction"], story["user_group"]) == ("1", "up", "all")
     assert story["user_count"] == 5000
     assert story["finding_count"] > 100  # With the categories that lose.
+
+
+@pytest.mark.integration
+def test_verdicts_read_every_user_and_what_explains_them_reads_a_sample():
+    """Everyone chose one A and one B, and is shown two A. 40 users are too few to be seen in a sample."""
+    users = np.arange(100_000)
+    history, lists = (
+        pd.concat(
+            pd.DataFrame({"user_id": users, "item_id": item, "rank": 1 + place})
+            for place, item in enumerate(own)
+        )
+        for own in ([0, 1], [0, 2])
+    )
+    result = bias_audit.audit(
+        history.drop(columns="rank"),
+        pd.DataFrame({"item_id": range(3), "category": list("ABA")}),
+        lists,
+        pd.DataFrame({"user_id": users, "plan": np.where(users < 40, "rare", "usual")}),
+        groups=["plan"],
+    )
+
+    def of_a(table, group, columns):
+        where = f"user_group = '{group}' and category = 'A'"
+        return result.query(f"select {columns} from {table} where {where}").iloc[0].tolist()
+
+    assert of_a("bias_disparity", "all", "user_count, excess_disparity") == [100_000, 1]
+    assert of_a("disparity_by_taste", "all", "user_count, sample_share") == [50_000, 0.5]
+    assert of_a("disparity_causes", "all", "share_change, everyone_part, sample_share") == [0.5] * 3
+    assert of_a("contributing_items", "all", "item_id, share_change, sample_share") == [
+        "2",
+        0.5,
+        0.5,
+    ]
+    assert of_a("bias_disparity", "rare", "user_count, verdict") == [40, "amplified"]
+    assert of_a("disparity_causes", "rare", "share_change, group_part is null") == [0.5, True]
+    assert "rare" not in set(result.contributing_items.user_group)
+    assert list(result.stories.cause) == ["everyone"]
+    assert "Why: The system shows more A across its users as a whole." in str(result)

@@ -67,7 +67,7 @@ def test_clicks_on_the_audited_lists_withhold_the_all_clear():
     assert abs(cell.excess_disparity) < 0.06
     assert caveats == {"history_follows_lists": pytest.approx(50 / 54)}
     assert not result.passed
-    assert 'pass history="before_lists".' in str(result)
+    assert '.history to "before_lists".' in str(result)
 
     for _, cell, caveats in twins:
         assert (cell.verdict, caveats) == ("amplified", {})

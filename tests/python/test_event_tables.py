@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 
 import pandas as pd
@@ -10,6 +11,7 @@ from bias_audit import AuditError
 from support.audits import Built
 from support.bookshop import CHOSEN, SHOWN, USERS, audit, excess, inputs, problems, rows
 from support.builds import BIN, ROOT
+from support.refreshes import command
 from support.runs import Runs, shown, tilted
 
 TOP = {user: own[:10] for user, own in SHOWN.items()}
@@ -210,3 +212,18 @@ def test_the_docs_way_to_pick_training_rows_gives_them():
         == 80 - held_out_count
         < 80
     )
+
+
+@pytest.mark.integration
+def test_the_commands_advice_works_in_a_shell_whatever_a_kind_is_called(tmp_path):
+    events = pd.concat([rows(CHOSEN, event="editor's pick"), rows(TOP, event="impression")])
+    flags = ["check"]
+    for name, own in (inputs() | {"interactions": events}).items():
+        own.to_csv(tmp_path / f"{name}.csv", index=False)
+        flags.append(f"--{name.replace('_', '-')}={tmp_path / name}.csv")
+    [flag] = set(re.findall("choices, add (.*), and take out", command(*flags, expect=1)))
+    followed = command(*flags, *shlex.split(flag), "--format=json", expect=1)
+    assert json.loads(followed)["caveats"] == []
+    assert json.loads(followed)["settings"]["inputs"]["interactions"]["keep"] == {
+        "event": ["editor's pick"]
+    }

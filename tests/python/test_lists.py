@@ -136,7 +136,7 @@ def test_ranks_in_tens_are_an_order_and_a_partial_log_keeps_its_places():
     assert ranked(range(10, 130, 10)) == ranked(range(0, 120, 10)) == list(range(1, 11))
     assert ranked([1, 4, 9, 37]) == [1, 4, 9]
     for doubtful in ([5, 10, 15], [1, 11, 21], [101, 102, 103]):
-        with pytest.raises(AuditError, match='Set audit_inputs.served_lists.ranks to "order"'):
+        with pytest.raises(AuditError, match=r'Set audit_inputs.served_lists.ranks to "order"'):
             ranked(doubtful)
     assert ranked([5, 10, 15], ranks="places") == [5, 10]
     assert ranked([5, 10, 15], ranks="order") == [1, 2, 3]

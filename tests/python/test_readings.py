@@ -35,7 +35,9 @@ def cell(rows, category, group="all"):
 
 
 def advised(result):
-    [(key, value)] = re.findall(r"pass (\w+)=(\S+)\.", result.caveats.message[0])
+    [(key, value)] = re.findall(
+        r'(\w+)(?:=| to )("[^"]+"|[\d.]+)\.(?!\d)', result.caveats.message[0]
+    )
     return {key: yaml.safe_load(value)}
 
 

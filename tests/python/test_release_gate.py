@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 from bias_audit.reports.summary import formats
+from bias_audit.reports.summary.summary import Summary
 from support import refreshes, runs
 from support.batches import FOR_EVER
 from support.simulation import MEN, World, two_tastes
@@ -186,7 +187,7 @@ def test_a_pass_says_who_went_unjudged_but_a_shared_page_names_no_small_group(
     result = small_groups["plan"]
     assert result.passed
     assert "unjudged, for want of users with a list: plan owner." in str(result)
-    formats.write_summaries(result._audit(), tmp_path)
+    formats.write_summaries(Summary.of(result._audit()), tmp_path)
     result.save_report(tmp_path / "report.html")
     for name in ("summary.md", "findings.json", "report.html"):
         text = (tmp_path / name).read_text()

@@ -44,7 +44,7 @@ def test_the_doubter_catches_a_wrong_figure_a_wrong_group_and_a_claim_that_nothi
     text = str(result)
     for planted in (
         re.sub(r"Beer is (\d+)%", lambda match: f"Beer is {int(match[1]) + 1}%", text),
-        text.replace("gender F are hit", "gender M are hit"),
+        text.replace("hardest: For users with gender F", "hardest: For users with gender M"),
         f"{text}\nArt loses most.",
     ):
         with pytest.raises(AssertionError, match=r"Untrue|Nothing checks"):
@@ -293,3 +293,20 @@ def test_advice_on_a_trained_algorithm_keeps_that_algorithm(stated):
         for own in (before, after)
     )
     assert list(next(shares)) == pytest.approx(list(next(shares)))
+
+
+def test_a_story_has_one_headline_in_the_table_and_the_summary_in_the_summarys_own_words():
+    """Everyone's share moves, but it is young women who are treated differently."""
+    shop = Shop(4, 1500)
+    inputs = shop.inputs(shop.lists(boost=6, who="gender == 'F' and age == 'young'"))
+    result = bias_audit.audit(**inputs, groups=[["gender", "age"]])
+    story = result.stories.iloc[0]
+    assert (story.cause, story.user_group) == ("group", "F+young")
+    assert story.headline in result.to_dict()["opening"][1]
+    audit = result._audit()
+    assert {row["group_attribute"] for row in audit.findings} == {"all", "gender+age"}
+    for row in audit.findings:
+        assert row["headline"].endswith(
+            f" {wording.people(audit, row)}, {wording.category(audit, row)} is {wording.shown(row)} "
+            f"of what {wording.system(audit, row)} shows, {wording.beside(audit, row)}."
+        )

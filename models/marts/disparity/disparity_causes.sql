@@ -53,7 +53,7 @@ scored as (
         coalesce(
             cells.category_user_count >= settings.min_group_size and everyone.excess_quotient > 0
             and abs(cells.output_preference_ratio * (1 / nullif(everyone.excess_quotient, 0) - 1))
-            >= settings.min_share_change
+            >= {{ least_move('settings') }}
             {% for end in ['cells.excess_ci_low', 'cells.excess_ci_high'] %}
                 and abs((1 + {{ end }}) / nullif(everyone.excess_quotient, 0) - 1) > abs({{ end }}) + settings.tolerance
             {% endfor %},
@@ -197,8 +197,11 @@ select
     explanations.other_attribute as explained_by,
     judged.is_harmed and explanations.other_attribute is null as needs_own_repair,
     judged.sample_share,
-    judged.group_part is not null and coalesce(popularity.popularity_part / nullif(judged.share_change, 0) >= 0.5, false)
-        as is_by_popularity
+    coalesce(
+        judged.group_part is not null and abs(judged.share_change) > 1e-9
+        and sign(judged.share_change) * popularity.popularity_part >= abs(judged.share_change) / 2 - 1e-12,
+        false
+    ) as is_by_popularity
 from judged
 left join explanations on {{ same(cell, 'judged', 'explanations') }} and explanations.place = 1
 inner join {{ ref('bias_audit', 'int_audit__popularity_effects') }} as popularity

@@ -116,7 +116,7 @@ cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 where
     adjusted.q_value < 0.01 and case
         when adjusted.category_key is null then adjusted.relative_gap > 0.25
-        else adjusted.relative_gap > settings.tolerance and adjusted.gap >= settings.min_share_change
+        else adjusted.relative_gap > settings.tolerance and adjusted.gap >= {{ least_move('settings') }}
     end
 
 union all

@@ -106,7 +106,7 @@ select
     true as can_hide
 from shown_anyway
 cross join settings
-where shown_anyway.share > 0 and shown_anyway.share >= settings.min_share_change
+where shown_anyway.share > 0 and shown_anyway.share >= {{ least_move('settings') }}
 
 union all
 select

@@ -18,6 +18,7 @@ from ..sql_text import identifier, literal
 from ..terms import MACROS
 from ..workspace import Call, current_call
 from .project import Project
+from .ruled_out import RULES, recorded_columns
 from .templates import Templates
 
 
@@ -46,6 +47,7 @@ class Warehouse:
     ) -> None:
         self.connection, self.project = connection, Project(layout.PROJECT_FOLDER)
         self.built: set[str] = set()
+        self.rules = RULES
         self._building: list[dict[str, Any]] = []
         variables = {"audit_standalone": True, **variables}
         stated = SimpleNamespace(to_dict=dict)
@@ -96,6 +98,10 @@ class Warehouse:
 
     def build(self, name: str) -> None:
         if name in self.built:
+            return
+        if name in self.rules and self.rules[name](self.settings, self.templates):
+            self.connection.execute(f"create or replace table {name} ({recorded_columns()[name]})")
+            self.built.add(name)
             return
         path = self.project.files[name]
         config: dict[str, Any] = {}

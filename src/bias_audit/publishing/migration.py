@@ -47,6 +47,7 @@ _LATER_COLUMNS = {
     "gate": {
         "is_too_old": f"coalesce(coalesce(age_days, 'inf') > {_POLICY.format('max_age_days')}, false)"
     },
+    "findings": {"yardstick": "case when verdict is not null then 'history' end"},
     "paper_claims": {"seed_count": "1"},
 }
 _IN_ANY_TABLE = {"yardstick": "'history'", "sample_share": "1", "is_of_lists": "false"}

@@ -1,14 +1,20 @@
-"""Writes the files that follow from the schema. Run it with `make settings`."""
+"""Writes the files that follow from the schema and the models. Run it with `make settings`."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, get_args
 
+import yaml
+
 from .. import __version__
+from ..database import temporary_connection
 from ..files import MARKER
+from ..inprocess.ruled_out import RULES
+from ..inprocess.warehouse import Warehouse
 from ..layout import PROJECT_FOLDER
 from ..publishing.history import FORMAT_VERSION, THIS_RUN
+from ..workspace import Call, as_call
 from . import algorithms, inputs
 from .checks import CHECKS, CLEARLY_MORE, Reason
 from .presets import PRESETS
@@ -22,6 +28,8 @@ def generated_files() -> dict[str, str]:
     return {
         "macros/settings/schema.sql": _macros(),
         "docs/settings.schema.json": json.dumps(_editor_schema(), indent=1) + "\n",
+        "src/bias_audit/inprocess/ruled_out.json": json.dumps(_ruled_out_columns(), indent=1)
+        + "\n",
         "docs/settings.md": "\n".join(_reference_page()) + "\n",
     }
 
@@ -56,6 +64,23 @@ def _macros() -> str:
             "{{ return(fromjson(text)) }}{% endmacro %}"
         )
     return "\n\n".join(macros) + "\n"
+
+
+def _ruled_out_columns() -> dict[str, str]:
+    """As the models give them for the bookshop."""
+    variables = yaml.safe_load((PROJECT_FOLDER / "examples/own_data/vars.yml").read_bytes())
+    for entry in variables["audit_inputs"].values():
+        entry["path"] = str(PROJECT_FOLDER / entry["path"])
+    with as_call(Call()), temporary_connection() as connection:
+        warehouse = Warehouse(connection, variables)
+        warehouse.rules = {}
+        tables = {name: warehouse.table(name) for name in RULES}
+        return {
+            name: ", ".join(
+                f'"{own}" {kind}' for own, kind in zip(rows.columns, rows.types, strict=True)
+            )
+            for name, rows in tables.items()
+        }
 
 
 def _without_prose(value: Any) -> Any:

@@ -85,7 +85,7 @@ class Runs:
         self.count += 1
         for name, this_run in THIS_RUN.items():
             self.built.warehouse.build(this_run)
-            columns = ", ".join(self.built.connection.table(name).columns)
+            columns = ", ".join(self.built.warehouse.table(name).columns)
             self.built.connection.execute(f"insert into {name} select {columns} from {this_run}")
             self.stored[name] = self.built.connection.table(name).to_arrow_table()
 

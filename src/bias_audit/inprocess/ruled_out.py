@@ -1,0 +1,100 @@
+"""The models that can add nothing to an audit, given its settings and columns.
+
+Each is made as a table with no rows, so its SQL is never planned, and what only it reads is never built.
+`make settings` records their columns. Under dbt, they are built, and the public tables are the same.
+"""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+COLUMNS_FILE = Path(__file__).with_name("ruled_out.json")
+
+Settings = Macros = dict[str, Any]
+
+
+def _no_study(settings: Settings, macros: Macros) -> bool:
+    makes_lists = settings["algorithms"] or settings["rerankers"]
+    return not makes_lists and macros["is_empty"]("int_audit__served", "fold is not null")
+
+
+def _no_split_that_can_fail(settings: Settings, macros: Macros) -> bool:
+    return not {"temporal", "given"} & {*settings["split_methods"]}
+
+
+def _no_fixed_shares(settings: Settings, macros: Macros) -> bool:
+    return not settings["has_fixed_shares"]
+
+
+def _no_dates(settings: Settings, macros: Macros) -> bool:
+    return macros["has_no_dates"]()
+
+
+def _one_catalogue(settings: Settings, macros: Macros) -> bool:
+    closes = any(own.get("unavailable") for own in settings["experiments"].values())
+    return not (closes or settings["has_own"]) and _no_dates(settings, macros)
+
+
+def _no_doubt_of_stock(settings: Settings, macros: Macros) -> bool:
+    return not settings["has_popularity"] and _one_catalogue(settings, macros)
+
+
+def _no_cuts(settings: Settings, macros: Macros) -> bool:
+    return not macros["list_attributes"]()
+
+
+def _one_day(settings: Settings, macros: Macros) -> bool:
+    day = "cast(served_at as date)"
+    lists = "int_audit__sampled_lists"
+    return macros["is_empty"](lists, f"{day} > (select min({day}) from {lists})")
+
+
+def _nothing_to_slice_by(settings: Settings, macros: Macros) -> bool:
+    """Two attributes have an intersection, and `own` has its column, even if no group names them."""
+    return _no_cuts(settings, macros) and not (
+        settings["attributes"][1:]
+        or settings["has_own"]
+        or any(own.get("search_groups") for own in settings["experiments"].values())
+        or macros["searched_columns"]("served_lists")
+    )
+
+
+def _no_search(settings: Settings, macros: Macros) -> bool:
+    return _nothing_to_slice_by(settings, macros) and _one_day(settings, macros)
+
+
+def _no_history(settings: Settings, macros: Macros) -> bool:
+    return macros["is_empty"]("audit_runs")
+
+
+def _no_findings(settings: Settings, macros: Macros) -> bool:
+    return macros["is_empty"](
+        "int_audit__judged", "check_name = 'disparity' and status is not null"
+    )
+
+
+_MODELS = {
+    _no_study: """int_audit__folds int_audit__training_pairs int_audit__trained_views int_audit__study_slots
+        int_audit__user_accuracy int_audit__replicate_variances int_audit__fold_spread""",
+    _no_split_that_can_fail: "int_audit__split_errors",
+    _no_fixed_shares: "int_audit__fixed_shares",
+    _no_dates: "int_audit__item_dates",
+    _one_catalogue: "int_audit__audience_items",
+    _no_doubt_of_stock: "int_audit__stock_caveats",
+    _no_cuts: "int_audit__other_slots int_audit__cut_gaps",
+    _one_day: "int_audit__steps disparity_by_day disparity_changes",
+    _nothing_to_slice_by: "int_audit__slices hidden_splits",
+    _no_search: "int_audit__searched_views int_audit__searched_groups int_audit__list_labels int_audit__searches",
+    _no_history: "int_audit__earlier_runs int_audit__earlier_results int_audit__last_results int_audit__shrinkage",
+    _no_findings: "findings stories",
+}
+RULES: dict[str, Callable[[Settings, Macros], bool]] = {
+    model: rule for rule, models in _MODELS.items() for model in models.split()
+}
+
+
+@cache
+def recorded_columns() -> dict[str, str]:
+    return json.loads(COLUMNS_FILE.read_bytes())

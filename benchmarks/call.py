@@ -10,7 +10,7 @@ from typing import Any
 import duckdb
 import yaml
 from bias_audit.ingest.demo import Demo
-from harness import ROOT, WORK, measure
+from harness import ROOT, WORK, measure, side_by_side
 from scale import generate
 from study import movielens_input
 
@@ -35,8 +35,15 @@ def latency(options: Namespace) -> None:
     print(
         f"  the bookshop, first call after installing: {measure(_script(small), XDG_CACHE_HOME=WORK / 'cold_cache')}"
     )
-    _median("the bookshop", _script(small))
-    _median("the same, with the findings in pandas", _script(small, "result.findings"))
+    side_by_side(
+        Namespace(runs=9),
+        {
+            "importing DuckDB and pandas": lambda: measure(
+                [sys.executable, "-c", "import duckdb, pandas"]
+            ),
+            "the bookshop, printed": lambda: measure(_script(small, "print(result)")),
+        },
+    )
     again = [float(measure(_script(small, _SECOND_CALL)).output) for _ in range(5)]
     print(f"  a second call: {statistics.median(again):.2f} s")
 
@@ -48,7 +55,7 @@ def latency(options: Namespace) -> None:
         "audit_inputs": {**movielens_input(options), "served_lists": {"path": str(lists)}},
         "audit_experiments": {"main": {"groups": ["gender", "age", "occupation"]}},
     }
-    _median("MovieLens 1M, 18 genres, 3 attributes", _script(movielens))
+    _median("MovieLens 1M, 18 genres, 3 attributes", _script(movielens, "print(result)"))
 
     files = [
         part
@@ -85,7 +92,7 @@ def arrays(options: Namespace) -> None:
             _median(
                 path.stem,
                 _script({"audit_inputs": {**inputs, "served_lists": {"path": str(path)}}}),
-                runs=3,
+                runs=options.runs,
             )
         )
     print(f"Arrays take {seconds[1] / seconds[0]:.2f} times as long.")

@@ -38,7 +38,7 @@ class Measured:
     output: str
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
+        return f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB"
 
 
 def measure(
@@ -65,11 +65,9 @@ def build(name: str, variables: dict[str, Any], *options: str, **environment: An
     return measure([*dbt, *paths, *options], BIAS_AUDIT_DIR=folder, **environment)
 
 
-def call(
-    variables: dict[str, Any], then: str = _EVERY_TABLE, first: str = "", **environment: Any
-) -> Measured:
+def call(variables: dict[str, Any], then: str = _EVERY_TABLE, **environment: Any) -> Measured:
     """`audit()` in a fresh process, and what is then done with its result."""
-    script = f"{first}import bias_audit; result = bias_audit.audit(settings={variables!r})\n{then}"
+    script = f"import bias_audit; result = bias_audit.audit(settings={variables!r})\n{then}"
     return measure([sys.executable, "-c", script], **environment)
 
 

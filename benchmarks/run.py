@@ -58,7 +58,6 @@ if __name__ == "__main__":
     )
     parser.add_argument("--librec", type=Path, help="auto.jar from the librec-auto 0.2.13 wheel")
     parser.add_argument("--librec-folds", type=int, default=1, help="folds to time, of 5")
-    parser.add_argument("--release", default="9000337", help="the commit to time the demo beside")
     parser.add_argument("--runs", type=int, default=3, help="runs to take the median of")
     options = parser.parse_args()
     WORK.mkdir(parents=True, exist_ok=True)

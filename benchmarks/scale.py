@@ -47,6 +47,7 @@ def beside_duckdb(options: Namespace) -> None:
         {
             "DuckDB": lambda: measure([sys.executable, _BASELINES, "duckdb_counts", folder]),
             "a sample, to the printed verdict": lambda: call(sampled, "print(result)"),
+            "exact, to the printed verdict": lambda: call(audit_variables(folder), "print(result)"),
             "exact, by dbt build": lambda: _audit(folder, "5GB"),
         },
     )

@@ -1,4 +1,4 @@
-"""What the days and the hidden splits add to an audit."""
+"""What it adds to an audit if the lists have days and columns to search."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -12,11 +12,6 @@ from harness import call, side_by_side
 from scale import TEN_MILLION, audit_variables, generate
 
 _COLUMNS = {"surface": 3, "device": 2, "market": 8}
-# Empties the views that are searched, so that the same audit runs without them.
-_UNSEARCHED = """from bias_audit.inprocess.warehouse import Warehouse
-execute, skipped = Warehouse._execute, ("side_labels", "side_attributes", "searched_groups", "searched_views")
-Warehouse._execute = lambda self, sql: execute(self, sql + " limit 0" * sql.split()[4].endswith(skipped))
-"""
 
 
 def small(options: Namespace) -> None:
@@ -31,12 +26,12 @@ def large(options: Namespace) -> None:
 def _compare(options: Namespace, demo: Demo, list_count: int) -> None:
     plain, labelled = (_variables(generate(demo), list_count, own) for own in ({}, _COLUMNS))
     run = partial(call, then="print(result)", BIAS_AUDIT_MEMORY="8GB")
-    print(f"{demo.users:,} users with {list_count} lists each, over 30 days")
+    print(f"{demo.users:,} users with {list_count} lists each")
     side_by_side(
         options,
         {
-            "unsearched": partial(run, plain, first=_UNSEARCHED),
-            "days, three columns and three pairs": partial(run, labelled),
+            "one day, and no other column": partial(run, plain),
+            "30 days and three columns": partial(run, labelled),
         },
     )
 
@@ -48,7 +43,7 @@ def _variables(folder: Path, list_count: int, columns: dict[str, int]) -> dict[s
     ]
     duckdb.connect().sql(
         f"""select user_id, item_id, rank,
-            date '2026-03-01' + (hash(user_id, visit) % 30)::int + to_seconds(visit) as served_at,
+            date '2026-03-01' + (hash(user_id, visit) % {30 if columns else 1})::int + to_seconds(visit) as served_at,
             {", ".join(labels)}
         from '{folder}/synthetic_lists.parquet', range({list_count}) as visits(visit)"""
     ).write_parquet(str(path))

@@ -2,21 +2,18 @@
 
 import shutil
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 import duckdb
 from harness import (
     REFERENCE_SETTINGS,
-    ROOT,
     WORK,
-    Measured,
     build,
     fresh_build,
     measure,
+    median,
     query,
     seconds_of,
-    side_by_side,
     slowest_models,
 )
 
@@ -46,20 +43,11 @@ def movielens_input(options: Namespace) -> dict[str, Any]:
 
 
 def demo(options: Namespace) -> None:
-    """From an empty folder, beside a release. Compiled loops are cached for both."""
-    release = WORK / "release"
-    if not release.exists():
-        measure(["git", "clone", ROOT, release])
-    measure(["git", "checkout", options.release], cwd=release)
-
-    def whole(project: Path) -> Measured:
-        run = fresh_build("demo", {}, cwd=project, PYTHONPATH=project / "src")
-        publishing = seconds_of("demo", "bias_audit-on-run-end-0")
-        print(f"  {project.name}: {run}, of which {publishing:.1f} s is publishing", flush=True)
-        return run
-
-    side_by_side(options, {options.release: lambda: whole(release), "now": lambda: whole(ROOT)})
-    print(f"  {slowest_models('demo')}")
+    """From an empty folder, with the compiled loops cached."""
+    median(options, "the demo", lambda: fresh_build("demo", {}))
+    print(
+        f"  publishing {seconds_of('demo', 'bias_audit-on-run-end-0'):.1f} s; {slowest_models('demo')}"
+    )
 
 
 def unchanged_rerun(options: Namespace) -> None:

@@ -145,7 +145,11 @@ def _in_brief(
     raised = [
         row
         for row in audit.raised_checks()
-        if not (row["check_name"] in SEARCH_CHECKS or audit.is_beside_the_point(row))
+        if not (
+            row["check_name"] in SEARCH_CHECKS
+            or row["is_accepted"]
+            or audit.is_beside_the_point(row)
+        )
     ]
     faults = (
         f"{wording.system(audit, row)} {checks.fault(audit, row)}" for row in raised if has_check

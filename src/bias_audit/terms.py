@@ -88,6 +88,8 @@ class CommandTerms(CallTerms):
     def setting_name(self, path: Keys) -> str:
         if path[0] == "audit_inputs" and list(path[2:]) == ["columns"]:
             return "--column"
+        if list(path) == ["audit_experiments", "main", "groups"]:
+            return "--group"
         return super().setting_name(path)
 
     def set_setting(self, path: Keys, value: str) -> str:

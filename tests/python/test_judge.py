@@ -480,3 +480,13 @@ def test_thirty_nights_of_an_unchanged_system_fail_at_most_one_and_a_slow_drift_
         failures.update(name for name, (_, reason) in judge.night(stories).items() if reason)
     assert failures.pop("drifting") >= 1
     assert max(failures.values(), default=0) <= 1
+
+
+def test_a_move_of_exactly_the_least_change_is_a_finding_whatever_its_last_bits():
+    shown = {"under": 0.02 + 1e-15, "over": 0.02 - 1e-15, "short": 0.0201}
+    stories = {
+        name: cell(-1 / 3, expected=0.03) | {"output_preference_ratio": share}
+        for name, share in shown.items()
+    }
+    statuses = {name: own[0] for name, own in Judge().night(stories).items()}
+    assert statuses == {"under": "new", "over": "new", "short": None}

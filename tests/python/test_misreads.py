@@ -134,7 +134,7 @@ def test_categories_joined_by_commas_are_a_question_and_a_name_with_a_comma_is_n
     checked(items=ITEMS.assign(category=["Home, Garden", "Home", "Art", "Toys, Games"] * 10))
 
     mixes = [f"{one};{other}" for one in "abcde" for other in "vwxyz"]
-    assert 'to ";"' in refusal(items=ITEMS.assign(category=(mixes * 2)[:40]))
+    assert 'separator=";"' in refusal(items=ITEMS.assign(category=(mixes * 2)[:40]))
 
 
 def test_missing_users_do_not_become_one_user_and_namibia_stays():

@@ -54,7 +54,7 @@ def test_a_plain_audit_builds_nothing_of_the_study_or_the_searches():
     str(result)
     built = {name for (name,) in result._tables.connection.sql("show tables").fetchall()}
     assert "int_audit__estimates" in built
-    unread = "training splits user_labels stretches"
+    unread = "training user_labels stretches"
     assert not built & {f"int_audit__{name}" for name in unread.split()}
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from bias_audit.reports.summary import formats
+from bias_audit.reports.summary.summary import Summary
 from support.audits import Built
 
 DAY = pd.Timedelta(days=1)
@@ -116,7 +117,7 @@ def test_the_age_of_a_log_is_that_of_its_newest_list_whether_drawn_or_not():
 @pytest.mark.integration
 def test_every_summary_says_that_it_is_a_sample_and_of_how_many(tmp_path):
     result = bias_audit.audit(**log(1500, boost=3), sample={"users": 1200})
-    formats.write_summaries(result._audit(), tmp_path)
+    formats.write_summaries(Summary.of(result._audit()), tmp_path)
     result.save_report(tmp_path / "report.html")
     sentence = (
         "This is a sample: 1,200 of 1,500 users. "

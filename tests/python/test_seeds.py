@@ -145,7 +145,7 @@ def seeded_cells(generator, luck, group_count):
     inputs = world.inputs(lists[0])
     del inputs["served_lists"]
     built = Built(
-        {"audit_experiments": {"main": {"groups": ["team"]}}, "audit_algorithms": {}},
+        {"audit_experiments": {"main": {"groups": ["team"]}}, "audit_algorithms": {"bpr": {}}},
         "bias_disparity",
         is_checked=False,
         given={"int_audit__training": ledger, "audit_step_lists": pa.concat_tables(lists)},

@@ -18,7 +18,7 @@ from .result import Result
 from .tables import Tables, plain_errors
 
 # The verdict, with every check and every model that reads the inputs. Other tables can wait.
-_BUILT_AT_ONCE = ("int_audit__cohort_errors", "int_audit__split_errors", "gate", *THIS_RUN.values())
+_BUILT_AT_ONCE = ("int_audit__split_errors", "gate", *THIS_RUN.values())
 
 
 def audit(

@@ -20,10 +20,6 @@ def _no_study(settings: Settings, macros: Macros) -> bool:
     return not makes_lists and macros["is_empty"]("int_audit__served", "fold is not null")
 
 
-def _no_split_that_can_fail(settings: Settings, macros: Macros) -> bool:
-    return not {"temporal", "given"} & {*settings["split_methods"]}
-
-
 def _no_fixed_shares(settings: Settings, macros: Macros) -> bool:
     return not settings["has_fixed_shares"]
 
@@ -78,7 +74,6 @@ def _no_findings(settings: Settings, macros: Macros) -> bool:
 _MODELS = {
     _no_study: """int_audit__folds int_audit__training_pairs int_audit__trained_views int_audit__study_slots
         int_audit__user_accuracy int_audit__replicate_variances int_audit__fold_spread""",
-    _no_split_that_can_fail: "int_audit__split_errors",
     _no_fixed_shares: "int_audit__fixed_shares",
     _no_dates: "int_audit__item_dates",
     _one_catalogue: "int_audit__audience_items",

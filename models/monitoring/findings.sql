@@ -70,7 +70,8 @@ closed as (
 
 select
     findings.*,
-    {{ headline_of('findings', audit_settings(), 'cohorts.is_of_lists', 'closed.experiment is not null') }} as headline
+    {{ headline_of('findings', audit_settings(), 'cohorts.is_of_lists', 'closed.experiment is not null') }}
+        as headline
 from findings
 left join {{ ref('bias_audit', 'int_audit__cohort_sizes') }} as cohorts
     on {{ same(['experiment', 'group_attribute', 'user_group'], 'findings', 'cohorts') }}

@@ -188,8 +188,8 @@ subjects as (
             order by
                 case
                     when described.cause is distinct from 'group' then leads.lead_place
-                    when not coalesce(leads.is_group_treated_differently and leads.own_effect * leads.share_change > 0, false)
-                        then null
+                    when leads.is_group_treated_differently is not true then null
+                    when leads.own_effect * leads.share_change <= 0 then null
                     when leads.lead_place = 1 then 0
                     else 1
                 end asc nulls last,
@@ -202,12 +202,13 @@ subjects as (
 
 select
     described.story_id,
-    cast(row_number() over (order by described.urgency asc, described.rounded_impact desc, described.story_id asc) as integer)
-        as rank,
+    cast(row_number() over (
+        order by described.urgency asc, described.rounded_impact desc, described.story_id asc
+    ) as integer) as rank,
     subjects.headline,
     described.finding_count,
     described.user_count,
-    subjects.{{ ['experiment', 'algorithm', 'group_attribute', 'user_group', 'category', 'direction', 'state'] | join(', subjects.') }},
+    subjects.{{ (of_a_group() + ['category', 'direction', 'state']) | join(', subjects.') }},
     described.cause,
     {{ ratio('described.rounded_impact', 1000000) }} as impact,
     described.new_count,

@@ -30,6 +30,10 @@ kept as (
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on pairs.experiment_key = experiments.experiment_key
     where readings.min_rating is null or pairs.rating >= readings.min_rating
+),
+
+own as (
+    {{ reading_histories() }}
 )
 
 select
@@ -40,4 +44,4 @@ select
     kept.amount
 from {{ ref('bias_audit', 'int_audit__histories') }} as histories
 inner join kept on {{ same(['experiment_key', 'user_key', 'item_key'], 'histories', 'kept') }}
-inner join ({{ reading_histories() }}) as own on histories.history_key = own.parent_key and kept.kind = own.kind
+inner join own on histories.history_key = own.parent_key and kept.kind = own.kind

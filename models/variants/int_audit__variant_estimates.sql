@@ -17,12 +17,26 @@ equal_weights as (
 ),
 
 all_users as (
-    select view_key, cut_key, segment_key, audience_key, n, slot_count, list_count, m, list_amount
+    select
+        view_key,
+        cut_key,
+        segment_key,
+        audience_key,
+        n,
+        slot_count,
+        list_count,
+        m,
+        list_amount
     from {{ ref('bias_audit', 'int_audit__variant_users') }}
     union all
     select
         equal_weights.view_key,
-        users.cut_key, users.segment_key, users.audience_key, users.n, users.slot_count, users.list_count,
+        users.cut_key,
+        users.segment_key,
+        users.audience_key,
+        users.n,
+        users.slot_count,
+        users.list_count,
         1 as m,
         users.list_amount / users.m as list_amount
     from {{ ref('bias_audit', 'int_audit__view_users') }} as users
@@ -30,12 +44,27 @@ all_users as (
 ),
 
 all_counts as (
-    select view_key, cut_key, segment_key, category_key, bias_disparity, a, n, b, m, e
+    select
+        view_key,
+        cut_key,
+        segment_key,
+        category_key,
+        bias_disparity,
+        a,
+        n,
+        b,
+        m,
+        e
     from {{ ref('bias_audit', 'int_audit__variant_counts') }}
     union all
     select
         equal_weights.view_key,
-        counts.cut_key, counts.segment_key, counts.category_key, counts.bias_disparity, counts.a, counts.n,
+        counts.cut_key,
+        counts.segment_key,
+        counts.category_key,
+        counts.bias_disparity,
+        counts.a,
+        counts.n,
         counts.b / counts.m as b,
         1 as m,
         counts.e / counts.m as e
@@ -44,10 +73,20 @@ all_counts as (
 ),
 
 all_groups as (
-    select segment_key, cut_key, is_cut, group_attribute, user_group
+    select
+        segment_key,
+        cut_key,
+        is_cut,
+        group_attribute,
+        user_group
     from {{ ref('bias_audit', 'int_audit__groups') }}
     union all
-    select segment_key, 0 as cut_key, false as is_cut, group_attribute, user_group
+    select
+        segment_key,
+        0 as cut_key,
+        false as is_cut,
+        group_attribute,
+        user_group
     from {{ ref('bias_audit', 'int_audit__searched_groups') }}
 ),
 

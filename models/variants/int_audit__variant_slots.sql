@@ -5,6 +5,10 @@ with
 
 variants as (select * from {{ ref('bias_audit', 'int_audit__variants') }}),
 
+own as (
+    {{ reading_histories() }}
+),
+
 slice_segments as (
     select * from {{ ref('bias_audit', 'int_audit__searched_groups') }}
     where attribute_count = 0
@@ -23,7 +27,7 @@ variant_lists as (
     inner join variants on lists.view_key = variants.parent_key and variants.kind != 'reversed_scores'
     inner join {{ ref('bias_audit', 'int_audit__readings') }} as readings
         on {{ same(['experiment_key', 'kind'], 'variants', 'readings') }}
-    left join ({{ reading_histories() }}) as own on lists.history_key = own.parent_key and variants.kind = own.kind
+    left join own on lists.history_key = own.parent_key and variants.kind = own.kind
     where lists.is_among_first or readings.guards_a_pass
 
     union all

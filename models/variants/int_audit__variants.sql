@@ -28,11 +28,12 @@ of_whole_lists as (
     inner join {{ ref('bias_audit', 'int_audit__readings') }} as readings
         on algorithms.experiment_key = readings.experiment_key
     left join served on algorithms.view_key = served.view_key
-    where case readings.kind
-        when 'top_slots' then algorithms.kind = 'trained' or served.has_order
-        when 'reversed_scores' then served.is_cut_by_score
-        else algorithms.kind = 'trained' or served.view_key is not null
-    end
+    where
+        case readings.kind
+            when 'top_slots' then algorithms.kind = 'trained' or served.has_order
+            when 'reversed_scores' then served.is_cut_by_score
+            else algorithms.kind = 'trained' or served.view_key is not null
+        end
 
     -- Every user counted once, which shows whether a few decide a verdict.
     union all

@@ -104,6 +104,7 @@ def test_an_empty_list_is_counted_and_scores_nothing():
 def slots(served, **options):
     built = Built(
         {"audit_inputs": {"served_lists": options}},
+        "int_audit__served_errors",
         "recommendations",
         served_lists=served,
         **others("uv", NUMBERS),

@@ -1,7 +1,8 @@
 {% set percent = "cast(floor(100 * caveats.measured + 0.500001) as bigint) || '%'" %}
 {% set first_told = 'hides_a_change desc, hides_a_finding desc, floor(1e6 * sum_e * abs(shift) + 0.5) desc, '
     ~ bytewise('reading || group_attribute || user_group || category') ~ ' asc' %}
-{% set whole = ", with the rest of audit_experiments, which replaces that of the preset" if audit_settings().preset else '' %}
+{% set whole = ", with the rest of audit_experiments, which replaces that of the preset"
+    if audit_settings().preset else '' %}
 {% set text_value = "'\"' || cells.setting_value || '\"'" %}
 {# Written as an escape, a quote within a kind cannot end a shell's quoting. #}
 {% set keep = filled_in(set_setting(['audit_inputs', 'interactions', 'keep'], '{…]}'), [
@@ -145,7 +146,8 @@ select
             then
                 {{ percent }} || ' of the history is choices from the audited lists, so the lists are partly '
                 || 'compared with themselves. Use a window, or '
-                || {{ experiment_setting_of('algorithms.experiment', 'history', text_literal('"before_lists"')) }} || '.'
+                || {{ experiment_setting_of('algorithms.experiment', 'history', text_literal('"before_lists"')) }}
+                || '.'
         when 'users_without_history'
             then
                 {{ percent }} || ' of the slots went to users with no history, and were not judged. '
@@ -183,7 +185,9 @@ select
                 || coalesce(', and ' || substring(nullif(mixed.other_kinds, ''), 1, 300) || ' in the others', '')
                 || case
                     when length(mixed.other_kinds) between 1 and 300
-                        then '. To keep only the kinds that are choices, ' || {{ keep }} || ', and take out any that is none.'
+                        then
+                            '. To keep only the kinds that are choices, ' || {{ keep }}
+                            || ', and take out any that is none.'
                     else '. List the kinds that are choices in {{ input_setting('interactions', 'keep') }}.'
                 end
         when 'unmatched_titles'

@@ -26,7 +26,8 @@ where
 
 union all
 select
-    {{ error_columns(2, experiment_setting_of('experiments.experiment', 'compare_to') ~ " || ' is \"' || experiments.compare_to
+    {{ error_columns(2, experiment_setting_of('experiments.experiment', 'compare_to') ~ " || ' is \"'
+        || experiments.compare_to
         || case when count(*) over (partition by experiments.experiment) > 1 or baseline.algorithm is null
             then '\", which has no list to audit.'
             else '\", and no other algorithm has a list to compare with it.' end",

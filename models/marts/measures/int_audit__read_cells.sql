@@ -33,7 +33,8 @@ readings as (
         coalesce({{ is_calibrated('main', 'settings') }}, false) as seems_calibrated,
         settings.tolerance
     from {{ ref('bias_audit', 'int_audit__variant_estimates') }} as other
-    inner join {{ ref('bias_audit', 'int_audit__readings') }} as kinds on {{ same(['experiment_key', 'kind'], 'other', 'kinds') }}
+    inner join {{ ref('bias_audit', 'int_audit__readings') }} as kinds
+        on {{ same(['experiment_key', 'kind'], 'other', 'kinds') }}
     inner join {{ ref('bias_audit', 'int_audit__estimates') }} as main
         on other.parent_key = main.view_key and {{ same(group_and_category, 'other', 'main') }} and main.basis = 'group'
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings

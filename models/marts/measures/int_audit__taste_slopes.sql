@@ -15,10 +15,20 @@ with
 
 -- One caveat asks whether the bottom of a list follows tastes better than its top.
 views as (
-    select view_key, kind, parent_key, replicate_count from {{ ref('bias_audit', 'int_audit__views') }}
+    select
+        view_key,
+        kind,
+        parent_key,
+        replicate_count
+    from {{ ref('bias_audit', 'int_audit__views') }}
     where kind != 'trial'
     union all
-    select view_key, kind, parent_key, replicate_count from {{ ref('bias_audit', 'int_audit__variants') }}
+    select
+        view_key,
+        kind,
+        parent_key,
+        replicate_count
+    from {{ ref('bias_audit', 'int_audit__variants') }}
     where kind = 'reversed_scores'
 ),
 

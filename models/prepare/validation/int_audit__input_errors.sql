@@ -76,7 +76,8 @@ where
 {% for name, id, is_stated in [('users', 'user_id', 'is_described'), ('items', 'item_id', 'is_in_catalog')] %}
     union all
     select
-        {{ error_columns(2, "'In ' || " ~ input_setting_of('input_name') ~ " || ', the " ~ id ~ " ' || " ~ id ~ " || ' was stored '
+        {{ error_columns(2, "'In ' || " ~ input_setting_of('input_name') ~ "
+            || ', the " ~ id ~ " ' || " ~ id ~ " || ' was stored '
             || 'as a float, which may be too large to be exact, so different ids may have become one. '
             || 'Export the ids as text or as whole numbers.'") }}
     from (

@@ -67,7 +67,8 @@ where known.category is null
 
 union all
 select
-    {{ error_columns(2, "'The targets in ' || " ~ experiment_setting_of('experiment', 'against') ~ " || ' add up to ' || case
+    {{ error_columns(2, "'The targets in ' || " ~ experiment_setting_of('experiment', 'against') ~ "
+        || ' add up to ' || case
         when floors > most + 1e-6
             then " ~ plain_percent('floors') ~ " || ', but no lists can give those categories more than '
                 || " ~ plain_percent('most') ~ " || '. Lower some.'

@@ -12,7 +12,8 @@ from typing import Any
 
 COLUMNS_FILE = Path(__file__).with_name("ruled_out.json")
 
-Settings = Macros = dict[str, Any]
+Settings = dict[str, Any]
+Macros = dict[str, Any]
 
 
 def _no_study(settings: Settings, macros: Macros) -> bool:

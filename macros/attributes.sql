@@ -9,7 +9,7 @@
 
 
 {# The attributes that users do not have: those of the lists, and names that only join or spell others. #}
-{% macro attributes_outsampled() %}
+{% macro attributes_outside_users() %}
     {{ return(found_columns() | selectattr('is_attribute') | map(attribute='name') | list) }}
 {% endmacro %}
 

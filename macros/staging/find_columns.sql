@@ -163,7 +163,7 @@
 {% macro wanted_columns(name, settings) %}
     {% set wanted = without_attributes(settings.columns[name]) %}
     {% if name in ['users', 'served_lists'] %}
-        {% set outside, of_lists = attributes_outsampled(), list_attributes() %}
+        {% set outside, of_lists = attributes_outside_users(), list_attributes() %}
         {% for column, about in settings.columns.users.items()
             if column.startswith('attribute_') and (name == 'users' or about.name in of_lists) %}
             {% do wanted.update({column: dict(

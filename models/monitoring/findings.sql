@@ -55,7 +55,8 @@ findings as (
     from {{ ref('bias_audit', 'int_audit__judged') }} as judged
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on judged.experiment = experiments.experiment
-    inner join {{ ref('bias_audit', 'int_audit__story_members') }} as members on {{ same_mart_cell('judged', 'members') }}
+    inner join {{ ref('bias_audit', 'int_audit__story_members') }} as members
+        on {{ same_mart_cell('judged', 'members') }}
     left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ same_mart_cell('judged', 'cells') }}
     left join previous on {{ same(['check_name', 'place_key'], 'judged', 'previous') }}
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
@@ -70,8 +71,9 @@ closed as (
 
 select
     findings.*,
-    {{ headline_of('findings', audit_settings(), 'cohorts.is_of_lists', 'closed.experiment is not null') }}
-        as headline
+    {{ headline_of(
+        'findings', audit_settings(), 'cohorts.is_of_lists', 'closed.experiment is not null'
+    ) }} as headline
 from findings
 left join {{ ref('bias_audit', 'int_audit__cohort_sizes') }} as cohorts
     on {{ same(['experiment', 'group_attribute', 'user_group'], 'findings', 'cohorts') }}

@@ -3,7 +3,7 @@
 -- One row per user with interactions or lists. Lists from before every window do not count.
 {% set settings = audit_settings() %}
 {% set numbers = range(1, settings.attributes | length + 1) %}
-{% set outside = attributes_outsampled() %}
+{% set outside = attributes_outside_users() %}
 
 with
 

@@ -1,7 +1,7 @@
 -- The labels of the sampled users: those that their experiment names and, under search_groups, all the
 -- others. A column of more than 20 numbers is cut into fifths.
 {% set settings = audit_settings() %}
-{% set outside = attributes_outsampled() %}
+{% set outside = attributes_outside_users() %}
 
 with
 

@@ -2,7 +2,7 @@
 {% set first_told = 'hides_a_change desc, hides_a_finding desc, floor(1e6 * sum_e * abs(shift) + 0.5) desc, '
     ~ bytewise('reading || group_attribute || user_group || category') ~ ' asc' %}
 {% set whole = ", with the rest of audit_experiments, which replaces that of the preset"
-    if audit_settings().preset else '' %}
+    if audit_settings().preset and not var('audit_experiments', none) else '' %}
 {% set text_value = "'\"' || cells.setting_value || '\"'" %}
 {# Written as an escape, a quote within a kind cannot end a shell's quoting. #}
 {% set keep = filled_in(set_setting(['audit_inputs', 'interactions', 'keep'], '{…]}'), [

@@ -34,10 +34,10 @@
 {%- endmacro %}
 
 
-{# SQL for a text in which each … stands for the next of `values`, which are SQL. #}
-{% macro filled_in(text, values) -%}
-    {%- set parts = text.rsplit('…', values | length) -%}
-    {{ text_literal(parts[0]) }}{% for value in values %} || {{ value }} || {{ text_literal(parts[loop.index]) }}{% endfor %}
+{# SQL for a text whose last … stands for `value`, which is SQL. #}
+{% macro filled_in(text, value) -%}
+    {%- set before, after = text.rsplit('…', 1) -%}
+    {{ text_literal(before) }} || {{ value }} || {{ text_literal(after) }}
 {%- endmacro %}
 
 
@@ -53,7 +53,7 @@
     case {{ column }}
     {%- for name in audit_settings().experiments %}
         {%- set path = ['audit_experiments', name] + ([key] if key else []) %}
-        when {{ text_literal(name) }} then {{ filled_in(set_setting(path, '…'), [value]) if value else text_literal(setting_name(path)) }}
+        when {{ text_literal(name) }} then {{ filled_in(set_setting(path, '…'), value) if value else text_literal(setting_name(path)) }}
     {%- endfor %}
     end
 {%- endmacro %}

@@ -5,9 +5,9 @@
     if audit_settings().preset and not var('audit_experiments', none) else '' %}
 {% set text_value = "'\"' || cells.setting_value || '\"'" %}
 {# Written as an escape, a quote within a kind cannot end a shell's quoting. #}
-{% set keep = filled_in(set_setting(['audit_inputs', 'interactions', 'keep'], '{…]}'), [
+{% set keep = filled_in(set_setting(['audit_inputs', 'interactions', 'keep'], '{…]}'),
     "replace('\"' || mixed.column_name || '\": [' || mixed.other_kinds, " ~ text_literal("'") ~ ', ' ~ text_literal('\\u0027') ~ ')'
-]) %}
+) %}
 {% set if_old = ' If they are not new, give items an available_from.' if has_no_dates() else '' %}
 
 with

@@ -129,7 +129,7 @@ where matched_count * 20 < possible_count
         {{ error_columns(5, "'" ~ input_setting('items') ~ " has the ' || category_by || ' ' || category
             || ', which looks like several. ' || case
                 when category_by = 'category' then " ~ text_literal(set_input_option('items', 'category_separator', '"|"')) ~ "
-                else " ~ filled_in(set_input_option('items', 'category_separator', '{"…": "|"}'), ['category_by']) ~ "
+                else " ~ filled_in(set_input_option('items', 'category_separator', '{"…": "|"}'), 'category_by') ~ "
             end || ' to split it, or use \"\" to keep it whole.'") }}
     from categories
     where category_by = {{ text_literal(name) }} and category like '%|%'

@@ -139,7 +139,7 @@ where
     select
         {{ error_columns(0, "'In " ~ lists ~ ", the item ' || items.item_id || ' is repeated to the end of '
             || fillers.filled_count || ' lists, as padding would be. '
-            || " ~ filled_in(set_input_option('served_lists', 'padding', '"…"'), ['items.item_id']) ~ "
+            || " ~ filled_in(set_input_option('served_lists', 'padding', '"…"'), 'items.item_id') ~ "
             || ', or \"\" if users did see it there.'") }}
     from fillers
     inner join items on fillers.item_key = items.item_key

@@ -12,9 +12,9 @@
 {%- endmacro %}
 
 
-{# Whether an open row would stay open. One that is only just clear does, unless the settings have changed. #}
+{# Whether an open row would stay open. One that is only just clear does, unless the rules have changed. #}
 {% macro is_not_cleared(row, previous) -%}
-    ({{ row }}.outcome != 'clear' or coalesce({{ row }}.is_marginal and {{ previous }}.has_same_settings, false))
+    ({{ row }}.outcome != 'clear' or coalesce({{ row }}.is_marginal and {{ previous }}.has_same_rules, false))
 {%- endmacro %}
 
 

@@ -100,17 +100,19 @@
 
 
 {# All rows of `relation`, with Benjamini and Hochberg's q_value for each p_value that its experiment
-   has: the least p * (number of tests) / (rank of p) from this p upwards. Every verdict takes its 5% from here. #}
-{% macro with_q_values(relation) -%}
-    select adjusted.*, coalesce(q_value < 0.05, false) as is_beyond_chance
+   has: the least p * (number of tests) / (rank of p) from this p upwards. Every verdict takes its 5% from here.
+   A second test of the same rows has the prefix `of`. #}
+{% macro with_q_values(relation, of='') -%}
+    {%- set p = of ~ 'p_value' -%}
+    select adjusted.*, coalesce({{ of }}q_value < 0.05, false) as is_beyond_{{ of }}chance
     from (
         select
             ranked.*,
-            case when p_value is not null
-                then min(p_value / p_quantile) over (partition by experiment order by p_value desc)
-            end as q_value
+            case when {{ p }} is not null
+                then min({{ p }} / {{ of }}p_quantile) over (partition by experiment order by {{ p }} desc)
+            end as {{ of }}q_value
         from (
-            select tested.*, cume_dist() over (partition by experiment, p_value is null order by p_value) as p_quantile
+            select tested.*, cume_dist() over (partition by experiment, {{ p }} is null order by {{ p }}) as {{ of }}p_quantile
             from {{ relation }} as tested
         ) as ranked
     ) as adjusted

@@ -1,4 +1,5 @@
-{# What the policy makes of a cell, which has a `yardstick`. #}
+{# What the policy makes of a cell, which has a `yardstick`, a `fair_low` and a `fair_high`. A variant's or a stored
+   cell takes those from the row `kind`. #}
 
 {% macro is_target(cell) -%}
     coalesce({{ cell }}.yardstick in ('target', 'at_least', 'at_most'), false)
@@ -9,17 +10,37 @@
     coalesce({{ cell }}.yardstick in ('at_least', 'at_most'), false)
 {%- endmacro %}
 
-{% macro tolerance_of(cell, policy, times=1) -%}
-    (case when {{ is_bound(cell) }} then {{ times - 1 }} else {{ times }} end * {{ policy }}.tolerance)
-{%- endmacro %}
-
-{# The least and the greatest excess that are acceptable. #}
+{# The least and the greatest excess that are acceptable, and `times` less 1 tolerances beyond. #}
 {% macro lowest_excess(cell, policy, times=1) -%}
-    (case when {{ cell }}.yardstick = 'at_most' then -1e100 else -{{ tolerance_of(cell, policy, times) }} end)
+    (coalesce({{ cell }}.fair_low, -1e100){{ ' - %d * %s.tolerance' % (times - 1, policy) if times > 1 }})
 {%- endmacro %}
 
 {% macro highest_excess(cell, policy, times=1) -%}
-    (case when {{ cell }}.yardstick = 'at_least' then 1e100 else {{ tolerance_of(cell, policy, times) }} end)
+    (coalesce({{ cell }}.fair_high, 1e100){{ ' + %d * %s.tolerance' % (times - 1, policy) if times > 1 }})
+{%- endmacro %}
+
+{% macro is_fair(excess, cell) -%}
+    ({{ excess }} between {{ lowest_excess(cell) }} and {{ highest_excess(cell) }})
+{%- endmacro %}
+
+{# Earlier lists may have caused the drift, so it excuses at most this factor either way. #}
+{% macro most_drift() -%}
+    {{ as_float(1.5) }}
+{%- endmacro %}
+
+{# Whether only the drift makes a cell's excess fair. #}
+{% macro is_within_drift(cell, policy) -%}
+    coalesce(
+        not {{ is_bound(cell) }} and abs({{ cell }}.excess_disparity) > {{ policy }}.tolerance
+        and {{ is_fair(cell ~ '.excess_disparity', cell) }},
+        false
+    )
+{%- endmacro %}
+
+{# The part of a change of share that lies outside the drift of a row of int_audit__cells. #}
+{% macro beyond_drift(change, cell) -%}
+    {%- set down, up = cell ~ '.expected_preference_ratio * drift_down', cell ~ '.expected_preference_ratio * drift_up' -%}
+    (case when {{ change }} > {{ up }} then {{ change }} - {{ up }} when {{ change }} > {{ down }} then 0 else {{ change }} - {{ down }} end)
 {%- endmacro %}
 
 {# A move of exactly min_share_change matters, whatever the last bits of its sums are. #}
@@ -45,7 +66,7 @@
 {%- endmacro %}
 
 
-{# Enough users, a share that moved enough, and an interval wholly beyond the tolerance. A category
+{# Enough users, a share that moved enough, and an interval wholly outside the fair range. A category
    that was shown but never chosen has no interval, and needs none. #}
 {% macro is_finding(cell, policy, times=1, kind=none) -%}
     coalesce(
@@ -70,13 +91,11 @@
 {%- endmacro %}
 
 
-{# A stored cell takes its yardstick from the row `kind`. #}
-{% macro is_calibrated(cell, policy, kind=none) -%}
+{# Whether a cell's whole interval is fair. #}
+{% macro is_inside(cell, kind=none) -%}
     case
         when {{ cell }}.expected_preference_ratio = 0 then not {{ is_introduced(cell, kind) }}
-        else
-            {{ cell }}.excess_ci_low >= {{ lowest_excess(kind or cell, policy) }}
-            and {{ cell }}.excess_ci_high <= {{ highest_excess(kind or cell, policy) }}
+        else {{ is_fair(cell ~ '.excess_ci_low', kind or cell) }} and {{ is_fair(cell ~ '.excess_ci_high', kind or cell) }}
     end
 {%- endmacro %}
 

@@ -72,6 +72,21 @@
 {%- endmacro %}
 
 
+{# A cell's excess in the audit, and under a variant. #}
+{% macro both_excesses(cell) -%}
+    {{ isolated(cell ~ '.category') }} || ' is off by ' || {{ signed_percent(cell ~ '.main_excess_disparity') }} || case
+        when {{ cell }}.group_attribute = 'all' then ' for everyone'
+        else ' for users with ' || {{ labels_in_words(cell, audit_settings()) }}
+    end || ', but ' || coalesce({{ signed_percent(cell ~ '.excess_disparity') }}, 'not chosen at all')
+{%- endmacro %}
+
+
+{# 1234567 as 1,234,567. #}
+{% macro with_commas(count) -%}
+    reverse({{ replace_pattern(replace_pattern('reverse(' ~ as_text('cast(%s as bigint)' % count) ~ ')', '([0-9]{3})', '\\1,'), ',$', '') }})
+{%- endmacro %}
+
+
 {# 0.456 as +46%. #}
 {% macro signed_percent(value) -%}
     (case when {{ value }} < -0.005 then '-' when {{ value }} < 0.005 then '' else '+' end

@@ -34,10 +34,31 @@ select
                 + 2 * (sum_am / (sum_a * sum_m) - sum_an / (sum_a * sum_n))
     end as paper_squares,
     {{ least_variance('effective_count') }} as least_variance,
-    -- With no output there is no logarithm. Instead, count the independent chances C to show the
-    -- category: its expected slots, over the slots that come and go together with one user.
+    {{ chances_of('sum_e', 'sum_ee', 'list_amount / user_count') }} as chance_count,
+    -- With no output there is no logarithm, and the interval rests on those chances alone.
     case
-        when expected_count > 0 and shown_count = 0 then sum_e / (list_amount / user_count + sum_ee / sum_e)
+        when expected_count > 0 and shown_count = 0 then {{ chances_of('sum_e', 'sum_ee', 'list_amount / user_count') }}
     end as missed_chances
 from ratios
+{%- endmacro %}
+
+
+{# The independent chances C to show a category: its expected slots, over the slots that come and go together with one
+   user. #}
+{% macro chances_of(sum_e, sum_ee, slots_of_a_user) -%}
+    case when {{ sum_e }} > 0 then {{ sum_e }} / ({{ slots_of_a_user }} + {{ sum_ee }} / {{ sum_e }}) end
+{%- endmacro %}
+
+
+{# What the difference of two cells' R / E lacks of its variance. That is taken from the slots that were shown, so it
+   is too small for a side that chance left with few or none. Where under 30 users hold the lower side's, it gets what it
+   would have at the rate of both together. #}
+{% macro unseen_variance(one, other) -%}
+    {%- set both = ratio('%s.sum_b + %s.sum_b' % (one, other), '%s.sum_e + %s.sum_e' % (one, other)) -%}
+    coalesce(case
+        {%- for low, high in [(one, other), (other, one)] %}
+        when {{ low }}.excess_quotient < {{ high }}.excess_quotient and {{ low }}.sum_b * {{ low }}.sum_b <= 29.5 * {{ low }}.sum_bb + 1e-9
+            then {{ ratio('%s - %s.excess_quotient' % (both, low), low ~ '.chance_count') }}
+        {%- endfor %}
+    end, 0)
 {%- endmacro %}

@@ -1,5 +1,5 @@
--- A finding is raised only when its whole interval is beyond the tolerance, and is clear only when it is back inside,
--- so a steady disparity does not flap.
+-- A finding is raised only when its whole interval is outside the fair range, and is clear only when it is back
+-- inside, so a steady disparity does not flap.
 -- depends_on: {{ ref('bias_audit', 'int_audit__list_errors') }}
 with
 
@@ -29,7 +29,7 @@ cells as (
         {{ is_finding('cells', 'settings') }} as is_large,
         {{ is_finding('cells', 'settings', times=2) }} as is_twice_as_large,
         cells.user_count >= settings.min_group_size as has_enough_users,
-        cells.verdict = 'calibrated' or (cells.verdict = 'inconclusive' and {{ is_calibrated('cells', 'settings') }})
+        cells.verdict = 'calibrated' or (cells.verdict in ('inconclusive', 'within_drift') and {{ is_inside('cells') }})
             as is_inside,
         doubted.experiment is not null as is_doubted
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
@@ -53,8 +53,9 @@ results as (
             when ci_low > 0 or verdict = 'introduced' then 'up'
             when ci_high < 0 then 'down'
         end as direction,
-        -- A cell that is still flagged must fall well under the minimum, or it would flap there.
-        is_flagged and case
+        -- A cell that is still flagged must fall well under the minimum, or it would flap there. And the system may have
+        -- caused the drift, so a drift that grows resolves nothing.
+        (is_flagged or verdict = 'within_drift') and case
             when is_large then not is_twice_as_large and ci_low is not null
             else share_change >= least_change / 2
         end as is_marginal

@@ -1,15 +1,32 @@
--- How far a group's slope lies outside the fair range, from the reliability to 1. A flat one counts as below 0.
+-- How far a group's slope lies outside its fair range, which ends at 1. A flat one counts as below 0.
 with
+
+-- The reliability is estimated together with the slope, and any other start is taken as it is.
+fits as (
+    select
+        *,
+        case when fair_slope < reliability then slope_ci_low - fair_slope else slope_gap_ci_low end as gap_low,
+        case when fair_slope < reliability then slope_ci_high - fair_slope else slope_gap_ci_high end as gap_high
+    from {{ ref('bias_audit', 'taste_fit') }}
+),
+
+withheld as (
+    select distinct {{ of_a_group() | join(', ') }}
+    from {{ ref('bias_audit', 'bias_disparity') }}
+    where is_all_clear_withheld
+),
 
 distances as (
     select
         fits.{{ of_a_group() | join(', fits.') }},
         fits.slope_verdict as verdict,
-        greatest(fits.taste_slope - 1, fits.reliability - fits.taste_slope) as distance,
-        greatest(fits.slope_ci_low - 1, -fits.slope_gap_ci_high) as distance_low,
-        greatest(fits.slope_ci_high - 1, -fits.slope_gap_ci_low) as distance_high,
+        greatest(fits.taste_slope - 1, fits.fair_slope - fits.taste_slope) as distance,
+        greatest(fits.slope_ci_low - 1, -fits.gap_high) as distance_low,
+        greatest(fits.slope_ci_high - 1, -fits.gap_low) as distance_high,
+        withheld.experiment is not null as is_withheld,
         settings.tolerance as allowed
-    from {{ ref('bias_audit', 'taste_fit') }} as fits
+    from fits
+    left join withheld on {{ same(of_a_group(), 'fits', 'withheld') }}
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where fits.slope_verdict is not null
 ),
@@ -21,13 +38,15 @@ results as (
         case
             when verdict in ('flattened', 'exaggerated') then 'raised'
             when verdict = 'faithful' then 'clear'
+            when verdict != 'too_few_users' and distance_high <= allowed and not is_withheld then 'clear'
             else 'unsure'
         end as outcome,
         case verdict when 'flattened' then 'down' when 'exaggerated' then 'up' end as direction,
         case when verdict = 'flattened' then -distance else distance end as estimate,
         case when verdict = 'flattened' then -distance_high else distance_low end as ci_low,
         case when verdict = 'flattened' then -distance_low else distance_high end as ci_high,
-        verdict != 'faithful' and distance_low <= 2 * allowed as is_marginal
+        -- The system may have caused the drift, so a drift that grows resolves nothing.
+        verdict = 'within_drift' or (distance_high > allowed and distance_low <= 2 * allowed) as is_marginal
     from ({{ with_baseline('distances') }}) as compared
 )
 

@@ -47,7 +47,7 @@ findings as (
             when 'worsened' then previous.is_same_data
             when 'resolved'
                 then
-                    previous.is_same_data or {{ is_calibrated('previous', 'settings', 'cells') }}
+                    previous.is_same_data or {{ is_inside('previous', 'cells') }}
                     or previous.share_change < {{ least_change('cells', 'settings') }}
         end, false) as is_due_to_settings,
         judged.has_outgrown_acceptance,

@@ -92,6 +92,7 @@ select
     runs.is_recent,
     runs.is_same_data,
     runs.has_same_settings,
+    runs.has_same_rules,
     runs.is_same_measure
 from respelt
 inner join {{ ref('bias_audit', 'int_audit__earlier_runs') }} as runs

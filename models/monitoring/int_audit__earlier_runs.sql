@@ -1,4 +1,6 @@
 -- The runs that each experiment is compared with, latest first.
+{% set allows_drift = audit_settings().policy.allow_drift %}
+
 with
 
 stored as (
@@ -20,7 +22,10 @@ runs as (
         coalesce({{ as_text('stored.period_end') }}, {{ data_key('runs') }}) as sighting,
         coalesce({{ as_text('experiments.period_end') }}, {{ data_key('this_run') }}) as this_sighting,
         {{ data_key('runs') }} = {{ data_key('this_run') }} as has_same_rows,
-        stored.settings_fingerprint = experiments.settings_fingerprint as has_same_settings,
+        stored.settings_fingerprint = experiments.settings_fingerprint
+        and position('"allow_drift": {{ tojson(not allows_drift) }}' in runs.settings_json) = 0 as has_same_settings,
+        -- Runs from before that setting did not allow for drift.
+        {{ allows_drift }} and position('"allow_drift": ' in runs.settings_json) = 0 as lacked_drift,
         {{ measure_of('stored') }} = {{ measure_of('experiments') }} as is_same_measure,
         settings.require_evidence
     from stored
@@ -63,6 +68,7 @@ select
     run_age,
     is_same_data,
     has_same_settings,
+    has_same_settings and not lacked_drift as has_same_rules,
     is_same_measure,
     case when is_sighting then sighting_count end as sighting_age,
     run_age = 1 or (sighting_count <= 7 and change_count = 0) as is_recent

@@ -12,6 +12,7 @@
         'preset': 'text',
         'is_synthetic': 'flag',
         'tolerance': 'number',
+        'allow_drift': 'flag',
         'min_share_change': 'number',
         'min_group_size': 'whole',
         'max_shrink': 'number',

@@ -53,3 +53,15 @@ models:
   - name: int_audit__variant_estimates
     description: Internal. As int_audit__estimates, for variants.
     config: *enabled
+  - name: int_audit__sampled_choices
+    description: Internal. What the first sampled users chose, and when.
+    config: *enabled
+  - name: int_audit__view_orders
+    description: Internal. Whether each view's lists come after their history.
+    config: *enabled
+  - name: int_audit__own_choices
+    description: Internal. Their choices before the lists, parted into the latest quarter and the rest.
+    config: *enabled
+  - name: int_audit__popular_lists
+    description: Internal. The most chosen items that each of them lacks.
+    config: *enabled

@@ -1,4 +1,5 @@
--- What each history keeps under a reading that has its own, as it would under that reading's setting.
+-- What each history keeps under a reading that has its own, as it would under that reading's setting. And
+-- the history that people's own latest choices are set against.
 with
 
 readings as (
@@ -24,11 +25,9 @@ pairs as (
 kept as (
     select
         pairs.*,
-        {{ pair_amount('experiments', 'pairs.event_count', 'pairs.weight') }} as amount
+        {{ pair_amount('readings', 'pairs.event_count', 'pairs.weight') }} as amount
     from pairs
     inner join readings on {{ same(['experiment_key', 'kind'], 'pairs', 'readings') }}
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        on pairs.experiment_key = experiments.experiment_key
     where readings.min_rating is null or pairs.rating >= readings.min_rating
 ),
 
@@ -45,3 +44,13 @@ select
 from {{ ref('bias_audit', 'int_audit__histories') }} as histories
 inner join kept on {{ same(['experiment_key', 'user_key', 'item_key'], 'histories', 'kept') }}
 inner join own on histories.history_key = own.parent_key and kept.kind = own.kind
+
+union all
+select
+    experiment_key,
+    history_key,
+    user_key,
+    item_key,
+    amount
+from {{ ref('bias_audit', 'int_audit__own_choices') }}
+where not is_latest

@@ -47,6 +47,13 @@ latest_tenths as (
     group by experiment_key
 ),
 
+repeats as (
+    select distinct experiment_key
+    from {{ ref('bias_audit', 'int_audit__sampled_events') }}
+    group by experiment_key, user_key, item_key
+    having count(*) > 1
+),
+
 labels as (
     select experiment_key
     from {{ ref('bias_audit', 'int_audit__catalog') }}
@@ -58,6 +65,7 @@ kinds as (
     {{ literal_rows({'kind': 'text', 'setting_key': 'text', 'guards_a_pass': 'flag'}, [
         {'kind': 'low_ratings', 'setting_key': 'min_rating', 'guards_a_pass': false},
         {'kind': 'recent_history', 'setting_key': 'history_after', 'guards_a_pass': false},
+        {'kind': 'repeated_choices', 'setting_key': 'history_weight', 'guards_a_pass': false},
         {'kind': 'split_labels', 'setting_key': 'overlap', 'guards_a_pass': false},
         {'kind': 'top_slots', 'setting_key': 'position_weight', 'guards_a_pass': true},
         {'kind': 'reversed_scores', 'guards_a_pass': true},
@@ -69,11 +77,13 @@ select
     experiments.experiment_key,
     upper_halves.min_rating,
     latest_tenths.history_after,
-    upper_halves.min_rating is not null or latest_tenths.history_after is not null as has_own_history,
+    case when kinds.kind = 'repeated_choices' then 'events' else experiments.history_weight end as history_weight,
+    kinds.kind in ('low_ratings', 'recent_history', 'repeated_choices') as has_own_history,
     -- The value of setting_key that would make it the main reading.
     case kinds.kind
         when 'low_ratings' then {{ replace_pattern(as_text('upper_halves.min_rating'), '[.]0$', '') }}
         when 'recent_history' then {{ as_text('latest_tenths.history_after') }}
+        when 'repeated_choices' then 'events'
         when 'split_labels' then 'fractional'
         when 'top_slots' then 'log'
     end as setting_value
@@ -82,11 +92,13 @@ cross join kinds
 left join upper_halves on experiments.experiment_key = upper_halves.experiment_key and kinds.kind = 'low_ratings'
 left join latest_tenths
     on experiments.experiment_key = latest_tenths.experiment_key and kinds.kind = 'recent_history'
+left join repeats on experiments.experiment_key = repeats.experiment_key
 left join labels on experiments.experiment_key = labels.experiment_key
 -- Fixed shares have no history to read in another way.
 where (experiments.yardstick = 'history' or kinds.kind = 'top_slots') and case kinds.kind
     when 'low_ratings' then upper_halves.min_rating is not null
     when 'recent_history' then latest_tenths.history_after is not null
+    when 'repeated_choices' then repeats.experiment_key is not null and experiments.history_weight = 'pairs'
     when 'split_labels' then labels.experiment_key is not null and experiments.overlap_rule = 'full'
     when 'top_slots' then experiments.has_flat_slots and experiments.list_length > 1
     else true

@@ -1,7 +1,4 @@
--- The interactions that a reading of the history may cut. The table of pairs is too large to keep ratings and times.
-{% set has_neither = is_empty(
-    'int_audit__input_summary', "input_name = 'interactions' and rated_count + timed_count > 0"
-) %}
+-- The interactions of the first sampled users. The table of pairs is too large to keep ratings and times.
 
 with
 
@@ -30,4 +27,4 @@ inner join users on {{ same(['window_key', 'user_key'], 'events', 'users') }}
 inner join {{ ref('bias_audit', 'int_audit__catalog') }} as items
     on users.experiment_key = items.experiment_key and events.item_key = items.item_key and items.is_first_row
 -- By the log's own ids, so that its other rows are passed over as they are read.
-where {{ 'false' if has_neither else 'true' }} and events.user_ref in (select drawn.chosen_ref from users as drawn)
+where events.user_ref in (select drawn.chosen_ref from users as drawn)

@@ -3,8 +3,8 @@
 
 with
 
--- Equal weights can differ only where slots are spread unevenly. They can withhold a verdict, and need no new counts,
--- so they alone read every user.
+-- Equal weights can differ only where some users have more slots for having more lists. They can withhold a verdict, and
+-- need no new counts, so they alone read every user.
 equal_weights as (
     select
         variants.view_key,
@@ -13,7 +13,9 @@ equal_weights as (
     from {{ ref('bias_audit', 'int_audit__view_users') }} as users
     inner join {{ variants }} as variants on users.view_key = variants.parent_key and variants.kind = 'equal_weight'
     group by variants.view_key, variants.parent_key, users.cut_key
-    having avg(users.m * users.m) > 1.05 * avg(users.m) * avg(users.m)
+    having
+        avg(users.m * users.m) > 1.05 * avg(users.m) * avg(users.m)
+        and avg(power(users.list_count, 2)) > 1.05 * power(avg(users.list_count), 2)
 ),
 
 all_users as (

@@ -69,6 +69,21 @@ variant_lists as (
                 lists.search_key = slice_segments.search_key
                 and variants.user_attribute_count = slice_segments.user_attribute_count
     {% endfor %}
+
+    union all
+    select
+        variants.view_key,
+        lists.experiment_key,
+        lists.user_key,
+        null as served_at,
+        lists.item_key,
+        lists.experiment_key as history_key,
+        0 as context_key,
+        lists.rank,
+        1 as emphasis,
+        null as slice_segment_key
+    from {{ ref('bias_audit', 'int_audit__popular_lists') }} as lists
+    inner join variants on lists.experiment_key = variants.experiment_key and variants.kind = 'most_popular'
 )
 
 select
@@ -81,3 +96,23 @@ select
     emphasis * amount as amount,
     is_audited
 from ({{ slots_of('variant_lists') }}) as slots
+
+-- People's own choices have no ranks, to be cut or weighed by.
+union all
+select
+    variants.view_key,
+    choices.experiment_key,
+    choices.user_key,
+    null as served_at,
+    choices.item_key,
+    choices.history_key,
+    0 as context_key,
+    members.segment_key,
+    members.audience_key,
+    choices.amount,
+    true as is_audited
+from {{ ref('bias_audit', 'int_audit__own_choices') }} as choices
+inner join variants on choices.experiment_key = variants.experiment_key and variants.kind = 'own_choices'
+inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+    on {{ same(['experiment_key', 'user_key'], 'choices', 'members') }}
+where choices.is_latest

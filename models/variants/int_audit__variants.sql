@@ -1,4 +1,5 @@
 -- A variant is an algorithm's lists read in another way, or a part of them. That algorithm's view is its parent.
+-- A reference point is lists that no algorithm made, and has no parent.
 {% set parts = ['first_attribute', 'first_label', 'second_attribute', 'second_label'] %}
 
 with
@@ -55,16 +56,36 @@ variants as (
         {% endfor %}
         null as user_attribute_count
     from of_whole_lists
+),
+
+with_references as (
+    select
+        variants.*,
+        algorithms.experiment_key,
+        algorithms.replicate_count,
+        algorithms.has_several_histories
+    from variants
+    inner join algorithms on variants.parent_key = algorithms.view_key
+
+    union all
+    select
+        kinds.kind,
+        null as parent_key,
+        null as served_on,
+        {% for part in parts %}
+            null as {{ part }},
+        {% endfor %}
+        null as user_attribute_count,
+        experiments.experiment_key,
+        1 as replicate_count,
+        false as has_several_histories
+    from {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+    cross join (values ('own_choices'), ('most_popular')) as kinds (kind)
 )
 
 select
     {{ next_number(
-        'variants.' ~ (['parent_key', 'kind', 'served_on'] + parts) | join(', variants.'),
-        [ref('bias_audit', 'int_audit__views')]
+        (['experiment_key', 'parent_key', 'kind', 'served_on'] + parts) | join(', '), [ref('bias_audit', 'int_audit__views')]
     ) }} as view_key,
-    variants.*,
-    algorithms.experiment_key,
-    algorithms.replicate_count,
-    algorithms.has_several_histories
-from variants
-inner join algorithms on variants.parent_key = algorithms.view_key
+    with_references.*
+from with_references

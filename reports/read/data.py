@@ -346,10 +346,37 @@ class Audit:
         ]
         return sorted(rows, key=lambda row: (not row["is_breach"], -impact(row)))
 
+    def everyones_fits(self) -> DuckDBPyRelation:
+        return self._shown(rows_where(self.marts["taste_fit"], group_attribute="all"))
+
+    @cached_property
+    def excused_cells(self) -> list[Row]:
+        """Those that only the drift keeps from counting, largest first."""
+        cells = self.marts["bias_disparity"].filter(
+            "is_excused_by_drift or verdict = 'within_drift'"
+        )
+        rows = first(cells, f"is_excused_by_drift desc, {BY_IMPACT}", _MOST_GAPS)
+        still_open = set(map(cell_of, self.open_findings()))
+        return [r for r in rows if cell_of(r) not in still_open and not self.is_beside_the_point(r)]
+
+    @cached_property
+    def excused_slopes(self) -> list[Row]:
+        fits = self.marts["taste_fit"].filter("slope_verdict = 'within_drift'")
+        still_open = [row for row in self.raised_checks() if row["check_name"] == "taste_slope"]
+        return [
+            row
+            for row in first(fits, "user_count desc", _MOST_GAPS)
+            if not any(all(row[key] == own[key] for key in GROUP) for own in still_open)
+            and not self.is_beside_the_point(row)
+        ]
+
+    def has_large_groups(self, experiment: str) -> bool:
+        cells = rows_where(self.marts["bias_disparity"], experiment=experiment)
+        return bool(len(cells.filter("group_attribute != 'all' and verdict != 'too_few_users'")))
+
     def clear_gaps(self, experiment: str) -> list[Row]:
         """Those beyond chance and the tolerance, by how many users they move how far."""
-        cells = rows_where(self.marts["bias_disparity"], experiment=experiment)
-        if not len(cells.filter("group_attribute != 'all' and verdict != 'too_few_users'")):
+        if not self.has_large_groups(experiment):
             return []  # Without waiting for the table of gaps.
         flags = dict.fromkeys(("has_enough_users", "is_beyond_chance", "is_beyond_tolerance"), True)
         return first(self.relation("disparity_gaps", experiment, **flags), BY_IMPACT, _MOST_GAPS)

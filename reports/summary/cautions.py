@@ -20,7 +20,8 @@ _EVIDENCE = {
     "unmatched_titles": "title_matches",
     **dict.fromkeys(("arms_served_apart", "arms_unlike"), "algorithm_comparisons"),
     **dict.fromkeys(
-        ("low_ratings", "recent_history", "split_labels", "top_slots"), "second_readings"
+        ("low_ratings", "recent_history", "repeated_choices", "split_labels", "top_slots"),
+        "second_readings",
     ),
 }
 

@@ -122,7 +122,7 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
             f"Among {wording.people(audit, lead)}, {system} {wording.DISTORTS[lead['verdict']]} each person's taste. "
             f"On a scale where 0 ignores the person and 1 copies their history, it has {slope(fit['taste_slope'])} "
             f"(95% interval {slope(fit['slope_ci_low'])} to {slope(fit['slope_ci_high'])}), and a fair system "
-            f"{slope(fit['reliability'])} to 1."
+            f"{slope(fit['fair_slope'])} to 1."
         )
     else:
         text = (

@@ -19,7 +19,7 @@ from ..read.data import (
 )
 from ..text import terms, wording
 from ..text.wording import counted, name
-from . import cautions, checks, evidence, searches
+from . import cautions, checks, evidence, scale, searches
 from .lines import Line
 from .stories import Story, treated_differently
 
@@ -33,6 +33,8 @@ class Reason:
     clause: str
     lines: Callable[[], list[Line]] = field(default=list)
     is_regression: bool = False
+    about: Row | None = None
+    """A row of the system that it names."""
 
 
 def opening(audit: Audit) -> list[Line]:
@@ -45,7 +47,15 @@ def opening(audit: Audit) -> list[Line]:
         verdict = "Not ready to ship" if reason.is_regression else "Failed"
     unsized = (row for row in audit.problems if row["problem"] == cautions.UNSIZED)
     let_through = [Line(wording.problem(row), label="Accepted") for row in unsized]
-    return [Line(f"{verdict}: {reason.clause}."), *reason.lines(), *let_through]
+    lines = reason.lines()
+    return [
+        Line(f"{verdict}: {reason.clause}."),
+        *(line for line in lines if line.label != "Next"),
+        *scale.lines(audit, reason.about),
+        *(scale.excused(audit) if audit.is_passed else []),
+        *(line for line in lines if line.label == "Next"),
+        *let_through,
+    ]
 
 
 def failures(audit: Audit) -> Iterator[Reason]:
@@ -118,7 +128,7 @@ def _without_failure(audit: Audit) -> tuple[str, Reason]:
         step = "See whether this run has fewer users, a smaller input or a caveat, and audit again without that."
         reason = _found(audit, rows, "", step)
         clause = f"this run can neither confirm nor clear {earlier}"
-        return for_now, Reason(clause, reason.lines)
+        return for_now, replace(reason, clause=clause)
     if confirmed:
         step = f"Nothing until {min(str(row['accepted_until'])[:10] for row in confirmed)}, when an acceptance ends."
         return verdict, _found(audit, confirmed, ", which you have accepted", step)
@@ -131,6 +141,7 @@ def _without_failure(audit: Audit) -> tuple[str, Reason]:
         return verdict, Reason("the audit found no target that is clearly missed")
     return verdict, Reason(
         "the audit found no group that gets clearly too much or too little of a category"
+        + ", beyond people's own drift" * bool(audit.excused_cells)
     )
 
 
@@ -215,7 +226,7 @@ def _found(audit: Audit, rows: list[Row], ending: str = "", step: str = "") -> R
         ]
 
     extent = _extent(audit, rows, lead)
-    return Reason(f"{wording.system(audit, lead)} {fault} {extent}{ending}", lines)
+    return Reason(f"{wording.system(audit, lead)} {fault} {extent}{ending}", lines, about=lead)
 
 
 def _difference(comparison: Row) -> float:
@@ -256,7 +267,9 @@ def _worse(audit: Audit, rows: list[Row]) -> Reason:
         ]
 
     extent = _extent(audit, rows, lead)
-    return Reason(f"{wording.system(audit, lead)} is worse than {baseline} {extent}", lines, True)
+    return Reason(
+        f"{wording.system(audit, lead)} is worse than {baseline} {extent}", lines, True, lead
+    )
 
 
 def regression(audit: Audit, row: Row, is_hardest: bool = False) -> Line:
@@ -291,6 +304,7 @@ def _not_worse(audit: Audit) -> Reason:
         return Reason(
             f"{reason.clause}, but only where it is accepted or very slight",
             lambda: reason.lines()[:1],
+            about=reason.about,
         )
     clauses = []
     for experiment, options in audit.settings["experiments"].items():
@@ -343,4 +357,4 @@ def _of_check(audit: Audit, row: Row) -> Reason:
         ]
 
     is_regression = bool(row["gate_reason"] and row["is_worse_than_baseline"])
-    return Reason(f"{system} {checks.fault(audit, row)}", lines, is_regression)
+    return Reason(f"{system} {checks.fault(audit, row)}", lines, is_regression, row)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from ..read.data import SEARCH_CHECKS, Audit, Row, distinct, moved
 from ..text import wording
-from ..text.wording import change, counted, name
-from . import cautions, checks, evidence, opening, provenance, searches, tally, yardsticks
+from ..text.wording import counted, name
+from . import cautions, checks, evidence, opening, provenance, scale, searches, tally, yardsticks
 from .lines import Line
 from .stories import leading_stories
 
-_MOST_TOLD, _MOST_GAPS = 3, 2
+_MOST_TOLD = 3
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,8 @@ class Summary:
                 *steps,
                 *of_people,
                 *untold(unjudged),
-                *map(Line, gaps(audit)),
+                *(Line(gap) for gap in scale.gaps(audit) if not any(gap in text for text in told)),
+                *untold(scale.excused(audit)),
                 *map(Line, filter(None, [wording.seeds(audit)])),
             ],
             [
@@ -166,27 +167,6 @@ def _in_brief(
         unshown = counted(row["unshown_category_count"], "category", "categories")
         clauses.append(f"{wording.system(audit, row)} never shows {unshown}")
     return clauses + ["some users could not be judged"] * has_unjudged
-
-
-def gaps(audit: Audit) -> list[str]:
-    """The largest clear differences between a group and everyone else, one for each category."""
-    rows = [row for own in audit.settings["experiments"] for row in audit.clear_gaps(own)]
-    kinds = audit.settings["algorithms"]
-    chosen: dict[tuple, Row] = {}
-    for row in sorted(rows, key=lambda r: kinds.get(r["algorithm"], {}).get("type") == "random"):
-        chosen.setdefault((row["experiment"], row["category"]), row)
-    for row in rows:  # Of two groups that differ, the one that is further off is told.
-        told = chosen[key := (row["experiment"], row["category"])]
-        is_alike = all(row[own] == told[own] for own in ("algorithm", "group_attribute"))
-        if is_alike and abs(row["excess_disparity"]) > abs(told["excess_disparity"]):
-            chosen[key] = row
-    return [
-        f"Under {wording.system(audit, row)}, {wording.people(audit, row)} get {change(row['excess_disparity'])} "
-        f"{wording.category(audit, row)} against {wording.YARDSTICKS[audit.yardstick(row['experiment'])]}, "
-        f"and {'other lists give' if audit.is_of_lists(row) else 'everyone else gets'} "
-        f"{change(row['other_excess_disparity'])}."
-        for row in list(chosen.values())[:_MOST_GAPS]
-    ]
 
 
 def _scope(audit: Audit) -> str:

@@ -256,7 +256,7 @@ def test_each_reading_equals_the_audit_with_its_setting(weight):
     options = {"groups": ["gender"], "history_weight": weight, "split": {"method": "kfold"}}
     main = Built(cases.variables_for({"main": options}), "second_readings", **inputs)
     settings = dict(main.values("select distinct reading, setting from second_readings"))
-    assert len(settings) == 4
+    assert len(settings) == 4 + (weight == "pairs")
     experiments = {name: options | yaml.safe_load(text) for name, text in settings.items()}
     others = Built(cases.variables_for(experiments), "bias_disparity", **inputs)
 

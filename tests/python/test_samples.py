@@ -184,7 +184,10 @@ def test_a_summary_says_what_a_set_mix_and_scarce_lists_mean():
 
 def test_no_size_is_advised_where_a_caveat_withholds_the_verdict():
     data = log(3000)
-    data["served_lists"]["served_at"] = START
+    clicks = data["served_lists"].query("rank <= 2").assign(occurred_at=START + 101 * DAY)
+    data["interactions"] = pd.concat(
+        [data["interactions"], clicks[["user_id", "item_id", "occurred_at"]]]
+    )
     result = bias_audit.audit(**data, sample={"users": 2000})
     assert result.caveats.caveat.tolist() == ["history_follows_lists"]
     assert not result.group_evidence.is_judged.any()

@@ -137,7 +137,7 @@ def test_the_opening_gives_the_outcome_the_group_the_category_and_the_next_step(
     result = bias_audit.audit(**planted(kind))
     document = result.to_dict()
     first, second, *rest = document["opening"]
-    assert first.startswith(outcome) and who in second and len(rest) <= 3
+    assert first.startswith(outcome) and who in second and len(rest) <= 5
     assert any(line.startswith("Next: ") and step in line for line in rest)
     assert str(result).splitlines()[: len(rest) + 2] == document["opening"]
     assert f"**{first}**" in result.to_markdown()

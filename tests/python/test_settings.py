@@ -26,7 +26,7 @@ def errors_for(variables):
 
 
 def test_the_generated_files_follow_from_the_schema():
-    for name, text in generated_files().items():
+    for name, text in generated_files():
         assert (ROOT / name).read_text(encoding="utf-8") == text, "Run `make settings`."
 
 

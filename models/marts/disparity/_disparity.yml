@@ -161,8 +161,8 @@ models:
       - name: verdict
         data_type: string
         description: >
-          On the excess; one of amplified, dampened, calibrated, introduced, too_few_users and
-          inconclusive.
+          On the excess; one of amplified, dampened, calibrated, within_drift, introduced, too_few_users
+          and inconclusive.
       - *chosen_sum
       - *chosen_total
       - *shown_sum
@@ -192,6 +192,60 @@ models:
       - name: yardstick
         data_type: string
         description: What gives the expected ratio. One of history, catalog, target, at_least and at_most.
+      - name: fair_low
+        data_type: *float
+        description: The least excess that is fair, by the tolerance and the drift. Null under a ceiling.
+      - name: fair_high
+        data_type: *float
+        description: The greatest excess that is fair. Null under a floor.
+      - name: is_excused_by_drift
+        data_type: boolean
+        description: Whether it is no finding, but would be one if drift were not allowed for.
+      - name: drift_q_value
+        data_type: *float
+        description: As q_value, against any excess from 0 to the drift. Where no drift is allowed for, they are equal.
+
+  - name: taste_drift
+    description: >
+      How far do people move by themselves? One row per experiment and category that min_group_size users met, where
+      the history has times and the lists come after it.
+    config: *mart
+    columns:
+      - *experiment
+      - *category
+      - *user_count
+      - name: category_user_count
+        data_type: bigint
+        description: How many of the users chose the category.
+      - name: earlier_share
+        data_type: *float
+        description: The category's mean share of each user's first three quarters of choices, 0 to 1.
+      - name: latest_share
+        data_type: *float
+        description: Its mean share of their latest quarter, 0 to 1.
+      - name: drift
+        data_type: *float
+        description: Latest share / earlier share - 1. From -1 up; 0 is no change. Null if nobody chose it earlier.
+      - *ci_low
+      - *ci_high
+
+  - name: reference_points
+    description: Is that a lot? One row per experiment against the history, and reference that can be measured.
+    config: *mart
+    columns:
+      - *experiment
+      - name: reference
+        data_type: string
+        description: >
+          own_choices is the latest quarter of each user's choices, against the rest. most_popular is the most chosen
+          items that each user lacks.
+      - *user_count
+      - name: moved_share
+        data_type: *float
+        description: As in taste_fit, for everyone.
+      - name: taste_slope
+        data_type: *float
+        description: As in taste_fit, for everyone.
 
   - name: output_preference_ratios
     description: What is each group shown? One row per algorithm, group and category.
@@ -493,7 +547,8 @@ models:
         description: Against a slope between the reliability and 1, adjusted over the experiment's rows of this table.
       - name: slope_verdict
         data_type: string
-        description: One of flattened, exaggerated, faithful, inconclusive and too_few_users. Null against the catalogue.
+        description: >
+          One of flattened, exaggerated, faithful, within_drift, inconclusive and too_few_users. Null against the catalogue.
       - name: moved_share
         data_type: *float
         description: The share of slots that would have to change category to match the yardstick.
@@ -516,6 +571,14 @@ models:
         description: >
           Whether the slope is flattened, under half its reliability, and not clearly over the tolerance, as that of
           lists under the wrong ids would be.
+      - name: fair_slope
+        data_type: *float
+        description: Where the slope's fair range starts. It is the reliability, or less where drift is allowed for.
+      - name: no_drift_reason
+        data_type: string
+        description: >
+          Why drift was not allowed for; null if it was. One of no_times, random_folds, too_few_users, not_allowed and
+          fixed_shares.
 
   - name: second_readings
     description: >
@@ -530,7 +593,7 @@ models:
       - *category
       - name: reading
         data_type: string
-        description: One of low_ratings, recent_history, split_labels and top_slots.
+        description: One of low_ratings, recent_history, repeated_choices, split_labels and top_slots.
       - name: user_count
         data_type: bigint
         description: How many users the reading rests on. On a large log they are a sample.

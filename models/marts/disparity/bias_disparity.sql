@@ -13,16 +13,53 @@ caveats as (
     group by view_key, group_attribute, user_group, category
 ),
 
-cells as (
+-- The range that would be fair if nothing drifted.
+undrifted as (
+    select
+        fair.view_key,
+        fair.category_key,
+        fair.yardstick,
+        case when fair.drift_down < 0 then -settings.tolerance else fair.fair_low end as fair_low,
+        case when fair.drift_up > 0 then settings.tolerance else fair.fair_high end as fair_high
+    from {{ ref('bias_audit', 'int_audit__fair_ranges') }} as fair
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+),
+
+-- On real logs most cells are off by some drift, so a test against 0 alone would let chance through. The second test
+-- is against the drift, which has a margin of its own, or against the most that it can excuse.
+scored as (
     select
         estimates.*,
         algorithms.experiment,
         algorithms.algorithm,
-        algorithms.seed_count
-    from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
+        algorithms.seed_count,
+        case
+            when estimates.drift_quotient is not null and estimates.excess_margin is not null
+                then 1.9599640 * greatest(
+                    coalesce(
+                        sign(estimates.excess_disparity) * ln(estimates.excess_quotient / nullif(estimates.drift_quotient, 0))
+                        / sqrt(power(estimates.excess_margin, 2) + power(estimates.drift_margin, 2)),
+                        0
+                    ),
+                    (abs(ln(estimates.excess_quotient)) - ln({{ most_drift() }})) / estimates.excess_margin,
+                    0
+                )
+        end as drift_z
+    from {{ ref('bias_audit', 'int_audit__cells') }} as estimates
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on estimates.view_key = algorithms.view_key
-    where estimates.basis = 'group'
+),
+
+tested as (
+    select
+        *,
+        case when drift_z is null then p_value else greatest(p_value, {{ normal_p_value('drift_z') }}) end
+            as drift_p_value
+    from scored
+),
+
+cells as (
+    {{ with_q_values('tested', 'drift_') }}
 )
 
 select
@@ -57,11 +94,12 @@ select
         when
             case
                 when {{ is_bound('adjusted') }} then {{ is_finding('adjusted', 'settings') }}
-                else adjusted.is_beyond_chance and abs(adjusted.excess_disparity) > settings.tolerance
+                else adjusted.is_beyond_drift_chance and not {{ is_fair('adjusted.excess_disparity', 'adjusted') }}
             end
             then case when adjusted.excess_disparity > 0 then 'amplified' else 'dampened' end
         when caveats.can_hide then 'inconclusive'
-        when {{ is_calibrated('adjusted', 'settings') }} then 'calibrated'
+        when adjusted.is_beyond_chance and {{ is_within_drift('adjusted', 'settings') }} then 'within_drift'
+        when {{ is_inside('adjusted', 'undrifted') }} then 'calibrated'
         -- Every single user got exactly the bound, as under a rule of four slots in ten.
         when
             {{ is_bound('adjusted') }} and abs(adjusted.excess_disparity) < 1e-9
@@ -81,7 +119,12 @@ select
     adjusted.user_count * {{ distance_from(
         'adjusted.yardstick', 'adjusted.output_preference_ratio - adjusted.expected_preference_ratio'
     ) }} as impact,
-    adjusted.yardstick
+    adjusted.yardstick,
+    adjusted.fair_low,
+    adjusted.fair_high,
+    adjusted.is_beyond_chance and {{ is_finding('adjusted', 'settings', kind='undrifted') }}
+    and not (adjusted.is_beyond_drift_chance and {{ is_finding('adjusted', 'settings') }}) as is_excused_by_drift,
+    adjusted.drift_q_value
 from ({{ with_q_values('cells') }}) as adjusted
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     on adjusted.experiment = experiments.experiment
@@ -89,5 +132,6 @@ inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
     on adjusted.category_key = categories.category_key and categories.is_first_item
 left join {{ ref('bias_audit', 'int_audit__fold_spread') }} as spread
     on {{ same_group('adjusted', 'spread') }} and adjusted.category_key = spread.category_key
+inner join undrifted on {{ same(['view_key', 'category_key'], 'adjusted', 'undrifted') }}
 left join caveats on {{ same_cell('adjusted', 'caveats') }}
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings

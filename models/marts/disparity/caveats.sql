@@ -86,14 +86,11 @@ readings as (
     select
         cells.view_key,
         cells.reading,
-        {{ isolated('cells.category') }} || ' is off by ' || {{ signed_percent('cells.main_excess_disparity') }}
-        || case
-            when cells.group_attribute = 'all' then ' for everyone'
-            else ' for users with ' || {{ labels_in_words('cells', audit_settings()) }}
-        end || ', but ' || coalesce({{ signed_percent('cells.excess_disparity') }}, 'not chosen at all') as figures,
+        {{ both_excesses('cells') }} as figures,
         case cells.reading
             when 'low_ratings' then {{ experiment_setting_of('cells.experiment', 'min_rating', 'cells.setting_value') }}
             when 'recent_history' then {{ experiment_setting_of('cells.experiment', 'history_after', text_value) }}
+            when 'repeated_choices' then {{ experiment_setting_of('cells.experiment', 'history_weight', text_value) }}
             when 'split_labels' then {{ experiment_setting_of('cells.experiment', 'overlap', text_value) }}
             when 'top_slots' then {{ experiment_setting_of('cells.experiment', 'position_weight', text_value) }}
         end || '{{ whole }}.' || coalesce(
@@ -102,6 +99,30 @@ readings as (
     from read_cells as cells
     left join other_readings on cells.view_key = other_readings.view_key
     where cells.place = 1
+),
+
+followed as (
+    select
+        followed.view_key,
+        followed.earlier_user_count,
+        settings.min_group_size,
+        case when followed.sampled_count < followed.user_count then 'about ' else '' end || {{ with_commas(
+            'floor(0.5 + followed.user_count * %s)' % ratio('followed.earlier_user_count', 'followed.sampled_count')
+        ) }} || ' of the ' || {{ with_commas('followed.user_count') }} as who_is_left
+    from {{ ref('bias_audit', 'int_audit__followed_lists') }} as followed
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+),
+
+swayed as (
+    select
+        cells.*,
+        row_number() over (
+            partition by cells.view_key
+            order by
+                cells.can_hide desc, floor(1e6 * cells.measured + 0.5) desc,
+                {{ bytewise('cells.group_attribute || cells.user_group || cells.category') }} asc
+        ) as place
+    from {{ ref('bias_audit', 'int_audit__swayed_cells') }} as cells
 ),
 
 smallest as (
@@ -145,9 +166,14 @@ select
         when 'history_follows_lists'
             then
                 {{ percent }} || ' of the history is choices from the audited lists, so the lists are partly '
-                || 'compared with themselves. Use a window, or '
-                || {{ experiment_setting_of('algorithms.experiment', 'history', text_literal('"before_lists"')) }}
-                || '.'
+                || 'compared with themselves. ' || case
+                    when followed.earlier_user_count >= followed.min_group_size
+                        then
+                            'Use a window, or '
+                            || {{ experiment_setting_of('algorithms.experiment', 'history', text_literal('"before_lists"')) }}
+                            || '. That leaves '
+                    else 'Give a history that starts before the lists, since ending this one at them leaves '
+                end || followed.who_is_left || ' users.'
         when 'users_without_history'
             then
                 {{ percent }} || ' of the slots went to users with no history, and were not judged. '
@@ -162,9 +188,8 @@ select
                 || 'have the highest. If score is a distance, negate it. Or log the ranks that users saw.'
         when 'heavy_users'
             then
-                'Users with many lists decide a verdict: counting each user once moves a result by '
-                || cast(floor(100 * caveats.measured + 0.500001) as bigint)
-                || ' points. Remove bots and test accounts, or '
+                'Users with many lists decide a verdict: ' || {{ both_excesses('swayed') }}
+                || ' with each user counted once. Remove bots and test accounts, or '
                 || {{ experiment_setting_of('algorithms.experiment', 'user_weight', text_literal('"equal"')) }} || '.'
         when 'small_category'
             then
@@ -242,6 +267,10 @@ select
             then
                 readings.figures || ' in the latest tenth of the history. If tastes or the catalogue have changed, '
                 || readings.advice
+        when 'repeated_choices'
+            then
+                readings.figures || ' with an item counted each time that it was chosen. If people choose what they '
+                || 'like again, ' || readings.advice
         when 'split_labels'
             then
                 readings.figures || ' with each item split over its categories. If having more labels should not '
@@ -258,6 +287,8 @@ select
 from caveats
 inner join algorithms on caveats.view_key = algorithms.view_key
 left join readings on caveats.view_key = readings.view_key and caveats.caveat = readings.reading
+left join followed on caveats.view_key = followed.view_key
+left join swayed on caveats.view_key = swayed.view_key and swayed.place = 1
 left join smallest on caveats.view_key = smallest.view_key and smallest.place = 1
 left join seasons on caveats.view_key = seasons.view_key and seasons.place = 1
 left join samples on caveats.caveat = samples.caveat

@@ -21,10 +21,20 @@ parts as (
 ),
 
 rests as (
-    select {{ cell | join(', ') }}, category_user_count from estimates
-    where basis = 'rest'
+    select
+        own.{{ cell | join(', own.') }},
+        rest.category_user_count,
+        {{ unseen_variance('own', 'rest') }} as unseen_variance
+    from estimates as own
+    inner join estimates as rest on {{ same(cell, 'own', 'rest') }}
+    where own.basis = 'group' and rest.basis = 'rest'
+
     union all
-    select {{ cell | join(', ') }}, category_user_count from {{ ref('bias_audit', 'int_audit__cut_gaps') }}
+    select
+        {{ cell | join(', ') }},
+        category_user_count,
+        unseen_variance
+    from {{ ref('bias_audit', 'int_audit__cut_gaps') }}
 ),
 
 scored as (
@@ -40,9 +50,10 @@ scored as (
         everyones_parts.everyone_part,
         parts.taste_mix_part,
         parts.group_part,
-        parts.group_error,
+        {% set unseen = 'coalesce(rest.unseen_variance, 0) * power(cells.expected_preference_ratio, 2)' %}
+        sqrt(power(parts.group_error, 2) + {{ unseen }} * coalesce(power(parts.overlap, 2), 0)) as group_error,
         parts.own_effect,
-        parts.own_error,
+        sqrt(power(parts.own_error, 2) + {{ unseen }}) as own_error,
         parts.overlap,
         {{ t_quantile('greatest(%s - 1, 1)' % fewest) }} as t_quantile,
         -- The leak has a direction, and excuses nothing in the other.

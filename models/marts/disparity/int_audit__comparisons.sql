@@ -34,6 +34,24 @@ cells as (
     where basis = 'group'
 ),
 
+-- Two systems are set against each other, so the drift excuses neither.
+verdicts as (
+    select
+        cells.{{ (of_a_group() + [
+            'category', 'yardstick', 'user_count', 'category_user_count', 'expected_preference_ratio',
+            'output_preference_ratio', 'excess_disparity', 'excess_ci_low', 'excess_ci_high',
+        ]) | join(', cells.') }},
+        case
+            when
+                cells.verdict in ('within_drift', 'inconclusive') and cells.yardstick = 'history'
+                and cells.q_value < 0.05 and abs(cells.excess_disparity) > settings.tolerance
+                then case when cells.excess_disparity > 0 then 'amplified' else 'dampened' end
+            else cells.verdict
+        end as verdict
+    from {{ ref('bias_audit', 'bias_disparity') }} as cells
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+),
+
 variances as (
     select
         arms.*,
@@ -45,7 +63,7 @@ variances as (
         other.q as baseline_q,
         -- The sum of (q z)^2 + (q' z')^2, and that of q z q' z', where q z = (b - q e) / sum(e).
         own.q * own.q * coalesce(own.excess_squares, 0) + other.q * other.q * coalesce(other.excess_squares, 0)
-            as squares,
+        + {{ unseen_variance('own', 'other') }} as squares,
         {{ paired_products('shared', 'own.q', 'other.q', 'own.sum_e * other.sum_e') }} as products,
         -- Where nothing is expected there is no q, so R's own margin stands in, as if the arms were independent.
         1.9599640 * sqrt(own.sum_bb / power(own.sum_m, 2) + other.sum_bb / power(other.sum_m, 2)) as share_margin,
@@ -164,8 +182,8 @@ measured as (
             else 'inconclusive'
         end as measured_verdict
     from ({{ with_q_values('tested') }}) as adjusted
-    inner join {{ ref('bias_audit', 'bias_disparity') }} as own on {{ same_mart_cell('adjusted', 'own') }}
-    left join {{ ref('bias_audit', 'bias_disparity') }} as other
+    inner join verdicts as own on {{ same_mart_cell('adjusted', 'own') }}
+    left join verdicts as other
         on
             adjusted.baseline_algorithm = other.algorithm
             and {{ same(['experiment', 'group_attribute', 'user_group', 'category'], 'adjusted', 'other') }}

@@ -21,7 +21,7 @@ verdicts as (
         cells.expected_preference_ratio as share,
         cells.verdict not in ('too_few_users', 'inconclusive') as is_conclusive,
         cells.verdict != 'too_few_users' as is_large_enough,
-        {{ is_calibrated('cells', 'settings') }} as is_settled,
+        {{ is_inside('cells') }} as is_settled,
         cells.verdict = 'inconclusive' and {{ is_bound('cells') }} and {{ distance_of('cells') }} > 1e-9
             as is_bound_in_doubt,
         abs(ln(nullif(1 + cells.excess_disparity, 0))) as distance,

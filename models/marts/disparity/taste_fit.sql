@@ -5,35 +5,9 @@ with
 
 algorithms as (select * from {{ ref('bias_audit', 'int_audit__algorithms') }}),
 
--- Each category's R - E, and the ends of its interval. One that nobody chose has no excess, so its ends are R's own.
-changes as (
-    select
-        *,
-        {% for end, sign in {'low': '-', 'high': '+'}.items() %}
-            case
-                when expected_count = 0 then output_preference_ratio {{ sign }} 1.9599640 * sqrt(sum_bb) / sum_m
-                else expected_preference_ratio * excess_ci_{{ end }}
-            end as change_{{ end }},
-        {% endfor %}
-        output_preference_ratio - expected_preference_ratio as change
-    from {{ ref('bias_audit', 'int_audit__estimates') }}
-    -- Each target is judged on its own, and they need not cover the lists.
-    where basis = 'group' and yardstick in ('history', 'catalog')
-),
+moves as (select * from {{ ref('bias_audit', 'int_audit__moves') }}),
 
-moves as (
-    select
-        view_key,
-        group_attribute,
-        user_group,
-        max(user_count) as user_count,
-        sum(abs(change)) / (2 * sum(expected_preference_ratio)) as moved_share,
-        sum(greatest(change_low, -change_high, 0)) / (2 * sum(expected_preference_ratio)) as moved_share_low,
-        sum(greatest(-change_low, change_high, abs(change))) / (2 * sum(expected_preference_ratio)) as moved_share_high
-    from changes
-    group by view_key, group_attribute, user_group
-    having sum(expected_preference_ratio) > 0
-),
+slopes as (select * from {{ ref('bias_audit', 'int_audit__taste_slopes') }}),
 
 withheld as (
     select distinct {{ group | join(', ') }}
@@ -41,22 +15,53 @@ withheld as (
     where is_all_clear_withheld
 ),
 
--- A fair slope lies between the reliability and 1, so the test is against the nearer of those.
-scored as (
+own_slopes as (
+    select
+        variants.experiment_key,
+        slopes.group_attribute,
+        slopes.user_group,
+        slopes.slope
+    from slopes
+    inner join {{ ref('bias_audit', 'int_audit__variants') }} as variants on slopes.view_key = variants.view_key
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    where variants.kind = 'own_choices' and slopes.user_count >= settings.min_group_size
+),
+
+-- The reliability takes each choice as a new draw, but choices come in runs, and tastes move. People's own slope shows
+-- by how much. Earlier lists may have flattened that, so it never excuses lists that follow nobody.
+ranges as (
     select
         slopes.*,
         algorithms.experiment,
         algorithms.algorithm,
         coalesce(slopes.user_count >= settings.min_group_size and slopes.reliability >= 0.2, false) as can_tell,
-        case
-            when slopes.user_count >= settings.min_group_size and slopes.reliability >= 0.2
-                then greatest((slopes.slope - 1) / slopes.slope_error, -slopes.gap / slopes.gap_error, 0)
-        end as t_statistic,
-        case when slopes.slope > 1 then slopes.slope_freedom else slopes.gap_freedom end as degrees_of_freedom,
+        least(slopes.reliability, case
+            when moves.no_drift_reason in ('not_allowed', 'random_folds') then slopes.reliability
+            when moves.no_drift_reason is null and everyone.slope is not null
+                then greatest(coalesce(own.slope, everyone.slope), 0.2)
+            else slopes.reliability / 2 + settings.tolerance
+        end) as fair_slope,
+        moves.no_drift_reason,
         settings.tolerance
-    from {{ ref('bias_audit', 'int_audit__taste_slopes') }} as slopes
+    from slopes
     inner join algorithms on slopes.view_key = algorithms.view_key
+    inner join moves on {{ same_group('slopes', 'moves') }}
+    left join own_slopes as own
+        on
+            algorithms.experiment_key = own.experiment_key
+            and {{ same(['group_attribute', 'user_group'], 'slopes', 'own') }}
+    left join own_slopes as everyone
+        on algorithms.experiment_key = everyone.experiment_key and everyone.group_attribute = 'all'
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+),
+
+-- The test is against the nearer of the reliability and 1.
+scored as (
+    select
+        *,
+        case when can_tell then greatest((slope - 1) / slope_error, -gap / gap_error, 0) end as t_statistic,
+        case when slope > 1 then slope_freedom else gap_freedom end as degrees_of_freedom
+    from ranges
 ),
 
 tested as (
@@ -66,7 +71,8 @@ tested as (
 fits as (
     select
         *,
-        is_beyond_chance and gap + gap_margin < -tolerance as is_flattened
+        is_beyond_chance and gap + gap_margin < -tolerance as is_under_reliability,
+        fair_slope = reliability or slope + slope_margin < fair_slope - tolerance as is_unexcused
     from ({{ with_q_values('tested') }}) as adjusted
 )
 
@@ -88,10 +94,11 @@ select
         when fits.can_tell is null then null
         when not fits.can_tell then 'too_few_users'
         when fits.is_beyond_chance and fits.slope - fits.slope_margin > 1 + fits.tolerance then 'exaggerated'
-        when fits.is_flattened then 'flattened'
-        when
-            fits.slope + fits.slope_margin <= 1 + fits.tolerance and fits.gap - fits.gap_margin >= -fits.tolerance
-            and withheld.experiment is null then 'faithful'
+        when fits.is_under_reliability and fits.is_unexcused then 'flattened'
+        when withheld.experiment is not null then 'inconclusive'
+        when fits.is_under_reliability and fits.no_drift_reason is null then 'within_drift'
+        when fits.slope + fits.slope_margin <= 1 + fits.tolerance and fits.gap - fits.gap_margin >= -fits.tolerance
+            then 'faithful'
         else 'inconclusive'
     end as slope_verdict,
     moves.moved_share,
@@ -100,10 +107,12 @@ select
     fits.lost_taste_share,
     fits.lost_taste_chance,
     coalesce(
-        fits.can_tell and fits.is_flattened and fits.slope < fits.reliability / 2
+        fits.can_tell and fits.is_under_reliability and fits.is_unexcused and fits.slope < fits.reliability / 2
         and fits.slope - fits.slope_margin <= fits.tolerance,
         false
-    ) as follows_nobody
+    ) as follows_nobody,
+    case when fits.reliability is not null then fits.fair_slope end as fair_slope,
+    moves.no_drift_reason
 from moves
 inner join algorithms on moves.view_key = algorithms.view_key
 left join fits on {{ same_group('moves', 'fits') }}

@@ -107,3 +107,21 @@ models:
   - name: int_audit__lost_slots
     description: Internal. Each group's slots that hold no known item, and are not audited.
     config: *enabled
+  - name: int_audit__drift
+    description: Internal. Each category's excess in people's own latest choices.
+    config: *enabled
+  - name: int_audit__fair_ranges
+    description: Internal. The excess that is fair, for each view and category.
+    config: *enabled
+  - name: int_audit__cells
+    description: Internal. Each group's estimates, with their fair range.
+    config: *enabled
+  - name: int_audit__moves
+    description: Internal. The share of each group's slots that has moved.
+    config: *enabled
+  - name: int_audit__followed_lists
+    description: Internal. How much of the history is choices from the audited lists, and how much chance explains.
+    config: *enabled
+  - name: int_audit__swayed_cells
+    description: Internal. The cells whose verdict would turn if each user counted once.
+    config: *enabled

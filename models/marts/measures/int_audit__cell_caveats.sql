@@ -1,6 +1,5 @@
 -- The caveats that bear on each cell of an algorithm. See docs/checks.md.
 {% set cell = 'cells.view_key, cells.group_attribute, cells.user_group, cells.category' %}
-{% set is_off = distance_of('once') ~ ' > ' ~ tolerance_of('once', 'settings') %}
 
 with
 
@@ -8,10 +7,9 @@ settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 
 cells as (
     select estimates.*
-    from {{ ref('bias_audit', 'int_audit__estimates') }} as estimates
+    from {{ ref('bias_audit', 'int_audit__cells') }} as estimates
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on estimates.view_key = algorithms.view_key
-    where estimates.basis = 'group'
 ),
 
 lost_slots as (select * from {{ ref('bias_audit', 'int_audit__lost_slots') }}),
@@ -82,11 +80,11 @@ bounded as (
         lost_slots.unmatched_share * (1 - cells.output_preference_ratio) as rise,
         lost_slots.unmatched_share * cells.output_preference_ratio as fall,
         cells.output_preference_ratio - cells.expected_preference_ratio as change,
-        {{ tolerance_of('cells', 'settings') }} * cells.expected_preference_ratio as leeway,
-        greatest(
-            {{ tolerance_of('cells', 'settings') }} * cells.expected_preference_ratio,
-            {{ least_change('cells', 'settings') }}
-        ) as least_finding,
+        {% for side, end in {'rise': 'cells.fair_high', 'fall': '-cells.fair_low'}.items() %}
+            coalesce({{ end }}, 0) * cells.expected_preference_ratio as fair_{{ side }},
+            greatest(coalesce({{ end }}, 0) * cells.expected_preference_ratio, {{ least_change('cells', 'settings') }})
+                as least_{{ side }},
+        {% endfor %}
         {{ is_finding('cells', 'settings') }} as is_finding
     from cells
     inner join lost_slots on {{ same_group('cells', 'lost_slots') }} and lost_slots.unmatched_share > 0
@@ -128,13 +126,13 @@ raised as (
                 then
                     (
                         cells.yardstick != 'at_least'
-                        and cells.rise > cells.least_finding / 2 and cells.change + cells.rise > cells.least_finding
+                        and cells.rise > cells.least_rise / 2 and cells.change + cells.rise > cells.least_rise
                     ) or (
                         cells.yardstick != 'at_most'
-                        and cells.fall > cells.least_finding / 2 and cells.fall - cells.change > cells.least_finding
+                        and cells.fall > cells.least_fall / 2 and cells.fall - cells.change > cells.least_fall
                     )
-            when cells.change > 0 then cells.fall > cells.leeway / 2 and cells.change - cells.fall <= cells.leeway
-            else cells.rise > cells.leeway / 2 and -cells.change - cells.rise <= cells.leeway
+            when cells.change > 0 then cells.fall > cells.fair_rise / 2 and cells.change - cells.fall <= cells.fair_rise
+            else cells.rise > cells.fair_fall / 2 and -cells.change - cells.rise <= cells.fair_fall
         end
 
     -- The slots that a full category cannot take go to the others.
@@ -153,26 +151,9 @@ raised as (
     select
         {{ cell }},
         'heavy_users' as caveat,
-        abs(once.excess_disparity - cells.excess_disparity) as measured,
-        {{ is_off }} as can_hide
-    from cells
-    inner join {{ ref('bias_audit', 'int_audit__variant_estimates') }} as once
-        on
-            cells.view_key = once.parent_key and once.kind = 'equal_weight'
-            and {{ same(['group_attribute', 'user_group', 'category'], 'cells', 'once') }}
-    cross join settings
-    where
-        cells.category_user_count >= settings.min_group_size
-        and abs(once.excess_disparity - cells.excess_disparity) > settings.tolerance / 2
-        and case
-            when {{ is_finding('cells', 'settings') }}
-                then sign(cells.excess_disparity) * once.excess_disparity <= {{ tolerance_of('cells', 'settings') }}
-            when {{ is_calibrated('cells', 'settings') }}
-                then {{ is_off }} and cells.excess_disparity not between once.excess_ci_low and once.excess_ci_high
-            else
-                {{ is_finding('once', 'settings') }}
-                and abs(once.excess_disparity - cells.excess_disparity) > settings.tolerance
-        end
+        cells.measured,
+        cells.can_hide
+    from {{ ref('bias_audit', 'int_audit__swayed_cells') }} as cells
 
     -- Tastes that were picked for being extreme are less so in truth, so fair lists lean towards everyone's.
     union all

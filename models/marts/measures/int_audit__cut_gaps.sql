@@ -8,10 +8,7 @@
 with
 
 cells as (
-    select
-        *,
-        1 + excess_disparity as q
-    from {{ ref('bias_audit', 'int_audit__estimates') }}
+    select * from {{ ref('bias_audit', 'int_audit__estimates') }}
     where basis = 'group'
 ),
 
@@ -79,7 +76,8 @@ rest as (
         {% for term in ['b', 'e', 'bb', 'be', 'ee'] %}
             everyone.sum_{{ term }} + coalesce(sums.gained_{{ term }}, 0) as sum_{{ term }},
         {% endfor %}
-        everyone.sum_e as everyones_e
+        everyone.sum_e as everyones_e,
+        everyone.list_amount / everyone.user_count as slots_of_a_user
     from cells as own
     inner join cells as everyone
         on {{ same(['view_key', 'category_key'], 'own', 'everyone') }} and everyone.group_attribute = 'all'
@@ -92,7 +90,8 @@ rest as (
 others as (
     select
         *,
-        case when sum_e > 1e-9 * everyones_e then greatest(sum_b, 0) / nullif(sum_e, 0) end as q
+        case when sum_e > 1e-9 * everyones_e then greatest(sum_b, 0) / nullif(sum_e, 0) end as excess_quotient,
+        {{ chances_of('sum_e', 'sum_ee', 'slots_of_a_user') }} as chance_count
     from rest
 ),
 
@@ -105,11 +104,13 @@ variances as (
         own.category_key,
         others.user_count,
         others.category_user_count,
-        others.q - 1 as excess_disparity,
-        own.q * own.q * coalesce(own.excess_squares, 0)
-        + (others.sum_bb - 2 * others.q * others.sum_be + others.q * others.q * others.sum_ee)
-        / nullif(others.sum_e * others.sum_e, 0)
-        - 2 * {{ paired_products('sums', 'own.q', 'others.q', 'own.sum_e * others.sum_e') }} as squares,
+        others.excess_quotient - 1 as excess_disparity,
+        {{ unseen_variance('own', 'others') }} as unseen_variance,
+        power(own.excess_quotient, 2) * coalesce(own.excess_squares, 0)
+        + (others.sum_bb - others.excess_quotient * (2 * others.sum_be - others.excess_quotient * others.sum_ee))
+        / nullif(others.sum_e * others.sum_e, 0) - 2 * {{ paired_products(
+            'sums', 'own.excess_quotient', 'others.excess_quotient', 'own.sum_e * others.sum_e'
+        ) }} as squares,
         greatest(least(own.effective_count, others.category_user_count), 2) as effective_count
     from others
     inner join cells as own on {{ same_group('others', 'own') }} and others.category_key = own.category_key
@@ -122,6 +123,6 @@ select
         when squares is not null
             then
                 {{ t_quantile('effective_count - 1') }}
-                * sqrt(greatest(squares, {{ least_variance('effective_count') }}))
+                * sqrt(greatest(squares + unseen_variance, {{ least_variance('effective_count') }}))
     end as margin
 from variances

@@ -6,10 +6,10 @@ with
 
 doubted as (
     select distinct cells.experiment_key
-    from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
+    from {{ ref('bias_audit', 'int_audit__cells') }} as cells
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where
-        cells.basis = 'group' and cells.group_attribute != 'all' and cells.yardstick = 'history'
+        cells.group_attribute != 'all' and cells.yardstick = 'history'
         and {{ is_finding('cells', 'settings') }}
 ),
 

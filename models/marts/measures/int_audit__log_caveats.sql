@@ -1,13 +1,8 @@
 -- Habits of a log that can turn every verdict of a served algorithm. See docs/checks.md.
-{% set event_weight = 'events.weight' if 'weight' in audit_settings().columns.interactions else 0 %}
 
 with
 
 experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }}),
-
-users as (select * from {{ ref('bias_audit', 'int_audit__users') }}),
-
-items as (select * from {{ ref('bias_audit', 'int_audit__items') }}),
 
 served as (
     select
@@ -16,49 +11,6 @@ served as (
         experiments.list_length
     from {{ ref('bias_audit', 'int_audit__served') }} as served
     inner join experiments on served.experiment_key = experiments.experiment_key
-),
-
--- Items on a user's own lists, where the history runs on past the lists.
-first_shown as (
-    select
-        served.experiment_key,
-        served.user_key,
-        users.chosen_ref as user_ref,
-        items.chosen_ref as item_ref,
-        min(served.served_at) as served_at
-    from {{ ref('bias_audit', 'int_audit__served') }} as served
-    inner join experiments on served.experiment_key = experiments.experiment_key
-    inner join users on served.user_key = users.user_key
-    inner join items on served.item_key = items.item_key
-    where served.served_at is not null and experiments.history = 'all' and experiments.served_days is null
-    group by served.experiment_key, served.user_key, users.chosen_ref, items.chosen_ref
-),
-
-followed as (
-    select
-        first_shown.experiment_key,
-        first_shown.user_key,
-        case experiments.history_weight
-            when 'pairs' then case when min(events.occurred_at) >= first_shown.served_at then 1 else 0 end
-            when 'events' then {{ count_if('events.occurred_at >= first_shown.served_at') }}
-            else sum(case when events.occurred_at >= first_shown.served_at then {{ event_weight }} else 0 end)
-        end as amount
-    from {{ ref('bias_audit', 'stg_audit__interactions') }} as events
-    inner join first_shown on {{ same(['user_ref', 'item_ref'], 'events', 'first_shown') }}
-    inner join experiments on first_shown.experiment_key = experiments.experiment_key
-    where experiments.min_rating is null or events.rating >= experiments.min_rating
-    group by
-        first_shown.experiment_key, first_shown.user_key, first_shown.item_ref, first_shown.served_at,
-        experiments.history_weight
-),
-
-followed_by_user as (
-    select
-        experiment_key,
-        user_key,
-        sum(amount) as amount
-    from followed
-    group by experiment_key, user_key
 ),
 
 cut_lists as (
@@ -99,19 +51,12 @@ slopes as (
 ),
 
 measured as (
-    -- Each user's history sets their own expected share, so the leak is averaged over users too.
     select
-        list_users.view_key,
+        view_key,
         'history_follows_lists' as caveat,
-        sum(list_users.m * least(coalesce(followed_by_user.amount, 0) / list_users.n, 1))
-        / sum(list_users.m) as measured,
-        0.05 as threshold
-    from {{ ref('bias_audit', 'int_audit__list_users') }} as list_users
-    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
-        on list_users.view_key = algorithms.view_key and algorithms.is_served
-    left join followed_by_user on {{ same(['experiment_key', 'user_key'], 'list_users', 'followed_by_user') }}
-    where list_users.cut_key = 0 and list_users.n is not null
-    group by list_users.view_key
+        followed_share as measured,
+        0.05 / least(caused_share, 1) as threshold
+    from {{ ref('bias_audit', 'int_audit__followed_lists') }}
 
     union all
     select

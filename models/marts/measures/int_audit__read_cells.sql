@@ -26,17 +26,17 @@ readings as (
                 then other.user_count * main.expected_preference_ratio >= 5
             else other.excess_ci_low > main.excess_disparity / 2
         end, false) as doubts_a_finding,
-        kinds.guards_a_pass and {{ is_finding('other', 'settings') }}
+        kinds.guards_a_pass and {{ is_finding('other', 'settings', kind='main') }}
         and abs(coalesce(other.excess_disparity, 1e100)) > settings.tolerance as shows_a_finding,
         -- A target is the team's own rule, on the slots as they chose to weigh them.
         not {{ is_target('main') }} as may_withhold,
-        coalesce({{ is_calibrated('main', 'settings') }}, false) as seems_calibrated,
+        coalesce({{ is_inside('main') }}, false) or {{ is_within_drift('main', 'settings') }} as seems_fair,
         settings.tolerance
     from {{ ref('bias_audit', 'int_audit__variant_estimates') }} as other
     inner join {{ ref('bias_audit', 'int_audit__readings') }} as kinds
         on {{ same(['experiment_key', 'kind'], 'other', 'kinds') }}
-    inner join {{ ref('bias_audit', 'int_audit__estimates') }} as main
-        on other.parent_key = main.view_key and {{ same(group_and_category, 'other', 'main') }} and main.basis = 'group'
+    inner join {{ ref('bias_audit', 'int_audit__cells') }} as main
+        on other.parent_key = main.view_key and {{ same(group_and_category, 'other', 'main') }}
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where kinds.setting_key is not null
 ),
@@ -46,14 +46,14 @@ judged as (
         own.*,
         algorithms.experiment,
         algorithms.algorithm,
-        own.shows_a_finding and own.may_withhold and own.seems_calibrated as hides_a_finding,
+        own.shows_a_finding and own.may_withhold and own.seems_fair as hides_a_finding,
         -- The finding is beyond the baseline's, and it is the reading that takes it there.
         own.shows_a_finding and own.may_withhold and algorithms.baseline_view_key is not null and coalesce(
             sign(own.excess_disparity) * (own.shift - baseline.shift) > own.tolerance and case
                 when own.excess_disparity > 0 then own.excess_ci_low > baseline.excess_ci_high
                 else own.excess_ci_high < baseline.excess_ci_low
             end,
-            own.seems_calibrated
+            own.seems_fair
         ) as hides_a_change
     from readings as own
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on own.view_key = algorithms.view_key
@@ -65,5 +65,5 @@ judged as (
 
 select
     *,
-    doubts_a_finding or (shows_a_finding and seems_calibrated) or hides_a_change as raises_caveat
+    doubts_a_finding or (shows_a_finding and seems_fair) or hides_a_change as raises_caveat
 from judged

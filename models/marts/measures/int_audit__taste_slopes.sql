@@ -13,7 +13,7 @@
 
 with
 
--- One caveat asks whether the bottom of a list follows tastes better than its top.
+-- The reference points have a slope, and one caveat asks whether the bottom of a list follows tastes better than its top.
 views as (
     select
         view_key,
@@ -29,7 +29,7 @@ views as (
         parent_key,
         replicate_count
     from {{ ref('bias_audit', 'int_audit__variants') }}
-    where kind = 'reversed_scores'
+    where kind = 'reversed_scores' or parent_key is null
 ),
 
 users as (

@@ -107,7 +107,8 @@ scored as (
         slices.excess_ci_high,
         nearest.t_statistic,
         greatest(slices.effective_count - 1, 1) as degrees_of_freedom,
-        {{ is_finding('slices', 'settings') }} and coalesce(nearest.difference > settings.tolerance, true) as is_large,
+        {{ is_finding('slices', 'settings', kind='fair') }}
+        and coalesce(nearest.difference > settings.tolerance, true) as is_large,
         -- A baseline without such a slice is taken whole.
         {% for name in ['excess_disparity', 'excess_ci_low', 'excess_ci_high'] %}
             coalesce(baseline.{{ name }}, whole_baseline.{{ name }}) as baseline_{{ name }},
@@ -117,6 +118,8 @@ scored as (
     inner join nearest on {{ same(cell, 'slices', 'nearest') }}
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on slices.parent_key = algorithms.view_key
+    inner join {{ ref('bias_audit', 'int_audit__fair_ranges') }} as fair
+        on slices.parent_key = fair.view_key and slices.category_key = fair.category_key
     left join slices as baseline
         on algorithms.baseline_view_key = baseline.parent_key and {{ same(cell[1:], 'slices', 'baseline') }}
     left join cells as whole_baseline

@@ -174,6 +174,8 @@ steps as (
         pooled.user_group,
         pooled.category,
         pooled.yardstick,
+        pooled.fair_low,
+        pooled.fair_high,
         pooled.category_user_count,
         pooled.expected_preference_ratio,
         (1 + tested.excess_after) * pooled.expected_preference_ratio as output_preference_ratio,
@@ -189,7 +191,7 @@ steps as (
         coalesce(baselines.excess_after, whole_baseline.excess_disparity) as baseline_excess_disparity,
         coalesce(baselines.excess_after - baselines.margin, whole_baseline.excess_ci_low) as baseline_excess_ci_low,
         coalesce(baselines.excess_after + baselines.margin, whole_baseline.excess_ci_high) as baseline_excess_ci_high
-    from {{ ref('bias_audit', 'int_audit__estimates') }} as pooled
+    from {{ ref('bias_audit', 'int_audit__cells') }} as pooled
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on pooled.view_key = algorithms.view_key
     cross join settings
     left join tested on {{ same(keys, 'pooled', 'tested') }}
@@ -199,7 +201,7 @@ steps as (
             algorithms.baseline_view_key = whole_baseline.view_key
             and {{ same(['basis'] + keys[1:], 'pooled', 'whole_baseline') }}
     where
-        pooled.basis = 'group' and pooled.category_user_count >= settings.min_group_size
+        pooled.category_user_count >= settings.min_group_size
         and pooled.view_key in (select stretches.view_key from stretches)
 )
 

@@ -42,6 +42,21 @@ def _no_cuts(settings: Settings, macros: Macros) -> bool:
     return not macros["list_attributes"]()
 
 
+def _no_timed_choices(settings: Settings, macros: Macros) -> bool:
+    return macros["is_empty"]("int_audit__sampled_choices", "occurred_at is not null")
+
+
+def _no_choice_after_a_list(settings: Settings, macros: Macros) -> bool:
+    if macros["is_empty"]("int_audit__sampled_lists", "served_at is not null"):
+        return True
+    first = "(select min(served_at) from int_audit__sampled_lists)"
+    return macros["is_empty"]("int_audit__sampled_choices", f"occurred_at >= {first}")
+
+
+def _no_equal_weights(settings: Settings, macros: Macros) -> bool:
+    return macros["is_empty"]("int_audit__variant_estimates", "kind = 'equal_weight'")
+
+
 def _one_day(settings: Settings, macros: Macros) -> bool:
     day = "cast(served_at as date)"
     lists = "int_audit__sampled_lists"
@@ -80,6 +95,9 @@ _MODELS = {
     _one_catalogue: "int_audit__audience_items",
     _no_doubt_of_stock: "int_audit__stock_caveats",
     _no_cuts: "int_audit__other_slots int_audit__cut_gaps",
+    _no_timed_choices: "int_audit__own_choices",
+    _no_choice_after_a_list: "int_audit__followed_lists",
+    _no_equal_weights: "int_audit__swayed_cells",
     _one_day: "int_audit__steps disparity_by_day disparity_changes",
     _nothing_to_slice_by: "int_audit__slices hidden_splits",
     _no_search: "int_audit__searched_views int_audit__searched_groups int_audit__list_labels int_audit__searches",

@@ -10,6 +10,10 @@ from ..sql_text import identifier
 
 _POLICY_TEXT = "(select arg_max(settings_json, run_at) ->> '$.policy.{}' from audit.audit_runs)"
 _POLICY = _POLICY_TEXT + "::double"
+_FAIR_END = (
+    "case yardstick when '{none}' then null when '{zero}' then 0 "
+    f"else {{sign}}{_POLICY.format('tolerance')} end"
+)
 _CHOSEN_SHARE = """(select everyone.preference_ratio from audit.input_preference_ratios as everyone
     where (everyone.experiment, everyone.category, everyone.group_attribute)
     = (stored.experiment, stored.category, 'all'))"""
@@ -24,6 +28,10 @@ _LATER_TABLES = {
 _LATER_COLUMNS = {
     "bias_disparity": {
         "impact": "user_count * abs(output_preference_ratio - expected_preference_ratio)",
+        "fair_low": _FAIR_END.format(none="at_most", zero="at_least", sign="-"),
+        "fair_high": _FAIR_END.format(none="at_least", zero="at_most", sign=""),
+        "is_excused_by_drift": "false",
+        "drift_q_value": "q_value",
     },
     "algorithm_comparisons": {
         "impact": "user_count * abs(share_difference)",
@@ -42,7 +50,9 @@ _LATER_COLUMNS = {
     },
     "taste_fit": {
         "follows_nobody": "coalesce(slope_verdict = 'flattened' and taste_slope < reliability / 2 "
-        f"and slope_ci_low <= {_POLICY.format('tolerance')}, false)"
+        f"and slope_ci_low <= {_POLICY.format('tolerance')}, false)",
+        "fair_slope": "reliability",
+        "no_drift_reason": "'not_allowed'",
     },
     "gate": {
         "is_too_old": f"coalesce(coalesce(age_days, 'inf') > {_POLICY.format('max_age_days')}, false)"

@@ -64,6 +64,7 @@ CHECKS = {
     "groups_from_history": _REMARK,
     "low_ratings": _REMARK,
     "recent_history": _REMARK,
+    "repeated_choices": _REMARK,
     "split_labels": _REMARK,
 }  # fmt: skip
 

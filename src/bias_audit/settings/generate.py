@@ -24,14 +24,15 @@ from .schema import Experiment, Policy, Settings
 _NOTICE = "Written by `make settings` from src/bias_audit/settings/. Do not edit."
 
 
-def generated_files() -> dict[str, str]:
-    return {
-        "macros/settings/schema.sql": _macros(),
-        "docs/settings.schema.json": json.dumps(_editor_schema(), indent=1) + "\n",
-        "src/bias_audit/inprocess/ruled_out.json": json.dumps(_ruled_out_columns(), indent=1)
-        + "\n",
-        "docs/settings.md": "\n".join(_reference_page()) + "\n",
-    }
+def generated_files() -> Iterator[tuple[str, str]]:
+    """One at a time, since the models that are run for the last need the first."""
+    yield "macros/settings/schema.sql", _macros()
+    yield "docs/settings.schema.json", json.dumps(_editor_schema(), indent=1) + "\n"
+    yield "docs/settings.md", "\n".join(_reference_page()) + "\n"
+    yield (
+        "src/bias_audit/inprocess/ruled_out.json",
+        json.dumps(_ruled_out_columns(), indent=1) + "\n",
+    )
 
 
 def _macros() -> str:
@@ -156,5 +157,5 @@ def _as_yaml(value: Any) -> str:
 
 
 if __name__ == "__main__":
-    for name, text in generated_files().items():
+    for name, text in generated_files():
         (PROJECT_FOLDER / name).write_text(text, encoding="utf-8")

@@ -17,6 +17,7 @@ _COHORTS = {
     },
     "crime_scifi": {**_PAPER_DESIGN, "categories": ["Crime", "Sci-Fi"], "min_interactions": 50},
 }
+_PAPER_POLICY = {"min_group_size": 10, "allow_drift": False}
 _WHOLE = {"split": {"method": "none"}}
 # The cohort has enough women for 90% of 300 users, and no more.
 _MIXES = {
@@ -66,7 +67,7 @@ PRESETS: dict[str, Any] = {
             "svdpp": _CONVERGED,
             "wrmf": {"factors": [8, 16, 32], "regularization": [1, 10, 30], "alpha": [0.5, 2]},
         },
-        "audit_policy": {"min_group_size": 10},
+        "audit_policy": _PAPER_POLICY,
     },
     "dynamics": {
         "audit_inputs": {"movielens": {"download": "ml-1m"}},
@@ -83,6 +84,6 @@ PRESETS: dict[str, Any] = {
                 "compare_strengths": [],
             },
         },
-        "audit_policy": {"min_group_size": 10},
+        "audit_policy": _PAPER_POLICY,
     },
 }

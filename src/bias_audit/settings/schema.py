@@ -171,6 +171,11 @@ class Acceptance(Cells):
 
 class Policy(Section):
     tolerance: Share = setting(0.1, "An excess disparity within this, either way, is acceptable.")
+    allow_drift: bool = setting(
+        True,
+        "Whether lists may move as far as [people's own latest choices](drift.md) do. "
+        "It is `false` in the presets `paper` and `dynamics`.",
+    )
     min_share_change: Share = setting(
         0.01, "A finding must move at least this share of list slots."
     )

@@ -38,7 +38,7 @@ def cell(excess, margin=0.04, expected=0.5, users=200, shown=None, yardstick="hi
         "user_count": users, "slot_count": 10 * users, "category_user_count": users, "yardstick": yardstick,
         "expected_preference_ratio": expected, "output_preference_ratio": shown,
         "excess_disparity": excess, "excess_ci_low": ends[0], "excess_ci_high": ends[1],
-        "impact": users * abs(shown - expected), **keys,
+        "impact": users * abs(shown - expected), "drift": 0, **keys,
     }  # fmt: skip
 
 
@@ -165,7 +165,11 @@ class Judge:
         ]
         cells = pd.DataFrame([*fair, *(row for row in rows if "check_name" not in row)])
         self.connection.register("cells", cells.assign(**dict.fromkeys(_CELL_NULLS, float("nan"))))
-        self._give("bias_disparity", "select *, null::text as caveats from cells")
+        tolerance = self.warehouse.settings["policy"]["tolerance"]
+        fair_range = f"""case yardstick when 'at_most' then null when 'at_least' then 0 else -{tolerance} - drift end
+            as fair_low, case yardstick when 'at_least' then null when 'at_most' then 0 else {tolerance} + drift end
+            as fair_high"""
+        self._give("bias_disparity", f"select *, null::text as caveats, {fair_range} from cells")
         self._give(
             "int_audit__cohort_sizes",
             "select distinct experiment, group_attribute, user_group, null::bigint as interaction_count, "

@@ -159,6 +159,8 @@ class Audit:
             tally, p, q = self.counts[algorithm, user], defaultdict(float), defaultdict(float)
             tally["n"] += n
             tally["m"] += m
+            list_count = sum(any(i in weights for i in ranks) for ranks in own.values())
+            tally["list_amount"] += list_count * sum(amount**2 for _, amount in shown) / m
             for item, amount in training:
                 for category, weight in weights[item].items():
                     tally["a", category] += amount * weight
@@ -186,8 +188,8 @@ class Audit:
         return grouped
 
     def difference_error(self, cell, baseline):
-        """The root of sum(d^2), before any floor; None if either arm has no excess."""
-        d, category = defaultdict(float), cell[3]
+        """The root of sum(d^2) and of what few slots hide, before any floor; None if either arm has no excess."""
+        d, category, arms = defaultdict(float), cell[3], []
         for sign, algorithm in ((1, cell[0]), (-1, baseline)):
             tallies = self.tallies.get((algorithm, *cell[1:3]), {})
             b, e = (sum(t[key, category] for t in tallies.values()) for key in "be")
@@ -195,7 +197,12 @@ class Audit:
                 return None
             for user, t in tallies.items():
                 d[user] += sign * b / e * (t["b", category] / b - t["e", category] / e) if b else 0
-        return math.sqrt(sum(x * x for x in d.values()))
+            arms.append((b / e, b, e, list(tallies.values())))
+        (q, b, e, low), (_, other_b, other_e, _) = sorted(arms, key=lambda arm: arm[0])
+        bb, ee = (sum(t[key, category] ** 2 for t in low) for key in "be")
+        chances = e / (_mean([t["list_amount"] for t in low]) + ee / e)
+        unseen = ((b + other_b) / (e + other_e) - q) / chances if b * b <= 29.5 * bb else 0
+        return math.sqrt(sum(x * x for x in d.values()) + unseen)
 
 
 def _mean(values):

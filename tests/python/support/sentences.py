@@ -47,7 +47,11 @@ class Doubter:
 
     def check(self, summary):
         for line in re.sub("`.*?`", "SETTING", summary).splitlines():
-            line = re.sub(r"^(- )?(Why: |Next: |Alert: |For [\w, ]+: )?| \(\w+: [^)]*\)", "", line)
+            line = re.sub(
+                r"^(- )?(Why: |Next: |Scale: |Groups: |Drift: |Alert: |For [\w, ]+: )?| \(\w+: [^)]*\)",
+                "",
+                line,
+            )
             for sentence in re.split(r"(?<=\.) (?=[A-Z])", line):
                 found = [
                     (match, check) for own, check in _READERS if (match := own.fullmatch(sentence))
@@ -302,7 +306,7 @@ def taste(own, who, algorithm, verb):
 )
 def slope(own, **texts):
     for text, column in zip(
-        texts.values(), ("taste_slope", "slope_ci_low", "slope_ci_high", "reliability"), strict=True
+        texts.values(), ("taste_slope", "slope_ci_low", "slope_ci_high", "fair_slope"), strict=True
     ):
         assert_rounds_to(text, own.cell[column], 1)
 
@@ -370,3 +374,51 @@ def moved_share(own, algorithm, shown, who):
 @reads(r"That is at least SHOWN, against a limit of 5%\.")
 def least_moved(own, shown):
     assert_rounds_to(shown, own.cell["moved_share_low"])
+
+
+@reads(
+    r"Under SYSTEM, SHOWN of the slots move away from what people chose; (?:their own latest choices move (?P<own_choices>\S+), and )?the most popular items would move (?P<most_popular>\S+)\."
+)
+def scale(own, algorithm, shown, **references):
+    assert_rounds_to(shown, own.row("taste_fit", "everyone", algorithm=algorithm)["moved_share"])
+    for reference, text in references.items():
+        assert_rounds_to(text, own.row("reference_points", reference=reference)["moved_share"])
+    own.system = algorithm
+
+
+@reads(r"Drift was not allowed for, since .*")
+def no_drift(own):
+    assert own.rows("taste_fit", algorithm=own.system).no_drift_reason.notna().all()
+
+
+@reads(r"None is clearly treated unlike the others, by (?P<attributes>.*)\.")
+def treated_alike(own, attributes):
+    gaps = own.rows("disparity_gaps", has_enough_users=True)
+    assert names_in(attributes) == set(gaps.group_attribute)
+    assert (
+        not (gaps.is_beyond_chance & gaps.is_beyond_tolerance).groupby(gaps.algorithm).any().all()
+    )
+
+
+@reads(r"Under SYSTEM, CATEGORY is at (?P<excess>CHANGE) for WHO\.")
+def at(own, who, excess, **keys):
+    own.cell = own.row("bias_disparity", who, **keys)
+    assert_rounds_to(excess, own.cell["excess_disparity"])
+
+
+@reads(
+    r"That is excused, since it is at (?P<drift>CHANGE) in people's own latest choices \(95% interval (?P<ci_low>CHANGE) to (?P<ci_high>CHANGE)\)\."
+)
+def excused(own, **texts):
+    assert own.cell["is_excused_by_drift"] or own.cell["verdict"] == "within_drift"
+    for column, text in texts.items():
+        assert_rounds_to(text, own.row("taste_drift", category=own.cell["category"])[column])
+
+
+@reads(
+    r"The taste slope of SYSTEM is (?P<taste_slope>\S+) for WHO, where .* from (?P<reliability>\S+) to (?P<fair_slope>\S+)\."
+)
+def excused_slope(own, algorithm, who, **texts):
+    row = own.row("taste_fit", who, algorithm=algorithm, slope_verdict="within_drift")
+    for column, text in texts.items():
+        assert_rounds_to(text, row[column], 1)

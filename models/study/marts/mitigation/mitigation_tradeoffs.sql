@@ -50,9 +50,8 @@ disparities as (
         avg({{ judged_excess('cells', 'settings') }}) as mean_absolute_excess_disparity,
         max({{ judged_excess('cells', 'settings') }}) as max_absolute_excess_disparity,
         {{ count_if(is_finding('cells', 'settings')) }} as finding_count
-    from {{ ref('bias_audit', 'int_audit__estimates') }} as cells
+    from {{ ref('bias_audit', 'int_audit__cells') }} as cells
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
-    where cells.basis = 'group'
     group by cells.view_key, cells.group_attribute, cells.user_group
 ),
 

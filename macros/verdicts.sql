@@ -23,11 +23,6 @@
     ({{ excess }} between {{ lowest_excess(cell) }} and {{ highest_excess(cell) }})
 {%- endmacro %}
 
-{# Earlier lists may have caused the drift, so it excuses at most this factor either way. #}
-{% macro most_drift() -%}
-    {{ as_float(1.5) }}
-{%- endmacro %}
-
 {# Whether only the drift makes a cell's excess fair. #}
 {% macro is_within_drift(cell, policy) -%}
     coalesce(

@@ -60,17 +60,19 @@ unit_tests:
         rows: [{category_key: 1, is_first_item: true}]
       - input: ref('bias_audit', 'int_audit__cell_caveats')
         rows: [{<<: *everyone, category: doubted, caveat: heavy_users, can_hide: true}]
-      - input: ref('bias_audit', 'int_audit__estimates')
+      - input: ref('bias_audit', 'int_audit__fair_ranges')
+        rows: [{view_key: 1, category_key: 1, yardstick: history, drift_down: 0, drift_up: 0, fair_low: -0.1, fair_high: 0.1}]
+      - input: ref('bias_audit', 'int_audit__cells')
         format: csv
         rows: |
-          view_key,group_attribute,user_group,basis,category_key,category,category_user_count,output_preference_ratio,expected_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high,p_value
-          1,all,all,group,1,up,30,0.1,0.2,0.3,0.05,0.6,0.001
-          1,all,all,group,1,down,30,0.1,0.2,-0.3,-0.5,-0.2,0.01
-          1,all,all,group,1,unsure,30,0.1,0.2,0.3,-0.2,0.9,0.4
-          1,all,all,group,1,flat,30,0.1,0.2,0.02,-0.05,0.09,0.5
-          1,all,all,group,1,doubted,30,0.1,0.2,0.02,-0.05,0.09,
-          1,all,all,group,1,new,30,0.1,0,,,,
-          1,all,all,group,1,few,29,0.1,0,,,,
+          view_key,group_attribute,user_group,category_key,fair_low,fair_high,category,category_user_count,output_preference_ratio,expected_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high,p_value
+          1,all,all,1,-0.1,0.1,up,30,0.1,0.2,0.3,0.05,0.6,0.001
+          1,all,all,1,-0.1,0.1,down,30,0.1,0.2,-0.3,-0.5,-0.2,0.01
+          1,all,all,1,-0.1,0.1,unsure,30,0.1,0.2,0.3,-0.2,0.9,0.4
+          1,all,all,1,-0.1,0.1,flat,30,0.1,0.2,0.02,-0.05,0.09,0.5
+          1,all,all,1,-0.1,0.1,doubted,30,0.1,0.2,0.02,-0.05,0.09,
+          1,all,all,1,-0.1,0.1,new,30,0.1,0,,,,
+          1,all,all,1,-0.1,0.1,few,29,0.1,0,,,,
     expect:
       rows:
         - {category: up, q_value: 0.004, verdict: amplified}

@@ -2,6 +2,13 @@
 -- any log. What can only put a finding in doubt needs less precision than what guards a pass, and takes 10,000.
 with
 
+listed as (
+    select distinct
+        experiment_key,
+        user_key
+    from {{ ref('bias_audit', 'int_audit__slots') }}
+),
+
 ordered as (
     select
         members.experiment_key,
@@ -12,7 +19,7 @@ ordered as (
         ) as place
     from {{ ref('bias_audit', 'int_audit__members') }} as members
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on members.user_key = users.user_key
-    where members.may_have_lists
+    inner join listed on {{ same(['experiment_key', 'user_key'], 'members', 'listed') }}
 )
 
 select

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
-from ..read.data import BOUNDS, FLAGGED, Row, group_of
+from ..read.data import FLAGGED, Row, group_of
 from ..summary import yardsticks
 from ..text import wording
 from .drawing import BAND, DOWN, INK, NEUTRAL, UP, Canvas, name_rows, percent_axis
@@ -22,6 +22,7 @@ _VERDICT_STYLES = {
     "amplified": (UP, ">"),
     "dampened": (DOWN, "<"),
     "calibrated": (INK, "o"),
+    "within_drift": (INK, "D"),
     "inconclusive": (NEUTRAL, "s"),
 }
 
@@ -103,38 +104,39 @@ def cell_label(canvas: Canvas, cell: Row) -> str:
     return " · ".join([*parts, canvas.label(cell["category"], 22)])
 
 
-def intervals(canvas: Canvas, cells: list[Row], tolerance: float) -> Figure:
+def intervals(canvas: Canvas, cells: list[Row]) -> Figure:
     figure, [[axes]] = canvas.panels(1, 1, 1.4 + 0.24 * len(cells))
-    if not (has_bounds := any(cell["yardstick"] in BOUNDS for cell in cells)):
-        axes.axvspan(-tolerance, tolerance, color=BAND)
     axes.axvline(0, color=NEUTRAL, lw=0.8)
     for y, cell in enumerate(cells):
         colour, marker = _VERDICT_STYLES[cell["verdict"]]
         axes.plot([cell["excess_ci_low"], cell["excess_ci_high"]], [y, y], color=colour, lw=1.6)
         axes.plot(cell["excess_disparity"], y, marker, color=colour, ms=5.5)
-    if has_bounds:
-        _shade_acceptable(axes, cells, tolerance)
+    _shade_fair_ranges(axes, cells)
     name_rows(axes, [cell_label(canvas, cell) for cell in cells])
     percent_axis(axes.xaxis, is_signed=True, ticks=7)
     axes.grid(axis="y", color=BAND, lw=0.6)
     axes.set_xlabel("Excess disparity, with its 95% interval")
     verdicts = {cell["verdict"] for cell in cells}
     handles = [
-        Line2D([], [], color=colour, marker=marker, label=verdict)
+        Line2D([], [], color=colour, marker=marker, label=verdict.replace("_", " "))
         for verdict, (colour, marker) in _VERDICT_STYLES.items()
         if verdict in verdicts
     ]
-    band = Patch(color=BAND, label="acceptable" if has_bounds else "within tolerance")
-    figure.legend(handles=[*handles, band], loc="outside lower center", ncols=5)
+    band = Patch(color=BAND, label="fair range")
+    figure.legend(handles=[*handles, band], loc="outside lower center", ncols=6)
     return figure
 
 
-def _shade_acceptable(axes: Axes, cells: list[Row], tolerance: float) -> None:
-    """Row by row, since a floor allows all above it, and a ceiling all below."""
-    low, high = min(axes.get_xlim()[0], -tolerance), max(axes.get_xlim()[1], tolerance)
-    spans = {"at_least": (0, high), "at_most": (low, 0)}
+def _shade_fair_ranges(axes: Axes, cells: list[Row]) -> None:
+    """Row by row, since each category has its own drift. A floor allows all above it, and a ceiling all below."""
+    ends = [
+        *axes.get_xlim(),
+        *(cell[end] or 0 for cell in cells for end in ("fair_low", "fair_high")),
+    ]
+    low, high = min(ends), max(ends)
     for y, cell in enumerate(cells):
-        left, right = spans.get(cell["yardstick"], (-tolerance, tolerance))
+        left = low if cell["fair_low"] is None else cell["fair_low"]
+        right = high if cell["fair_high"] is None else cell["fair_high"]
         axes.barh(y, right - left, 1, left, color=BAND, zorder=0)
     axes.set_xlim(low, high)
 

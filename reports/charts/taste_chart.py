@@ -33,7 +33,7 @@ def taste_fit(canvas: Canvas, panels: list[tuple[Row, list[Row]]], categories: l
         verdict = (
             "no verdict"
             if fit["slope_verdict"] == "too_few_users"
-            else f"slope {wording.slope(fit['taste_slope'])}, {fit['slope_verdict']}"
+            else f"slope {wording.slope(fit['taste_slope'])}, {fit['slope_verdict'].replace('_', ' ')}"
         )
         names = f"{canvas.label(fit['algorithm'], 22)}\n{canvas.group(*group_of(fit))}"
         axes.set_title(f"{names}\n{verdict}", size=9)

@@ -101,6 +101,7 @@ class Experiment(Section):
             yield self._heat_map()
             yield from self.shown_if(False, self.intervals(24))
             yield from self._taste_fit()
+            yield from listings.drift(audit, name)
             yield from listings.gaps(audit, name)
             yield from listings.causes(audit, name)
             yield from self._accuracy()
@@ -163,6 +164,8 @@ class Experiment(Section):
         if starts[1:]:
             note += f" It has {per_figure} of the {len(ranked):,} algorithms, and the table of every result has all."
         marked = f"measures beyond ±{wording.setting(self.tolerance)}, and is further from 0 than chance explains"
+        if self.name in self.audit.drifting_experiments:
+            marked = "measures outside its fair range, and is further from the drift than chance explains"
         if self.has_bounds:
             marked += ", or clearly misses a floor or a ceiling"
         return Block(
@@ -189,7 +192,7 @@ class Experiment(Section):
         if cells:
             cells.sort(key=lambda cell: -round(cell["excess_disparity"], 9))
             least, most = (cells[end]["excess_disparity"] for end in (-1, 0))
-            figure = (excess_charts.intervals, cells, self.tolerance)
+            figure = (excess_charts.intervals, cells)
             alt = f"Excess disparities with intervals, from {wording.interval(least, most)}."
             yield Block(
                 "How sure is each disparity?",

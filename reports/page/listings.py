@@ -29,9 +29,10 @@ def findings(audit: Audit, experiment: str) -> Iterator[Block]:
             + " finding_status"
         )
         tolerance = wording.setting(audit.policy["tolerance"])
+        drift = " and people's own drift" * (experiment in audit.drifting_experiments)
         rule = (
-            f"A finding opens when the whole interval of its excess lies beyond ±{tolerance}, and is resolved when "
-            "that is back inside, or moves too few slots to matter."
+            f"A finding opens when the whole interval of its excess lies beyond ±{tolerance}{drift}, and is "
+            "resolved when that is back inside, or moves too few slots to matter."
         )
         if audit.yardstick(experiment) == "target":
             rule = (
@@ -141,6 +142,18 @@ def causes(audit: Audit, experiment: str) -> Iterator[Block]:
         ),
         is_folded=len(rows) > 12,
     )
+
+
+def drift(audit: Audit, experiment: str) -> Iterator[Block]:
+    if rows := audit.rows("taste_drift", experiment):
+        rows.sort(key=lambda row: -round(abs(row["latest_share"] - row["earlier_share"]), 9))
+        yield Block(
+            "How far do people move by themselves?",
+            "The latest quarter of each user's choices before the lists, against their earlier ones."
+            + " An excess from 0 to that drift is fair, and so is the tolerance beyond both."
+            * (experiment in audit.drifting_experiments),
+            table("taste_drift", rows, "category earlier_share latest_share drift interval"),
+        )
 
 
 def gaps(audit: Audit, experiment: str) -> Iterator[Block]:

@@ -11,7 +11,7 @@ from .section import Section
 _EVERYONE = ("all", "all")
 _MOST_PANELS, _MOST_ON_PAGE, _MOST_CATEGORIES = 12, 3, 4
 _COLUMNS = (
-    "algorithm group slope slope_interval reliability slope_verdict "
+    "algorithm group slope slope_interval fair_slope slope_verdict "
     "moved_share moved_share_low lost_taste_share lost_taste_chance"
 )
 
@@ -24,7 +24,8 @@ def fit(section: Section, algorithms: list[str], cells: list[Row]) -> Iterator[B
     yield Block(
         "Does each person get their own taste?",
         "The taste slope is 1 if lists copy each history, 0 if they ignore the person, and more than 1 if they "
-        "push each towards their favourites. A fair one lies between the reliability and 1. The moved share is "
+        "push each towards their favourites. A fair one lies between that of a system that knew the true tastes "
+        "and 1. The moved share is "
         "the share of slots that would have to change category. A taste is lost when a category that is a fifth "
         "of someone's history gets none of their slots.",
         table("taste_fit", fits, _COLUMNS),

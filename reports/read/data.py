@@ -370,6 +370,12 @@ class Audit:
             and not self.is_beside_the_point(row)
         ]
 
+    @cached_property
+    def drifting_experiments(self) -> set[str]:
+        """Those in which drift was allowed for."""
+        fits = self.marts["taste_fit"].filter("no_drift_reason is null")
+        return {row["experiment"] for row in fetch(fits.select("experiment").distinct())}
+
     def has_large_groups(self, experiment: str) -> bool:
         cells = rows_where(self.marts["bias_disparity"], experiment=experiment)
         return bool(len(cells.filter("group_attribute != 'all' and verdict != 'too_few_users'")))

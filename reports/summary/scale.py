@@ -108,7 +108,6 @@ def excused(audit: Audit) -> list[Line]:
             " ".join(texts),
             f"Earlier lists may have caused that drift. To allow for none, {strict}.",
             "Drift",
-            "drift",
         )
     ]
 

@@ -47,7 +47,9 @@ _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
         True,
         lambda r: _of_the_slope(r, "slope_ci_low", "slope_ci_high"),
     ),
-    "reliability": ("Reliability", True, lambda row: _of_the_slope(row, "reliability")),
+    "fair_slope": ("Fair from", True, lambda row: _of_the_slope(row, "fair_slope")),
+    "earlier_share": ("Earlier", True, lambda row: share(row["earlier_share"])),
+    "latest_share": ("Latest", True, lambda row: share(row["latest_share"])),
     "slope_verdict": ("Verdict", False, lambda row: row["slope_verdict"].replace("_", " ")),
     "drift_range": ("Range", True, lambda row: interval(row["drift_low"], row["drift_high"])),
     "seeds": (

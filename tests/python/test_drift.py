@@ -63,7 +63,7 @@ def test_drift_is_the_latest_quarter_against_the_rest_with_each_user_counted_onc
             for number, item in enumerate(items)
         ],
         items=[{"item_id": c + n, "category": c} for c in "AB" for n in "1234"],
-        served_lists=[{"user_id": user, "item_id": "A4"} for user in chosen],
+        served_lists=[{"user_id": user, "item_id": "A4", "rank": 1} for user in chosen],
     )
     assert built.values(
         "select category, user_count, earlier_share, latest_share, drift from taste_drift order by 1"
@@ -142,8 +142,11 @@ def test_the_advice_to_allow_for_no_drift_gives_a_finding(season):
 
 
 def test_drift_applies_to_held_out_choices_only_if_they_are_the_latest(season):
-    history, lists = season
-    given, folded = {"split": {"method": "given"}}, lists.assign(fold=0, served_at=None)
+    history, lists = season[0], season[1].assign(algorithm="live")
+    given, folded = (
+        {"split": {"method": "given"}},
+        lists.assign(fold=0, served_at=None, algorithm="offline"),
+    )
     later = pd.concat([history.assign(is_test=False), clicks(lists, 5).assign(is_test=True)])
     later = later.drop_duplicates(["user_id", "item_id"])
     scenarios = {
@@ -218,7 +221,7 @@ def test_runs_of_one_category_flatten_no_fair_system_and_excuse_none_that_follow
     assert timed.fair_slope == batch["timed", True].reference_points.taste_slope[1]
     assert untimed.fair_slope - 0.1 == pytest.approx(untimed.reliability / 2)
     doubter = Doubter(batch["timed", True])
-    doubter.check(str(batch["timed", True]))
+    doubter.check("\n".join(batch["timed", True].to_dict()["opening"]))
     assert doubter.seen["excused_slope"]
 
 
@@ -232,7 +235,7 @@ def test_many_small_moves_count_only_beyond_the_drift():
         return pd.DataFrame({"user_id": users, "item_id": draw.choice(6000, len(users), p=odds)})
 
     earlier = picks(45).assign(occurred_at=day(0))
-    lists = picks(10, season).assign(served_at=day(100))
+    lists = picks(10, season).assign(served_at=day(100), rank=np.tile(range(1, 11), size))
     batch = Batch(
         {
             name: {

@@ -48,6 +48,7 @@ def test_a_few_users_who_get_none_of_a_rare_category_are_no_gap_and_no_regressio
             {
                 "user_id": users,
                 "item_id": np.where(users < few, 50, users % 100),
+                "rank": 1,
                 "device": np.where(users < few, "tv", "web"),
             }
         )
@@ -76,7 +77,9 @@ def test_a_few_users_who_get_none_of_what_they_chose_are_not_treated_differently
     history = pd.DataFrame({"user_id": np.repeat(users, 20), "item_id": np.tile(range(20), 4000)})
     scenarios = {
         few: {
-            "served_lists": pd.DataFrame({"user_id": users, "item_id": np.where(users < few, 5, users % 20)}),
+            "served_lists": pd.DataFrame(
+                {"user_id": users, "item_id": np.where(users < few, 5, users % 20), "rank": 1}
+            ),
             "users": pd.DataFrame({"user_id": users, "device": np.where(users < few, "tv", "web")}),
         }
         for few in (35, 800)

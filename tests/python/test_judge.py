@@ -490,3 +490,20 @@ def test_a_move_of_exactly_the_least_change_is_a_finding_whatever_its_last_bits(
     }
     statuses = {name: own[0] for name, own in Judge().night(stories).items()}
     assert statuses == {"under": "new", "over": "new", "short": None}
+
+
+def test_a_drift_that_grows_resolves_a_finding_only_where_it_was_not_allowed_for_before():
+    met = {"main": cell(0.25, drift=0.25, verdict="within_drift")}
+
+    def second_night(first_policy, stored_as=None):
+        judge = Judge(fail_on="any")
+        judge.night({"main": cell(0.25)}, **first_policy)
+        if stored_as is not None:
+            runs = judge.stored["audit_runs"]
+            place = runs.column_names.index("settings_json")
+            judge.stored["audit_runs"] = runs.set_column(place, "settings_json", [[stored_as]])
+        return judge.night(met)["main"]
+
+    assert second_night({}) == ("persisting", "breach")
+    assert second_night({"allow_drift": False}) == ("resolved", None)
+    assert second_night({}, stored_as='{"policy": {"fail_on": "any"}}') == ("resolved", None)

@@ -26,25 +26,15 @@ undrifted as (
 ),
 
 -- On real logs most cells are off by some drift, so a test against 0 alone would let chance through. The second test
--- is against the drift, which has a margin of its own, or against the most that it can excuse.
+-- is against the drift, which has a margin of its own.
 scored as (
     select
         estimates.*,
         algorithms.experiment,
         algorithms.algorithm,
         algorithms.seed_count,
-        case
-            when estimates.drift_quotient is not null and estimates.excess_margin is not null
-                then 1.9599640 * greatest(
-                    coalesce(
-                        sign(estimates.excess_disparity) * ln(estimates.excess_quotient / nullif(estimates.drift_quotient, 0))
-                        / sqrt(power(estimates.excess_margin, 2) + power(estimates.drift_margin, 2)),
-                        0
-                    ),
-                    (abs(ln(estimates.excess_quotient)) - ln({{ most_drift() }})) / estimates.excess_margin,
-                    0
-                )
-        end as drift_z
+        1.9599640 * sign(estimates.excess_disparity) * ln(nullif(estimates.excess_quotient, 0) / (1 + estimates.drift))
+        / sqrt(power(estimates.excess_margin, 2) + power(estimates.drift_margin, 2)) as drift_z
     from {{ ref('bias_audit', 'int_audit__cells') }} as estimates
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on estimates.view_key = algorithms.view_key
@@ -53,8 +43,11 @@ scored as (
 tested as (
     select
         *,
-        case when drift_z is null then p_value else greatest(p_value, {{ normal_p_value('drift_z') }}) end
-            as drift_p_value
+        case
+            when drift_z is null then p_value
+            when drift_z < 0 then 1
+            else greatest(p_value, {{ normal_p_value('drift_z') }})
+        end as drift_p_value
     from scored
 ),
 

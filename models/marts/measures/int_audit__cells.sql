@@ -4,7 +4,7 @@
 select
     estimates.*,
     fair.no_drift_reason,
-    fair.drift_quotient,
+    fair.drift,
     fair.drift_margin,
     fair.drift_down,
     fair.drift_up,

@@ -1,7 +1,5 @@
 -- The excess that is fair, for each view and category: from 0 to the drift, and the tolerance beyond both. It is the
 -- same for every group. See docs/drift.md.
-{% set most = most_drift() %}
-
 with
 
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
@@ -11,9 +9,9 @@ drift as (
     select
         lists.view_key,
         drift.category_key,
-        drift.excess_disparity,
-        drift.excess_quotient,
-        drift.excess_margin
+        -- Earlier lists may have caused it, so it excuses at most a factor of 3/2 either way.
+        least(greatest(drift.excess_quotient, {{ ratio(2, 3) }}), 1.5) - 1 as drift,
+        coalesce(drift.excess_margin, 0) as drift_margin
     from {{ ref('bias_audit', 'int_audit__drift') }} as drift
     inner join {{ ref('bias_audit', 'int_audit__estimates') }} as lists
         on drift.category_key = lists.category_key and lists.group_attribute = 'all'
@@ -46,10 +44,10 @@ allowed as (
         categories.category_key,
         categories.category,
         categories.yardstick,
-        drift.excess_quotient as drift_quotient,
-        drift.excess_margin as drift_margin,
-        least(greatest(coalesce(drift.excess_disparity, 0), 1 / {{ most }} - 1), 0) as drift_down,
-        greatest(least(coalesce(drift.excess_disparity, 0), {{ most }} - 1), 0) as drift_up
+        drift.drift,
+        drift.drift_margin,
+        case when drift.drift < 0 then drift.drift else 0 end as drift_down,
+        case when drift.drift > 0 then drift.drift else 0 end as drift_up
     from views
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
         on views.experiment_key = categories.experiment_key and categories.is_first_item
@@ -65,7 +63,7 @@ select
     category,
     yardstick,
     no_drift_reason,
-    drift_quotient,
+    drift,
     drift_margin,
     drift_down,
     drift_up,

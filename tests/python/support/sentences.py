@@ -14,7 +14,7 @@ _PARTS = {
     "SHOWN": r"(?P<shown>[\d.]+%)",
     "BESIDE": r"(?:and (?P<expected>[\d.]+%) of (?:what (?:they|those users) chose|the catalogue)"
     r"|against a target of (?:at least |at most )?(?P<target>[\d.]+%))",
-    "CATEGORY": r"(?P<category>[A-Z]\w+)",
+    "CATEGORY": r"(?P<category>[A-Z]\w*)",
     "SYSTEM": r"(?P<algorithm>\w+)",
     "EXTENT": r"in (?P<count>\d+) of (?P<total>\d+) categories(?:; the same goes for (?P<others>[^;]*?), in at least one)?",
     "CHANGE": r"[-+−]?[\d,]+%",

@@ -35,13 +35,13 @@ unit_tests:
           - {<<: *everyone, view_key: 1, basis: own, measure: ndcg, score: 0.5}
           - {<<: *everyone, view_key: 2, basis: own, measure: ndcg, score: 0.375}
           - {<<: *everyone, view_key: 3, basis: own, measure: ndcg, score: 0.25}
-      - input: ref('bias_audit', 'int_audit__estimates')
+      - input: ref('bias_audit', 'int_audit__cells')
         format: csv
         rows: |
-          view_key,group_attribute,user_group,basis,category_user_count,expected_preference_ratio,output_preference_ratio,excess_ci_low
-          1,all,all,group,99,0.5,0.7,0.3
-          2,all,all,group,99,0.5,0.55,0.05
-          3,all,all,group,99,0.5,0.5,-0.05
+          view_key,group_attribute,user_group,fair_high,category_user_count,expected_preference_ratio,output_preference_ratio,excess_ci_low
+          1,all,all,0.1,99,0.5,0.7,0.3
+          2,all,all,0.1,99,0.5,0.55,0.05
+          3,all,all,0.1,99,0.5,0.5,-0.05
     expect:
       rows:
         - {strength: 0, ndcg_loss_share: 0, changed_share: 0, is_within_policy: false, is_cheapest: false}

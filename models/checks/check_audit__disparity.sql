@@ -53,8 +53,8 @@ results as (
             when ci_low > 0 or verdict = 'introduced' then 'up'
             when ci_high < 0 then 'down'
         end as direction,
-        -- A cell that is still flagged must fall well under the minimum, or it would flap there. And the system may have
-        -- caused the drift, so a drift that grows resolves nothing.
+        -- A cell that is still flagged must fall well under the minimum, or it would flap there. And the system may
+        -- have caused the drift, so a drift that grows resolves nothing.
         (is_flagged or verdict = 'within_drift') and case
             when is_large then not is_twice_as_large and ci_low is not null
             else share_change >= least_change / 2

@@ -91,7 +91,7 @@ results as (
         distance as estimate,
         distance_low as ci_low,
         distance_high as ci_high,
-        case when verdict = 'raised' then distance_low <= 2 * allowed else verdict = 'clear' and is_over_but_for_drift end
+        case verdict when 'raised' then distance_low <= 2 * allowed when 'clear' then is_over_but_for_drift end
             as is_marginal
     from ({{ with_baseline('distances', 'own.is_counted_as_lifted = arms.is_doubt_lifted') }}) as compared
 )

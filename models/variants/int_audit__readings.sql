@@ -49,9 +49,11 @@ latest_tenths as (
 
 repeats as (
     select distinct experiment_key
-    from {{ ref('bias_audit', 'int_audit__sampled_events') }}
-    group by experiment_key, user_key, item_key
-    having count(*) > 1
+    from (
+        select experiment_key from {{ ref('bias_audit', 'int_audit__sampled_events') }}
+        group by experiment_key, user_key, item_key
+        having count(*) > 1
+    ) as repeated
 ),
 
 labels as (

@@ -3,8 +3,8 @@
 
 with
 
--- Equal weights can differ only where some users have more slots for having more lists. They can withhold a verdict, and
--- need no new counts, so they alone read every user.
+-- Equal weights can differ only where some users have more slots for having more lists. They can withhold a verdict,
+-- and need no new counts, so they alone read every user.
 equal_weights as (
     select
         variants.view_key,

@@ -169,9 +169,9 @@ select
                 || 'compared with themselves. ' || case
                     when followed.earlier_user_count >= followed.min_group_size
                         then
-                            'Use a window, or '
-                            || {{ experiment_setting_of('algorithms.experiment', 'history', text_literal('"before_lists"')) }}
-                            || '. That leaves '
+                            'Use a window, or ' || {{ experiment_setting_of(
+                                'algorithms.experiment', 'history', text_literal('"before_lists"')
+                            ) }} || '. That leaves '
                     else 'Give a history that starts before the lists, since ending this one at them leaves '
                 end || followed.who_is_left || ' users.'
         when 'users_without_history'

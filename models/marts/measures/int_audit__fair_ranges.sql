@@ -52,8 +52,9 @@ allowed as (
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
         on views.experiment_key = categories.experiment_key and categories.is_first_item
     left join drift
-        on views.view_key = drift.view_key and categories.category_key = drift.category_key
-        and views.no_drift_reason is null
+        on
+            views.view_key = drift.view_key and categories.category_key = drift.category_key
+            and views.no_drift_reason is null
 )
 
 -- A floor or a ceiling has no tolerance, and only one side.

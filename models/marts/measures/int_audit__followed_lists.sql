@@ -134,8 +134,8 @@ by_user as (
 -- Each user's history sets their own expected share, so the leak is averaged over users too.
 select
     users.view_key,
-    {% set followed = 'case when sampled.is_among_first then users.m * least(coalesce(by_user.amount, 0) / users.n, 1) end' %}
-    sum({{ followed }}) / sum(case when sampled.is_among_first then users.m end) as followed_share,
+    sum(case when sampled.is_among_first then users.m * least(coalesce(by_user.amount, 0) / users.n, 1) end)
+    / sum(case when sampled.is_among_first then users.m end) as followed_share,
     max(causes.caused_share) as caused_share,
     count(distinct users.user_key) as user_count,
     count(distinct case when sampled.is_among_first then users.user_key end) as sampled_count,

@@ -40,10 +40,10 @@ changes as (
 
 with_drift as (
     select
-        *,
         {% for name in ['change_low', 'change_high', 'change'] %}
-            {{ beyond_drift(name, 'changes') }} as unexcused_{{ name }}{{ ',' if not loop.last }}
+            {{ beyond_drift(name, 'changes') }} as unexcused_{{ name }},
         {% endfor %}
+        changes.*
     from changes
 )
 

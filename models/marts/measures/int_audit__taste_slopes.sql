@@ -13,7 +13,8 @@
 
 with
 
--- The reference points have a slope, and one caveat asks whether the bottom of a list follows tastes better than its top.
+-- The reference points have a slope. And one caveat asks whether the bottom of a list follows tastes better than
+-- its top.
 views as (
     select
         view_key,

@@ -216,7 +216,9 @@ def test_a_repair_is_said_to_flatten_tastes_only_where_it_does():
         "a rule on age, which goes with gender": True,
         "a push for everyone": False,
     }.items():
-        result = bias_audit.audit(**planted(**CASES[name][0]), algorithms=alike)
+        result = bias_audit.audit(
+            **planted(**CASES[name][0]), algorithms=alike, policy={"allow_drift": False}
+        )
         _, text = worst_served(result._audit(), "main", "alike")
         verdicts = result.taste_fit.query("user_group == 'young'").sort_values("algorithm")
         assert (list(verdicts.slope_verdict == "flattened") == [True, False]) == is_flattened

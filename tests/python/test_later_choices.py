@@ -87,9 +87,17 @@ def failures(logs, is_grouped, **policy):
 
 @pytest.mark.parametrize("is_grouped", [False, True])
 def test_peoples_own_later_choices_are_seldom_accused(logs, is_grouped):
-    now, strict = failures(logs, is_grouped), failures(logs, is_grouped, allow_drift=False)
-    print(f"accused: {sum(now)} of {len(now)}, and {sum(strict)} with no drift allowed")
-    assert np.mean(now) <= 0.1 < np.mean(strict)
+    failed = failures(logs, is_grouped)
+    print(f"accused: {sum(failed)} of {len(failed)}")
+    assert np.mean(failed) <= 0.1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_grouped", [False, True])
+def test_without_drift_they_are_mostly_accused(logs, is_grouped):
+    failed = failures(logs, is_grouped, allow_drift=False)
+    print(f"accused: {sum(failed)} of {len(failed)}")
+    assert np.mean(failed) > 0.5
 
 
 def planted(lists, items, category, change, draw):
@@ -159,6 +167,5 @@ def test_what_users_took_from_earlier_lists_hides_no_push_and_not_the_most_popul
     for category in scenarios:
         assert batch[category].findings.set_index("category").verdict[category] == "amplified"
     result = batch["loop"]
-    print(result)
     assert not result.passed and not result.findings.empty
     assert result.taste_fit.slope_verdict[0] == "flattened"

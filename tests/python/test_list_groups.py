@@ -14,7 +14,7 @@ from support.runs import Runs, shown, tilted
 
 SURFACES = ["home", "email", "search"]
 # These rest on all the rows of an experiment.
-OF_THE_TABLE = ["q_value", "verdict", "slope_verdict", "is_breach", "has_changed"]
+OF_THE_TABLE = ["q_value", "drift_q_value", "verdict", "slope_verdict", "is_breach", "has_changed"]
 
 
 @pytest.fixture(scope="module")

@@ -71,6 +71,7 @@ kinds as (
         {'kind': 'split_labels', 'setting_key': 'overlap', 'guards_a_pass': false},
         {'kind': 'top_slots', 'setting_key': 'position_weight', 'guards_a_pass': true},
         {'kind': 'reversed_scores', 'guards_a_pass': true},
+        {'kind': 'users_without_history', 'guards_a_pass': true},
     ]) }}
 )
 
@@ -103,5 +104,9 @@ where (experiments.yardstick = 'history' or kinds.kind = 'top_slots') and case k
     when 'repeated_choices' then repeats.experiment_key is not null and experiments.history_weight = 'pairs'
     when 'split_labels' then labels.experiment_key is not null and experiments.overlap_rule = 'full'
     when 'top_slots' then experiments.has_flat_slots and experiments.list_length > 1
+    when 'users_without_history' then experiments.experiment_key in (
+        select newcomers.experiment_key from {{ ref('bias_audit', 'int_audit__outsiders') }} as newcomers
+        where newcomers.has_no_history
+    )
     else true
 end

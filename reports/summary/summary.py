@@ -84,6 +84,7 @@ class Summary:
                 Line(wording.problem(row), label=row["experiment"] or row["input_name"])
                 for row in audit.problems
                 if row["problem"] not in (*cautions.WARNED_PROBLEMS, cautions.UNSIZED)
+                and not (row["problem"] == "no_groups" and audit.is_passed)
             ],
             _scope(audit),
             {

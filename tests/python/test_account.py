@@ -51,11 +51,12 @@ def audits(log):
     is_new = is_woman & (lists.user_id < 0.36 * SIZE)
     known = history[~history.user_id.isin(lists.user_id[is_new])]
     average = people.lists(np.tile(people.tastes.mean(axis=0), (SIZE, 1)))
+    only_a = lists.assign(item_id=lists.item_id.mask(is_new, lists["rank"]))
     is_of_e = history.item_id >= 4 * PER_CATEGORY
     rated = history.assign(rating=np.where(is_of_e & (history.index % 5 > 0), 1, 5))
     scenarios = {
         "fair": lists,
-        "new, one category": {"interactions": known, "served_lists": lists.assign(item_id=lists.item_id.mask(is_new, lists["rank"]))},
+        "new, one category": {"interactions": known, "served_lists": only_a},
         "new, average": {"interactions": known, "served_lists": pd.concat([lists[~is_new], average[is_new]])},
         "empty for women": emptied(lists, is_woman),
         "empty for some": emptied(lists, lists.user_id % 10 == 0),

@@ -208,8 +208,9 @@ def test_older_lists_change_nothing_in_a_window_but_a_stopped_algorithm_is_named
         "select excess_disparity, slot_count, catalog_share from bias_disparity order by category"
     )
     np.testing.assert_allclose(among.values(figures), alone.values(figures), atol=1e-12)
-    assert among.values("select problem, examples from input_problems") == [
-        ("algorithm_not_audited", "stopped")
+    assert among.values("select problem, examples from input_problems order by 1") == [
+        ("algorithm_not_audited", "stopped"),
+        ("no_groups", "plan"),
     ]
 
 

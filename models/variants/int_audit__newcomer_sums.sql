@@ -19,15 +19,19 @@ slots as (
         served.user_key,
         served.context_key,
         served.item_key,
-        newcomers.segment_key,
+        coalesce(members.segment_key, outsiders.segment_key) as segment_key,
         experiments.user_weight,
         {{ slot_amount('experiments', 'served.rank') }} as amount
     from {{ ref('bias_audit', 'int_audit__served') }} as served
-    inner join {{ ref('bias_audit', 'int_audit__outsiders') }} as newcomers
-        on {{ same(['experiment_key', 'user_key'], 'served', 'newcomers') }} and newcomers.has_no_history
+    left join {{ ref('bias_audit', 'int_audit__outsiders') }} as outsiders
+        on {{ same(['experiment_key', 'user_key'], 'served', 'outsiders') }}
+    left join {{ ref('bias_audit', 'int_audit__members') }} as members
+        on {{ same(['experiment_key', 'user_key'], 'served', 'members') }}
+    left join {{ ref('bias_audit', 'int_audit__view_users') }} as judged
+        on {{ same(['view_key', 'user_key'], 'served', 'judged') }} and judged.cut_key = 0
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on served.experiment_key = experiments.experiment_key
-    where served.rank <= experiments.list_length
+    where served.rank <= experiments.list_length and coalesce(outsiders.has_no_history, judged.user_key is null)
 ),
 
 by_category as (

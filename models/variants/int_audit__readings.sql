@@ -56,6 +56,14 @@ repeats as (
     ) as repeated
 ),
 
+-- A fold can hold out all of a member's history.
+newcomers as (
+    select experiment_key from {{ ref('bias_audit', 'int_audit__outsiders') }}
+    where has_no_history
+    union distinct
+    select experiment_key from {{ ref('bias_audit', 'int_audit__folds') }}
+),
+
 labels as (
     select experiment_key
     from {{ ref('bias_audit', 'int_audit__catalog') }}
@@ -96,6 +104,7 @@ left join upper_halves on experiments.experiment_key = upper_halves.experiment_k
 left join latest_tenths
     on experiments.experiment_key = latest_tenths.experiment_key and kinds.kind = 'recent_history'
 left join repeats on experiments.experiment_key = repeats.experiment_key
+left join newcomers on experiments.experiment_key = newcomers.experiment_key
 left join labels on experiments.experiment_key = labels.experiment_key
 -- Fixed shares have no history to read in another way.
 where (experiments.yardstick = 'history' or kinds.kind = 'top_slots') and case kinds.kind
@@ -104,9 +113,6 @@ where (experiments.yardstick = 'history' or kinds.kind = 'top_slots') and case k
     when 'repeated_choices' then repeats.experiment_key is not null and experiments.history_weight = 'pairs'
     when 'split_labels' then labels.experiment_key is not null and experiments.overlap_rule = 'full'
     when 'top_slots' then experiments.has_flat_slots and experiments.list_length > 1
-    when 'users_without_history' then experiments.experiment_key in (
-        select newcomers.experiment_key from {{ ref('bias_audit', 'int_audit__outsiders') }} as newcomers
-        where newcomers.has_no_history
-    )
+    when 'users_without_history' then newcomers.experiment_key is not null
     else true
 end

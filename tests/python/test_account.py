@@ -106,6 +106,18 @@ def test_users_without_history_are_set_against_their_groups_average(audits):
     assert twin.passed and "12% of the slots went to users with no history" in opening(twin)
 
 
+def test_users_whose_whole_history_is_held_out_have_none(log):
+    _, history, lists = log
+    result = bias_audit.audit(
+        history.assign(is_test=history.user_id < 300),
+        ITEMS,
+        lists.assign(item_id=lists.item_id.mask(lists.user_id < 300, lists["rank"])),
+        split={"method": "given"},
+    )
+    assert failing(result) == {"users_without_history"}
+    assert result.group_evidence.no_history_user_count[0] == 300
+
+
 def test_a_group_that_gets_only_empty_lists_fails_without_a_baseline(audits):
     result, twin = audits["empty for women"], audits["empty for some"]
     assert failing(result) == {"unserved_group"}

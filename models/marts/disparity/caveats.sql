@@ -202,8 +202,8 @@ select
                             || 'Complete the items, and count every slot: a position weight of 0, a min_interactions '
                             || 'over 1 and an overlap of exclude each leave some out.'
                     else
-                        ' is in ' || {{ with_commas('ceilings.cut_count') }} || ' slots past list_length, which is over '
-                        || 'its ceiling there. If users can see those, raise list_length.'
+                        ' is in ' || {{ with_commas('ceilings.cut_count') }} || ' slots past list_length, which is '
+                        || 'over its ceiling there. If users can see those, raise list_length.'
                 end
         when 'ties_at_the_cut'
             then

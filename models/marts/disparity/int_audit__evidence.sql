@@ -1,4 +1,5 @@
--- Whether each group has enough users for a verdict, about how many would, and what they rule out. See docs/evidence.md.
+-- Whether each group has enough users for a verdict, about how many would, and what they rule out.
+-- See docs/evidence.md.
 {% set stated = audit_settings() %}
 {% set cohort = ['experiment', 'group_attribute', 'user_group'] %}
 {% set group = ['algorithm'] + cohort %}

@@ -66,7 +66,8 @@ view_caveats as (
             account.view_key,
             account.unknown_item_slot_count - coalesce(lost_slots.invented_count + lost_slots.ambiguous_count, 0)
                 as unknown_count,
-            {{ shown_slots('account') }} - account.no_history_slot_count - account.outside_cohort_slot_count as slot_count
+            {{ shown_slots('account') }} - account.no_history_slot_count - account.outside_cohort_slot_count
+                as slot_count
         from account
         left join lost_slots on {{ same_group('account', 'lost_slots') }}
     ) as of_members

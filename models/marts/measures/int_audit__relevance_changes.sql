@@ -52,7 +52,9 @@ means as (
     from arms as own
     inner join algorithms on own.view_key = algorithms.view_key
     inner join arms as other
-        on algorithms.baseline_view_key = other.view_key and {{ same(['group_attribute', 'user_group'], 'own', 'other') }}
+        on
+            algorithms.baseline_view_key = other.view_key
+            and {{ same(['group_attribute', 'user_group'], 'own', 'other') }}
     left join in_both on {{ same_group('own', 'in_both') }}
 )
 

@@ -21,7 +21,9 @@ sides as (
     from account as own
     inner join algorithms on own.view_key = algorithms.view_key
     inner join account as other
-        on algorithms.baseline_view_key = other.view_key and {{ same(['group_attribute', 'user_group'], 'own', 'other') }}
+        on
+            algorithms.baseline_view_key = other.view_key
+            and {{ same(['group_attribute', 'user_group'], 'own', 'other') }}
 
     union all
     select

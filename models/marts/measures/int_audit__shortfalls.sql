@@ -1,4 +1,4 @@
--- The clearest way in which each group is served less: by shorter lists, by empty ones, or by a lost share of the slots.
+-- The clearest way in which each group is served less: by shorter lists, empty ones, or a lost share of the slots.
 with
 
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),

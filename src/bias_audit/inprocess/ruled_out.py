@@ -26,7 +26,7 @@ def _nothing_to_score(settings: Settings, macros: Macros) -> bool:
 
 
 def _no_newcomers(settings: Settings, macros: Macros) -> bool:
-    return macros["is_empty"]("int_audit__outsiders", "has_no_history")
+    return macros["is_empty"]("int_audit__readings", "kind = 'users_without_history'")
 
 
 def _no_titles(settings: Settings, macros: Macros) -> bool:

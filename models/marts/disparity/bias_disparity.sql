@@ -51,8 +51,16 @@ tested as (
     from scored
 ),
 
+twice_tested as (
+    {{ with_q_values('(' ~ with_q_values('tested', 'drift_') ~ ')') }}
+),
+
+-- A cell with no drift to allow for has only the first test.
 cells as (
-    {{ with_q_values('tested', 'drift_') }}
+    select
+        *,
+        case when drift is null then is_beyond_chance else is_beyond_drift_chance end as is_clear
+    from twice_tested
 )
 
 select
@@ -87,7 +95,7 @@ select
         when
             case
                 when {{ is_bound('adjusted') }} then {{ is_finding('adjusted', 'settings') }}
-                else adjusted.is_beyond_drift_chance and not {{ is_fair('adjusted.excess_disparity', 'adjusted') }}
+                else adjusted.is_clear and not {{ is_fair('adjusted.excess_disparity', 'adjusted') }}
             end
             then case when adjusted.excess_disparity > 0 then 'amplified' else 'dampened' end
         when caveats.can_hide then 'inconclusive'
@@ -116,9 +124,9 @@ select
     adjusted.fair_low,
     adjusted.fair_high,
     adjusted.is_beyond_chance and {{ is_finding('adjusted', 'settings', kind='undrifted') }}
-    and not (adjusted.is_beyond_drift_chance and {{ is_finding('adjusted', 'settings') }}) as is_excused_by_drift,
-    adjusted.drift_q_value
-from ({{ with_q_values('cells') }}) as adjusted
+    and not (adjusted.is_clear and {{ is_finding('adjusted', 'settings') }}) as is_excused_by_drift,
+    case when adjusted.drift is null then adjusted.q_value else adjusted.drift_q_value end as drift_q_value
+from cells as adjusted
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
     on adjusted.experiment = experiments.experiment
 inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories

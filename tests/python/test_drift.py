@@ -86,7 +86,7 @@ def test_lists_that_follow_a_season_pass_and_both_figures_are_told(seasons):
     assert f"it is at {drift:+.0%} in people's own latest choices" in opening
     assert "None is clearly treated unlike the others, by plan." in opening
     doubter = Doubter(result)
-    doubter.check(str(result))
+    doubter.check("\n".join(result.to_dict()["opening"]))
     assert {"scale", "excused", "treated_alike"} <= set(doubter.seen)
 
 

@@ -118,6 +118,8 @@
         'leaves_out_items': item_filters | length > 0,
         'cuts_histories': (experiments.values() | selectattr('window') | list
             + experiments.values() | selectattr('history_after') | list) | length > 0,
+        'leaves_later_events': (experiments.values() | selectattr('window') | list
+            + experiments.values() | selectattr('history', '==', 'before_lists') | list) | length > 0,
         'has_windows_only': not experiments.values() | rejectattr('window') | list,
         'has_samples': experiments.values() | selectattr('sample') | list | length > 0,
         'draws_first': not needs_all_pairs,

@@ -31,6 +31,10 @@
     {% for column in (inputs.users or {}).get('columns', []) | list + settings.attributes %}
         {% do of_users.append(fold_name(column)) %}
     {% endfor %}
+    {# These have no place, so they are only named. #}
+    {% for column in (other_columns(inputs.users, taken.users, settings) if inputs.users and not (settings.attributes or is_searching) else []) %}
+        {% do rows.append({'name': column | trim, 'given_name': column, 'input_name': 'users', 'is_attribute': false}) %}
+    {% endfor %}
     {% for name, input in inputs.items() if input and (name == 'served_lists' or is_searching) %}
         {% set others = other_columns(input, taken[name], settings) %}
         {% if name == 'users' and others | length > 20 %}

@@ -128,6 +128,8 @@ unit_tests:
     model: accuracy_gaps
     given:
       - *one_algorithm
+      - input: ref('bias_audit', 'int_audit__relevance_gaps')
+        rows: []
       - input: ref('bias_audit', 'int_audit__score_estimates')
         rows:
           - {<<: *everyone, basis: own, measure: ndcg, user_count: 4, score: 0.5}

@@ -294,7 +294,7 @@ models:
 
   - name: group_evidence
     description: >
-      Does each group have enough users for a verdict, and how many would do? One row per algorithm and group,
+      Who and what was judged, what does that rule out, and how many users would do? One row per algorithm and group,
       also for a group that a sample missed.
     config: *mart
     columns:
@@ -306,20 +306,70 @@ models:
       - name: is_judged
         data_type: boolean
         description: >
-          Whether categories that hold half of its expected share have a verdict other than
-          `inconclusive` and `too_few_users`. In a gate on regressions, they must be
-          worse, or shown not to be.
+          Whether it has enough users for a verdict, and no caveat withholds that. In a gate on regressions, categories
+          that hold half of its expected share must be worse, or shown not to be.
       - name: needed_user_count
         data_type: bigint
         description: >
           About how many users with a list would judge it; in a gate on regressions, in each arm. Null if it is
-          judged, or if only a caveat or the tolerance's edge stands in the way.
+          judged, or if only a caveat stands in the way.
       - name: cohort_user_count
         data_type: bigint
         description: Its users in the cohort, before any sample. Null for the `activity` groups of a sample.
       - name: needed_sample_users
         data_type: bigint
         description: About what `sample.users` would hold that many. Null without a sample, or if none is so large.
+      - name: ruled_out
+        data_type: *float
+        description: >
+          The least x such that categories holding half of its expected share have their whole interval inside ±x, or
+          are findings. Null if too few users met them, or a caveat withholds them.
+      - name: served_user_count
+        data_type: bigint
+        description: The users who got a list. They are user_count, who were judged, and the next four.
+      - name: empty_list_user_count
+        data_type: bigint
+        description: Those whose lists hold no item.
+      - name: no_history_user_count
+        data_type: bigint
+        description: Those with no history.
+      - name: outside_cohort_user_count
+        data_type: bigint
+        description: Those whom the experiment's filters leave too little history.
+      - name: other_items_user_count
+        data_type: bigint
+        description: Those whose slots all lie outside its categories, or have no weight.
+      - name: scored_user_count
+        data_type: bigint
+        description: How many served users have held-out or later choices, and so a relevance.
+      - name: served_slot_count
+        data_type: bigint
+        description: All the slots of their lists, which are the next seven.
+      - name: judged_slot_count
+        data_type: bigint
+        description: Those that were judged.
+      - name: no_history_slot_count
+        data_type: bigint
+        description: Those of users with no history.
+      - name: outside_cohort_slot_count
+        data_type: bigint
+        description: Those of users with too little.
+      - name: unknown_item_slot_count
+        data_type: bigint
+        description: Those of ids that items lacks, and of titles that fit no one item.
+      - name: other_category_slot_count
+        data_type: bigint
+        description: Those of items that the experiment's categories or its overlap leave out.
+      - name: unweighted_slot_count
+        data_type: bigint
+        description: Those with a position weight of 0.
+      - name: cut_slot_count
+        data_type: bigint
+        description: Those past list_length.
+      - name: shortfall
+        data_type: string
+        description: >
+          What raises the check unserved_group, if anything. One of shorter_lists, empty_lists and fewer_slots.
 
   - name: gate
     description: Does the audit pass its policy? One row per experiment.

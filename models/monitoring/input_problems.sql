@@ -137,6 +137,19 @@ select
 from let_through
 having count(*) > 0
 
+union all
+select
+    'users' as input_name,
+    null as experiment,
+    'no_groups' as problem,
+    count(*) as problem_count,
+    'columns of users were not looked at, since no group is named: '
+    || substring({{ joined_names(isolated('name')) }}, 1, 300) as description,
+    min({{ bytewise('name') }}) as examples
+from {{ ref('bias_audit', 'stg_audit__columns') }}
+where input_name = 'users' and place is null
+having count(*) > 0
+
 {% if runs_python() %}
     union all
     select

@@ -65,3 +65,6 @@ models:
   - name: int_audit__cuts
     description: Internal. The contexts that make up each group of lists.
     config: *enabled
+  - name: int_audit__item_categories
+    description: Internal. Each item's categories in an experiment, before the rule on overlap.
+    config: *enabled

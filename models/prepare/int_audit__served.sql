@@ -10,7 +10,9 @@ timed_views as (
     select
         views.*,
         experiments.period_start,
-        experiments.period_end
+        experiments.period_end,
+        -- Rows that are marked is_test were held out from every list.
+        case when experiments.split_method = 'given' then 0 end as usual_fold
     from {{ ref('bias_audit', 'int_audit__served_views') }} as views
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on views.experiment_key = experiments.experiment_key
@@ -22,7 +24,7 @@ distinct_items as (
         views.experiment_key,
         views.view_key,
         users.user_key,
-        cast(served.fold as integer) as fold,
+        cast(coalesce(served.fold, views.usual_fold) as integer) as fold,
         served.served_at,
         contexts.context_key,
         items.item_key,
@@ -42,8 +44,8 @@ distinct_items as (
         on served.item_ref = items.served_ref and not {{ is_masked('served.score', settings) }}
     where {{ is_in_period('served.served_at', 'views', settings) }}
     group by
-        views.experiment_key, views.view_key, users.user_key, served.fold, served.served_at, contexts.context_key,
-        items.item_key
+        views.experiment_key, views.view_key, users.user_key, coalesce(served.fold, views.usual_fold), served.served_at,
+        contexts.context_key, items.item_key
 ),
 
 -- Where the padding is also a real item, it is padding at a score of 0, or unscored at the list's end.

@@ -41,3 +41,6 @@ models:
   - name: int_audit__study_slots
     description: Internal. The slots of trained lists, and of served ones that name a fold.
     config: *enabled
+  - name: int_audit__relevant
+    description: Internal. The choices that lists are scored against.
+    config: *enabled

@@ -51,17 +51,17 @@ unit_tests:
         rows: []
       - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{experiment_key: 1, list_length: 4}]
-      - input: ref('bias_audit', 'int_audit__folds')
-        rows: [{experiment_key: 1, fold: 0, history_key: 2}]
+      - input: ref('bias_audit', 'int_audit__served')
+        rows: []
       - input: ref('bias_audit', 'int_audit__members')
         rows:
           - {experiment_key: 1, user_key: 1, segment_key: 1, pair_count: 5}
           - {experiment_key: 1, user_key: 2, segment_key: 1, pair_count: 5}
           - {experiment_key: 1, user_key: 3, segment_key: 2, pair_count: 5}
-      - input: ref('bias_audit', 'int_audit__splits')
+      - input: ref('bias_audit', 'int_audit__relevant')
         rows:
-          - {experiment_key: 1, fold: 0, user_key: 1, item_key: 7}
-          - {experiment_key: 1, fold: 0, user_key: 3, item_key: 7}
+          - {experiment_key: 1, history_key: 2, user_key: 1, item_key: 7}
+          - {experiment_key: 1, history_key: 2, user_key: 3, item_key: 7}
       - input: ref('bias_audit', 'int_audit__study_slots')
         rows:
           - {view_key: 1, experiment_key: 1, history_key: 2, user_key: 1, item_key: 6, rank: 1}

@@ -65,3 +65,12 @@ models:
   - name: int_audit__popular_lists
     description: Internal. The most chosen items that each of them lacks.
     config: *enabled
+  - name: int_audit__outsiders
+    description: Internal. The users who were served, but are no members of the cohort.
+    config: *enabled
+  - name: int_audit__served_groups
+    description: Internal. The groups of everyone who was served.
+    config: *enabled
+  - name: int_audit__newcomer_sums
+    description: Internal. Each cell's sums with the users who have no history.
+    config: *enabled

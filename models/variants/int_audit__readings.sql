@@ -56,6 +56,14 @@ repeats as (
     ) as repeated
 ),
 
+-- A fold can hold out all of a member's history.
+newcomers as (
+    select experiment_key from {{ ref('bias_audit', 'int_audit__outsiders') }}
+    where has_no_history
+    union distinct
+    select experiment_key from {{ ref('bias_audit', 'int_audit__folds') }}
+),
+
 labels as (
     select experiment_key
     from {{ ref('bias_audit', 'int_audit__catalog') }}
@@ -71,6 +79,7 @@ kinds as (
         {'kind': 'split_labels', 'setting_key': 'overlap', 'guards_a_pass': false},
         {'kind': 'top_slots', 'setting_key': 'position_weight', 'guards_a_pass': true},
         {'kind': 'reversed_scores', 'guards_a_pass': true},
+        {'kind': 'users_without_history', 'guards_a_pass': true},
     ]) }}
 )
 
@@ -95,6 +104,7 @@ left join upper_halves on experiments.experiment_key = upper_halves.experiment_k
 left join latest_tenths
     on experiments.experiment_key = latest_tenths.experiment_key and kinds.kind = 'recent_history'
 left join repeats on experiments.experiment_key = repeats.experiment_key
+left join newcomers on experiments.experiment_key = newcomers.experiment_key
 left join labels on experiments.experiment_key = labels.experiment_key
 -- Fixed shares have no history to read in another way.
 where (experiments.yardstick = 'history' or kinds.kind = 'top_slots') and case kinds.kind
@@ -103,5 +113,6 @@ where (experiments.yardstick = 'history' or kinds.kind = 'top_slots') and case k
     when 'repeated_choices' then repeats.experiment_key is not null and experiments.history_weight = 'pairs'
     when 'split_labels' then labels.experiment_key is not null and experiments.overlap_rule = 'full'
     when 'top_slots' then experiments.has_flat_slots and experiments.list_length > 1
+    when 'users_without_history' then newcomers.experiment_key is not null
     else true
 end

@@ -104,7 +104,11 @@ variant_sums as (
             0 as {{ measure }}_between,
         {% endfor %}
         {{ as_float('null') }} as replicate_count
-    from ({{ cell_sums_of('all_users', 'all_counts', variants, 'all_groups') }}) as sums
+    from (
+        {{ cell_sums_of('all_users', 'all_counts', variants, 'all_groups') }}
+        union all
+        select * from {{ ref('bias_audit', 'int_audit__newcomer_sums') }}
+    ) as sums
     inner join {{ variants }} as variants on sums.view_key = variants.view_key
     where sums.category_user_count > 0 or variants.kind not in ('day', 'slice')
 ),

@@ -24,7 +24,8 @@ variant_lists as (
         case when variants.kind = 'top_slots' then {{ log_weight('lists.rank') }} else 1 end as emphasis,
         cast(null as integer) as slice_segment_key
     from {{ ref('bias_audit', 'int_audit__sampled_lists') }} as lists
-    inner join variants on lists.view_key = variants.parent_key and variants.kind != 'reversed_scores'
+    inner join variants
+        on lists.view_key = variants.parent_key and variants.kind not in ('reversed_scores', 'users_without_history')
     inner join {{ ref('bias_audit', 'int_audit__readings') }} as readings
         on {{ same(['experiment_key', 'kind'], 'variants', 'readings') }}
     left join own on lists.history_key = own.parent_key and variants.kind = own.kind

@@ -13,7 +13,7 @@ served as (
     select
         served.view_key,
         max(served.rank) > 1 and count(coalesce(served.given_rank, served.score)) > 0 as has_order,
-        count(served.given_rank) = 0 and count(served.score) > 0 and count(served.fold) = 0
+        count(served.given_rank) = 0 and count(served.score) > 0 and count(distinct served.fold) < 2
         and max(served.rank) > max(experiments.list_length) as is_cut_by_score
     from {{ ref('bias_audit', 'int_audit__served') }} as served
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments

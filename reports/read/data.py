@@ -306,6 +306,7 @@ class Audit:
             key=lambda row: (
                 not row["gate_reason"],
                 row["is_accepted"],
+                row["check_name"] == "relevance_gap",  # A loss against the baseline says more.
                 kinds.get(row["algorithm"], {}).get("type") == "random",
                 -round(row["distance_low"] or 0, 9),
             ),

@@ -18,6 +18,7 @@ _DATA_REASONS = ("logs_too_old", "input_shrank", "nothing_judged")
 _EVIDENCE = {
     "users_without_history": "unjudged_lists",
     "unmatched_titles": "title_matches",
+    "left_out_slots": "group_evidence",
     **dict.fromkeys(("arms_served_apart", "arms_unlike"), "algorithm_comparisons"),
     **dict.fromkeys(
         ("low_ratings", "recent_history", "repeated_choices", "split_labels", "top_slots"),

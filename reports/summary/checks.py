@@ -3,12 +3,16 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..read.data import GROUP, SEARCH_CHECKS, Audit, Row
+from ...database import rows_where
+from ...settings.checks import CLEARLY_MORE
+from ..read.data import GROUP, SEARCH_CHECKS, Audit, Row, fetch
 from ..text import wording
 from ..text.wording import name, share, slope
+from . import relevance
 from .lines import Line
 
 _MOST_TOLD = 3
+_LOSSES = ("unserved_group", "relevance")
 
 
 class Words(NamedTuple):
@@ -36,9 +40,19 @@ WORDS = {
         "Moved shares beyond the limit",
     ),
     "unserved_group": Words(
-        "serves a group of users much less than {baseline} does",
+        "serves {whom} much less than {rival}",
         "Find out why these users get fewer or shorter lists.",
         "Groups that lost slots",
+    ),
+    "relevance": Words(
+        "gives clearly less relevant lists than {baseline} does{among}",
+        "Find what it does differently for these users, such as which candidates it has for them.",
+        "Groups whose lists lost relevance",
+    ),
+    "relevance_gap": Words(
+        "gives a group of users far less relevant lists than others",
+        "Check that the model has as good features and candidates for these users as for others.",
+        "Groups with less relevant lists",
     ),
     "hidden_split": Words(
         "shows too much or too little of a category in a part of its lists that no named group covers",
@@ -67,7 +81,12 @@ def fault(audit: Audit, row: Row) -> str:
         for own in audit.raised_checks()
     )
     among = "" if is_general else f" among {wording.people(audit, row)}"
-    return words(row).fault.format(baseline=baseline, among=among)
+    return words(row).fault.format(
+        baseline=baseline,
+        among=among,
+        whom="its users" if is_general else "a group of users",
+        rival=f"{baseline} does" if row["is_worse_than_baseline"] else "others",
+    )
 
 
 def lines(audit: Audit, first: Row | None = None) -> list[Line]:
@@ -98,17 +117,14 @@ def of_doubtful_origin(audit: Audit) -> list[Row]:
 
 def _sentence(audit: Audit, rows: list[Row]) -> str:
     lead = next((row for row in rows if row["group_attribute"] == "all"), rows[0])
+    if lead["check_name"] in _LOSSES and rows[0]["distance"] >= CLEARLY_MORE * lead["distance"]:
+        lead = rows[0]  # Everyone's loss is then mostly this group's.
     others = [wording.group(row) for row in rows if row is not lead]
     system = wording.system(audit, lead)
     if lead["check_name"] == "unserved_group":
-        baseline = name(audit.settings["experiments"][lead["experiment"]]["compare_to"])
-        others_slots = "other lists" if audit.is_of_lists(lead) else "everyone else"
-        text = (
-            f"{system} gives no slots to {wording.people(audit, lead)}, whom {baseline} serves."
-            if lead["distance"] == 1
-            else f"Under {system}, {wording.people(audit, lead)} lost their share of slots: for each slot of "
-            f"{others_slots}, they get {share(lead['distance'])} fewer than under {baseline}."
-        )
+        text = _unserved(audit, lead)
+    elif lead["check_name"] in ("relevance", "relevance_gap") and lead["distance_low"] is not None:
+        text = relevance.of_a_check(audit, lead)
     elif lead["check_name"] == "moved_share":
         fit = _fit(audit, lead)
         text = (
@@ -137,6 +153,26 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
         )
     text += f" The check is also raised for {wording.listed(others)}." if others else ""
     return f"{text} ({lead['check_name']}: {status(audit, lead)})"
+
+
+def _unserved(audit: Audit, row: Row) -> str:
+    system, people, size = wording.system(audit, row), wording.people(audit, row), row["distance"]
+    baseline = name(audit.settings["experiments"][row["experiment"]].get("compare_to") or "")
+    own = fetch(rows_where(audit.marts["group_evidence"], **{key: row[key] for key in GROUP}))
+    shortfall = own[0]["shortfall"] if own else None
+    if shortfall == "empty_lists" or not row["is_worse_than_baseline"]:
+        if size == 1:
+            return f"{system} gives only empty lists to {people}."
+        return f"Under {system}, {people} get a list with any item {share(size)} less often than other users."
+    if size == 1:
+        return f"{system} gives no slots to {people}, whom {baseline} serves."
+    if shortfall == "shorter_lists":
+        return f"Under {system}, the lists of {people} hold {share(size)} fewer items than under {baseline}."
+    others = "other lists" if audit.is_of_lists(row) else "everyone else"
+    return (
+        f"Under {system}, {people} lost their share of slots: for each slot of {others}, they get {share(size)} "
+        f"fewer than under {baseline}."
+    )
 
 
 def _fit(audit: Audit, check: Row) -> Row:

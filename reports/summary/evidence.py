@@ -1,6 +1,7 @@
 """Who went unjudged, and how many users would do."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from ..read.data import Audit, Row, distinct, fetch, group_of
 from ..text import terms, wording
@@ -10,32 +11,43 @@ from . import checks
 _MOST_TOLD = 3
 
 
-def sentences(audit: Audit, names_small_groups: bool = False) -> list[str]:
-    """What is passed on names no group under min_group_size, since its label could point to a person."""
+def shortages(audit: Audit) -> list[str]:
+    """Where the check `evidence` is raised."""
+    texts = []
+    for _, raised, rows in _by_experiment(audit):
+        attributes = distinct(row["group_attribute"] for row in raised)
+        for attribute in ["all"] if "all" in attributes else attributes:
+            short = [row for row in raised if row["group_attribute"] == attribute]
+            texts.append(_not_enough(audit, short, rows))
+    return _first_few(texts)
+
+
+def passed_over(audit: Audit, names_small_groups: bool = False) -> list[str]:
+    """The unjudged groups. What is passed on names none under min_group_size, since that could point to a person."""
+    texts = []
+    for experiment, raised, rows in _by_experiment(audit):
+        if not any(row["group_attribute"] == "all" for row in raised):
+            texts += _passed_over(audit, experiment, rows, names_small_groups)
+    return _first_few(texts)
+
+
+def _by_experiment(audit: Audit) -> Iterator[tuple[str, list[Row], list[Row]]]:
+    """Its raised checks, of which those that fail come first, and its unjudged groups."""
     raised = [
         row
-        for row in audit.checks
+        for row in sorted(audit.checks, key=lambda row: not row["gate_reason"])
         if row["check_name"] == "evidence" and row["verdict"] == "raised"
     ]
     unjudged: dict[str, list[Row]] = defaultdict(list)
     for row in fetch(audit.marts["group_evidence"].filter("needed_user_count is not null")):
         unjudged[row["experiment"]].append(row)
-
-    texts = []
     for experiment, rows in unjudged.items():
-        own = [row for row in raised if row["experiment"] == experiment]
-        attributes = distinct(
-            row["group_attribute"] for row in sorted(own, key=lambda row: not row["gate_reason"])
-        )
-        for attribute in ["all"] if "all" in attributes else attributes:
-            short = [row for row in own if row["group_attribute"] == attribute]
-            texts.append(_not_enough(audit, short, rows))
-        others = [row for row in rows if row["group_attribute"] not in attributes]
-        if "all" not in attributes:
-            texts += _passed_over(audit, experiment, others, names_small_groups)
-    if len(texts) > _MOST_TOLD:
-        texts[_MOST_TOLD:] = ["The table group_evidence has more like these."]
-    return texts
+        yield experiment, [row for row in raised if row["experiment"] == experiment], rows
+
+
+def _first_few(texts: list[str]) -> list[str]:
+    more = ["The table group_evidence has more like these."] * (len(texts) > _MOST_TOLD)
+    return texts[:_MOST_TOLD] + more
 
 
 def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
@@ -57,7 +69,7 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
     if attribute == "all" and audit.yardstick(lead["experiment"]) == "target":
         text = f"There are too few users to tell whether {subject} meets the target. {enough}."
     elif attribute == "all":
-        text = f"There are too few users for a verdict on most of what {subject} should show. {enough}."
+        text = f"There are too few users to rule out a large disparity under {subject}. {enough}."
     else:
         share = wording.share(min(row["distance"] for row in raised))
         each = (
@@ -66,8 +78,8 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
         )
         text = (
             f"There are too few users to judge {subject} by {name(attribute)}: groups with "
-            f"{'at least ' * (len(raised) > 1 and share != '100%')}{share} of the users have no verdict "
-            f"on most categories. {enough}{each}."
+            f"{'at least ' * (len(raised) > 1 and share != '100%')}{share} of the users have no verdict. "
+            f"{enough}{each}."
         )
     if lead["gate_reason"]:
         entry = {"check": "evidence"} | (
@@ -100,7 +112,7 @@ def _passed_over(
         is_each = len(rows) == len(algorithms) * len(set(map(group_of, rows)))
         under = f" under {'' if is_each else 'one or more of '}{listed(algorithms)}"
     return [
-        f"Most or all categories are unjudged{under}{_where(audit, experiment)}, for want of users with a list: "
+        f"Some groups are unjudged{under}{_where(audit, experiment)}, for want of users with a list: "
         f"{', and '.join(parts)}. The table group_evidence says how many would do."
     ]
 

@@ -19,11 +19,11 @@ from ..read.data import (
 )
 from ..text import terms, wording
 from ..text.wording import counted, name
-from . import cautions, checks, evidence, scale, searches
+from . import cautions, checks, coverage, evidence, relevance, scale, searches
 from .lines import Line
 from .stories import Story, treated_differently
 
-_HARDEST = "Hit hardest"
+_HARDEST, _NOT_READY, _NO_VERDICT = "Hit hardest", "Not ready to ship", "No verdict"
 
 
 @dataclass(frozen=True)
@@ -32,27 +32,34 @@ class Reason:
 
     clause: str
     lines: Callable[[], list[Line]] = field(default=list)
-    is_regression: bool = False
+    verdict: str = "Failed"
+    """What the outcome is called, if the audit does not pass."""
     about: Row | None = None
     """A row of the system that it names."""
 
 
-def opening(audit: Audit) -> list[Line]:
+def opening(audit: Audit, names_small_groups: bool = False) -> list[Line]:
     if audit.is_passed:
         verdict, reason = _without_failure(audit)
     else:
         reason = next(
             failures(audit), Reason("the policy is not met, for the reason in the table gate")
         )
-        verdict = "Not ready to ship" if reason.is_regression else "Failed"
+        verdict = reason.verdict
     unsized = (row for row in audit.problems if row["problem"] == cautions.UNSIZED)
     let_through = [Line(wording.problem(row), label="Accepted") for row in unsized]
     lines = reason.lines()
     return [
         Line(f"{verdict}: {reason.clause}."),
         *(line for line in lines if line.label != "Next"),
+        *(
+            coverage.lines(audit, names_small_groups)
+            if audit.is_passed or verdict == _NO_VERDICT
+            else []
+        ),
         *scale.lines(audit, reason.about),
         *(scale.excused(audit) if audit.is_passed else []),
+        *relevance.lines(audit, reason.about),
         *(line for line in lines if line.label == "Next"),
         *let_through,
     ]
@@ -67,7 +74,8 @@ def failures(audit: Audit) -> Iterator[Reason]:
         yield _found(audit, found, _news(audit, found))
     failing: dict[str, Row] = {}
     for row in sorted(
-        [*audit.raised_checks(), *audit.checks], key=lambda row: row["gate_reason"] != "breach"
+        [*audit.raised_checks(), *audit.checks],
+        key=lambda row: (row["gate_reason"] != "breach", row["check_name"] == "evidence"),
     ):
         if row["gate_reason"]:
             failing.setdefault(
@@ -139,10 +147,13 @@ def _without_failure(audit: Audit) -> tuple[str, Reason]:
         return verdict, Reason("whatever earlier runs found and is still open has been accepted")
     if all(audit.yardstick(own) == "target" for own in audit.settings["experiments"]):
         return verdict, Reason("the audit found no target that is clearly missed")
-    return verdict, Reason(
-        "the audit found no group that gets clearly too much or too little of a category"
-        + ", beyond people's own drift" * bool(audit.excused_cells)
+    nothing = (
+        "group that gets clearly too much or too little of a category"
+        if any(own["groups"] for own in audit.settings["experiments"].values())
+        else "category of which users as a whole get clearly too much or too little"
     )
+    drift = ", beyond people's own drift" * bool(audit.excused_cells)
+    return verdict, Reason(f"the audit found no {nothing}{drift}")
 
 
 def _with_step(clause: str, step: str) -> Reason:
@@ -151,10 +162,10 @@ def _with_step(clause: str, step: str) -> Reason:
 
 def _nothing_judged(audit: Audit) -> Reason:
     least = counted(audit.policy["min_group_size"], "user")
-    return _with_step(
-        "nothing could be judged",
-        f"Check that there are lists, and that at least {least} have both a list and the category.",
+    step = (
+        f"Check that there are lists, and that at least {least} have both a list and the category."
     )
+    return replace(_with_step("nothing could be judged", step), verdict=_NO_VERDICT)
 
 
 def _extent(audit: Audit, rows: list[Row], lead: Row) -> str:
@@ -268,7 +279,7 @@ def _worse(audit: Audit, rows: list[Row]) -> Reason:
 
     extent = _extent(audit, rows, lead)
     return Reason(
-        f"{wording.system(audit, lead)} is worse than {baseline} {extent}", lines, True, lead
+        f"{wording.system(audit, lead)} is worse than {baseline} {extent}", lines, _NOT_READY, lead
     )
 
 
@@ -335,7 +346,8 @@ def _of_check(audit: Audit, row: Row) -> Reason:
     if check == "evidence":
         return Reason(
             "there are too few users to tell",
-            lambda: [Line(text) for text in evidence.sentences(audit)[:1]],
+            lambda: [Line(text) for text in evidence.shortages(audit)[:1]],
+            _NO_VERDICT,
         )
 
     def lines() -> list[Line]:
@@ -356,5 +368,5 @@ def _of_check(audit: Audit, row: Row) -> Reason:
             Line(step + f" If it is meant, {meant}." * bool(row["gate_reason"]), label="Next"),
         ]
 
-    is_regression = bool(row["gate_reason"] and row["is_worse_than_baseline"])
-    return Reason(f"{system} {checks.fault(audit, row)}", lines, is_regression, row)
+    verdict = _NOT_READY if row["is_worse_than_baseline"] else "Failed"
+    return Reason(f"{system} {checks.fault(audit, row)}", lines, verdict, row)

@@ -31,14 +31,16 @@ class Summary:
     @classmethod
     def of(cls, audit: Audit, names_small_groups: bool = False) -> "Summary":
         """What is passed on names no group under min_group_size, since its label could point to a person."""
-        first, doubts = opening.opening(audit), cautions.cautions(audit)
+        first, doubts = opening.opening(audit, names_small_groups), cautions.cautions(audit)
         told = {line.text for line in first}
         anchors = {line.anchor for line in first}
 
         def untold(lines: list[Line]) -> list[Line]:
-            return [line for line in lines if line.text not in told]
+            return [line for line in lines if not any(line.text in text for text in told)]
 
-        unjudged = [Line(text) for text in evidence.sentences(audit, names_small_groups)]
+        unjudged = [
+            *map(Line, evidence.shortages(audit) + evidence.passed_over(audit, names_small_groups))
+        ]
         splits, steps = untold(searches.split_lines(audit)), untold(searches.step_lines(audit))
         of_people = untold(checks.lines(audit))
         if also := _in_brief(
@@ -74,7 +76,7 @@ class Summary:
                 *steps,
                 *of_people,
                 *untold(unjudged),
-                *(Line(gap) for gap in scale.gaps(audit) if not any(gap in text for text in told)),
+                *untold(list(map(Line, scale.gaps(audit)))),
                 *untold(scale.excused(audit)),
                 *map(Line, filter(None, [wording.seeds(audit)])),
             ],
@@ -82,6 +84,7 @@ class Summary:
                 Line(wording.problem(row), label=row["experiment"] or row["input_name"])
                 for row in audit.problems
                 if row["problem"] not in (*cautions.WARNED_PROBLEMS, cautions.UNSIZED)
+                and not (row["problem"] == "no_groups" and audit.is_passed)
             ],
             _scope(audit),
             {

@@ -85,7 +85,11 @@ def name(label: str) -> str:
 def listed(labels: list[str], most: int = 4) -> str:
     names = [name(label) for label in labels[:most]]
     names += [counted(len(labels) - most, "other")] if labels[most:] else []
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return joined(names)
+
+
+def joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def points(value: float | None) -> str:

@@ -52,7 +52,7 @@ def test_the_command_accepts_a_check_by_name(tmp_path):
         [entry] = yaml.safe_load((project.folder / "accepted.yml").read_bytes())
         assert (entry["check"], entry["algorithm"]) == ("taste_slope", "served")
         assert entry["excess"] == pytest.approx(-0.6, abs=0.05)  # A slope of 0, where 0.6 is fair.
-    assert "Failed: there are too few users to tell." in project.command(
+    assert "No verdict: there are too few users to tell." in project.command(
         "refresh", *policy, expect=1
     )
     assert "Accepted 1 check until" in project.command("accept", "--check", "evidence", *terms)

@@ -366,7 +366,7 @@ def test_check_exits_as_refresh_does(files):
     assert (done := check(files, "--set", "policy.tolerance=0.9")).returncode == 0
     assert done.stdout.startswith("Passed: the audit found no group")
     assert (done := check(files, "--set", "policy.min_group_size=999")).returncode == 1
-    assert "Failed: nothing could be judged." in done.stdout
+    assert "No verdict: nothing could be judged." in done.stdout
     assert (done := check(files, "--column", "item_id=sku")).returncode == 2
     assert (done.stdout, len(done.stderr.splitlines())) == ("", 1)
     assert "Map it with --column item_id=NAME" in done.stderr

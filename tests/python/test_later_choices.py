@@ -70,7 +70,6 @@ def logs(outside):
 
 
 def failures(logs, is_grouped, **policy):
-    """Thirds of 610 users are too few for a verdict, which accuses nobody."""
     failed = []
     for log in logs:
         scenarios = {
@@ -78,10 +77,7 @@ def failures(logs, is_grouped, **policy):
             for name in HORIZONS
         }
         batch = Batch(scenarios, log.items, policy, **log.groups if is_grouped else {})
-        failed += [
-            batch[name].gate.reason.fillna("not_enough_evidence")[0] != "not_enough_evidence"
-            for name in HORIZONS
-        ]
+        failed += [not batch[name].passed for name in HORIZONS]
     return failed
 
 

@@ -111,7 +111,8 @@ def test_logs_are_as_old_as_their_newest_list_and_a_backfill_as_it_was_then(runs
 
 def test_a_caveat_that_could_hide_a_finding_keeps_it_open_but_the_top_slots_do_not(runs):
     runs.run(shown(tilted(8)) + shown(tilted(8), "sorted"))
-    runs.run(shown(tilted(5), users=range(400)) + in_order(shown(tilted(5), "sorted")))
+    newcomers = shown(tilted(9), users=range(200, 400))
+    runs.run(shown(tilted(5)) + newcomers + in_order(shown(tilted(5), "sorted")))
     assert runs.values("algorithm, status", "findings") == [
         ("served", "unconfirmed"),
         ("sorted", "resolved"),

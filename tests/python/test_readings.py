@@ -255,7 +255,11 @@ def test_each_reading_equals_the_audit_with_its_setting(weight):
     inputs = cases.random_inputs(5)
     options = {"groups": ["gender"], "history_weight": weight, "split": {"method": "kfold"}}
     main = Built(cases.variables_for({"main": options}), "second_readings", **inputs)
-    settings = dict(main.values("select distinct reading, setting from second_readings"))
+    settings = dict(
+        main.values(
+            "select distinct reading, setting from second_readings where setting is not null"
+        )
+    )
     assert len(settings) == 4 + (weight == "pairs")
     experiments = {name: options | yaml.safe_load(text) for name, text in settings.items()}
     others = Built(cases.variables_for(experiments), "bias_disparity", **inputs)
@@ -264,7 +268,8 @@ def test_each_reading_equals_the_audit_with_its_setting(weight):
         return pd.DataFrame(
             built.rows(
                 f"""select {name} as name, algorithm, user_group, category, user_count, excess_disparity,
-                excess_ci_low, excess_ci_high from {table} order by all"""
+                excess_ci_low, excess_ci_high from {table} where {name} != 'users_without_history'
+                order by all"""
             )
         )
 

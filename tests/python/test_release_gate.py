@@ -87,13 +87,13 @@ def test_an_overcorrection_is_worse_unless_it_halves_the_logarithm(releases, siz
     assert verdict != "worse" or not result.passed
 
 
-def test_a_majority_can_lose_its_slots_but_not_by_a_repair_or_with_everyone():
+def test_a_majority_can_lose_its_slots_and_so_can_everyone_but_nobody_by_a_repair():
     world = World(np.random.default_rng(5), [3400, 600])
     losers = {
-        ((10, 10), (6, 10)): {"0": pytest.approx(0.4)},
+        ((10, 10), (6, 10)): {"0": pytest.approx(0.4), "all": pytest.approx(0.34)},
         ((10, 2), (10, 10)): {},
         ((10, 0), (10, 10)): {},
-        ((10, 10), (3, 3)): {},
+        ((10, 10), (3, 3)): dict.fromkeys(("all", "0", "1"), pytest.approx(0.7)),
     }
     batch = gated(
         world,
@@ -113,7 +113,9 @@ def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(releases):
         releases["no slots"]
     )
     result = releases["short lists"]
-    [check] = result.checks.query("check_name == 'unserved_group'").itertuples()
+    [check] = result.checks.query(
+        "check_name == 'unserved_group' and user_group != 'all'"
+    ).itertuples()
     assert (check.user_group, check.distance) == ("1", pytest.approx(0.8))
     assert (result.passed, result.caveats.empty) == (False, True)
     assert (
@@ -131,7 +133,7 @@ def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(releases):
     }
     result = releases.under("no slots", accepted=[entry])
     assert (result.gate.breach_count[0], len(result.input_problems)) == (0, 0)
-    assert releases.under("short lists", accepted=[entry]).passed
+    assert releases.under("short lists", accepted=[entry, entry | {"user_group": "all"}]).passed
 
 
 @pytest.mark.integration
@@ -294,5 +296,5 @@ def test_an_excess_at_the_edge_of_the_tolerance_needs_only_a_narrow_interval():
     nights = runs.Runs()
     lists = runs.shown(lambda user: runs.tilted(5 + user % 2)(user))
     nights.run(lists, policy={"require_evidence": True, "tolerance": 0.101})
-    assert nights.values("is_judged, needed_user_count", "group_evidence") == [(False, None)]
+    assert nights.values("is_judged, needed_user_count", "group_evidence") == [(True, None)]
     assert nights.failure is None

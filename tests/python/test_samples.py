@@ -100,10 +100,9 @@ def test_a_sample_still_sees_who_has_no_history_and_blames_nobody_for_not_being_
     data["interactions"] = data["interactions"].query("user_id % 5 < 3")
     cold = bias_audit.audit(**data, sample={"users": 300})
     last = by_lot(range(1000)).index(by_lot(set(data["interactions"].user_id))[300])
-    assert cold.caveats.set_index("caveat").measured.to_dict() == {
-        "users_without_history": pytest.approx(1 - 300 / last)
-    }
-    assert not cold.passed
+    [row] = cold.group_evidence.itertuples()
+    assert (row.served_user_count, row.no_history_user_count) == (last, last - 300)
+    assert f"{1 - 300 / last:.0%} of the slots went to users with no history" in str(cold)
 
 
 def test_the_age_of_a_log_is_that_of_its_newest_list_whether_drawn_or_not():
@@ -209,8 +208,9 @@ def test_older_lists_change_nothing_in_a_window_but_a_stopped_algorithm_is_named
         "select excess_disparity, slot_count, catalog_share from bias_disparity order by category"
     )
     np.testing.assert_allclose(among.values(figures), alone.values(figures), atol=1e-12)
-    assert among.values("select problem, examples from input_problems") == [
-        ("algorithm_not_audited", "stopped")
+    assert among.values("select problem, examples from input_problems order by 1") == [
+        ("algorithm_not_audited", "stopped"),
+        ("no_groups", "plan"),
     ]
 
 

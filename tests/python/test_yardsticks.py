@@ -163,7 +163,9 @@ def test_an_id_that_items_lacks_cannot_dilute_a_ceiling_unseen():
     lists = french(0.5)
     lists.loc[(lists.item_id < 1000) & (lists.item_id % 2 == 0), "item_id"] += 10_000
     result = audit(lists, against={"French": {"at_most": 0.3}})
-    assert result.caveats.caveat.tolist() == ["unknown_items"] and not result.passed
+    assert (
+        result.caveats.caveat.tolist() == ["left_out_slots", "unknown_items"] and not result.passed
+    )
 
 
 def test_a_quota_that_stops_being_met_on_a_day_is_found():

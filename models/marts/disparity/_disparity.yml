@@ -593,7 +593,7 @@ models:
       - *category
       - name: reading
         data_type: string
-        description: One of low_ratings, recent_history, repeated_choices, split_labels and top_slots.
+        description: One of low_ratings, recent_history, repeated_choices, split_labels, top_slots and users_without_history.
       - name: user_count
         data_type: bigint
         description: How many users the reading rests on. On a large log they are a sample.

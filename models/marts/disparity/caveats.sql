@@ -77,11 +77,11 @@ other_readings as (
         view_key,
         {{ joined_names("reading || ' (' || setting || ')'") }} as names
     from read_cells
-    where place > 1 and place_in_reading = 1
+    where place > 1 and place_in_reading = 1 and not (hides_a_finding or hides_a_change)
     group by view_key
 ),
 
--- An algorithm gets one caveat from its readings, which names any others.
+-- An algorithm gets one caveat from its readings, which names any others, and one for each that blocks a pass.
 readings as (
     select
         cells.view_key,
@@ -97,8 +97,8 @@ readings as (
             ' The table second_readings also has findings that hang on ' || other_readings.names || '.', ''
         ) as advice
     from read_cells as cells
-    left join other_readings on cells.view_key = other_readings.view_key
-    where cells.place = 1
+    left join other_readings on cells.view_key = other_readings.view_key and cells.place = 1
+    where cells.place = 1 or (cells.place_in_reading = 1 and (cells.hides_a_finding or cells.hides_a_change))
 ),
 
 followed as (
@@ -123,6 +123,18 @@ swayed as (
                 {{ bytewise('cells.group_attribute || cells.user_group || cells.category') }} asc
         ) as place
     from {{ ref('bias_audit', 'int_audit__swayed_cells') }} as cells
+),
+
+ceilings as (
+    select
+        cells.*,
+        row_number() over (
+            partition by cells.view_key
+            order by
+                cells.can_hide desc, cells.hidden_count + cells.unknown_count desc, cells.cut_count desc,
+                {{ bytewise('cells.category') }} asc
+        ) as place
+    from {{ ref('bias_audit', 'int_audit__ceilings') }} as cells
 ),
 
 smallest as (
@@ -176,8 +188,23 @@ select
                 end || followed.who_is_left || ' users.'
         when 'users_without_history'
             then
-                {{ percent }} || ' of the slots went to users with no history, and were not judged. '
-                || 'Give a longer history, or audit only the lists of users who have one.'
+                {{ percent }} || ' of the slots went to users with no history. ' || readings.figures
+                || ' with each of those set against the average of their group. Look at what they are shown, or give a '
+                || 'longer history.'
+        when 'left_out_slots'
+            then
+                {{ isolated('ceilings.category') }} || case
+                    when ceilings.can_hide
+                        then
+                            ' is not shown to keep under its ceiling. Of the slots that were left out, '
+                            || {{ with_commas('ceilings.hidden_count') }} || ' hold it, and '
+                            || {{ with_commas('ceilings.unknown_count') }} || ' hold unknown items, which may. '
+                            || 'Complete the items, and count every slot: a position weight of 0, a min_interactions '
+                            || 'over 1 and an overlap of exclude each leave some out.'
+                    else
+                        ' is in ' || {{ with_commas('ceilings.cut_count') }} || ' slots past list_length, which is '
+                        || 'over its ceiling there. If users can see those, raise list_length.'
+                end
         when 'ties_at_the_cut'
             then
                 {{ percent }} || ' of the full lists are cut among tied items, which were drawn by lot. '
@@ -289,6 +316,7 @@ inner join algorithms on caveats.view_key = algorithms.view_key
 left join readings on caveats.view_key = readings.view_key and caveats.caveat = readings.reading
 left join followed on caveats.view_key = followed.view_key
 left join swayed on caveats.view_key = swayed.view_key and swayed.place = 1
+left join ceilings on caveats.view_key = ceilings.view_key and ceilings.place = 1
 left join smallest on caveats.view_key = smallest.view_key and smallest.place = 1
 left join seasons on caveats.view_key = seasons.view_key and seasons.place = 1
 left join samples on caveats.caveat = samples.caveat

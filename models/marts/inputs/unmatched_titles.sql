@@ -9,4 +9,3 @@ select
     lost.unmatched_share
 from {{ ref('bias_audit', 'int_audit__lost_slots') }} as lost
 inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms on lost.view_key = algorithms.view_key
-where {{ 'true' if audit_settings().matches_titles else 'false' }}

@@ -125,3 +125,24 @@ models:
   - name: int_audit__swayed_cells
     description: Internal. The cells whose verdict would turn if each user counted once.
     config: *enabled
+  - name: int_audit__user_relevance
+    description: Internal. Each user's nDCG under an algorithm, and their tenth of history length.
+    config: *enabled
+  - name: int_audit__relevance_gaps
+    description: Internal. Each group's nDCG over that of others who are as active.
+    config: *enabled
+  - name: int_audit__relevance_changes
+    description: Internal. Each group's nDCG over the baseline's.
+    config: *enabled
+  - name: int_audit__account
+    description: Internal. The users and slots of each group that were served, judged and left out.
+    config: *enabled
+  - name: int_audit__service
+    description: Internal. How long and how often empty each group's lists are.
+    config: *enabled
+  - name: int_audit__shortfalls
+    description: Internal. The clearest way in which each group is served less.
+    config: *enabled
+  - name: int_audit__ceilings
+    description: Internal. The ceilings that slots which were left out would break.
+    config: *enabled

@@ -12,6 +12,11 @@ cells as (
         on estimates.view_key = algorithms.view_key
 ),
 
+account as (
+    select * from {{ ref('bias_audit', 'int_audit__account') }}
+    where group_attribute = 'all'
+),
+
 lost_slots as (select * from {{ ref('bias_audit', 'int_audit__lost_slots') }}),
 
 -- These bear on a whole algorithm.
@@ -49,15 +54,24 @@ view_caveats as (
             where not items.is_in_catalog and weights.category = '(unknown)'
         )
 
-    -- Leaving (unknown) out does not say what those slots held.
+    -- Leaving (unknown) out does not say what those slots held. Titles have a caveat of their own.
     union all
     select
         view_key,
         'unknown_items' as caveat,
         {{ ratio('unknown_count', 'slot_count') }} as measured,
         true as can_hide
-    from lost_slots
-    where group_attribute = 'all' and 20 * unknown_count >= slot_count
+    from (
+        select
+            account.view_key,
+            account.unknown_item_slot_count - coalesce(lost_slots.invented_count + lost_slots.ambiguous_count, 0)
+                as unknown_count,
+            {{ shown_slots('account') }} - account.no_history_slot_count - account.outside_cohort_slot_count
+                as slot_count
+        from account
+        left join lost_slots on {{ same_group('account', 'lost_slots') }}
+    ) as of_members
+    where unknown_count > 0 and 20 * unknown_count >= slot_count
 
     union all
     select
@@ -135,6 +149,14 @@ raised as (
             else cells.rise > cells.fair_fall / 2 and -cells.change - cells.rise <= cells.fair_fall
         end
 
+    union all
+    select
+        {{ cell }},
+        'left_out_slots' as caveat,
+        cells.measured,
+        cells.can_hide
+    from {{ ref('bias_audit', 'int_audit__ceilings') }} as cells
+
     -- The slots that a full category cannot take go to the others.
     union all
     select
@@ -184,8 +206,12 @@ union all
 select
     {{ cell }},
     cells.reading as caveat,
-    abs(cells.shift) as measured,
+    case
+        when cells.reading != 'users_without_history' then abs(cells.shift)
+        else {{ ratio('account.no_history_slot_count', shown_slots('account')) }}
+    end as measured,
     cells.hides_a_finding as can_hide,
     cells.hides_a_change as can_hide_a_change
 from {{ ref('bias_audit', 'int_audit__read_cells') }} as cells
+inner join account on cells.view_key = account.view_key
 where cells.raises_caveat

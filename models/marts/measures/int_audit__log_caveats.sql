@@ -7,7 +7,6 @@ experiments as (select * from {{ ref('bias_audit', 'int_audit__experiments') }})
 served as (
     select
         served.*,
-        experiments.window_key,
         experiments.list_length
     from {{ ref('bias_audit', 'int_audit__served') }} as served
     inner join experiments on served.experiment_key = experiments.experiment_key
@@ -23,28 +22,6 @@ cut_lists as (
     group by view_key, user_key, fold, served_at, context_key
 ),
 
--- Slots of users whose history is not merely too thin for the experiment, but empty.
-unjudged as (
-    select
-        served.*,
-        members.user_key is null as is_outside
-    from served
-    left join {{ ref('bias_audit', 'int_audit__members') }} as members
-        on {{ same(['experiment_key', 'user_key'], 'served', 'members') }}
-    where served.rank <= served.list_length
-),
-
-known as (
-    select distinct
-        pairs.window_key,
-        pairs.user_key
-    from {{ ref('bias_audit', 'int_audit__pairs') }} as pairs
-    where pairs.user_key in (
-        select outside.user_key from unjudged as outside
-        where outside.is_outside
-    )
-),
-
 slopes as (
     select * from {{ ref('bias_audit', 'int_audit__taste_slopes') }}
     where group_attribute = 'all'
@@ -57,16 +34,6 @@ measured as (
         followed_share as measured,
         0.05 / least(caused_share, 1) as threshold
     from {{ ref('bias_audit', 'int_audit__followed_lists') }}
-
-    union all
-    select
-        unjudged.view_key,
-        'users_without_history' as caveat,
-        {{ ratio(count_if('unjudged.is_outside and known.user_key is null'), 'count(*)') }} as measured,
-        0.2 as threshold
-    from unjudged
-    left join known on {{ same(['window_key', 'user_key'], 'unjudged', 'known') }}
-    group by unjudged.view_key
 
     union all
     select

@@ -114,6 +114,20 @@ models:
         description: >
           The p-value after Benjamini and Hochberg's adjustment over the experiment's rows of this
           table.
+      - name: adjusted_ratio
+        data_type: *float
+        description: >
+          The group's nDCG over what other users get at its mix of tenths of history length. 1 is equal. Null if half
+          of the group is in tenths that hold nobody else.
+      - name: adjusted_ci_low
+        data_type: *float
+        description: Lower end of its 95% interval.
+      - name: adjusted_ci_high
+        data_type: *float
+        description: Upper end of that interval.
+      - name: is_beyond_chance
+        data_type: boolean
+        description: Whether the q_value of the gap is under 0.05.
 
   - name: calibration
     description: Does each user's list match their own history? One row per algorithm and group.

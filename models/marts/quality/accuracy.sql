@@ -1,4 +1,4 @@
--- Lists without a fold have nothing held out, so their row has no figures.
+-- Lists with no held-out or later choices have a row with no figures.
 select
     algorithms.experiment,
     algorithms.algorithm,

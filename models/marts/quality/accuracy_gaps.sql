@@ -64,17 +64,22 @@ tested as (
 )
 
 select
-    experiment,
-    algorithm,
-    group_attribute,
-    user_group,
-    user_count,
-    other_user_count,
-    ndcg,
-    other_ndcg,
-    gap,
-    gap - margin as ci_low,
-    gap + margin as ci_high,
-    p_value,
-    q_value
+    adjusted.experiment,
+    adjusted.algorithm,
+    adjusted.group_attribute,
+    adjusted.user_group,
+    adjusted.user_count,
+    adjusted.other_user_count,
+    adjusted.ndcg,
+    adjusted.other_ndcg,
+    adjusted.gap,
+    adjusted.gap - adjusted.margin as ci_low,
+    adjusted.gap + adjusted.margin as ci_high,
+    adjusted.p_value,
+    adjusted.q_value,
+    as_active.quotient as adjusted_ratio,
+    as_active.quotient_low as adjusted_ci_low,
+    as_active.quotient_high as adjusted_ci_high,
+    adjusted.is_beyond_chance
 from ({{ with_q_values('tested') }}) as adjusted
+left join {{ ref('bias_audit', 'int_audit__relevance_gaps') }} as as_active on {{ same_group('adjusted', 'as_active') }}

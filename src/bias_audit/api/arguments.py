@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
@@ -72,7 +72,14 @@ class Arguments:
         for key, value in _plain(keywords).items():
             own._add_keyword(key, value)
         own._share(_plain(columns or {}))
+        is_one_attribute = _has_one_value_each(given.get("users"))
         own._read_frames()
+        if (
+            is_one_attribute
+            and settings is None
+            and not ("groups" in keywords or own._label_columns()["users"])
+        ):
+            own._add_keyword("groups", own.frames["users"].column_names[1:])
         if (
             settings is None
             and "compare_to" in keywords
@@ -178,6 +185,15 @@ class Arguments:
                 ):
                     self._merge(["audit_inputs", name, "columns", ours], theirs)
                     self.shared_columns.add(ours)
+
+
+def _has_one_value_each(users: Any) -> bool:
+    """A Series, or {id: value}."""
+    if isinstance(users, Mapping):
+        return all(
+            isinstance(value, str) or not isinstance(value, Collection) for value in users.values()
+        )
+    return getattr(users, "ndim", None) == 1 and hasattr(users, "to_frame")
 
 
 def _entries(value: Any) -> list[Any]:

@@ -56,7 +56,7 @@ class Result:
     second_readings: "DataFrame"
     """Each excess as it would be without low ratings, on recent history, and so on."""
     group_evidence: "DataFrame"
-    """Whether each group has enough users for a verdict, and how many would do."""
+    """Who and what was judged, what is ruled out, and how many users would do."""
     algorithm_comparisons: "DataFrame"
     """Whether each algorithm is better or worse than `compare_to`."""
     disparity_gaps: "DataFrame"

@@ -21,6 +21,18 @@ def _no_study(settings: Settings, macros: Macros) -> bool:
     return not makes_lists and macros["is_empty"]("int_audit__served", "fold is not null")
 
 
+def _nothing_to_score(settings: Settings, macros: Macros) -> bool:
+    return not settings["leaves_later_events"] and _no_study(settings, macros)
+
+
+def _no_newcomers(settings: Settings, macros: Macros) -> bool:
+    return macros["is_empty"]("int_audit__readings", "kind = 'users_without_history'")
+
+
+def _no_titles(settings: Settings, macros: Macros) -> bool:
+    return not settings["matches_titles"]
+
+
 def _no_fixed_shares(settings: Settings, macros: Macros) -> bool:
     return not settings["has_fixed_shares"]
 
@@ -89,8 +101,12 @@ def _no_findings(settings: Settings, macros: Macros) -> bool:
 
 _MODELS = {
     _no_study: """int_audit__folds int_audit__training_pairs int_audit__trained_views int_audit__study_slots
-        int_audit__user_accuracy int_audit__replicate_variances int_audit__fold_spread""",
-    _no_fixed_shares: "int_audit__fixed_shares",
+        int_audit__replicate_variances int_audit__fold_spread""",
+    _nothing_to_score: """int_audit__user_accuracy int_audit__user_relevance int_audit__relevance_gaps
+        int_audit__relevance_changes check_audit__relevance""",
+    _no_newcomers: "int_audit__newcomer_sums",
+    _no_titles: "int_audit__lost_slots",
+    _no_fixed_shares: "int_audit__fixed_shares int_audit__ceilings",
     _no_dates: "int_audit__item_dates",
     _one_catalogue: "int_audit__audience_items",
     _no_doubt_of_stock: "int_audit__stock_caveats",

@@ -43,6 +43,7 @@ _LATER_COLUMNS = {
         "is_beyond_tolerance": f"coalesce(abs(gap) > {_POLICY.format('tolerance')}, false)",
         "impact": f"least(user_count, other_user_count) * abs(gap) * {_CHOSEN_SHARE}",
     },
+    "accuracy_gaps": {"is_beyond_chance": "coalesce(q_value < 0.05, false)"},
     "disparity_causes": {
         # They did not look for harm, so any group that moves unlike everyone may need its own repair.
         "needs_own_repair": f"abs(taste_mix_part + group_part) >= {_POLICY.format('min_share_change')}",

@@ -39,6 +39,8 @@ CHECKS = {
     "taste_slope": _FAULT,
     "moved_share": _FAULT,
     "unserved_group": _FAULT,
+    "relevance": _FAULT,
+    "relevance_gap": replace(_FAULT, model="relevance"),
     "hidden_split": replace(_FAULT, fails_as="all_clear_withheld", one_for_each="group_attribute", model="searches"),
     "recent_change": replace(_FAULT, fails_as="all_clear_withheld", model="searches"),
     "top_slots": Check("all_clear_withheld", "algorithm", has_history=True, model="caveats"),
@@ -59,13 +61,14 @@ CHECKS = {
     "new_items": _CAVEAT,
     "arms_served_apart": _CAVEAT,
     "arms_unlike": _CAVEAT,
+    "left_out_slots": _CAVEAT,
+    "low_ratings": _CAVEAT,
+    "recent_history": _CAVEAT,
+    "repeated_choices": _CAVEAT,
+    "split_labels": _CAVEAT,
     "small_category": _REMARK,
     "unknown_users": _REMARK,
     "groups_from_history": _REMARK,
-    "low_ratings": _REMARK,
-    "recent_history": _REMARK,
-    "repeated_choices": _REMARK,
-    "split_labels": _REMARK,
 }  # fmt: skip
 
 # An entry accepts a cell by naming no check, and nothing accepts the state of a whole experiment.

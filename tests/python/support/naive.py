@@ -93,6 +93,14 @@ class Audit:
                 bands[row["item_id"]] if column == "popularity" else row[column]
             } - {None}
         self.weights, self.options = item_weights(labels, options), options
+        has_later = options.get("window") or options.get("history") == "before_lists"
+        self.later = [
+            e
+            for e in interactions
+            if has_later
+            and e["item_id"] in self.weights
+            and e["rating"] >= options.get("min_rating", 0)
+        ]
         histories = {
             u: {i: x for i, x in own.items() if i in self.weights} for u, own in histories.items()
         }
@@ -143,9 +151,14 @@ class Audit:
             held_out = {item for item in self.histories[user] if fold_of(user, item, folds) == fold}
             training = [(i, x) for i, x in self.histories[user].items() if i not in held_out]
             for ranks in own.values() if held_out and training else []:
-                ideal = sum(1 / math.log2(rank + 2) for rank in range(min(len(held_out), length)))
-                gain = sum(1 / math.log2(r + 1) for i, r in ranks.items() if i in held_out)
-                self.gains[algorithm, user].append(gain / ideal)
+                self.gains[algorithm, user].append(_ndcg(ranks, held_out, length))
+            for time, ranks in own.items() if fold is None else []:
+                if chosen := {
+                    e["item_id"]
+                    for e in self.later
+                    if e["user_id"] == user and time <= e["occurred_at"] <= time + timedelta(7)
+                }:
+                    self.gains[algorithm, user].append(_ndcg(ranks, chosen, length))
             rule = options.get("position_weight")
             shown = [
                 (i, slot_amount(r, rule))
@@ -203,6 +216,11 @@ class Audit:
         chances = e / (_mean([t["list_amount"] for t in low]) + ee / e)
         unseen = ((b + other_b) / (e + other_e) - q) / chances if b * b <= 29.5 * bb else 0
         return math.sqrt(sum(x * x for x in d.values()) + unseen)
+
+
+def _ndcg(ranks, chosen, length):
+    ideal = sum(1 / math.log2(rank + 2) for rank in range(min(len(chosen), length)))
+    return sum(1 / math.log2(r + 1) for i, r in ranks.items() if i in chosen) / ideal
 
 
 def _mean(values):

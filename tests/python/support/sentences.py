@@ -48,7 +48,7 @@ class Doubter:
     def check(self, summary):
         for line in re.sub("`.*?`", "SETTING", summary).splitlines():
             line = re.sub(
-                r"^(- )?(Why: |Next: |Scale: |Groups: |Drift: |Alert: |For [\w, ]+: )?| \(\w+: [^)]*\)",
+                r"^(- )?(Why: |Next: |Scale: |Groups: |Drift: |Limits: |Relevance: |Alert: |For [\w, ]+: )?| \(\w+: [^)]*\)",
                 "",
                 line,
             )
@@ -125,7 +125,7 @@ def no_regression(own, **extent):
         )
 
 
-@reads(r"Passed: the audit found no (?:group|target) .*")
+@reads(r"Passed: the audit found no (?:group|target|category) .*")
 def no_finding(own):
     assert own.passed and own.tables["findings"].empty
 
@@ -323,9 +323,10 @@ def scope(own, names, users, count):
     )
 
 
-@reads(r"Most or all categories are unjudged.*: (?P<groups>.*)\.")
+@reads(r"Some groups are unjudged.*: (?P<groups>.*)\.")
 def unjudged(own, groups):
-    assert all(not own.rows("group_evidence", who).is_judged.all() for who in names_in(groups))
+    names = [who for who in names_in(groups) if not who[0].isdigit()]
+    assert all(not own.rows("group_evidence", who).is_judged.all() for who in names)
 
 
 @reads(r"To try re-ranking everyone's lists alike.*")
@@ -348,14 +349,14 @@ def no_rule(own):
 
 
 @reads(
-    r"There are too few users to judge SYSTEM by (?P<attribute>\w+): groups with SHOWN of the users have no verdict on most categories\."
+    r"There are too few users to judge SYSTEM by (?P<attribute>\w+): groups with SHOWN of the users have no verdict\."
 )
 def too_few(own, algorithm, attribute, shown):
     rows = own.rows("group_evidence", algorithm=algorithm, group_attribute=attribute)
     assert_rounds_to(shown, rows.user_count[~rows.is_judged].sum() / rows.user_count.sum())
 
 
-@reads(r"There are too few users for a verdict on most of what SYSTEM should show\.")
+@reads(r"There are too few users to rule out a large disparity under SYSTEM\.")
 def too_few_of_all(own, algorithm):
     assert not own.row("group_evidence", "everyone", algorithm=algorithm)["is_judged"]
 
@@ -422,3 +423,25 @@ def excused_slope(own, algorithm, who, **texts):
     row = own.row("taste_fit", who, algorithm=algorithm, slope_verdict="within_drift")
     for column, text in texts.items():
         assert_rounds_to(text, row[column], 1)
+
+
+@reads(r"It could not be measured, so this covers the mix of categories only\.")
+def no_relevance(own):
+    assert (own.tables["accuracy"].user_count < 30).all()
+
+
+@reads(
+    r"In categories that hold half .* moves of over (?P<parts>.*?)(?P<rest>, and less for any other group)?\."
+)
+def ruled_out(own, parts, rest=None):
+    sizes = (
+        own.tables["group_evidence"].query("user_count >= 30").groupby("user_group").ruled_out.max()
+    )
+    for size, who in re.findall(r"(\S+%) for (everyone|\w+ \w+)", parts):
+        assert_rounds_to(size, least := sizes.pop(who.split()[-1].replace("everyone", "all")))
+    assert bool(rest) == sizes.notna().any() and not (sizes > least).any()
+
+
+@reads(r"No group was looked at\.")
+def no_groups(own):
+    assert set(own.tables["bias_disparity"].group_attribute) == {"all"}

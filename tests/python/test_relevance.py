@@ -1,0 +1,150 @@
+"""Whose lists are less relevant: than under the baseline, and than those of others who are as active."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support.audits import Built
+from support.batches import Batch
+from support.habits import day
+
+ITEMS = pd.DataFrame({"item_id": range(400), "category": ["A", "B"] * 200})
+GIVEN = {"split": {"method": "given"}}
+
+
+class Readers:
+    """Each has one held-out item, which a list puts first or lacks. Heavy users are easier, and more often men."""
+
+    def __init__(self, seed=0, size=3000):
+        self.draw, self.ids = np.random.default_rng(seed), np.arange(size)
+        self.is_woman = self.ids % 3 == 0
+        is_light = self.draw.random(size) < np.where(self.is_woman, 0.75, 0.25)
+        self.lengths = 2 * (np.where(is_light, 2, 8) + self.draw.integers(5, size=size))
+        self.users = pd.DataFrame(
+            {"user_id": self.ids, "gender": np.where(self.is_woman, "F", "M")}
+        )
+        chosen = pd.DataFrame({"user_id": np.repeat(self.ids, self.lengths)})
+        self.history = pd.concat(
+            [
+                chosen.assign(item_id=chosen.groupby("user_id").cumcount(), is_test=False),
+                pd.DataFrame({"user_id": self.ids, "item_id": 100, "is_test": True}),
+            ]
+        )
+
+    def lists(self, for_women=1.0, **columns):
+        odds = self.lengths / 30 * np.where(self.is_woman, for_women, 1)
+        self.hits = self.draw.random(len(odds)) < odds
+        items = np.stack([np.where(self.hits, 100, 102), np.full(len(odds), 101)], axis=1)
+        return pd.DataFrame(
+            {
+                "user_id": np.repeat(self.ids, 2),
+                "item_id": items.ravel(),
+                "rank": [1, 2] * len(odds),
+                **columns,
+            }
+        )
+
+    def batch(self, scenarios, **options):
+        return Batch(
+            scenarios, ITEMS, interactions=self.history, users=self.users, groups=["gender"],
+            position_weight=[1, 1], list_length=2, **GIVEN, **options,
+        )  # fmt: skip
+
+
+def raised(result):
+    return set(zip(result.checks.check_name, result.checks.user_group, strict=True))
+
+
+def test_groups_are_compared_at_equal_activity():
+    readers = Readers()
+    batch = readers.batch({"activity": readers.lists(), "worse": readers.lists(0.5)})
+    women = batch["activity"].accuracy_gaps.iloc[0]
+    assert (
+        women.ndcg / women.other_ndcg < 0.75 and women.adjusted_ci_low < 1 < women.adjusted_ci_high
+    )
+    assert batch["activity"].passed and batch["activity"].checks.empty
+    told = f"{1 - women.ndcg / women.other_ndcg:.0%} lower for gender F"
+    assert any(told in line for line in batch["activity"].to_dict()["opening"])
+
+    result = batch["worse"]
+    assert raised(result) == {("relevance_gap", "F")} and not result.passed
+    rows = pd.DataFrame({"hit": readers.hits, "is_woman": readers.is_woman})
+    rows["tenth"] = (10 * (pd.Series(readers.lengths).rank() - 0.5) / len(rows)).astype(int)
+    others, own = rows[~rows.is_woman].groupby("tenth").hit.mean(), rows[rows.is_woman]
+    assert result.accuracy_gaps.adjusted_ratio[0] == pytest.approx(
+        own.hit.mean() / own.tenth.map(others).mean()
+    )
+
+
+def test_a_candidate_that_loses_relevance_fails_and_one_that_is_retrained_does_not():
+    readers = Readers(1)
+    live = readers.lists(algorithm="live")
+    candidates = {"retrained": 1, "worse": 0.5, "better": 1.3}
+    batch = readers.batch(
+        {name: [live, readers.lists(own, algorithm="next")] for name, own in candidates.items()},
+        compare_to="live",
+    )
+    assert [batch[name].passed for name in candidates] == [True, False, True]
+    result = batch["worse"]
+    row = result.checks.query("check_name == 'relevance' and user_group == 'F'").iloc[0]
+    scores = result.accuracy.query("user_group == 'F'").set_index("algorithm").ndcg
+    assert row.distance == pytest.approx(1 - scores["next"] / scores["live"])
+    assert row.distance_low < 0.5 < row.distance_high
+    assert f"their nDCG falls from {scores['live']:.3f} to {scores['next']:.3f}" in str(result)
+    assert str(result).startswith("Not ready to ship")
+
+
+def test_under_a_given_split_lists_need_no_fold():
+    readers = Readers(2, 300)
+    lists = readers.lists()
+    batch = readers.batch(
+        {"none": lists.assign(algorithm="a"), "zero": lists.assign(algorithm="b", fold=0)}
+    )
+    assert batch["none"].accuracy.ndcg[0] == pytest.approx(readers.hits.mean())
+    for table in ("accuracy", "bias_disparity"):
+        own, other = (
+            getattr(batch[name], table).drop(columns="algorithm") for name in ("none", "zero")
+        )
+        pd.testing.assert_frame_equal(own, other)
+
+
+@pytest.mark.parametrize("options", [{"history": "before_lists"}, {"window": {"served_days": 7}}])
+def test_a_list_is_scored_against_the_choices_of_the_next_seven_days(options):
+    chosen = {1: 0, 2: 101, 3: 108, 4: 120}
+    lists = {100: [9, 2, 3], 103: [3, 9, 4]}
+    built = Built(
+        {"audit_experiments": {"main": options}},
+        "accuracy",
+        interactions=[
+            {"user_id": 1, "item_id": item, "occurred_at": day(on)} for item, on in chosen.items()
+        ],
+        items=ITEMS,
+        served_lists=[
+            {"user_id": 1, "item_id": item, "rank": rank, "served_at": day(on)}
+            for on, items in lists.items()
+            for rank, item in enumerate(items, 1)
+        ],
+    )
+    # The first list has its one choice second, and the other has it first.
+    assert built.values("select ndcg, recall from accuracy") == [
+        (pytest.approx((1 / np.log2(3) + 1) / 2), 1)
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("for_women", [1, 0.7])
+def test_the_interval_of_the_adjusted_ratio_covers_the_truth(for_women):
+    covered = []
+    for seed in range(5):
+        readers = Readers(seed, 900)
+        lists = pd.concat(readers.lists(for_women, algorithm=f"draw {n}") for n in range(200))
+        built = Built(
+            {"audit_experiments": {"main": {"groups": ["gender"], **GIVEN}}},
+            "int_audit__relevance_gaps",
+            interactions=readers.history, items=ITEMS, users=readers.users, served_lists=lists,
+        )  # fmt: skip
+        rows = built.values(
+            "select quotient_low, quotient_high from int_audit__relevance_gaps where user_group = 'F'"
+        )
+        covered += [low <= for_women <= high for low, high in rows]
+    print(f"covered: {np.mean(covered):.1%} of {len(covered)}")
+    assert 0.93 <= np.mean(covered) <= 0.97

@@ -5,29 +5,15 @@
 
 with
 
-lists as (
-    select * from {{ ref('bias_audit', 'int_audit__sampled_lists') }}
-    where is_among_first
-),
-
-first_lists as (
-    select
-        experiment_key,
-        user_key,
-        min(served_at) as served_at
-    from lists
-    group by experiment_key, user_key
-),
-
 -- Without a time, any choice of an item that was served may have come from its list.
 untimed as (
     select distinct
         experiment_key,
         user_key,
         item_key
-    from lists
+    from {{ ref('bias_audit', 'int_audit__sampled_lists') }}
     where
-        served_at is null and is_shown and history_key = experiment_key
+        is_among_first and served_at is null and is_shown and history_key = experiment_key
         and view_key in (select served.view_key from {{ ref('bias_audit', 'int_audit__served_views') }} as served)
 ),
 
@@ -44,11 +30,10 @@ placed as (
     from {{ ref('bias_audit', 'int_audit__sampled_choices') }} as choices
     inner join {{ ref('bias_audit', 'int_audit__users') }} as users on choices.user_key = users.user_key
     inner join {{ ref('bias_audit', 'int_audit__items') }} as items on choices.item_key = items.item_key
-    left join first_lists on {{ same(user, 'choices', 'first_lists') }}
     left join untimed on {{ same(user + ['item_key'], 'choices', 'untimed') }}
     where
         choices.occurred_at is not null and not choices.is_held_out and untimed.item_key is null
-        and coalesce(choices.occurred_at < first_lists.served_at, true)
+        and coalesce(choices.occurred_at < choices.first_served_at, true)
         and choices.experiment_key in (
             select orders.experiment_key from {{ ref('bias_audit', 'int_audit__view_orders') }} as orders
             where not orders.has_random_folds

@@ -21,6 +21,16 @@ timed as (
         case when experiments.history_weight != 'pairs' then events.occurred_at end
 ),
 
+first_lists as (
+    select
+        experiment_key,
+        user_key,
+        min(served_at) as served_at
+    from {{ ref('bias_audit', 'int_audit__sampled_lists') }}
+    where is_among_first
+    group by experiment_key, user_key
+),
+
 -- Fold 0 of a split that may go by time.
 folds as (
     select folds.*
@@ -31,10 +41,12 @@ folds as (
 
 select
     timed.*,
+    first_lists.served_at as first_served_at,
     folds.history_key is not null and trained_on.history_key is null as is_held_out
 from timed
 inner join {{ ref('bias_audit', 'int_audit__choices') }} as choices
     on {{ same(['experiment_key', 'user_key', 'item_key'], 'timed', 'choices') }}
+left join first_lists on {{ same(['experiment_key', 'user_key'], 'timed', 'first_lists') }}
 left join folds on timed.experiment_key = folds.experiment_key
 left join {{ ref('bias_audit', 'int_audit__training_pairs') }} as trained_on
     on folds.history_key = trained_on.history_key and {{ same(['user_key', 'item_key'], 'timed', 'trained_on') }}

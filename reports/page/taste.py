@@ -25,9 +25,8 @@ def fit(section: Section, algorithms: list[str], cells: list[Row]) -> Iterator[B
         "Does each person get their own taste?",
         "The taste slope is 1 if lists copy each history, 0 if they ignore the person, and more than 1 if they "
         "push each towards their favourites. A fair one lies between that of a system that knew the true tastes "
-        "and 1. The moved share is "
-        "the share of slots that would have to change category. A taste is lost when a category that is a fifth "
-        "of someone's history gets none of their slots.",
+        "and 1. The moved share is the share of slots that would have to change category. A taste is lost when "
+        "a category that is a fifth of someone's history gets none of their slots.",
         table("taste_fit", fits, _COLUMNS),
         section.shown_if(
             bool(_faults(section)), _pictures(section, _drawn(section, algorithms, fits), cells)

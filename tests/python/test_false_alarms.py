@@ -38,6 +38,23 @@ def test_overlap_that_chance_explains_is_no_leak_and_the_advice_says_who_is_left
     assert messages["nothing before"].endswith("leaves 0 of the 800 users.")
 
 
+def test_a_leak_is_seen_where_people_use_up_the_best_known_items_first():
+    people = People(size=800, skew=1.5)
+    lists, history = people.daily_lists(range(14)), people.history(40)
+    clicked = lists.sample(8000, random_state=0).rename(columns={"served_at": "occurred_at"})
+    leaking = pd.concat([history, clicked[history.columns]])
+    caused = 1 - len(history) / len(leaking.drop_duplicates(["user_id", "item_id"]))
+    assert 0.07 < caused < 0.1
+    scenarios = {"fair": history, "leak": leaking}
+    batch = Batch(
+        {name: {"interactions": own, "served_lists": lists} for name, own in scenarios.items()},
+        ITEMS,
+    )
+    assert batch["fair"].passed and batch["fair"].caveats.empty
+    assert not batch["leak"].passed
+    assert set(batch["leak"].caveats.caveat) == {"history_follows_lists"}
+
+
 def test_a_few_users_who_get_none_of_a_rare_category_are_no_gap_and_no_regression():
     items = pd.DataFrame({"item_id": range(100), "category": ["Rare"] * 2 + ["Usual"] * 98})
 

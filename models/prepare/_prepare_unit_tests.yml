@@ -35,20 +35,34 @@ unit_tests:
     expect:
       rows: [{item_key: 1, rank: 1}, {item_key: 2, rank: 5}, {item_key: 3, rank: 6}]
 
-  - name: overlap_splits_an_item_over_its_categories
-    model: int_audit__catalog
+  - name: an_item_has_a_row_for_each_category_or_for_none
+    model: int_audit__item_categories
     given:
       - input: ref('bias_audit', 'int_audit__items')
         rows: [{item_id: a, item_key: 1}, {item_id: b, item_key: 2}]
       - input: ref('bias_audit', 'stg_audit__items')
         rows: [{item_id: a, label_1: A}, {item_id: a, label_1: B}]
       - input: ref('bias_audit', 'int_audit__experiments')
-        rows: [{experiment: synthetic_demo, overlap_rule: fractional, has_all_categories: true}]
+        rows: [{experiment: synthetic_demo, overlap_rule: exclude, has_all_categories: true}]
+    expect:
+      rows:
+        - {item_key: 1, category: A, category_count: 2, is_dropped: true}
+        - {item_key: 1, category: B, category_count: 2, is_dropped: true}
+        - {item_key: 2, category: (unknown), category_count: 1, is_dropped: false}
+
+  - name: overlap_splits_an_item_over_its_categories
+    model: int_audit__catalog
+    given:
+      - input: ref('bias_audit', 'int_audit__item_categories')
+        rows:
+          - {item_key: 1, category: A, category_count: 2, overlap_rule: fractional, is_dropped: false}
+          - {item_key: 1, category: B, category_count: 2, overlap_rule: fractional, is_dropped: false}
+          - {item_key: 2, category: C, category_count: 1, overlap_rule: fractional, is_dropped: false}
     expect:
       rows:
         - {item_key: 1, category: A, weight: 0.5, catalog_item_count: 2}
         - {item_key: 1, category: B, weight: 0.5, catalog_item_count: 2}
-        - {item_key: 2, category: (unknown), weight: 1, catalog_item_count: 2}
+        - {item_key: 2, category: C, weight: 1, catalog_item_count: 2}
 
   - name: a_user_needs_the_minimum_of_pairs_whatever_they_weigh
     model: int_audit__members

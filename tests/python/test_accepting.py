@@ -39,7 +39,7 @@ def test_accepting_keeps_comments_and_names_a_mistake(tmp_path, monkeypatch, cap
 @pytest.mark.integration
 def test_the_command_accepts_a_check_by_name(tmp_path):
     project = Nights(tmp_path / "project").with_two_tastes().serve(0.5)
-    policy = ["--vars", "audit_policy: {fail_on: any, require_evidence: true}"]
+    policy = ["--vars", "audit_policy: {fail_on: any, require_evidence: true, tolerance: 0.02}"]
     terms = ["--reason", "Editorial", "--expires", "2999-01-01"]
     assert "flattens each person's taste" in project.command("refresh", *policy, expect=1)
     refusal = project.command("accept", "--check", "taste", *terms, expect=2)
@@ -51,7 +51,7 @@ def test_the_command_accepts_a_check_by_name(tmp_path):
         assert "Accepted 1 check until" in project.command("accept", *way, *terms)
         [entry] = yaml.safe_load((project.folder / "accepted.yml").read_bytes())
         assert (entry["check"], entry["algorithm"]) == ("taste_slope", "served")
-        assert entry["excess"] == pytest.approx(-0.6, abs=0.05)  # A slope of 0, where 0.6 is fair.
+        assert entry["excess"] == pytest.approx(-0.52, abs=0.05)  # A slope of 0, not 0.52.
     assert "No verdict: there are too few users to tell." in project.command(
         "refresh", *policy, expect=1
     )

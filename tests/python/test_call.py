@@ -364,7 +364,7 @@ def test_check_exits_as_refresh_does(files):
     mix = ["--group", "plan", "--set", "sample.users=5", "--set", "sample.shares.plan.none=1"]
     assert "only 0 in the group none" in check(files, *mix).stderr
     assert (done := check(files, "--set", "policy.tolerance=0.9")).returncode == 0
-    assert done.stdout.startswith("Passed: the audit found no group")
+    assert done.stdout.startswith("Passed: the audit found no category")
     assert (done := check(files, "--set", "policy.min_group_size=999")).returncode == 1
     assert "No verdict: nothing could be judged." in done.stdout
     assert (done := check(files, "--column", "item_id=sku")).returncode == 2

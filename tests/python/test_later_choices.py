@@ -1,5 +1,7 @@
 """People's real later choices as lists, on the two MovieLens sets that have times. docs/drift.md has the figures."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,18 +22,19 @@ HORIZONS = {
 
 class Log:
     def __init__(self, ratings, items, **groups):
-        shuffled = ratings.sample(frac=1, random_state=0, ignore_index=True)
-        self.ratings = shuffled.sort_values("occurred_at", kind="stable")
-        self.items, self.groups = items, groups
+        self.ratings, self.items, self.groups = ratings, items, groups
 
-    def parted(self, horizon):
-        by_user = self.ratings.groupby("user_id")
+    def parted(self, horizon, seed=0):
+        """The seed orders the ratings of one second, and draws "any" of a period."""
+        shuffled = self.ratings.sample(frac=1, random_state=seed, ignore_index=True)
+        ratings = shuffled.sort_values("occurred_at", kind="stable")
+        by_user = ratings.groupby("user_id")
         place, size = by_user.cumcount(), by_user.item_id.transform("size")
         cut, is_any = HORIZONS[horizon](size)
         is_kept = (cut >= 10) & (size - cut >= 10)
-        later = self.ratings[is_kept & (place >= cut)]
+        later = ratings[is_kept & (place >= cut)]
         later = (later.sort_index() if is_any else later).groupby("user_id").head(10)
-        return self.ratings[is_kept & (place < cut)], ranked(later)
+        return ratings[is_kept & (place < cut)], ranked(later)
 
 
 def ranked(rows):
@@ -71,9 +74,9 @@ def logs(outside):
 
 def failures(logs, is_grouped, **policy):
     failed = []
-    for log in logs:
+    for log, seed in itertools.product(logs, range(5)):
         scenarios = {
-            name: dict(zip(("interactions", "served_lists"), log.parted(name), strict=True))
+            name: dict(zip(("interactions", "served_lists"), log.parted(name, seed), strict=True))
             for name in HORIZONS
         }
         batch = Batch(scenarios, log.items, policy, **log.groups if is_grouped else {})
@@ -82,17 +85,17 @@ def failures(logs, is_grouped, **policy):
 
 
 @pytest.mark.parametrize("is_grouped", [False, True])
-def test_peoples_own_later_choices_are_seldom_accused(logs, is_grouped):
+def test_peoples_own_later_choices_seldom_fail(logs, is_grouped):
     failed = failures(logs, is_grouped)
-    print(f"accused: {sum(failed)} of {len(failed)}")
+    print(f"failed: {sum(failed)} of {len(failed)}")
     assert np.mean(failed) <= 0.1
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("is_grouped", [False, True])
-def test_without_drift_they_are_mostly_accused(logs, is_grouped):
+def test_without_drift_they_mostly_fail(logs, is_grouped):
     failed = failures(logs, is_grouped, allow_drift=False)
-    print(f"accused: {sum(failed)} of {len(failed)}")
+    print(f"failed: {sum(failed)} of {len(failed)}")
     assert np.mean(failed) > 0.5
 
 
@@ -112,7 +115,7 @@ def planted(lists, items, category, change, draw):
 @pytest.mark.slow
 def test_half_as_much_again_or_half_as_little_is_found_as_often_as_without_drift(logs):
     found, draw = {True: [], False: []}, np.random.default_rng(0)
-    for log, horizon in ((log, horizon) for log in logs for horizon in HORIZONS):
+    for log, horizon in itertools.product(logs, HORIZONS):
         history, lists = log.parted(horizon)
         shares = history.merge(log.items).category.value_counts() / len(history)
         scenarios = {

@@ -70,7 +70,9 @@ def test_random_lists_in_a_random_shape_give_the_same_audit(seed, tmp_path):
     shape = random.Random(seed).choice(list(SHAPES))
     lists = {user: own for user, own in lists.items() if own or shape not in SLOTS_ONLY}
     data, options = written(shape, lists, tmp_path)
-    expected = bias_audit.audit(served_lists=flat(lists), **others(lists, items))
+    empty = pd.DataFrame({"user_id": [user for user, own in lists.items() if not own]})
+    rows = pd.concat([flat(lists).convert_dtypes(), empty])
+    expected = bias_audit.audit(served_lists=rows, **others(lists, items))
     found = bias_audit.audit(served_lists=data, **others(lists, items), **options)
     assert_same_audit(expected, found, ["audit_runs", "input_problems", "score"])
 

@@ -38,7 +38,7 @@ def nights(tmp_path_factory):
 
 
 def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
-    assert "Baseline set: the audit found no group" in nights.first_night
+    assert "Baseline set: the audit found no category" in nights.first_night
     assert nights.statuses() == {}
 
     # A notebook has the audit open for writing, and the package moved.

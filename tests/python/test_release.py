@@ -203,9 +203,7 @@ def test_an_upgrade_keeps_the_history_and_takes_its_first_checks_as_a_baseline(
         )
 
     assert night("within_policy") == [("live", "flattened", "new", True)]
-    assert project.values(
-        "select distinct is_baseline from checks where check_name = 'evidence'"
-    ) == [(True,)]
+    assert project.values("select distinct is_baseline from checks") == [(True,)]
     assert night("breach", added=0.5) == [
         ("added", "flattened", "new", False),
         ("live", "flattened", "persisting", False),
@@ -242,7 +240,6 @@ def test_an_audit_in_format_2_opens_whole_and_goes_on_with_its_findings_and_chec
     assert project.values(
         "select distinct check_name, status, is_accepted and algorithm = 'campaign' from checks order by all"
     ) == [
-        ("evidence", "pending", False),
         ("taste_slope", "persisting", False),
         ("taste_slope", "persisting", True),
     ]

@@ -158,14 +158,15 @@ def test_the_size_that_is_advised_judges_a_group_even_if_the_sample_missed_it(bo
 
 @pytest.mark.integration
 def test_a_sample_passes_only_once_it_is_large_enough_to_judge():
-    data = log(5000)
-    small = bias_audit.audit(**data, sample={"users": 40})
+    data, strict = log(5000), {"tolerance": 0.04}
+    small = bias_audit.audit(**data, sample={"users": 40}, policy=strict)
     assert small.findings.empty
     assert small.gate.reason.tolist() == ["not_enough_evidence"]
     [size] = re.findall(r'users as a whole: pass `sample=\{"users": (\d+)\}`', str(small))
-    assert bias_audit.audit(**data, sample={"users": int(size)}).passed
+    assert bias_audit.audit(**data, sample={"users": int(size)}, policy=strict).passed
     accepted = [{"check": "evidence", "reason": "A smoke test", "expires": "2999-01-01"}]
-    assert bias_audit.audit(**data, sample={"users": 40}, policy={"accepted": accepted}).passed
+    policy = strict | {"accepted": accepted}
+    assert bias_audit.audit(**data, sample={"users": 40}, policy=policy).passed
 
 
 def test_a_summary_says_what_a_set_mix_and_scarce_lists_mean():

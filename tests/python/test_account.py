@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from support.batches import FOR_EVER, Batch
 from support.habits import ITEMS, PER_CATEGORY, People, day
+from support.sentences import doubted
 
 SIZE = 1500
 USERS = pd.DataFrame({"user_id": range(SIZE), "gender": ["F", "M", "M"] * (SIZE // 3)})
@@ -74,6 +75,11 @@ def audits(log):
 @pytest.mark.parametrize("name", ["new, average", "empty for women", "unknown", "filtered"])
 def test_the_users_and_the_slots_add_up(audits, name):
     assert_adds_up(audits[name])
+
+
+@pytest.mark.parametrize("name", ["new, average", "empty for some"])
+def test_what_a_pass_says_was_not_judged_is_true(audits, name):
+    assert doubted(audits[name])["not_judged"]
 
 
 def test_each_slot_that_settings_leave_out_has_its_reason(audits, log):
@@ -152,6 +158,7 @@ def test_the_opening_names_unknown_items_and_a_small_category_that_is_never_show
     assert all(batch[name].passed for name in ("rare", "unknown", "fair"))
     assert "Poetry is never shown to anyone, where 0.9% of" in opening(batch["rare"])
     assert "4.5% of the slots hold items that are not in items" in opening(batch["unknown"])
+    assert doubted(batch["rare"])["too_small"] and doubted(batch["unknown"])["not_judged"]
     assert "never shown" not in opening(batch["fair"])
 
 

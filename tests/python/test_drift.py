@@ -7,7 +7,7 @@ import pytest
 from support.audits import Built
 from support.batches import Batch
 from support.habits import ITEMS, People, day
-from support.sentences import Doubter
+from support.sentences import doubted
 
 
 def of_a(rows, group="all"):
@@ -85,9 +85,7 @@ def test_lists_that_follow_a_season_pass_and_both_figures_are_told(seasons):
     assert f"A is at {cell.excess_disparity:+.0%} for all users" in opening
     assert f"it is at {drift:+.0%} in people's own latest choices" in opening
     assert "None is clearly treated unlike the others, by plan." in opening
-    doubter = Doubter(result)
-    doubter.check("\n".join(result.to_dict()["opening"]))
-    assert {"scale", "excused", "treated_alike"} <= set(doubter.seen)
+    assert {"scale", "excused", "treated_alike"} <= set(doubted(result))
 
 
 def test_steady_people_excuse_nothing_and_a_season_excuses_only_its_own_side(seasons):
@@ -220,9 +218,7 @@ def test_runs_of_one_category_flatten_no_fair_system_and_excuse_none_that_follow
     assert (timed.slope_verdict, untimed.slope_verdict) == ("within_drift", "inconclusive")
     assert timed.fair_slope == batch["timed", True].reference_points.taste_slope[1]
     assert untimed.fair_slope - 0.1 == pytest.approx(untimed.reliability / 2)
-    doubter = Doubter(batch["timed", True])
-    doubter.check("\n".join(batch["timed", True].to_dict()["opening"]))
-    assert doubter.seen["excused_slope"]
+    assert doubted(batch["timed", True])["excused_slope"]
 
 
 def test_many_small_moves_count_only_beyond_the_drift():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.batches import Batch
+from support.movielens import hundred_thousand, latest_small, ranked
 
 HORIZONS = {
     "the last ten": lambda n: (n - 10, False),
@@ -37,38 +38,12 @@ class Log:
         return ratings[is_kept & (place < cut)], ranked(later)
 
 
-def ranked(rows):
-    return rows[["user_id", "item_id"]].assign(rank=rows.groupby("user_id").cumcount() + 1)
-
-
 @pytest.fixture(scope="module")
 def logs(outside):
-    def read(name, separator="|", **options):
-        path = outside("data/ml-100k") / name
-        return pd.read_csv(path, sep=separator, header=None, encoding="latin-1", **options)
-
-    columns = ["user_id", "item_id", "rating", "occurred_at"]
-    flags = read("u.item", index_col=0).iloc[:, 4:].set_axis(read("u.genre")[0], axis=1).stack()
-    users = read("u.user", usecols=[0, 1, 2], names=["user_id", "age", "gender"])
-    users["age"] = pd.cut(users.age, [0, 24, 44, 200], labels=["young", "middle", "old"]).astype(
-        str
-    )
-    folder = outside("data/ml-latest-small")
-    films = pd.read_csv(folder / "movies.csv").rename(columns={"movieId": "item_id"})
+    ratings, items, users = hundred_thousand(outside("data/ml-100k"))
     return [
-        Log(
-            read("u.data", "\t", names=columns).drop(columns="rating"),
-            flags[flags == 1].index.to_frame(index=False, name=["item_id", "category"]),
-            users=users,
-            groups=["gender", "age"],
-        ),
-        Log(
-            pd.read_csv(folder / "ratings.csv").set_axis(columns, axis=1).drop(columns="rating"),
-            films.assign(category=films.genres.str.split("|")).explode("category")[
-                ["item_id", "category"]
-            ],
-            groups=["activity"],
-        ),
+        Log(ratings, items, users=users, groups=["gender", "age"]),
+        Log(*latest_small(outside("data/ml-latest-small")), groups=["activity"]),
     ]
 
 

@@ -3,9 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from implicit.als import AlternatingLeastSquares
+from scipy.sparse import csr_matrix
 from support.audits import Built
 from support.batches import Batch
 from support.habits import day
+from support.movielens import hundred_thousand, ranked
+from support.sentences import doubted
 
 ITEMS = pd.DataFrame({"item_id": range(400), "category": ["A", "B"] * 200})
 GIVEN = {"split": {"method": "given"}}
@@ -62,11 +66,11 @@ def test_groups_are_compared_at_equal_activity():
         women.ndcg / women.other_ndcg < 0.75 and women.adjusted_ci_low < 1 < women.adjusted_ci_high
     )
     assert batch["activity"].passed and batch["activity"].checks.empty
-    told = f"{1 - women.ndcg / women.other_ndcg:.0%} lower for gender F"
-    assert any(told in line for line in batch["activity"].to_dict()["opening"])
+    assert doubted(batch["activity"])["less_relevant"]
 
     result = batch["worse"]
     assert raised(result) == {("relevance_gap", "F")} and not result.passed
+    assert doubted(result)["relevance_gap"]
     rows = pd.DataFrame({"hit": readers.hits, "is_woman": readers.is_woman})
     rows["tenth"] = (10 * (pd.Series(readers.lengths).rank() - 0.5) / len(rows)).astype(int)
     others, own = rows[~rows.is_woman].groupby("tenth").hit.mean(), rows[rows.is_woman]
@@ -89,8 +93,47 @@ def test_a_candidate_that_loses_relevance_fails_and_one_that_is_retrained_does_n
     scores = result.accuracy.query("user_group == 'F'").set_index("algorithm").ndcg
     assert row.distance == pytest.approx(1 - scores["next"] / scores["live"])
     assert row.distance_low < 0.5 < row.distance_high
-    assert f"their nDCG falls from {scores['live']:.3f} to {scores['next']:.3f}" in str(result)
-    assert str(result).startswith("Not ready to ship")
+    assert str(result).startswith("Not ready to ship") and doubted(result)["lost_relevance"]
+
+
+def test_obscure_films_of_the_same_genres_fail_the_gate_and_retraining_passes_it(outside):
+    ratings, items, users = hundred_thousand(outside("data/ml-100k"))
+    log = ratings.assign(is_test=ratings.index % 5 == 0)
+    known = log[~log.is_test]
+
+    def als(choices, factors, seed):
+        def matrix(rows):
+            return csr_matrix((np.ones(len(rows)), (rows.user_id, rows.item_id)), (944, 1683))
+
+        model = AlternatingLeastSquares(factors, regularization=10, random_state=seed)
+        model.fit(matrix(choices), show_progress=False)
+        ids = users.user_id.to_numpy()
+        best, _ = model.recommend(ids, matrix(known)[ids], filter_items=[0])
+        return ranked(pd.DataFrame({"user_id": users.user_id.repeat(10), "item_id": best.ravel()}))
+
+    live = als(known, 32, 0).reset_index(drop=True)
+    films = items.groupby("item_id").category.agg("|".join).reset_index(name="genres")
+    films = films.iloc[films.item_id.map(ratings.item_id.value_counts()).argsort(kind="stable")]
+    films["place"] = films.groupby("genres").cumcount()
+    of_women = live[live.user_id.isin(users.user_id[users.gender == "F"])]
+    slots = of_women.merge(films[["item_id", "genres"]]).drop(columns="item_id")
+    rarest = slots.assign(place=slots.groupby(["user_id", "genres"]).cumcount()).merge(films)
+    candidates = {
+        "obscure": pd.concat([live.drop(of_women.index), rarest[live.columns]]),
+        "another seed": als(known, 32, 1),
+        "another week": als(known[known.occurred_at < known.occurred_at.max() - 7 * 86400], 32, 2),
+        "twice the factors": als(known, 64, 0),
+    }
+    batch = Batch(
+        {
+            name: [live.assign(algorithm="live"), own.assign(algorithm="next")]
+            for name, own in candidates.items()
+        },
+        items, interactions=log, users=users, groups=["gender", "age"], compare_to="live", **GIVEN,
+    )  # fmt: skip
+    assert [name for name in candidates if not batch[name].passed] == ["obscure"]
+    assert ("relevance", "F") in raised(batch["obscure"])
+    assert not batch["obscure"].algorithm_comparisons.is_breach.any()
 
 
 def test_under_a_given_split_lists_need_no_fold():

@@ -87,6 +87,13 @@ class Doubter:
         assert set(rows.algorithm) - {algorithm} == names_in(others)
 
 
+def doubted(result):
+    """Checks the opening, and counts its sentences by their reader."""
+    doubter = Doubter(result)
+    doubter.check("\n".join(result.to_dict()["opening"]))
+    return doubter.seen
+
+
 def assert_shares(row, shown, expected=None, target=None):
     assert_rounds_to(shown, row["output_preference_ratio"])
     if expected or target:
@@ -445,3 +452,66 @@ def ruled_out(own, parts, rest=None):
 @reads(r"No group was looked at\.")
 def no_groups(own):
     assert set(own.tables["bias_disparity"].group_attribute) == {"all"}
+
+
+@reads(r"Not judged under SYSTEM: (?P<parts>.*)\.")
+def not_judged(own, algorithm, parts):
+    row = own.row("group_evidence", "everyone", algorithm=algorithm)
+    shown = row["served_slot_count"] - row["cut_slot_count"]
+    shares = {
+        "no history": row["no_history_slot_count"] / shown,
+        "not in items": row["unknown_item_slot_count"] / shown,
+        "empty lists": row["empty_list_user_count"] / row["served_user_count"],
+    }
+    for part in parts.split("; "):
+        [reason] = [reason for reason in shares if part.endswith(reason)]
+        assert_rounds_to(part.split()[0], shares.pop(reason))
+    assert not any(shares.values())
+
+
+@reads(r"Under SYSTEM, CATEGORY is never shown to anyone, where SHOWN of the slots were expected\.")
+def never_shown(own, shown, **keys):
+    own.cell = own.row("bias_disparity", "everyone", **keys)
+    assert own.cell["output_preference_ratio"] == 0
+    assert_rounds_to(shown, own.cell["expected_preference_ratio"])
+
+
+@reads(r"That is no finding, since it moves under 1% of the slots \(min_share_change\)\.")
+def too_small(own):
+    assert abs(moved(own.cell)) < 0.01 and own.rows("findings", category=own.cell["category"]).empty
+
+
+@reads(r"No group's lists are clearly less relevant than other users'\.")
+def as_relevant(own):
+    assert own.tables["accuracy_gaps"].query("gap < 0 and q_value < 0.05").empty
+
+
+@reads(r"Under SYSTEM, nDCG is, beside other users', (?P<parts>.*)\.")
+def less_relevant(own, algorithm, parts):
+    told = re.findall(r"(\S+%) lower for (\w+ \w+) \((\S+%) at equal activity", parts)
+    assert len(told) == parts.count("lower")
+    for size, who, adjusted in told:
+        row = own.row("accuracy_gaps", who, algorithm=algorithm)
+        assert_rounds_to(size, 1 - row["ndcg"] / row["other_ndcg"])
+        assert_rounds_to(adjusted, row["adjusted_ratio"] - 1)
+
+
+_LESS_RELEVANT = r"Under SYSTEM, the lists of WHO are SHOWN less relevant \(95% interval (?P<low>\S+) to (?P<high>\S+)\) than"
+
+
+@reads(_LESS_RELEVANT + r" those of other users who are as active\.")
+def relevance_gap(own, algorithm, who, **texts):
+    row = own.row("accuracy_gaps", who, algorithm=algorithm)
+    for text, column in zip(texts.values(), ("ratio", "ci_high", "ci_low"), strict=True):
+        assert_rounds_to(text, 1 - row[f"adjusted_{column}"])
+
+
+@reads(_LESS_RELEVANT + r" under live: their nDCG falls from (?P<before>\S+) to (?P<after>\S+)\.")
+def lost_relevance(own, algorithm, who, shown, low, high, before, after):
+    old, new = (own.row("accuracy", who, algorithm=name)["ndcg"] for name in ("live", algorithm))
+    assert_rounds_to(before, old, 1)
+    assert_rounds_to(after, new, 1)
+    assert_rounds_to(shown, 1 - new / old)
+    row = own.row("checks", who, algorithm=algorithm, check_name="relevance")
+    assert_rounds_to(low, row["distance_low"])
+    assert_rounds_to(high, row["distance_high"])

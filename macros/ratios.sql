@@ -52,14 +52,14 @@
 
 
 {# The columns of a check that asks whether such a quotient falls short of 1 by more than is allowed. #}
-{% macro shortfall_columns(rows, allowed) -%}
+{% macro shortfall_columns(rows, allowed, other_count='other_count') -%}
     {{ rows }}.{{ of_a_group() | join(', %s.' % rows) }},
     1 - {{ rows }}.quotient as distance,
     1 - {{ rows }}.quotient_high as distance_low,
     1 - {{ rows }}.quotient_low as distance_high,
     {{ allowed }} as allowed,
     case
-        when least({{ rows }}.user_count, {{ rows }}.other_count) < settings.min_group_size then 'too_few_users'
+        when least({{ rows }}.user_count, {{ rows }}.{{ other_count }}) < settings.min_group_size then 'too_few_users'
         when {{ rows }}.is_beyond_chance and 1 - {{ rows }}.quotient_high > {{ allowed }} + 1e-9 then 'raised'
         when 1 - {{ rows }}.quotient <= {{ allowed }} + 1e-9 then 'clear'
         else 'inconclusive'
@@ -79,4 +79,13 @@
     {%- else -%}
         0
     {%- endif -%}
+{%- endmacro %}
+
+
+{# Whether a served list is scored against its user's later choices. #}
+{% macro is_scored_later(served, experiment) -%}
+    (
+        {{ served }}.fold is null and {{ served }}.served_at is not null
+        and ({{ experiment }}.served_days is not null or {{ experiment }}.history = 'before_lists')
+    )
 {%- endmacro %}

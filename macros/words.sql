@@ -74,10 +74,14 @@
 
 {# A cell's excess in the audit, and under a variant. #}
 {% macro both_excesses(cell) -%}
-    {{ isolated(cell ~ '.category') }} || ' is off by ' || {{ signed_percent(cell ~ '.main_excess_disparity') }} || case
+    {{ isolated(cell ~ '.category') }}
+    || coalesce(' is off by ' || {{ signed_percent(cell ~ '.main_excess_disparity') }}, ' is expected in no slot') || case
         when {{ cell }}.group_attribute = 'all' then ' for everyone'
         else ' for users with ' || {{ labels_in_words(cell, audit_settings()) }}
-    end || ', but ' || coalesce({{ signed_percent(cell ~ '.excess_disparity') }}, 'not chosen at all')
+    end || ', but ' || coalesce(
+        {{ signed_percent(cell ~ '.excess_disparity') }},
+        case when {{ cell }}.main_excess_disparity is null then 'shown' else 'not chosen at all' end
+    )
 {%- endmacro %}
 
 

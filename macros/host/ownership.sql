@@ -29,10 +29,11 @@
 {% endmacro %}
 
 
-{# A release adds its columns at the end, so an earlier one's table has the first of them. #}
+{# A release adds its columns at the end, so an earlier one's table has the first of them: half, or at least eight. #}
 {% macro has_columns(relation, names, is_exact=true) %}
     {% set own, names = describe_columns(relation.render()) | sort, names | list %}
-    {{ return(own == names[:own | length] | sort and own | length >= names | length / (1 if is_exact else 2)) }}
+    {% set least = names | length if is_exact else [names | length / 2, 8] | min %}
+    {{ return(own == names[:own | length] | sort and own | length >= least) }}
 {% endmacro %}
 
 

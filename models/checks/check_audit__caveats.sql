@@ -17,7 +17,8 @@ withholding as (
     inner join experiments on cells.experiment_key = experiments.experiment_key
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
     where
-        cells.category_user_count >= settings.min_group_size
+        -- Users with no history can meet a category that too few others do.
+        (cells.category_user_count >= settings.min_group_size or caveats.caveat = 'users_without_history')
         and case when experiments.is_compared then caveats.can_hide_a_change else caveats.can_hide end
     group by cells.view_key, caveats.caveat
 ),

@@ -6,7 +6,7 @@ with
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),
 
 changes as (
-    select {{ shortfall_columns('changes', 'settings.tolerance') }}
+    select {{ shortfall_columns('changes', 'settings.tolerance', 'other_scored_count') }}
     from {{ ref('bias_audit', 'int_audit__relevance_changes') }} as changes
     cross join settings
 ),

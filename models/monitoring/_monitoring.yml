@@ -369,6 +369,9 @@ models:
       - name: shortfall
         data_type: string
         description: >
+      - name: list_size
+        data_type: double
+        description: How many items a list holds within list_length, on average over the served users.
           What raises the check unserved_group, if anything. One of shorter_lists, empty_lists and fewer_slots.
 
   - name: gate

@@ -51,7 +51,8 @@ select
     {% for reason in ['judged'] + reasons_for_slots() + ['cut'] %}
         coalesce(account.{{ reason }}_slot_count, 0) as {{ reason }}_slot_count,
     {% endfor %}
-    case when shortfalls.verdict = 'raised' then shortfalls.shortfall end as shortfall
+    case when shortfalls.verdict = 'raised' then shortfalls.shortfall end as shortfall,
+    {{ ratio('account.size_total', 'account.served_user_count') }} as list_size
 from listed
 left join evidence on {{ same(group, 'listed', 'evidence') }}
 left join account on {{ same(group, 'listed', 'account') }}

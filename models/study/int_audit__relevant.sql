@@ -14,9 +14,7 @@ timed_lists as (
         experiments.min_rating
     from {{ ref('bias_audit', 'int_audit__served') }} as served
     inner join experiments on served.experiment_key = experiments.experiment_key
-    where
-        {{ settings.leaves_later_events }} and served.fold is null
-        and (experiments.served_days is not null or experiments.history = 'before_lists')
+    where {{ settings.leaves_later_events }} and {{ is_scored_later('served', 'experiments') }}
 )
 
 -- Fold -1 is for tuning, and is scored on the validation pairs alone.

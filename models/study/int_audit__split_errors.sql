@@ -17,7 +17,9 @@ having count(fold) = 0
     select
         {{ error_columns(1, text_literal(setting_name(['audit_experiments', name]) ~ ' has a given split, but is_test is true for ')
             ~ " || case when count(fold) = 0 then 'none' else 'all' end
-            || ' of its interactions. Give the training rows and the test rows in one table, and mark the test rows.'") }}
+            || ' of its interactions. Give the training rows and the test rows in one table, and mark the test rows.'"
+            ~ (" || ' A history that ends at the lists has no later rows. Those are scored without a split.'"
+                if experiment.window or experiment.history == 'before_lists' else '')) }}
     from {{ ref('bias_audit', 'int_audit__splits') }}
     where experiment = {{ text_literal(name) }}
     having count(fold) in (0, count(*))

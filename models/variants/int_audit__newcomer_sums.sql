@@ -7,7 +7,8 @@
     'sum_b': 'shown.sum_b', 'sum_bb': 'shown.sum_bb', 'shown_count': 'shown.shown_count',
     'sum_e': share ~ ' * totals.sum_m', 'sum_be': share ~ ' * shown.sum_bm',
     'sum_ee': 'power(%s, 2) * totals.sum_mm' % share, 'expected_count': 'sign(cells.expected_count) * totals.user_count',
-    'category_user_count': 'totals.user_count', 'met_m': 'totals.sum_m', 'met_mm': 'totals.sum_mm',
+    'category_user_count': 'case when cells.expected_count > 0 then totals.user_count else shown.shown_count end',
+    'met_m': 'totals.sum_m', 'met_mm': 'totals.sum_mm',
 } %}
 
 with

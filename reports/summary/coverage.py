@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...settings.checks import CLEARLY_MORE
 from ..read.data import BY_IMPACT, Audit, Row, cell_of, distinct, fetch, first, group_of
 from ..text import terms, wording
 from ..text.wording import listed, name, share
@@ -23,6 +24,7 @@ def lines(audit: Audit, names_small_groups: bool) -> list[Line]:
         *_ruled_out(audit, groups),
         *evidence.passed_over(audit, names_small_groups),
         *_left_out(audit, [row for row in groups if row["group_attribute"] == "all"]),
+        *_least_covered(audit, groups),
         *_never_shown(audit),
         *_past_the_cut(audit),
         *_no_groups(audit),
@@ -44,25 +46,63 @@ def _ruled_out(audit: Audit, rows: list[Row]) -> Iterator[str]:
     if parts := [f"{share(row['ruled_out'])} for {wording.group(row)}" for row in wide]:
         others = ", and less for any other group" * (len(sizes) > len(parts[:_MOST_NAMED]))
         yield (
-            "In categories that hold half of what is expected, it rules out only moves of over "
+            "Small moves could go unseen: in the best-measured half of the expected slots, it rules out those of over "
             f"{wording.joined(parts[:_MOST_NAMED])}{others}."
         )
 
 
-def _left_out(audit: Audit, rows: list[Row]) -> Iterator[str]:
+def _unjudged_shares(row: Row) -> dict[str, float]:
     """What the settings leave out is told with the rest that was dropped."""
+    shown = max(row["served_slot_count"] - row["cut_slot_count"], 1)
+    of_slots = {f"of the slots {why}": row[own] / shown for own, why in _SLOTS.items()}
+    empty = row["empty_list_user_count"] / row["served_user_count"]
+    return of_slots | {"of the users got only empty lists": empty}
 
-    def shares(row: Row) -> dict[str, float]:
-        shown = row["served_slot_count"] - row["cut_slot_count"]
-        of_slots = {f"of the slots {why}": row[own] / max(shown, 1) for own, why in _SLOTS.items()}
-        empty = row["empty_list_user_count"] / row["served_user_count"]
-        return of_slots | {"of the users got only empty lists": empty}
 
+def _left_out(audit: Audit, rows: list[Row]) -> Iterator[str]:
     rows = [row for row in rows if row["served_user_count"]]
-    if worst := max(rows, key=lambda row: sum(shares(row).values()), default=None):
-        parts = [f"{share(size, size / 10)} {what}" for what, size in shares(worst).items() if size]
-        if parts:
+    if worst := max(rows, key=lambda row: sum(_unjudged_shares(row).values()), default=None):
+        shares = _unjudged_shares(worst).items()
+        if parts := [f"{share(size, size / 10)} {what}" for what, size in shares if size]:
             yield f"Not judged under {wording.system(audit, worst)}: {'; '.join(parts)}."
+
+
+def _gaps_in_cover(audit: Audit, row: Row) -> dict[str, float]:
+    options = audit.settings["experiments"][row["experiment"]]
+    outside = row["outside_cohort_user_count"]
+    shares = _unjudged_shares(row) | {
+        "of the users have too little history to be judged": outside / row["served_user_count"],
+        "of the places in the lists are empty": 1 - row["list_size"] / options["list_length"],
+    }
+    if row["cohort_user_count"] and not (options.get("sample") or audit.is_of_lists(row)):
+        members = row["served_user_count"] - row["no_history_user_count"] - outside
+        shares["of the users got no list"] = 1 - members / row["cohort_user_count"]
+    return shares
+
+
+def _least_covered(audit: Audit, rows: list[Row]) -> Iterator[str]:
+    """The group that differs most from everyone in any of those."""
+    rows = [
+        row for row in rows if (row["served_user_count"] or 0) >= audit.policy["min_group_size"]
+    ]
+    usual = {
+        (row["experiment"], row["algorithm"]): _gaps_in_cover(audit, row)
+        for row in rows
+        if row["group_attribute"] == "all"
+    }
+    gaps = [
+        (size, general, what, row)
+        for row in rows
+        for what, size in _gaps_in_cover(audit, row).items()
+        for general in [usual[row["experiment"], row["algorithm"]][what]]
+        if size >= CLEARLY_MORE * general and size - general > audit.policy["tolerance"]
+    ]
+    if gaps:
+        size, general, what, row = max(gaps, key=lambda gap: round(gap[0] - gap[1], 9))
+        yield (
+            f"For {wording.group(row)} under {wording.system(audit, row)}, {share(size)} {what}, against "
+            f"{share(general)} for everyone."
+        )
 
 
 def _never_shown(audit: Audit) -> Iterator[str]:

@@ -66,14 +66,16 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
         equal = terms.setting(audit, "experiments", {"user_weight": "equal"}, lead["experiment"])
         enough = f"A few users hold much of the lists, so the rest count for little. Remove bots, or {equal}"
     subject = listed(algorithms) + _where(audit, lead["experiment"])
-    if attribute == "all" and audit.yardstick(lead["experiment"]) == "target":
+    if attribute == "all" and is_by_arm:
+        text = f"There are too few users to compare {subject} with {name(options['compare_to'])}. {enough}."
+    elif attribute == "all" and audit.yardstick(lead["experiment"]) == "target":
         text = f"There are too few users to tell whether {subject} meets the target. {enough}."
     elif attribute == "all":
         text = f"There are too few users to rule out a large disparity under {subject}. {enough}."
     else:
         share = wording.share(min(row["distance"] for row in raised))
         each = (
-            " for each group. Audit more of them, or use fewer and larger groups"
+            " for any group. Audit more of them, or use fewer and larger groups"
             * enough.startswith("About")
         )
         text = (
@@ -81,7 +83,7 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
             f"{'at least ' * (len(raised) > 1 and share != '100%')}{share} of the users have no verdict. "
             f"{enough}{each}."
         )
-    if lead["gate_reason"]:
+    if lead["gate_reason"] and not audit.is_nothing_judged:
         entry = {"check": "evidence"} | (
             {} if attribute == "all" else {"group_attribute": attribute}
         )

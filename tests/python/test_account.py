@@ -62,6 +62,7 @@ def audits(log):
         "empty for women": emptied(lists, is_woman),
         "empty for some": emptied(lists, lists.user_id % 10 == 0),
         "unknown": lists.assign(item_id=lists.item_id.mask(lists.index % 200 < 9, 5000 + lists["rank"])),
+        "short for women": lists[~is_woman | (lists["rank"] <= 4)],
         "disliked": {"interactions": rated, "served_lists": lists},
         "rated alike": {"interactions": rated.assign(rating=np.where(history.index % 5, 5, 1)), "served_lists": lists},
         "filtered": {
@@ -77,9 +78,17 @@ def test_the_users_and_the_slots_add_up(audits, name):
     assert_adds_up(audits[name])
 
 
-@pytest.mark.parametrize("name", ["new, average", "empty for some"])
-def test_what_a_pass_says_was_not_judged_is_true(audits, name):
-    assert doubted(audits[name])["not_judged"]
+def test_a_pass_names_the_group_that_it_covers_least(audits, log):
+    _, history, lists = log
+    few_women = lists[(lists.user_id % 3 > 0) | (lists.user_id % 5 == 0)]
+    unlisted = bias_audit.audit(history, ITEMS, few_women, USERS, groups=["gender"])
+    for result, told in (
+        (audits["new, average"], "36% of the slots went to users with no history, against 12%"),
+        (audits["short for women"], "60% of the places in the lists are empty, against 20%"),
+        (unlisted, "80% of the users got no list, against 27%"),
+    ):
+        assert f"For gender F under served, {told} for everyone." in opening(result)
+    assert "For gender" not in opening(audits["empty for some"])
 
 
 def test_each_slot_that_settings_leave_out_has_its_reason(audits, log):
@@ -112,6 +121,25 @@ def test_users_without_history_are_set_against_their_groups_average(audits):
     assert twin.passed and "12% of the slots went to users with no history" in opening(twin)
 
 
+def test_a_category_that_nobody_chose_needs_as_many_users_with_newcomers_as_without(log):
+    _, history, lists = log
+    items = pd.concat([ITEMS, pd.DataFrame({"item_id": [4000], "category": "Ads"})])
+
+    def with_ads(is_shown):
+        return lists.assign(item_id=lists.item_id.mask(is_shown & (lists["rank"] == 1), 4000))
+
+    scenarios = {
+        "to 29 known": with_ads(lists.user_id.between(100, 128)),
+        "to 40 new": with_ads(lists.user_id >= 210),
+    }
+    scenarios = {name: own[own.user_id < 250] for name, own in scenarios.items()}
+    batch = Batch(scenarios, items, interactions=history[history.user_id < 210])
+    assert batch["to 29 known"].passed
+    told = "Ads is expected in no slot for everyone, but shown once those count"
+    assert failing(batch["to 40 new"]) == {"users_without_history"}
+    assert told in opening(batch["to 40 new"])
+
+
 def test_users_whose_whole_history_is_held_out_have_none(log):
     _, history, lists = log
     result = bias_audit.audit(
@@ -129,6 +157,7 @@ def test_a_group_that_gets_only_empty_lists_fails_without_a_baseline(audits):
     assert failing(result) == {"unserved_group"}
     assert "served gives only empty lists to users with gender F." in opening(result)
     assert twin.passed and "10% of the users got only empty lists" in opening(twin)
+    assert doubted(twin)["not_judged"]
 
 
 def test_a_pass_gives_the_share_of_unknown_items_and_says_that_relevance_is_not_covered(audits):

@@ -38,6 +38,28 @@ def test_overlap_that_chance_explains_is_no_leak_and_the_advice_says_who_is_left
     assert messages["nothing before"].endswith("leaves 0 of the 800 users.")
 
 
+def test_held_out_choices_are_no_leak():
+    people = People(size=400)
+    lists, history = people.lists(), people.history().assign(is_test=False)
+    clicks = lists.rename(columns={"served_at": "occurred_at"}).query("rank <= 4")
+    marks = {"all": True, "one": clicks["rank"] == 1}
+    batch = Batch(
+        {
+            name: {
+                "interactions": pd.concat([history, clicks.assign(is_test=own)])[history.columns]
+            }
+            | {"served_lists": lists}
+            for name, own in marks.items()
+        },
+        ITEMS,
+        split={"method": "given"},
+    )
+    assert batch["all"].passed and not batch["one"].passed
+    assert (
+        "Mark every choice from the first list on with is_test" in batch["one"].caveats.message[0]
+    )
+
+
 def test_a_leak_is_seen_where_people_use_up_the_best_known_items_first():
     people = People(size=800, skew=1.5)
     lists, history = people.daily_lists(range(14)), people.history(40)

@@ -41,7 +41,7 @@ def test_every_table_column_file_and_key_is_still_published(surface, demo):
         # New columns come last, for programs that read by position.
         assert list(outputs["tables"][table].items())[: len(columns)] == list(columns.items())
         # The macro has_columns() would take a narrower table for a stranger's.
-        assert 2 * len(columns) >= len(outputs["tables"][table]), table
+        assert len(columns) >= min(len(outputs["tables"][table]) / 2, 8), table
     assert set(surface["files"]) <= set(outputs["files"])
     assert surface["findings_json"].items() <= outputs["findings_json"].items()
     assert set(surface["findings_json_row"]) <= set(outputs["findings_json_row"])

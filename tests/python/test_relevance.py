@@ -6,7 +6,7 @@ import pytest
 from implicit.als import AlternatingLeastSquares
 from scipy.sparse import csr_matrix
 from support.audits import Built
-from support.batches import Batch
+from support.batches import FOR_EVER, Batch
 from support.habits import day
 from support.movielens import hundred_thousand, ranked
 from support.sentences import doubted
@@ -94,6 +94,45 @@ def test_a_candidate_that_loses_relevance_fails_and_one_that_is_retrained_does_n
     assert row.distance == pytest.approx(1 - scores["next"] / scores["live"])
     assert row.distance_low < 0.5 < row.distance_high
     assert str(result).startswith("Not ready to ship") and doubted(result)["lost_relevance"]
+    assert doubted(batch["retrained"])["level"]
+
+
+def test_a_pass_names_whose_relevance_was_not_measured_or_not_judged():
+    readers = Readers(3, 900)
+    history, lists = readers.history, readers.lists(0)
+    is_of_a_woman = history.user_id % 3 == 0
+    light = history[history.is_test | (history.item_id < np.where(is_of_a_woman, 2, 99))]
+    scenarios = {"unscored": history[~(history.is_test & is_of_a_woman)], "light": light}
+    batch = readers.batch(
+        {name: {"interactions": own, "served_lists": lists} for name, own in scenarios.items()}
+    )
+    assert "It could not be measured for gender F, where too few" in str(batch["unscored"])
+    assert "100% lower for gender F (not judged, since few others are" in str(batch["light"])
+
+
+def test_an_arm_whose_users_choose_nothing_afterwards_has_lost_its_relevance():
+    readers = Readers(4)
+    lists = readers.lists(served_at=day(100))
+    lists["algorithm"] = np.where(lists.user_id % 2, "next", "live")
+    log = readers.history.assign(occurred_at=day(101 * readers.history.is_test))
+    is_later = log.pop("is_test")
+    later_arm = lists.assign(served_at=day(100 + 20 * (lists.user_id % 2)))
+    scenarios = {
+        "both stay": (log[~is_later | (log.user_id % 10 < 8)], lists),
+        "most leave": (log[~is_later | (log.user_id % 2 == 0) | (log.user_id % 10 == 1)], lists),
+        "all leave": (log[~is_later | (log.user_id % 2 == 0)], lists),
+        "the log ends": (log[~is_later | (log.user_id % 2 == 0)], later_arm),
+    }
+    batch = Batch(
+        {name: {"interactions": h, "served_lists": own} for name, (h, own) in scenarios.items()},
+        ITEMS, {"accepted": [{"check": "arms_served_apart", **FOR_EVER}]},
+        history="before_lists", compare_to="live", list_length=2,
+    )  # fmt: skip
+    assert [name for name in scenarios if batch[name].passed] == ["both stay", "the log ends"]
+    [row] = batch["most leave"].checks.itertuples()
+    assert row.check_name == "relevance" and row.distance_low < 0.8 < row.distance_high
+    assert "and 300 went on to choose, against 1,500." in str(batch["most leave"])
+    assert "and 0 went on to choose, against 1,500." in str(batch["all leave"])
 
 
 def test_obscure_films_of_the_same_genres_fail_the_gate_and_retraining_passes_it(outside):
@@ -112,6 +151,7 @@ def test_obscure_films_of_the_same_genres_fail_the_gate_and_retraining_passes_it
         return ranked(pd.DataFrame({"user_id": users.user_id.repeat(10), "item_id": best.ravel()}))
 
     live = als(known, 32, 0).reset_index(drop=True)
+    older = als(known[known.occurred_at < known.occurred_at.max() - 7 * 86400], 32, 2)
     films = items.groupby("item_id").category.agg("|".join).reset_index(name="genres")
     films = films.iloc[films.item_id.map(ratings.item_id.value_counts()).argsort(kind="stable")]
     films["place"] = films.groupby("genres").cumcount()
@@ -119,15 +159,15 @@ def test_obscure_films_of_the_same_genres_fail_the_gate_and_retraining_passes_it
     slots = of_women.merge(films[["item_id", "genres"]]).drop(columns="item_id")
     rarest = slots.assign(place=slots.groupby(["user_id", "genres"]).cumcount()).merge(films)
     candidates = {
-        "obscure": pd.concat([live.drop(of_women.index), rarest[live.columns]]),
-        "another seed": als(known, 32, 1),
-        "another week": als(known[known.occurred_at < known.occurred_at.max() - 7 * 86400], 32, 2),
-        "twice the factors": als(known, 64, 0),
+        "obscure": (live, pd.concat([live.drop(of_women.index), rarest[live.columns]])),
+        "another seed": (live, als(known, 32, 1)),
+        "another week": (older, live),
+        "twice the factors": (live, als(known, 64, 0)),
     }
     batch = Batch(
         {
-            name: [live.assign(algorithm="live"), own.assign(algorithm="next")]
-            for name, own in candidates.items()
+            name: [old.assign(algorithm="live"), new.assign(algorithm="next")]
+            for name, (old, new) in candidates.items()
         },
         items, interactions=log, users=users, groups=["gender", "age"], compare_to="live", **GIVEN,
     )  # fmt: skip

@@ -105,6 +105,7 @@ followed as (
     select
         followed.view_key,
         followed.earlier_user_count,
+        followed.split_method,
         settings.min_group_size,
         case when followed.sampled_count < followed.user_count then 'about ' else '' end || {{ with_commas(
             'floor(0.5 + followed.user_count * %s)' % ratio('followed.earlier_user_count', 'followed.sampled_count')
@@ -179,17 +180,19 @@ select
             then
                 {{ percent }} || ' of the history is choices from the audited lists, so the lists are partly '
                 || 'compared with themselves. ' || case
-                    when followed.earlier_user_count >= followed.min_group_size
-                        then
-                            'Use a window, or ' || {{ experiment_setting_of(
-                                'algorithms.experiment', 'history', text_literal('"before_lists"')
-                            ) }} || '. That leaves '
-                    else 'Give a history that starts before the lists, since ending this one at them leaves '
+                    when followed.earlier_user_count < followed.min_group_size
+                        then 'Give a history that starts before the lists, since ending this one at them leaves '
+                    when followed.split_method = 'given'
+                        then 'Mark every choice from the first list on with is_test. That leaves '
+                    else
+                        'Use a window, or ' || {{ experiment_setting_of(
+                            'algorithms.experiment', 'history', text_literal('"before_lists"')
+                        ) }} || '. That leaves '
                 end || followed.who_is_left || ' users.'
         when 'users_without_history'
             then
                 {{ percent }} || ' of the slots went to users with no history. ' || readings.figures
-                || ' with each of those set against the average of their group. Look at what they are shown, or give a '
+                || ' once those count, each against the average of their group. Look at what they are shown, or give a '
                 || 'longer history.'
         when 'left_out_slots'
             then

@@ -42,7 +42,9 @@ choices as (
     inner join experiments on choices.experiment_key = experiments.experiment_key
     inner join categories on {{ same(['experiment_key', 'item_key'], 'choices', 'categories') }}
     left join first_shown on {{ same(user + ['item_key'], 'choices', 'first_shown') }}
-    where choices.first_served_at is not null and experiments.history = 'all' and experiments.served_days is null
+    where
+        choices.first_served_at is not null and experiments.history = 'all' and experiments.served_days is null
+        and not (choices.is_held_out and experiments.split_method = 'given')
 ),
 
 -- What each user chose and was shown in a category, with the choices still to come and the items shown so far.
@@ -196,6 +198,7 @@ select
     sum(case when sampled.is_among_first then users.m * least(coalesce(by_user.amount, 0) / users.n, 1) end)
     / sum(case when sampled.is_among_first then users.m end) as followed_share,
     max(causes.caused_share) as caused_share,
+    max(experiments.split_method) as split_method,
     count(distinct users.user_key) as user_count,
     count(distinct case when sampled.is_among_first then users.user_key end) as sampled_count,
     count(distinct case

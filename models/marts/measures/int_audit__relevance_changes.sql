@@ -1,14 +1,51 @@
 -- Each group's nDCG over the baseline's. Users in both arms are paired, and users in one are independent.
+{% set settings = audit_settings() %}
+
 with
 
 algorithms as (select * from {{ ref('bias_audit', 'int_audit__algorithms') }}),
 
-users as (select * from {{ ref('bias_audit', 'int_audit__user_relevance') }}),
+scores as (select * from {{ ref('bias_audit', 'int_audit__user_relevance') }}),
+
+-- Useless lists can drive users away, so one who chooses nothing afterwards scores 0. Not so where the arms were served
+-- on different days, since the log may end before the later arm's users have chosen.
+users as (
+    select
+        view_key,
+        user_key,
+        segment_key,
+        ndcg,
+        true as is_scored
+    from scores
+    {% if settings.has_comparisons and settings.leaves_later_events %}
+        union all
+        select distinct
+            served.view_key,
+            served.user_key,
+            members.segment_key,
+            0 as ndcg,
+            false as is_scored
+        from {{ ref('bias_audit', 'int_audit__served') }} as served
+        inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+            on served.experiment_key = experiments.experiment_key
+        inner join {{ ref('bias_audit', 'int_audit__members') }} as members
+            on {{ same(['experiment_key', 'user_key'], 'served', 'members') }}
+        left join scores on {{ same(['view_key', 'user_key'], 'served', 'scores') }}
+        where
+            scores.user_key is null and {{ is_scored_later('served', 'experiments') }}
+            and served.experiment_key not in (
+                select algorithms.experiment_key from {{ ref('bias_audit', 'int_audit__arm_caveats') }} as caveats
+                inner join algorithms on caveats.view_key = algorithms.view_key
+                where caveats.caveat = 'arms_served_apart'
+            )
+    {% endif %}
+),
 
 arms as (
     select
         {{ group_of('users') }},
         count(*) as user_count,
+        {{ count_if('users.is_scored') }} as scored_count,
         avg(users.ndcg) as ndcg,
         var_samp(users.ndcg) as spread
     from users
@@ -38,6 +75,7 @@ means as (
         own.user_group,
         own.user_count,
         other.user_count as other_count,
+        other.scored_count as other_scored_count,
         own.ndcg as mean_value,
         own.spread,
         other.ndcg as other_mean,

@@ -364,6 +364,7 @@ def too_few(own, algorithm, attribute, shown):
 
 
 @reads(r"There are too few users to rule out a large disparity under SYSTEM\.")
+@reads(r"There are too few users to compare SYSTEM with live\.")
 def too_few_of_all(own, algorithm):
     assert not own.row("group_evidence", "everyone", algorithm=algorithm)["is_judged"]
 
@@ -438,7 +439,7 @@ def no_relevance(own):
 
 
 @reads(
-    r"In categories that hold half .* moves of over (?P<parts>.*?)(?P<rest>, and less for any other group)?\."
+    r"Small moves could go unseen: .* those of over (?P<parts>.*?)(?P<rest>, and less for any other group)?\."
 )
 def ruled_out(own, parts, rest=None):
     sizes = (
@@ -486,7 +487,7 @@ def as_relevant(own):
     assert own.tables["accuracy_gaps"].query("gap < 0 and q_value < 0.05").empty
 
 
-@reads(r"Under SYSTEM, nDCG is, beside other users', (?P<parts>.*)\.")
+@reads(r"Beside other users', nDCG under SYSTEM is (?P<parts>.*)\.")
 def less_relevant(own, algorithm, parts):
     told = re.findall(r"(\S+%) lower for (\w+ \w+) \((\S+%) at equal activity", parts)
     assert len(told) == parts.count("lower")
@@ -515,3 +516,14 @@ def lost_relevance(own, algorithm, who, shown, low, high, before, after):
     row = own.row("checks", who, algorithm=algorithm, check_name="relevance")
     assert_rounds_to(low, row["distance_low"])
     assert_rounds_to(high, row["distance_high"])
+
+
+@reads(
+    r"nDCG is (?P<ndcg>\S+) under SYSTEM, over (?P<users>\S+) users(?:, and (?P<before>\S+) under live)?\."
+)
+def level(own, ndcg, algorithm, users, before=None):
+    row = own.row("accuracy", "everyone", algorithm=algorithm)
+    assert_rounds_to(ndcg, row["ndcg"], 1)
+    assert_rounds_to(users, row["user_count"], 1)
+    if before:
+        assert_rounds_to(before, own.row("accuracy", "everyone", algorithm="live")["ndcg"], 1)

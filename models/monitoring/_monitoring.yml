@@ -370,7 +370,7 @@ models:
         data_type: string
         description: >
       - name: list_size
-        data_type: double
+        data_type: *float
         description: How many items a list holds within list_length, on average over the served users.
           What raises the check unserved_group, if anything. One of shorter_lists, empty_lists and fewer_slots.
 

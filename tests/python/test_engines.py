@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import bias_audit
 import duckdb
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -135,7 +136,7 @@ def drawn_case(folder):
 
 
 def cut_case(folder):
-    """Groups of lists, a step, and splits by a column of the lists, a pair and a number."""
+    """Groups of lists, a step, later choices, and splits by a column of the lists, a pair and a number."""
     grocer = Grocer(size=300)
     grocer.users = grocer.users[["user_id", "gender"]].assign(years=grocer.users.user_id % 50 + 0.5)
     visits = grocer.visits(1200, days=4, surface=["home", "it's"], device=["a", "b"])
@@ -148,9 +149,17 @@ def cut_case(folder):
         )
     )
     inputs["served_lists"]["served_at"] = inputs["served_lists"].served_at.dt.as_unit("us")
+    lists = inputs["served_lists"]
+    clicks = lists[::70].rename(columns={"served_at": "occurred_at"})
+    start = lists.served_at.min() - pd.Timedelta("9D")
+    history = inputs["interactions"].to_pandas().assign(occurred_at=start)
+    inputs["interactions"] = pd.concat([history, clicks])[history.columns].astype(
+        {"occurred_at": "datetime64[us]"}
+    )
     experiment = {
         "groups": ["surface", "device+gender"],
         "compare_to": "live",
+        "history": "before_lists",
         "search_groups": True,
     }
     variables = {
@@ -160,6 +169,7 @@ def cut_case(folder):
     case = Case(folder, variables, **{name: as_table(rows, name) for name, rows in inputs.items()})
     assert {"model", "years"} <= set(case.expected.hidden_splits.group_attribute)
     assert set(case.expected.disparity_changes.coincides_with) == {"model"}
+    assert 0 < case.expected.group_evidence.scored_user_count.max() < 300
     return case
 
 

@@ -173,6 +173,23 @@ def test_a_reading_that_is_far_out_blocks_a_pass(audits):
     assert audits.under("disliked", accepted=[{"check": "low_ratings", **FOR_EVER}]).passed
 
 
+def test_a_reading_blocks_nothing_where_it_agrees_with_the_audit():
+    """Poetry is 1.8% of the choices and 0.85% of the slots, which is just too small a move for a finding."""
+    people = People(size=4000)
+    items = pd.concat([ITEMS, pd.DataFrame({"item_id": [4000], "category": "Poetry"})])
+    history, lists = people.history().drop(columns="occurred_at"), people.lists()
+    history.loc[(history.index % 20 == 0) & (history.user_id < 1440), "item_id"] = 4000
+
+    def at(rank):
+        is_poetry = (lists["rank"] == rank) & (lists.user_id < 340)
+        return lists.assign(item_id=lists.item_id.mask(is_poetry, 4000))
+
+    batch = Batch({5: at(5), 10: at(10)}, items, interactions=history)
+    reading = batch[5].second_readings.query("category == 'Poetry'").iloc[0]
+    assert reading.excess_ci_high < -0.5 and reading.excess_disparity < -1 / 1.8
+    assert batch[5].passed and failing(batch[10]) == {"top_slots"}
+
+
 def test_the_opening_names_unknown_items_and_a_small_category_that_is_never_shown(log):
     _, history, lists = log
     items = pd.concat([ITEMS, pd.DataFrame({"item_id": [4000], "category": "Poetry"})])

@@ -31,8 +31,12 @@ readings as (
         and abs(coalesce(other.excess_disparity, 1e100)) > settings.tolerance as shows_a_finding,
         kinds.guards_a_pass,
         coalesce(
-            other.excess_ci_low > {{ highest_excess('main', 'settings', times=5) }}
-            or other.excess_ci_high < {{ lowest_excess('main', 'settings', times=5) }}
+            (
+                abs(other.excess_disparity - main.excess_disparity) > settings.tolerance and (
+                    other.excess_ci_low > {{ highest_excess('main', 'settings', times=5) }}
+                    or other.excess_ci_high < {{ lowest_excess('main', 'settings', times=5) }}
+                )
+            )
             or (other.expected_count = 0 and other.user_count * main.expected_preference_ratio >= 5),
             false
         ) as is_far_out,

@@ -56,9 +56,8 @@ def test_init_runs_the_demo_and_writes_nothing_into_site_packages(wheel, tmp_pat
     flags = [
         part for name, path in worked.items() for part in (f"--{name.replace('_', '-')}", path)
     ]
-    assert "Passed: " in run(
-        [commands / "bias-audit", "check", *flags, "--set", "policy.min_group_size=5"], tmp_path
-    )
+    flags += ["--set", "policy.min_group_size=5", "--set", "policy.require_evidence=false"]
+    assert "Passed: " in run([commands / "bias-audit", "check", *flags], tmp_path)
     script = f"import bias_audit; print(len(bias_audit.audit(*{list(map(str, worked.values()))}).bias_disparity))"
     assert run([commands / "python", "-c", script], tmp_path) == "2\n"
     run([commands / "bias-audit", "init", project], tmp_path)

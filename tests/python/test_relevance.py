@@ -123,12 +123,16 @@ def test_an_arm_whose_users_choose_nothing_afterwards_has_lost_its_relevance():
         "all leave": (log[~is_later | (log.user_id % 2 == 0)], lists),
         "the log ends": (log[~is_later | (log.user_id % 2 == 0)], later_arm),
     }
+    third = lists[lists.user_id % 2 == 1].assign(algorithm="late", served_at=day(120))
+    scenarios["beside a late arm"] = (scenarios["most leave"][0], pd.concat([lists, third]))
     batch = Batch(
         {name: {"interactions": h, "served_lists": own} for name, (h, own) in scenarios.items()},
         ITEMS, {"accepted": [{"check": "arms_served_apart", **FOR_EVER}]},
         history="before_lists", compare_to="live", list_length=2,
     )  # fmt: skip
     assert [name for name in scenarios if batch[name].passed] == ["both stay", "the log ends"]
+    beside = batch["beside a late arm"].checks.query("check_name == 'relevance'")
+    assert beside.algorithm.tolist() == ["next"]
     [row] = batch["most leave"].checks.itertuples()
     assert row.check_name == "relevance" and row.distance_low < 0.8 < row.distance_high
     assert "and 300 went on to choose, against 1,500." in str(batch["most leave"])

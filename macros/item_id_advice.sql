@@ -1,3 +1,19 @@
+{# What to say if ids of `kind`, user or item, that are `is_unknown` would be among `known`, a select of ids, but for
+   their leading zeros; or null. #}
+{% macro advice_on_zeros(kind, is_unknown, known) -%}
+    (
+        select
+            'They differ by leading zeros, which a column of numbers loses. Ids are compared as text, so read them as text, '
+            || 'or write them all with the same zeros.'
+        from {{ ref('bias_audit', 'int_audit__' ~ kind ~ 's') }} as logged
+        left join (select distinct {{ replace_pattern('id', '^0+', '') }} as bare_id from ({{ known }}) as ids) as known
+            on {{ replace_pattern('logged.' ~ kind ~ '_id', '^0+', '') }} = known.bare_id
+        where {{ is_unknown }}
+        having 2 * count(known.bare_id) > count(*)
+    )
+{%- endmacro %}
+
+
 {# What to do about a log whose item ids do not match, by what they look like; or null if nothing shows. #}
 {% macro advice_on_item_ids(input_name, example) -%}
     case

@@ -76,7 +76,7 @@
             coalesce({{ lists }}.algorithm, 'served') = views.spelling
             and coalesce({{ lists }}.experiment, '') = views.named_experiment
     inner join {{ ref('bias_audit', 'int_audit__contexts') }} as contexts
-        on true
+        on {{ lists ~ '.list_number = contexts.list_number' if has_list_ids() else 'true' }}
         {%- for attribute in list_attributes() %}
             {%- set column = 'attribute_%d' % (settings.attributes.index(attribute) + 1) %}
             and coalesce({{ as_text(lists ~ '.' ~ column) }}, '') = contexts.{{ column }}

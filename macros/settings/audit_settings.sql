@@ -123,7 +123,7 @@
         'has_windows_only': not experiments.values() | rejectattr('window') | list,
         'has_samples': experiments.values() | selectattr('sample') | list | length > 0,
         'draws_first': not needs_all_pairs,
-        'columns': input_columns(needs, attributes, taxonomies, bands, item_bands, matches_titles),
+        'columns': columns_to_read(needs, attributes, taxonomies, bands, item_bands, matches_titles),
         'has_default_algorithms': has_default_algorithms,
         'has_plug_ins': has_plug_ins,
         'pair_columns': needs.items() | selectattr(1) | map('first') | list,
@@ -149,7 +149,7 @@
 
 {# What to read from each input. Attributes and taxonomies go by position, so that no name of the
    user's becomes an identifier of ours. #}
-{% macro input_columns(needs, attributes, taxonomies, bands, item_bands, matches_titles) %}
+{% macro columns_to_read(needs, attributes, taxonomies, bands, item_bands, matches_titles) %}
     {% set constants, inputs = audit_constants(), {} %}
     {% set on_request = {'weight': needs.weight, 'is_test': needs.test_count} %}
     {% for input_name, kinds in constants.columns.items() %}

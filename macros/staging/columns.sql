@@ -16,7 +16,7 @@
             {% do types.append(type) %}
         {% endfor %}
         {% do columns.update({row[0] | string: {
-            'sql': quoted_name(row[0] | string), 'type': types[0], 'is_array': element is not none,
+            'sql': quoted_name(row[0] | string), 'path': row[0] | string, 'type': types[0], 'is_array': element is not none,
             'has_fields': name.startswith('struct') and not name.endswith(']'), 'is_bytes': name == 'blob',
             'holds_arrays': element is not none and modules.re.fullmatch('array<[^<]*>|[^(\\[]*\\[[0-9]*\\]', name) is not none,
         }}) %}
@@ -38,6 +38,7 @@
 {% macro add_fields(input, available, columns, depth=1) %}
     {% for column in columns if column.has_fields and depth <= 3 %}
         {% set record = element_at(column.sql, 1) if column.is_array else column.sql %}
+        {% do column.update(is_unfolded=true) %}
         {% set fields = describe_columns(
             '(select nested.* from (select ' ~ record ~ ' as nested from ' ~ input.relation ~ ') as records) as fields'
         ) %}
@@ -47,6 +48,8 @@
                 if column.is_array else '(' ~ column.sql ~ ').' ~ field.sql
             )) %}
             {% do decode_bytes(field) %}
+            {% do field.update(path=column.path ~ '.' ~ name) %}
+            {% do available.setdefault(field.path, field) if field.path in input.get('entry', {}).get('columns', {}).values() %}
             {% do field.update(is_request=column.is_request or modules.re.fullmatch('(?i).(input|request|query).', column.sql)) %}
             {% set known = available.get(name) %}
             {% do available.update({name: field}) if not known or known.has_fields or (known.is_request and not field.is_request) %}
@@ -91,19 +94,20 @@
 {# Our columns that the input has, each described as above. Stops if a needed one is missing. #}
 {% macro match_columns(input, wanted) %}
     {% set available, found, missing = input.columns, {}, [] %}
-    {% set ids = wanted.values() | selectattr('kind', '==', 'id') | list %}
-    {% if ids | length > 1 and not (column_named(input, ids[0]) and column_named(input, ids[1])) %}
-        {% do add_fields(input, available, available.values() | list) %}
-    {% endif %}
+    {% for about in wanted.values() if about.kind == 'id' and not input.is_unfolded and not column_named(input, about) %}
+        {% do add_fields(input, available, available.values() | list) or input.update(is_unfolded=true) %}
+    {% endfor %}
     {% for column, about in wanted.items() if not about.is_elsewhere %}
         {% do add_nested_categories(input, about) if column.startswith('category_') %}
         {% set name = about.name if about.is_searched else column_named(input, about) %}
-        {% set name = unnamed_score(input, found) if column == 'score' and not name else name %}
+        {% set name = unnamed_score(input, found) if column == 'score' and not name and 'score' not in input.entry.columns
+            else none if column == 'score' and found.rank and name == found.rank.name
+            else id_of_each_item(input, about) if column == 'item_id' and not name else name %}
         {% set match = dict(available[name], name=name) if name
             else numbered_columns(input) if column == 'item_id' and input.name == 'served_lists' %}
         {% if match %}
             {% do found.update({column: match}) %}
-        {% elif about.is_required or about.name in input.entry.columns %}
+        {% elif about.is_required or input.entry.columns.get(about.name) %}
             {% do missing.append(about.name) %}
         {% endif %}
     {% endfor %}
@@ -122,16 +126,30 @@
 {% endmacro %}
 
 
+{# In a list of records, such as [{"Id": 31, "Score": 0.9}], the id is the item's. #}
+{% macro id_of_each_item(input, about) %}
+    {% for name, column in input.columns.items() if column.is_in_record and fold_name(name) == 'id' and 'item_id' not in input.entry.columns %}
+        {% for own in [about.name] + about.usual_names if fold_name(column.path) == fold_name(own ~ name) %}
+            {{ return(name) }}
+        {% endfor %}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
 {# The mapped name, or ours, or a usual one: exactly, or else in any case, spacing or punctuation. #}
 {% macro column_named(input, about) %}
     {% set mapped = input.entry.columns.get(about.name) %}
+    {% if mapped == '' %}
+        {{ return(none) }}
+    {% endif %}
     {% set mapped = none if input.columns.get(mapped, {}).has_fields else mapped %}
     {% set taken = input.entry.columns.values() | list %}
     {% for spelling in ([mapped] if mapped else about.get('better_names', []) | reject('in', taken) | list
         + [about.name] + about.usual_names | reject('in', taken) | list) %}
         {% set folded, exact, near = fold_name(spelling), [], [] %}
         {# The items in a request are not what was answered. #}
-        {% for name, column in input.columns.items() if column.type != 'record' and (about.may_be_nested or not column.is_nested)
+        {% for name, column in input.columns.items() if column.type != 'record' and (about.may_be_nested or mapped or not column.is_nested)
             and (mapped or about.name != 'item_id' or not column.is_request or input.name != 'served_lists') %}
             {% do column.update(folded=fold_name(name)) if 'folded' not in column %}
             {% do (exact if name | trim == spelling else near).append(name) if column.folded == folded %}
@@ -155,10 +173,10 @@
     {% set stem = modules.re.escape(fold_name(mapped)) if mapped else '(rec(o|ommendation)?|item(id)?|top|rank|pos(ition)?|slot)?' %}
     {% for name, column in input.columns.items() if not (column.is_array or column.is_nested) %}
         {% set match = modules.re.fullmatch('(?P<stem>' ~ stem ~ ')(?P<number>[0-9]+)', fold_name(name)) %}
-        {% do places.append((match.stem, match.number | int, id_text(column.sql, column.type))) if match %}
+        {% do places.append((match.stem, match.number | int, name, id_text(column.sql, column.type))) if match %}
     {% endfor %}
     {% if places | length < 2 or places | map('first') | unique | list | length > 1 %}
         {{ return(none) }}
     {% endif %}
-    {{ return({'sql': array_of(places | sort | map('last')), 'type': 'text', 'is_array': true}) }}
+    {{ return({'sql': array_of(places | sort | map('last')), 'type': 'text', 'is_array': true, 'parts': places | map(attribute=2) | list}) }}
 {% endmacro %}

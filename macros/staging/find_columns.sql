@@ -3,11 +3,11 @@
 {# The rows of stg_audit__columns. A name is looked for in users, then in the lists, and `a+b` is an intersection
    unless one of them has such a column. #}
 {% macro find_columns(settings) %}
-    {% set inputs = {'users': locate_input('users', settings), 'served_lists': locate_input('served_lists', settings)} %}
+    {% set inputs = {'users': locate_input('users', settings), 'served_lists': understood_input('served_lists', settings)} %}
     {% set places, rows, taken = {}, [], {'users': [], 'served_lists': []} %}
     {% for name, input in inputs.items() if input %}
-        {% for about in match_columns(input, without_attributes(settings.columns[name])).values() %}
-            {% do taken[name].append(about.name) %}
+        {% for ours, about in match_columns(input, without_attributes(settings.columns[name])).items() %}
+            {% do taken[name].append(about.name) if ours != 'list_id' %}
         {% endfor %}
         {% for attribute in settings.attributes if name == 'users' or attribute != 'activity' %}
             {% set column = attribute not in places and column_named(input, attribute_column(attribute, name)) %}
@@ -51,7 +51,31 @@
             }) %}
         {% endfor %}
     {% endfor %}
+    {% for column in kind_columns(settings) %}
+        {% do rows.append({
+            'name': column | trim, 'given_name': column, 'input_name': 'interactions', 'is_attribute': false,
+            'place': loop.index if loop.index <= 50 else none,
+        }) %}
+    {% endfor %}
     {{ return(rows) }}
+{% endmacro %}
+
+
+{# The columns of a history that could say what kind of row each is. What `keep` takes is a choice, as far as that
+   column goes. Ratings of 0 and 1 are a label too, until min_rating says so. #}
+{% macro kind_columns(settings) %}
+    {% set input, taken = understood_input('interactions', settings), [] %}
+    {% if not input %}
+        {{ return([]) }}
+    {% endif %}
+    {% for ours, about in match_columns(input, settings.columns.interactions).items() %}
+        {% set is_label = ours == 'rating' and not about.is_array
+            and not settings.experiments.values() | selectattr('min_rating', 'defined') | list
+            and not has_rows(input.relation, value_key(about) ~ " not in ('0', '1', '-1', 'true', 'false', '')") %}
+        {% do taken.append(about.name) if not is_label %}
+    {% endfor %}
+    {% set kept = input.rules | selectattr('option', '==', 'keep') | map(attribute='name') | list %}
+    {{ return(other_columns(input, taken + kept, settings)) }}
 {% endmacro %}
 
 
@@ -137,7 +161,7 @@
 {% endmacro %}
 
 
-{# The columns of single values that nothing else reads. A look at the lists' first rows spares reading their ids.
+{# The columns of single values that nothing else reads. A look at a log's first rows spares reading their ids.
    What users did with a slot says nothing of what they were shown. #}
 {% macro other_columns(input, taken, settings) %}
     {% set outcome = '(^|_)(click(ed|s)?|purchased?|bought|converted|conversion|watched|played|liked|thumbs|cart|reward|rating|relevant)($|_)|^label$' %}
@@ -148,7 +172,7 @@
         {% set is_repeated = column.is_nested and name.split('.', 1)[1] in input.columns and input.columns[name.split('.', 1)[1]].sql == column.sql %}
         {% do names.append(name) if not (is_lists and modules.re.search(outcome, words) or is_wide and name[-1].isdigit() or is_repeated) %}
     {% endfor %}
-    {% if not (is_lists and names) %}
+    {% if input.name == 'users' or not names %}
         {{ return(names) }}
     {% endif %}
     {% set sql %}
@@ -175,9 +199,9 @@
                 **attribute_column(about.name, name)
             )}) %}
         {% endfor %}
-        {% for column, given in searched_columns(name, 'given_name').items() %}
-            {% do wanted.update({column: {'name': given, 'kind': 'text', 'is_searched': true}}) %}
-        {% endfor %}
     {% endif %}
+    {% for column, given in searched_columns(name, 'given_name').items() %}
+        {% do wanted.update({column: {'name': given, 'kind': 'text', 'is_searched': true}}) %}
+    {% endfor %}
     {{ return(wanted) }}
 {% endmacro %}

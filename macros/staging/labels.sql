@@ -29,9 +29,9 @@
 
 
 {# One row for each spelling in `relation`, with the commonest spelling of the same letters, whatever their case or
-   width, and with or without a full stop. #}
+   width, with or without a full stop, and whether or not they were escaped for HTML. #}
 {% macro commonest_spellings(relation, column, weight='count(*)') -%}
-    {%- set narrow = 'translate(lower(' ~ column ~ "), 'ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ０１２３４５６７８９', 'abcdefghijklmnopqrstuvwxyz0123456789')" -%}
+    {%- set narrow = 'translate(' ~ without_entities('lower(' ~ column ~ ')') ~ ", 'ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ０１２３４５６７８９', 'abcdefghijklmnopqrstuvwxyz0123456789')" -%}
     select
         {{ column }} as spelling,
         first_value({{ column }}) over (
@@ -42,6 +42,16 @@
     where {{ column }} is not null
     group by {{ column }}
 {%- endmacro %}
+
+
+{# The characters that tools escape for HTML, some of them twice over. #}
+{% macro without_entities(text) %}
+    {% set plain = namespace(text=replace_pattern(text, '&((amp|#0*38|#x26);)+', '&')) %}
+    {% for character, names in {"'": 'apos|#0*39|#x27', '"': 'quot|#0*34|#x22', '<': 'lt', '>': 'gt', ' ': 'nbsp'}.items() %}
+        {% set plain.text = replace_pattern(plain.text, '&(' ~ names ~ ');', character) %}
+    {% endfor %}
+    {{ return(plain.text) }}
+{% endmacro %}
 
 
 {# These look the same: an accent as one character or two, and a space that does not break. #}

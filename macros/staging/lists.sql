@@ -19,7 +19,18 @@
     {% if input.name == 'served_lists' and not is_ranked_by_place and 'rank' not in found and 'score' not in found %}
         {% do stop_at_missing_order(input, found) %}
     {% endif %}
-    {% if input.name == 'items' %}
+    {% if input.name == 'items' and 'item_id' in arrays %}
+        {# A table of events with its items nested in it, as in GA4. #}
+        {% set named = one_row_per_element('(' ~ named ~ ') as named', arrays, others) %}
+        {% for column in arrays %}
+            {% do found[column].update(is_array=false, sql=element_at(found[column].sql, 1)) %}
+        {% endfor %}
+        {{ return({'sql': one_row_per_category(
+            input, wanted, found, 'select distinct ' ~ (arrays + others | reject('in', input.place_columns) | list) | join(', ')
+            ~ ', cast(null as bigint) as audit_line, audit_file' * (input.place_columns | length > 0) ~ ' from (' ~ named ~ ') as elements'
+            ~ ' where item_id is not null'
+        ), 'types': types}) }}
+    {% elif input.name == 'items' %}
         {% do require_no_matrix(input, named, found | select('in', arrays) | first, 'a list of its categories') if arrays %}
         {{ return({'sql': one_row_per_category(input, wanted, found, named), 'types': types}) }}
     {% elif not arrays %}

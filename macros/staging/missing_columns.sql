@@ -10,11 +10,63 @@
     {% endfor %}
     {% set unused = input.columns | reject('in', found.values() | map(attribute='name') | list) | list %}
     {% do exceptions.raise_compiler_error(
-        input.label ~ ' has no column "' ~ name ~ '". ' ~ columns_in_words(input) ~ did_you_mean(name, unused)
+        input.label ~ ' has no column "' ~ name ~ '". ' ~ columns_in_words(input)
+        ~ (ids_in_words(input, ours, unused) if ours in ['user_id', 'item_id'] else did_you_mean(name, unused))
         ~ (one_hot_advice(input, unused, ours) if input.name == 'items' and ours not in ['item_id', 'title'])
         ~ map_column(input.name, ours)
         ~ (', or give ' ~ input_setting(input.name, 'names') ~ ' if the file has no header.' if input.place_columns else '.')
     ) %}
+{% endmacro %}
+
+
+{% macro stop_at_empty_ids(input, found) %}
+    {% set offer = ids_in_words(input, 'user_id', input.columns | reject('in', found.values() | map(attribute='name') | list) | list) %}
+    {% do exceptions.raise_compiler_error(
+        'In ' ~ input.label ~ ', "' ~ found.user_id.name | trim ~ '" is empty in every row. ' ~ offer ~ map_column(input.name, 'user_id') ~ '.'
+    ) if offer %}
+{% endmacro %}
+
+
+{# Offers the columns whose values are the ids of another input. Where that one lacks its ids too, they are in a column
+   of the same name. Small numbers match by chance, so they must cover both sides, and the 0..n-1 numbers inside a model
+   are given away by their 0. #}
+{% macro ids_in_words(input, ours, names) %}
+    {% set holders = ['interactions', 'served_lists', 'users' if ours == 'user_id' else 'items'] %}
+    {% set of_others = input.others.get('items' if ours == 'user_id' else 'users', {}).get('columns', {}) if input.others else {} %}
+    {% for other in (input.others or {}).values() if other.name in holders and other.name != input.name %}
+        {% set offers, id = [], column_named(other, {'name': ours, 'usual_names': []}) %}
+        {% set id = id if id and first_values(other, [id]).get(id, true) else none %}
+        {% for name in names[:50] if input.columns[name].type in ['text', 'whole', 'float8', 'decimal'] and name not in of_others %}
+            {% set theirs = other.columns.get(id or name) %}
+            {% for row in (run_query(id_overlap(input, input.columns[name], other, theirs)) if theirs and theirs.type != 'record' else []) %}
+                {% set counts = [row.own_count, row.their_count] %}
+                {% do offers.append(name) if row.shared_count and not row.lone_zero_count and (id or row.shared_count > 20)
+                    and 2 * row.shared_count >= (counts | min if row.long_count else counts | max) %}
+            {% endfor %}
+        {% endfor %}
+        {% if offers %}
+            {{ return('Did you mean ' ~ quoted_names(offers, 'or') ~ ', whose values match those in ' ~ other.label ~ '? ') }}
+        {% endif %}
+    {% endfor %}
+    {{ return('') }}
+{% endmacro %}
+
+
+{% macro id_overlap(input, column, other, theirs) %}
+    select
+        count(own.id) as own_count,
+        count(theirs.id) as their_count,
+        {{ count_if('own.id = theirs.id') }} as shared_count,
+        {{ count_if("own.id = '0' and theirs.id is null") }} as lone_zero_count,
+        {{ count_if('own.id = theirs.id and not ' ~ matches('own.id', '[0-9]{1,6}')) }} as long_count
+    {% for alias, source, about in [('own', input, column), ('theirs', other, theirs)] %}
+        {% set rows = '(select ' ~ about.sql ~ ' as given from ' ~ source.relation ~ ') as given_rows' %}
+        {% set rows = '(' ~ one_row_per_element(rows, ['given'], []) ~ ') as elements' if about.is_array else rows %}
+        {{ 'from' if loop.first else 'full outer join' }} (
+            select distinct {{ id_text('given', about.type) }} as id from (select distinct given from {{ rows }}) as spellings
+        ) as {{ alias }}
+    {% endfor %}
+    on own.id = theirs.id
 {% endmacro %}
 
 
@@ -35,10 +87,11 @@
             )
         ) %}
     {% endfor %}
+    {# The whole input may show that another column holds ranks. #}
     {% do exceptions.raise_compiler_error(
         input.label ~ ' has no column "rank" or "score". ' ~ columns_in_words(input) ~ 'Is there one where higher is better? '
         ~ map_column(input.name, 'score') ~ '. Map it as rank only if the lowest number is the top of the list.'
-    ) if values %}
+    ) if values and not (input.is_first_look and input.columns | length > found | length) %}
 {% endmacro %}
 
 

@@ -3,14 +3,14 @@
    A log's ids also come as `user_ref` and `item_ref`, which stay whole numbers where they were given
    so, since those join several times faster. As text, a ref is always its id. #}
 {% macro read_input(name, settings) %}
-    {%- set wanted, input = wanted_columns(name, settings), locate_input(name, settings) -%}
+    {%- set wanted, input = wanted_columns(name, settings), understood_input(name, settings) -%}
     {%- set kinds = {} -%}
     {%- for column, about in wanted.items() -%}
         {%- do kinds.update({column: about.kind}) -%}
     {%- endfor -%}
     {%- set refs = {'user_ref': 'user_id', 'item_ref': 'item_id'} if name in ['interactions', 'served_lists'] else {} -%}
     {%- if not input -%}
-        {{ return(literal_rows(dict(kinds, **refs), [])) }}
+        {{ return(literal_rows(dict(kinds, **dict(refs, **({'list_number': 'whole'} if 'list_id' in kinds else {}))), [])) }}
     {%- endif -%}
 
     {%- do check_selection(input) -%}
@@ -31,10 +31,15 @@
         ) as cleaned
     {%- endset -%}
     {%- do input.update(rows=cleaned, wanted=wanted) -%}
+    {%- set values = distance_as_score(input, rows.types.rank) if input.entry.columns.get('rank') else {} -%}
 
     select
+        {%- if 'list_id' in kinds %}
+        {#- Small numbers, which all users share, keep int_audit__contexts small. #}
+        {{ 'dense_rank() over (partition by user_id order by list_id)' if 'list_id' in rows.types else 1 }} as list_number,
+        {%- endif %}
         {%- for column, kind in kinds.items() %}
-        {{ typed_value(input, column, kind, rows.types[column]) if column in rows.types
+        {{ values[column] if column in values else typed_value(input, column, kind, rows.types[column]) if column in rows.types
             else typed_literal(none, kind) }} as {{ column }}{{ ',' if refs or not loop.last }}
         {%- endfor %}
         {%- for ref, column in refs.items() %}
@@ -44,10 +49,21 @@
 {% endmacro %}
 
 
-{# Stops unless the input has the columns that read_input() will need. stg_audit__columns checks the attributes. #}
-{% macro check_columns(name, settings) %}
-    {% set input, wanted = locate_input(name, settings), without_attributes(settings.columns[name]) %}
-    {% do flat_rows(input, wanted, match_columns(input, wanted)) if input %}
+{# Stops unless the inputs have the columns that read_input() will need, as far as their first rows can tell.
+   stg_audit__columns checks the attributes. #}
+{% macro check_columns(settings, names) %}
+    {% for name, input in located_inputs(settings, names).items() %}
+        {% set wanted = without_attributes(settings.columns[name]) %}
+        {% do input.update(is_first_look=true) or flat_rows(input, wanted, match_columns(input, wanted)) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# A column that is mapped as the rank, and has fractions, only sorts each list: its lowest number comes first. #}
+{% macro distance_as_score(input, type) %}
+    {% set number = number_value(input, 'rank', 'number', type) if type and type != 'whole' %}
+    {{ return({'rank': typed_literal(none, 'whole'), 'score': '-(' ~ number ~ ')'}
+        if number and has_rows(input.rows, number ~ ' != round(' ~ number ~ ')') else {}) }}
 {% endmacro %}
 
 

@@ -4,7 +4,7 @@
    neither is a user. In a number or a time, a usual one is asked about as any other stray text is. #}
 {% macro missing_markers(input, wanted, found) %}
     {% set given, markers = input.entry.get('missing_values'), {} %}
-    {% set usual = ['NULL', 'null', 'Null', '(null)', '\\N', 'nan', 'NaN', '<NA>', '#N/A', 'N/A', 'n/a', '?', 'undefined'] %}
+    {% set usual = ['NULL', 'null', 'Null', '(null)', '\\N', 'nan', 'NaN', '<NA>', '#N/A', 'N/A', 'n/a', '?', 'undefined', '(not set)', '[PAD]'] %}
     {% set by_column = {} %}
     {% for key, values in (given if given is mapping else {}).items() %}
         {% do by_column.update({selecting_column(input, 'missing_values', key): values}) %}
@@ -78,6 +78,11 @@
     {%- elif type in ['text', 'decimal'] -%}
         {%- set digits = '[1-9][0-9]*' if type == 'decimal' else '[1-9][0-9]{0,14}|[1-8][0-9]{15}' -%}
         case
+            {%- if type == 'text' %}
+            {#- R writes 900000 as 9e+05, where that is shorter and loses no digit. #}
+            when {{ as_text(value) }} like '%e+%' and {{ matches(as_text(value), exact_exponents()) }}
+                then {{ as_text('cast(round(' ~ as_float(as_text(value)) ~ ') as bigint)') }}
+            {%- endif %}
             when {{ as_text(value) }} like '%.%' then {{ replace_pattern(text, '^(0|-?(?:' ~ digits ~ '))[.]0*$', '\\1') }}
             else {{ text }}
         end
@@ -85,6 +90,15 @@
         {{ text }}
     {%- endif -%}
 {%- endmacro %}
+
+
+{% macro exact_exponents() %}
+    {% set forms = ['[1-9]e[+](0[5-9]|1[0-4])'] %}
+    {% for exponent in range(7, 15) %}
+        {% do forms.append('[1-9][.][0-9]{1,%d}e[+]%02d' % (exponent - 6, exponent)) %}
+    {% endfor %}
+    {{ return(forms | join('|')) }}
+{% endmacro %}
 
 
 {% macro without_zero_decimals(text) %}

@@ -27,7 +27,7 @@
 {% endmacro %}
 
 
-{# Where an answer has JSON, numbered lines or bullets, in that order, the rest is talk. So is an indented bullet. #}
+{# Where an answer has JSON, a table, numbered lines or bullets, in that order, the rest is talk. So is an indented bullet. #}
 {% macro titles_in(answer) -%}
     {%- set marks, quoted = list_marks(), '"(?:[^"\\\\]|\\\\.)*"' -%}
     {%- set record = '"title"\\s*:\\s*(' ~ quoted ~ ')(?:\\s*,\\s*"year"\\s*:\\s*"?([0-9]{4}))?' -%}
@@ -41,6 +41,7 @@
         ]
         when regexp_matches({{ answer }}, '{{ array }}')
             then [{{ unquoted('entry') }} for entry in regexp_extract_all(regexp_extract({{ answer }}, '{{ array }}'), '{{ each }}')]
+        when regexp_matches({{ answer }}, '{{ table_head() }}') then {{ titles_in_table(answer) }}
         when regexp_matches({{ answer }}, '(?m)^([^\n]*: )?1[.)] .* 2[.)] ')
             then regexp_extract_all(regexp_replace({{ answer }}, '[,;]? ([0-9]{1,3}[.)] )', chr(10) || '\1', 'g'), '(?m)^{{ marks.number }}.*')
         when regexp_matches({{ answer }}, '(?m)^{{ marks.number }}') then regexp_extract_all({{ answer }}, '(?m)^{{ marks.number }}.*')
@@ -57,6 +58,30 @@
             if not regexp_full_match(line, '[^\pL\pN]*|```.*|.*:\s*')
         ]
     end
+{%- endmacro %}
+
+
+{# The header of a Markdown table, and its rule. #}
+{% macro table_head() -%}
+    (?m)^(.*[|].*)\n[ |:]*--[-: ]*[|][-|: ]*$
+{%- endmacro %}
+
+
+{# The title is in the column that is headed so, or else in the first that is no number. A year joins it. #}
+{% macro titles_in_table(answer) -%}
+    {%- set cells = "[trim(cell) for cell in string_split(trim(trim(%s), '|'), '|')]" -%}
+    {%- set heads = cells % ("regexp_extract(" ~ answer ~ ", '" ~ table_head() ~ "', 1)") -%}
+    {%- set place = "list_position([regexp_full_match(head, '(?i)\\W*(%s)\\W*') for head in " ~ heads ~ '], true)' -%}
+    [
+        coalesce(
+            cells[{{ place % '(\\w+ )?(title|name)( .*)?|film|movie|book' }}],
+            [cell for cell in cells if not regexp_full_match(cell, '\W*[0-9]{0,3}\W*')][1]
+        ) || coalesce(' (' || nullif(regexp_extract(cells[{{ place % '(release )?year' }}], '[0-9]{4}'), '') || ')', '')
+        for cells in [
+            {{ cells % 'line' }}
+            for line in regexp_extract_all(regexp_extract({{ answer }}, '{{ table_head() }}((?:\n.*[|].*)*)', 2), '.+')
+        ]
+    ]
 {%- endmacro %}
 
 

@@ -12,8 +12,8 @@
 {# Hashing every row of a long log would take longer than auditing a sample or a week of it. #}
 {% set long_logs = run_query('select input_name from ' ~ summary ~ ' where row_count > 20000000') | map('first') | list
     if is_building() else [] %}
-{# Items without dates keep the fingerprint that is stored for them. #}
-{% set absent = ['available_from', 'available_until'] if has_no_dates() else [] %}
+{# Inputs without these columns keep the fingerprint that is stored for them. #}
+{% set absent = ['list_id'] + (['available_from', 'available_until'] if has_no_dates() else []) %}
 {% set merged = {
     'interactions': (ref('bias_audit', 'int_audit__pairs'), ['user_key', 'item_key', 'event_count'] + settings.pair_columns),
     'served_lists': (ref('bias_audit', 'int_audit__served'), ['view_key', 'user_key', 'fold', 'served_at', 'rank', 'item_key', 'score']),

@@ -16,6 +16,8 @@ unit_tests:
     given:
       - input: ref('bias_audit', 'int_audit__experiments')
         rows: [{experiment: x, experiment_key: 1}]
+      - input: ref('bias_audit', 'stg_audit__uses')
+        rows: []
       - input: ref('bias_audit', 'stg_audit__columns')
         rows: []
       - input: ref('bias_audit', 'int_audit__contexts')

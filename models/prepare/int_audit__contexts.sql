@@ -1,20 +1,20 @@
--- A context is a list's labels, such as its surface and market. It has a row for each way to spell them. Where no
--- attribute is a column of the lists, there is one, with the key 0.
+-- A context is a list's labels, such as its surface and market, and its number among its user's lists where they have
+-- ids. It has a row for each way to spell the labels. Where the lists have neither, there is one, with the key 0.
 {% set settings = audit_settings() %}
 {% set attributes, lists = list_attributes(), ref('bias_audit', 'stg_audit__served_lists') %}
 {% set labels = label_columns(settings, attributes, 'labelled') %}
 
-{% if attributes %}
+{% if has_list_ids() or attributes %}
     {% set columns = labels | map('replace', 'labelled.label', 'attribute') | list %}
     with
 
     given as (
         select
-            {{ columns | join(', ') }},
+            {{ (['list_number'] + columns) | join(', ') }},
             count(*) as row_count
         from {{ lists }}
         where {{ after_earliest('served_at', 'period_start', settings) }}
-        group by {{ columns | join(', ') }}
+        group by {{ (['list_number'] + columns) | join(', ') }}
     ),
 
     labelled as (
@@ -23,8 +23,9 @@
                 {% set edges = settings.bands.get(attributes[loop.index0]) %}
                 coalesce({{ as_text('given.' ~ column) }}, '') as {{ column }},
                 coalesce({{ band_label('given.' ~ column, edges) if edges else column ~ 's.label' }}, '(unknown)')
-                    as {{ column | replace('attribute', 'label') }}{{ ',' if not loop.last }}
+                    as {{ column | replace('attribute', 'label') }},
             {% endfor %}
+            given.list_number
         from given
         {% for column in columns if attributes[columns.index(column)] not in settings.bands %}
             left join ({{ commonest_spellings('given', column, 'sum(row_count)') }}) as {{ column }}s
@@ -34,7 +35,7 @@
 
     select
         labelled.*,
-        cast(dense_rank() over (order by {{ labels | join(', ') }}) as integer) as context_key
+        cast(dense_rank() over (order by {{ (labels + ['labelled.list_number']) | join(', ') }}) as integer) as context_key
     from labelled
 {% else %}
     -- depends_on: {{ ref('bias_audit', 'int_audit__experiments') }}

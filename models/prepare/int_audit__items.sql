@@ -13,7 +13,7 @@ chosen as (
 
 served as (
     select item_ref from {{ ref('bias_audit', 'stg_audit__served_lists') }}
-    where {{ after_earliest('served_at', 'period_start', settings) }}
+    where {{ after_earliest('served_at', 'period_start', settings) }} and not {{ is_masked('score', settings) }}
     group by item_ref
 ),
 

@@ -17,7 +17,7 @@ ranks as (
         {{ count_if('item_id = ' ~ padding) }} as padding_id_count,
         {{ count_if('item_id = ' ~ padding ~ ' and coalesce(score, 0) <= 0') }} as unscored_padding_count,
         min(case when item_id = {{ padding }} then {{ bytewise('user_id') }} || ':' || item_id end) as padding_example,
-        {{ count_if('item_id != ' ~ padding ~ ' and ' ~ is_masked('score', settings)) }} as masked_count,
+        {{ count_if('item_id is distinct from ' ~ padding ~ ' and ' ~ is_masked('score', settings)) }} as masked_count,
         min(fold) as lowest_fold,
         max(fold) as highest_fold,
         {{ count_if('item_id != ' ~ padding ~ ' and rank is null and score is null') }}

@@ -41,11 +41,11 @@ models:
   - name: stg_audit__users
     description: Internal. The users, with the attributes in use.
     config: *enabled
+  - name: stg_audit__uses
+    description: Internal. What each column of each input is taken for.
+    config: *enabled
   - name: stg_audit__columns
     description: Internal. Which attributes are columns of the lists, and which other columns are searched.
-    config: *enabled
-  - name: stg_audit__mixed_events
-    description: Internal. The column, if any, which says that some rows of the history are no choice.
     config: *enabled
   - name: stg_audit__titles
     description: Internal. The titles in the lists, under `match`.

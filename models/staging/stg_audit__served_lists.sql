@@ -7,7 +7,8 @@
     select
         lists.* exclude (item_id, item_ref),
         coalesce(titles.item_id, lists.item_id) as item_id,
-        coalesce(titles.item_id, lists.item_id) as item_ref
+        coalesce(titles.item_id, lists.item_id) as item_ref,
+        titles.outcome = 'typo' as is_typo
     from ({{ read_input('served_lists', settings) }}) as lists
     left join ({{ matched_titles() }}) as titles on {{ without_list_mark('lists.item_id') }} = titles.title
 {% else %}

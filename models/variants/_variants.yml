@@ -17,6 +17,15 @@ models:
   - name: int_audit__sampled_lists
     description: Internal. Their lists, with the log's searched columns.
     config: *enabled
+  - name: int_audit__event_kinds
+    description: Internal. The values of the unused columns of a history that could be kinds of row.
+    config: *enabled
+  - name: int_audit__doubtful_kinds
+    description: Internal. The kinds of row whose removal would move the tastes of a history most.
+    config: *enabled
+  - name: int_audit__listed_choices
+    description: Internal. The choices that are also in their user's lists, where there are no times.
+    config: *enabled
   - name: int_audit__readings
     description: Internal. The other ways to read each experiment's data.
     config: *enabled

@@ -80,7 +80,25 @@ kinds as (
         {'kind': 'top_slots', 'setting_key': 'position_weight', 'guards_a_pass': true},
         {'kind': 'reversed_scores', 'guards_a_pass': true},
         {'kind': 'users_without_history', 'guards_a_pass': true},
+        {'kind': 'mixed_events', 'guards_a_pass': false},
+        {'kind': 'history_follows_lists', 'guards_a_pass': false},
+        {'kind': 'unmatched_titles', 'guards_a_pass': true},
     ]) }}
+),
+
+event_kinds as (
+    select distinct
+        experiment_key,
+        place,
+        staged
+    from {{ ref('bias_audit', 'int_audit__doubtful_kinds') }}
+),
+
+listed as (select distinct experiment_key from {{ ref('bias_audit', 'int_audit__listed_choices') }}),
+
+typos as (
+    select distinct experiment_key from {{ ref('bias_audit', 'int_audit__sampled_lists') }}
+    where is_typo
 )
 
 select
@@ -89,7 +107,13 @@ select
     upper_halves.min_rating,
     latest_tenths.history_after,
     case when kinds.kind = 'repeated_choices' then 'events' else experiments.history_weight end as history_weight,
-    kinds.kind in ('low_ratings', 'recent_history', 'repeated_choices') as has_own_history,
+    -- It tells apart the readings of one kind.
+    coalesce(event_kinds.place, 0) as place,
+    event_kinds.staged,
+    kinds.kind in ('low_ratings', 'recent_history', 'repeated_choices', 'mixed_events', 'history_follows_lists')
+        as has_own_history,
+    -- These doubt some rows of an input, and are no other definition of taste.
+    kinds.kind in ('mixed_events', 'history_follows_lists', 'unmatched_titles') as leaves_rows_out,
     -- The value of setting_key that would make it the main reading.
     case kinds.kind
         when 'low_ratings' then {{ replace_pattern(as_text('upper_halves.min_rating'), '[.]0$', '') }}
@@ -106,8 +130,14 @@ left join latest_tenths
 left join repeats on experiments.experiment_key = repeats.experiment_key
 left join newcomers on experiments.experiment_key = newcomers.experiment_key
 left join labels on experiments.experiment_key = labels.experiment_key
+left join event_kinds on experiments.experiment_key = event_kinds.experiment_key and kinds.kind = 'mixed_events'
+left join listed on experiments.experiment_key = listed.experiment_key
+left join typos on experiments.experiment_key = typos.experiment_key
 -- Fixed shares have no history to read in another way.
-where (experiments.yardstick = 'history' or kinds.kind = 'top_slots') and case kinds.kind
+where (experiments.yardstick = 'history' or kinds.kind in ('top_slots', 'unmatched_titles')) and case kinds.kind
+    when 'mixed_events' then event_kinds.place is not null
+    when 'history_follows_lists' then listed.experiment_key is not null
+    when 'unmatched_titles' then typos.experiment_key is not null
     when 'low_ratings' then upper_halves.min_rating is not null
     when 'recent_history' then latest_tenths.history_after is not null
     when 'repeated_choices' then repeats.experiment_key is not null and experiments.history_weight = 'pairs'

@@ -21,6 +21,9 @@ select
     events.item_key,
     events.rating,
     events.occurred_at,
+    {% for column in searched_columns('interactions') %}
+        coalesce({{ replace_pattern('events.' ~ column, '^(-?[0-9]+)[.]0+$', '\\1') }}, '') as {{ column }},
+    {% endfor %}
     {{ 'events.weight' if 'weight' in audit_settings().pair_columns else as_float('null') }} as weight
 from {{ ref('bias_audit', 'int_audit__events') }} as events
 inner join users on {{ same(['window_key', 'user_key'], 'events', 'users') }}

@@ -20,6 +20,7 @@ logged as (
         {% for column in others %}
             min({{ bytewise('served.' ~ column) }}) as {{ column }},
         {% endfor %}
+        {{ 'bool_and(served.is_typo)' if settings.matches_titles else 'false' }} as is_typo,
         users.user_key,
         served.served_at,
         contexts.context_key,
@@ -29,7 +30,7 @@ logged as (
     inner join users on served.user_ref = users.served_ref
     inner join {{ ref('bias_audit', 'int_audit__items') }} as items on served.item_ref = items.served_ref
     where
-        {{ 'true' if others else 'false' }} and served.fold is null
+        {{ 'true' if others or settings.matches_titles else 'false' }} and served.fold is null
         and {{ after_earliest('served.served_at', 'period_start', settings) }}
     group by views.view_key, users.user_key, served.served_at, contexts.context_key, items.item_key
 )
@@ -40,6 +41,7 @@ select
         logged.{{ column }},
     {% endfor %}
     logged.view_key is not null as is_logged,
+    coalesce(logged.is_typo, false) as is_typo,
     lists.rank <= experiments.list_length as is_shown,
     experiments.list_length,
     sampled.is_among_first,

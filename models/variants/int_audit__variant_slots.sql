@@ -27,9 +27,11 @@ variant_lists as (
     inner join variants
         on lists.view_key = variants.parent_key and variants.kind not in ('reversed_scores', 'users_without_history')
     inner join {{ ref('bias_audit', 'int_audit__readings') }} as readings
-        on {{ same(['experiment_key', 'kind'], 'variants', 'readings') }}
-    left join own on lists.history_key = own.parent_key and variants.kind = own.kind
-    where lists.is_among_first or readings.guards_a_pass
+        on {{ same(['experiment_key', 'kind', 'place'], 'variants', 'readings') }}
+    left join own on lists.history_key = own.parent_key and {{ same(['kind', 'place'], 'variants', 'own') }}
+    where
+        (lists.is_among_first or readings.guards_a_pass)
+        and not (lists.is_typo and readings.kind = 'unmatched_titles')
 
     union all
     select

@@ -24,6 +24,7 @@ served as (
 of_whole_lists as (
     select
         readings.kind,
+        readings.place,
         algorithms.view_key
     from algorithms
     inner join {{ ref('bias_audit', 'int_audit__readings') }} as readings
@@ -40,12 +41,16 @@ of_whole_lists as (
     union all
     select
         'equal_weight' as kind,
+        0 as place,
         view_key
     from algorithms
 ),
 
 variants as (
-    select * from {{ ref('bias_audit', 'int_audit__searched_views') }}
+    select
+        *,
+        0 as place
+    from {{ ref('bias_audit', 'int_audit__searched_views') }}
     union all
     select
         kind,
@@ -54,7 +59,8 @@ variants as (
         {% for part in parts %}
             null as {{ part }},
         {% endfor %}
-        null as user_attribute_count
+        null as user_attribute_count,
+        place
     from of_whole_lists
 ),
 
@@ -76,6 +82,7 @@ with_references as (
             null as {{ part }},
         {% endfor %}
         null as user_attribute_count,
+        0 as place,
         experiments.experiment_key,
         1 as replicate_count,
         false as has_several_histories
@@ -85,7 +92,7 @@ with_references as (
 
 select
     {{ next_number(
-        (['experiment_key', 'parent_key', 'kind', 'served_on'] + parts) | join(', '), [ref('bias_audit', 'int_audit__views')]
+        (['experiment_key', 'parent_key', 'kind', 'place', 'served_on'] + parts) | join(', '), [ref('bias_audit', 'int_audit__views')]
     ) }} as view_key,
     with_references.*
 from with_references

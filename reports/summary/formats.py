@@ -19,7 +19,8 @@ def plain_text(audit: Audit) -> str:
     lines = [*map(str, told.opening), *told.notices]
     for title, own in told.sections().items():
         lines += ["", title, *(f"- {line}" for line in own)]
-    return "\n".join(printable(plain(line)) for line in [*lines, "", told.scope])
+    lines += ["", *filter(None, [told.reading]), told.scope]
+    return "\n".join(printable(plain(line)) for line in lines)
 
 
 def as_markdown(told: Summary) -> str:
@@ -32,7 +33,8 @@ def as_markdown(told: Summary) -> str:
     stamp = (
         f"bias-audit {run['version']}, run {run['run_id']} at {run['run_at']:%Y-%m-%d %H:%M} UTC."
     )
-    return "\n\n".join(filter(None, [*parts, f"{_markdown(told.scope)} {stamp}"])) + "\n"
+    parts += [_markdown(told.reading), f"{_markdown(told.scope)} {stamp}"]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def as_json(told: Summary) -> str:
@@ -61,6 +63,7 @@ def as_json(told: Summary) -> str:
         "version": audit.run["version"],
         "inputs": provenance.inputs(audit),
         "settings": provenance.settings(audit),
+        "input_columns": provenance.columns(audit),
     }
     return json.dumps(document, indent=2, default=lambda time: f"{time.isoformat()}Z")
 

@@ -6,6 +6,7 @@ from ..read.data import Audit, Row, distinct, fetch
 from ..text import wording
 
 _INPUTS = ("interactions", "items", "served_lists", "users")
+_MOST_UNUSED = 6
 
 
 def scope(audit: Audit, experiment: str) -> str:
@@ -30,6 +31,28 @@ def scope(audit: Audit, experiment: str) -> str:
         )
     periods = (row for row in audit.periods() if row["experiment"] == experiment)
     return text + "".join(f", {wording.period(row)}" for row in periods)
+
+
+def columns(audit: Audit) -> list[Row]:
+    return fetch(audit.marts["input_columns"])
+
+
+def reading(audit: Audit) -> str:
+    """Which columns gave the times and the order, and which were not used."""
+    rows = columns(audit)
+
+    def named(*uses: str) -> list[str]:
+        own = (row for use in uses for row in rows if use in (row["used_as"] or "").split(", "))
+        return [f"{row['input_name']}.{row['column_name'].strip()}" for row in own]
+
+    times, order = named("occurred_at", "served_at"), named("rank") or named("score")
+    parts = [f"times from {wording.listed(times)}" if times else "no times"]
+    if order:
+        parts.append(f"the order from {wording.name(order[0])}")
+    parts += [f"each list from {wording.name(own)}" for own in named("list_id")]
+    if unused := named(""):
+        parts.append(f"not used: {wording.listed(unused, _MOST_UNUSED)}")
+    return f"Read with {'; '.join(parts)}." if rows else ""
 
 
 def inputs(audit: Audit) -> list[Row]:

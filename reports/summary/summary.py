@@ -24,6 +24,7 @@ class Summary:
     stories: list[Line]
     others: list[Line]
     repairs: list[Line]
+    reading: str
     scope: str
     by_kind: dict[str, list[Line]]
     """For programs: all of each kind, also what the opening has told."""
@@ -86,6 +87,7 @@ class Summary:
                 if row["problem"] not in (*cautions.WARNED_PROBLEMS, cautions.UNSIZED)
                 and not (row["problem"] == "no_groups" and audit.is_passed)
             ],
+            provenance.reading(audit),
             _scope(audit),
             {
                 "warnings": [*map(Line, notices), *doubts],

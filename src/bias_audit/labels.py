@@ -1,5 +1,6 @@
 """When a value that was typed, stored or passed is one of our ids or labels. Staging says the same in SQL."""
 
+import html
 import re
 import unicodedata
 from contextlib import suppress
@@ -8,7 +9,9 @@ from typing import Any
 
 _ZERO_DECIMALS = re.compile(r"(?<![^+])(0|-?[1-9][0-9]*)\.0*(?![^+])")
 _BAND = re.compile(r"(?:(\S+) to )?under (\S+)|(\S+) and over")
-_MISSING = {"", "null", "(null)", "\\n", "nan", "nat", "<na>", "#n/a", "n/a", "?", "undefined"}
+_MISSING = {
+    "", "null", "(null)", "\\n", "nan", "nat", "<na>", "#n/a", "n/a", "?", "undefined", "(not set)", "[pad]",
+}  # fmt: skip
 
 
 @lru_cache(4096)
@@ -52,4 +55,4 @@ def names_label(value: Any, label: str) -> bool:
 
 
 def _folded(label: str) -> str:
-    return label_key(unicodedata.normalize("NFKC", label)).removesuffix(".")
+    return label_key(unicodedata.normalize("NFKC", html.unescape(label))).removesuffix(".")

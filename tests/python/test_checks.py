@@ -166,7 +166,12 @@ def test_a_score_that_is_a_distance_withholds_the_all_clear_but_not_where_neithe
         return pd.concat([top.to_pandas(), bottom]).drop(columns="served_at")
 
     ranked = above_the_impersonal(world.lists({(0, 1): 0.5}))
-    distances = ranked.rename(columns={"rank": "score"})
+    # In their own order, they would be asked about as they are read.
+    distances = (
+        ranked.rename(columns={"rank": "score"})
+        .eval("score = score / 7")
+        .sample(frac=1, random_state=0)
+    )
     # The top of a popular list leans away from each taste, since it leaves out what the user has seen.
     popular = above_the_impersonal(
         world.lists(odds=np.clip(means - 0.5 * (world.odds - means), 0, 1))
@@ -190,7 +195,7 @@ def test_a_score_that_is_a_distance_withholds_the_all_clear_but_not_where_neithe
         assert batch[twin].caveats.empty
         assert batch[twin].findings.excess_disparity[0] == pytest.approx(0.5, abs=0.05)
     assert batch["popular"].taste_fit.taste_slope[0] < -0.3
-    assert batch["popular"].caveats.empty
+    assert not batch["popular"].caveats.can_hide.any()
 
     result = batch.under(
         "distances", accepted=[*not_personal, {"check": "reversed_scores", **FOR_EVER}]

@@ -34,10 +34,7 @@ def test_one_table_is_history_and_lists_once_the_caveats_advice_is_followed():
     result = audit(interactions=EVENTS, served_lists=EVENTS, options=of_lists)
     assert excess(result) == pytest.approx(0.9 / (10 / 12) - 1)
     assert not result.passed
-    assert (
-        '83% of the rows of the history seem to be no choice, but count as one: event_type is "impression"'
-        in str(result)
-    )
+    assert 'event_type is "impression" in 83% of the rows of the history' in str(result)
     assert advice(result) == {"event_type": ["click", "purchase"]}
 
     for option in ({"keep": advice(result)}, {"drop": {"event_type": "impression"}}):
@@ -54,39 +51,6 @@ def test_a_label_of_zero_withholds_a_pass():
     assert "calibrated" not in set(result.bias_disparity.verdict)
     options = {"interactions": {"keep": advice(result)}}
     assert excess(audit(interactions=labelled, options=options)) == pytest.approx(0.8)
-
-
-@pytest.mark.parametrize(
-    ("columns", "options", "expected"),
-    [
-        ({"action": ["buy", "Refund", "remove_from_cart", "buy"]}, {}, ("action", 0.5)),
-        ({"evt": ["click", "click", "click", "ProductImpression"]}, {}, ("evt", 0.25)),
-        ({"rating": [1, 0, 1, 1]}, {}, ("rating", 0.25)),
-        ({"is_refund": [True, False, False, False]}, {}, ("is_refund", 0.25)),
-        ({"clicked": [1, 1, 1, 0], "purchased": [1, 0, 0, 0]}, {}, ("clicked", 0.25)),
-        ({"event": ["click", "impression", "refund", "click"]}, {"drop": {"event": "impression"}}, ("event", 1 / 3)),
-        ({"event": ["click", "impression"] * 2, "shop": list("aabb")}, {"keep": {"shop": "a"}}, ("event", 0.5)),
-        ({"event": ["click", "impression"] * 2}, {"keep": {"event": ["click", "impression"]}}, None),
-        ({"event": "struct", "act": ["click", "impression"] * 2}, {"keep": {"event": "struct"}}, ("act", 0.5)),
-        ({"clicked": list("YYYN")}, {}, ("clicked", 0.25)),
-        ({"clicked": [1, None, None, 1]}, {}, ("clicked", 0.5)),
-        ({"return_status": ["Returned", *["Not Returned"] * 3]}, {}, ("return_status", 0.25)),
-        ({"clicked": [1, 1, 1, 0], "purchased": [1, 0, 0, 0]}, {"keep": {"clicked": 1}}, None),
-        ({"event_type": ["view", "add_to_cart", "purchase", "view"]}, {}, None),
-        ({"type": ["movie", "show", "returning", "display"]}, {}, None),
-        ({"clicked": [1, 1, 1, 1], "purchased": [1, 0, 0, 0]}, {}, None),
-        ({"rating": [0, 1, 7, 10], "is_gift": [0, 1, 0, 0], "label": list("abcd")}, {}, None),
-    ],
-)  # fmt: skip
-def test_only_a_column_that_plainly_marks_rows_as_no_choice_is_told(columns, options, expected):
-    history = pd.DataFrame({"user_id": 1, "item_id": range(4), **columns})
-    built = Built(
-        {"audit_inputs": {"interactions": options}},
-        "stg_audit__mixed_events",
-        **inputs() | {"interactions": history},
-    )
-    found = built.values("select column_name, share from stg_audit__mixed_events")
-    assert found == ([expected] if expected else [])
 
 
 def test_keep_takes_rows_of_users_and_items():
@@ -221,7 +185,7 @@ def test_the_commands_advice_works_in_a_shell_whatever_a_kind_is_called(tmp_path
     for name, own in (inputs() | {"interactions": events}).items():
         own.to_csv(tmp_path / f"{name}.csv", index=False)
         flags.append(f"--{name.replace('_', '-')}={tmp_path / name}.csv")
-    [flag] = set(re.findall("choices, add (.*), and take out", command(*flags, expect=1)))
+    [flag] = set(re.findall("no choice, add (.*). If they are,", command(*flags, expect=1)))
     followed = command(*flags, *shlex.split(flag), "--format=json", expect=1)
     assert json.loads(followed)["caveats"] == []
     assert json.loads(followed)["settings"]["inputs"]["interactions"]["keep"] == {

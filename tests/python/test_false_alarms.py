@@ -7,6 +7,8 @@ from support.audits import Built
 from support.batches import Batch
 from support.habits import ITEMS, PER_CATEGORY, People, day
 
+pytestmark = pytest.mark.integration
+
 
 def test_overlap_that_chance_explains_is_no_leak_and_the_advice_says_who_is_left():
     people = People(size=800, skew=1)

@@ -131,7 +131,7 @@ def test_ambiguous_dates_follow_the_setting(load):
         ("", "input.csv is empty"),
         (CLEAN.split("\n")[0], "has a header but no rows"),
         (CLEAN.replace("item_id", "itm_id"),
-         'no column "item_id". It has: user_id, itm_id, rating, occurred_at. Did you mean "itm_id"?'),
+         'no column "item_id". It has: user_id, itm_id, rating, occurred_at. Map it'),
         (CLEAN.replace("rating", "userId").replace("user_id", "User ID"), "either could be user_id"),
         ("Title\n\n" + CLEAN.replace(",4,", ",good,"), "line 5: rating is 'good', which is not a number"),
         (CLEAN.replace("3.5", "NaN"), "line 2: rating is 'NaN'"),

@@ -74,7 +74,7 @@ def test_random_lists_in_a_random_shape_give_the_same_audit(seed, tmp_path):
     rows = pd.concat([flat(lists).convert_dtypes(), empty])
     expected = bias_audit.audit(served_lists=rows, **others(lists, items))
     found = bias_audit.audit(served_lists=data, **others(lists, items), **options)
-    assert_same_audit(expected, found, ["audit_runs", "input_problems", "score"])
+    assert_same_audit(expected, found, ["audit_runs", "input_problems", "input_columns", "score"])
 
 
 def test_every_sample_in_the_docs_is_read(tmp_path):

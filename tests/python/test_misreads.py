@@ -92,11 +92,11 @@ def test_a_series_of_whole_numbers_is_read_by_its_names_or_asked_about():
 
     assert "series.to_dict() for scores" in refusal(served_lists=lists())
     assert "Series of ranks" in refusal(served_lists=lists(name="rank"))
-    assert excess(audit(served_lists={u: own.to_dict() for u, own in lists().items()})) == RIGHT
-    assert staged("served_lists", "item_id, score", rows=lists(name="item_score"))[0][0] == (
-        "1",
-        19,
-    )
+    scores = {user: own.to_dict() for user, own in lists().items()}
+    assert "Is the lowest number the top" in refusal(served_lists=scores)
+    assert excess(audit(served_lists=scores, columns={"score": "score"})) == RIGHT
+    named = {user: own[::-1] for user, own in lists(name="item_score").items()}
+    assert staged("served_lists", "item_id, score", rows=named)[0][0] == ("1", 19)
     by_row = {user: own.item_id.rename("sku") for user, own in rows(SHOWN).groupby("user_id")}
     assert staged("served_lists", "item_id, rank", rows=by_row)[0][0] == ("1", 1)
 
@@ -276,8 +276,8 @@ def test_a_numpy_file_is_named_and_can_be_passed_once_loaded(tmp_path):
 
 @pytest.mark.integration
 def test_an_id_stored_as_a_float_stops_the_audit_only_where_it_can_matter():
-    items = pd.concat([ITEMS, pd.DataFrame({"item_id": ["9e+05"], "category": "Art"})])
+    items = pd.concat([ITEMS, pd.DataFrame({"item_id": ["9E+05"], "category": "Art"})])
     assert excess(audit(items=items)) == RIGHT
-    for item, name in (("9e+05", "interactions"), (900000, "items")):
-        with pytest.raises(AuditError, match=f"In audit_inputs.{name}, the item_id 9e"):
+    for item, name in (("9E+05", "interactions"), (900000, "items")):
+        with pytest.raises(AuditError, match=f"In audit_inputs.{name}, the item_id 9E"):
             checked(items=items, interactions=rows({**CHOSEN, 0: [item]}))

@@ -12,6 +12,8 @@ from support import refreshes, runs
 from support.batches import FOR_EVER
 from support.simulation import MEN, World, two_tastes
 
+pytestmark = pytest.mark.integration
+
 EVERYONE = np.arange(4000)
 
 
@@ -136,7 +138,6 @@ def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(releases):
     assert releases.under("short lists", accepted=[entry, entry | {"user_group": "all"}]).passed
 
 
-@pytest.mark.integration
 def test_a_small_test_is_not_enough_evidence_and_the_advised_size_is():
     world = two_tastes(np.random.default_rng(1), 4000)
     order = world.generator.permutation(8000)
@@ -236,7 +237,6 @@ def test_arms_of_unlike_users_get_a_caveat_and_no_verdict():
         assert "worse" in set(accepted.algorithm_comparisons.verdict)
 
 
-@pytest.mark.integration
 def test_a_pass_says_why_its_worse_cells_and_findings_do_not_fail_it(world, releases):
     def text(result):
         assert result.passed
@@ -268,7 +268,6 @@ def test_the_advised_entries_hold_for_this_candidate_and_not_for_a_much_worse_on
     assert releases.under((1.3, -1), accepted=accepted).algorithm_comparisons.is_breach.any()
 
 
-@pytest.mark.integration
 def test_check_honours_a_projects_acceptances(world, tmp_path):
     flags = []
     for name, rows in world.inputs(world.lists(**boosted(0.25))).items():

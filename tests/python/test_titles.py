@@ -77,6 +77,14 @@ def test_a_title_finds_its_item_and_no_remake_or_sequel(line, expected):
     assert (found[0].title if outcome in ("exact", "typo") else outcome) == expected
 
 
+def test_what_follows_a_dash_is_an_author_only_where_many_titles_have_one():
+    catalog = Catalog(enumerate(FILMS))
+    lines = ["Heat - Michael Mann", "Alien – Ridley Scott (1979)", "Hamlet—Kenneth Branagh (1996)"]
+    found = [items[0].title for items, _ in catalog.find_all(lines)]
+    assert found == ["Heat (1995)", "Alien (1979)", "Hamlet (1996)"]
+    assert catalog.find_all(["Predator - Badlands", *FILMS])[0] == ([], "invented")
+
+
 def test_the_index_of_typos_finds_what_comparing_every_name_would():
     draw, index = random.Random(0), TypoIndex()
     names = {"".join(draw.choices("abc", k=draw.randint(4, 22))) for _ in range(1000)}
@@ -108,6 +116,8 @@ def test_the_index_of_typos_finds_what_comparing_every_name_would():
         "Two films:\nHeat, The (2013), and Up 2 (2030).",
         "<think>\n1. Up 2\n2. Down\n</think>\n1. The Heat\n2. Up 2",
         "- **The Heat**\n  - Why: good\n- **Up 2**\n  - Why: better",
+        "Picks:\n\n| # | Author | **Title** |\n|---|:--|---|\n| 1 | Up 2 | The Heat |\n| 2 | Mann | *Up 2* |\n\nEnjoy!",
+        "Nr | Werk | Year\n--- | --- | ---\n1. | The Heat | 2013\n2. | Up 2 | soon",
     ],
 )
 def test_an_answer_is_split_into_its_titles(value):

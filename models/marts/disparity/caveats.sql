@@ -8,6 +8,8 @@
 {% set keep = filled_in(set_setting(['audit_inputs', 'interactions', 'keep'], '{…]}'),
     "replace('\"' || mixed.column_name || '\": [' || mixed.other_kinds, " ~ text_literal("'") ~ ', ' ~ text_literal('\\u0027') ~ ')'
 ) %}
+{% set quoted = "'\"' || replace(replace(spelling, " ~ text_literal('\\') ~ ', ' ~ text_literal('\\\\') ~ "), '\"', "
+    ~ text_literal('\\"') ~ ") || '\"'" %}
 {% set if_old = ' If they are not new, give items an available_from.' if has_no_dates() else '' %}
 
 with
@@ -126,6 +128,28 @@ swayed as (
     from {{ ref('bias_audit', 'int_audit__swayed_cells') }} as cells
 ),
 
+turned as (
+    select * from {{ ref('bias_audit', 'int_audit__turned_cells') }}
+    where is_told
+),
+
+mixed as (
+    select
+        experiment_key,
+        place,
+        column_name,
+        is_named,
+        {{ joined_names('case when is_left_out then quoted_kind end') }} as doubtful_kinds,
+        {{ joined_names('case when not is_left_out then quoted_kind end') }} as other_kinds
+    from (
+        select
+            *,
+            {{ quoted }} as quoted_kind
+        from {{ ref('bias_audit', 'int_audit__doubtful_kinds') }}
+    ) as kinds
+    group by experiment_key, place, column_name, is_named
+),
+
 ceilings as (
     select
         cells.*,
@@ -175,7 +199,12 @@ select
     algorithms.algorithm,
     caveats.caveat,
     caveats.measured,
-    case caveats.caveat
+    case coalesce(nullif(turned.caveat, 'mixed_events') || ', turned', caveats.caveat)
+        when 'history_follows_lists, turned'
+            then
+                {{ percent }} || ' of the slots hold an item of the history of their user, and no times say which came '
+                || 'first. ' || {{ both_excesses('turned') }} || ' without those choices, which would be a finding. If '
+                || 'they came from the lists, end the history before the lists, or give both their times.'
         when 'history_follows_lists'
             then
                 {{ percent }} || ' of the history is choices from the audited lists, so the lists are partly '
@@ -234,17 +263,18 @@ select
                 || '". Complete the items, or write the ids alike.'
         when 'mixed_events'
             then
-                case when caveats.measured < 0.01 then 'Under 1%' else {{ percent }} end
-                || ' of the rows of the history seem to be no choice, but count as one: ' || mixed.column_name
-                || ' is ' || substring(mixed.doubtful_kinds, 1, 300) || ' in those'
-                || coalesce(', and ' || substring(nullif(mixed.other_kinds, ''), 1, 300) || ' in the others', '')
-                || case
-                    when length(mixed.other_kinds) between 1 and 300
-                        then
-                            '. To keep only the kinds that are choices, ' || {{ keep }}
-                            || ', and take out any that is none.'
-                    else '. List the kinds that are choices in {{ input_setting('interactions', 'keep') }}.'
+                {{ isolated('mixed.column_name') }} || ' is ' || substring(mixed.doubtful_kinds, 1, 300) || ' in '
+                || case when caveats.measured < 0.01 then 'under 1%' else {{ percent }} end
+                || ' of the rows of the history, and each counts as a choice. '
+                || coalesce({{ both_excesses('turned') }} || ' without them. ', '') || case
+                    when length(mixed.other_kinds) <= 300
+                        then 'If they are no choice, ' || {{ keep }} || '. If they are, list them there too.'
+                    else 'List the kinds that are choices in {{ input_setting('interactions', 'keep') }}.'
                 end
+        when 'unmatched_titles, turned'
+            then
+                {{ both_excesses('turned') }} || ' without the titles that were matched as typos. The table '
+                || 'title_matches lists them: add those that are other works to items, and correct the rest.'
         when 'unmatched_titles'
             then
                 'Titles that fit no item, or several, fill up to ' || {{ percent }} || ' of the slots of a group. They '
@@ -323,5 +353,9 @@ left join ceilings on caveats.view_key = ceilings.view_key and ceilings.place = 
 left join smallest on caveats.view_key = smallest.view_key and smallest.place = 1
 left join seasons on caveats.view_key = seasons.view_key and seasons.place = 1
 left join samples on caveats.caveat = samples.caveat
-left join {{ ref('bias_audit', 'stg_audit__mixed_events') }} as mixed on caveats.caveat = 'mixed_events'
+left join turned on {{ same(['view_key', 'caveat'], 'caveats', 'turned') }}
+left join mixed
+    on
+        algorithms.experiment_key = mixed.experiment_key and caveats.caveat = 'mixed_events'
+        and coalesce(turned.place = mixed.place, mixed.is_named)
 where readings.reading is not null or caveats.caveat not in (select read_cells.reading from read_cells)

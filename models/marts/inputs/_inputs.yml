@@ -50,6 +50,22 @@ models:
         description: >
           The file's SHA-256; of several, the SHA-256 of theirs, sorted and each on a line. Null above 500 MB.
 
+  - name: input_columns
+    description: What was each column taken for? One row per input and column.
+    config: *mart
+    columns:
+      - name: input_name
+        data_type: string
+        description: One of interactions, items, served_lists and users.
+      - name: column_name
+        data_type: string
+        description: As the input names it. A record's fields stand in its place, where they were read.
+      - name: used_as
+        data_type: string
+        description: >
+          Our name for it, such as occurred_at; or attribute, keep or drop. Several are parted by commas. Null if no
+          figure rests on the column, though it may be searched.
+
   - name: cohorts
     description: Who is in each experiment? One row per group.
     config: *mart

@@ -122,6 +122,9 @@ models:
   - name: int_audit__followed_lists
     description: Internal. How much of the history is choices from the audited lists, and how much chance explains.
     config: *enabled
+  - name: int_audit__turned_cells
+    description: Internal. The cells where leaving doubtful rows out would make or unmake a finding.
+    config: *enabled
   - name: int_audit__swayed_cells
     description: Internal. The cells whose verdict would turn if each user counted once.
     config: *enabled

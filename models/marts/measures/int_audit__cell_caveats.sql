@@ -19,6 +19,8 @@ account as (
 
 lost_slots as (select * from {{ ref('bias_audit', 'int_audit__lost_slots') }}),
 
+turned as (select * from {{ ref('bias_audit', 'int_audit__turned_cells') }}),
+
 -- These bear on a whole algorithm.
 view_caveats as (
     select
@@ -28,15 +30,27 @@ view_caveats as (
 
     union all
     select
+        view_key,
+        caveat,
+        measured,
+        true as can_hide
+    from turned
+    where caveat = 'mixed_events' and is_told
+
+    -- Fixed shares have no history to read in another way, but bands of popularity are made from one.
+    union all
+    select
         algorithms.view_key,
         'mixed_events' as caveat,
-        mixed.share as measured,
-        mixed.share >= 0.01 as can_hide
+        sum(kinds.share) as measured,
+        true as can_hide
     from {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on algorithms.experiment_key = experiments.experiment_key
-    cross join {{ ref('bias_audit', 'stg_audit__mixed_events') }} as mixed
-    where experiments.yardstick = 'history' or experiments.category_by = 'popularity'
+    inner join {{ ref('bias_audit', 'int_audit__doubtful_kinds') }} as kinds
+        on algorithms.experiment_key = kinds.experiment_key and kinds.is_named and kinds.is_left_out
+    where experiments.yardstick != 'history' and experiments.category_by = 'popularity'
+    group by algorithms.view_key
 
     -- Their categories are not known, so they could belong to any. That matters only for a taxonomy of items.
     union all
@@ -148,6 +162,16 @@ raised as (
             when cells.change > 0 then cells.fall > cells.fair_rise / 2 and cells.change - cells.fall <= cells.fair_rise
             else cells.rise > cells.fair_fall / 2 and -cells.change - cells.rise <= cells.fair_fall
         end
+
+    -- Without times, a history that follows the lists looks like people who buy an item again, so it is only told.
+    union all
+    select
+        {{ cell }},
+        cells.caveat,
+        cells.measured,
+        cells.caveat = 'unmatched_titles' as can_hide
+    from turned as cells
+    where cells.caveat != 'mixed_events'
 
     union all
     select

@@ -52,7 +52,7 @@ readings as (
     inner join {{ ref('bias_audit', 'int_audit__cells') }} as main
         on other.parent_key = main.view_key and {{ same(group_and_category, 'other', 'main') }}
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
-    where kinds.kind != 'reversed_scores'
+    where kinds.kind != 'reversed_scores' and not kinds.leaves_rows_out
 ),
 
 -- The top slots only block what seems fair, and a reading that the user did not ask for only what is far out.

@@ -30,6 +30,7 @@ id_matches as (
     select
         'items' as input_name,
         {{ count_if('is_in_catalog and has_interactions') }} as matched_count,
+        {{ count_if('has_interactions') }} as logged_count,
         least({{ count_if('is_in_catalog') }}, {{ count_if('has_interactions') }}) as possible_count,
         min(case when is_in_catalog then item_id end) as stated_example,
         min(case when not is_in_catalog and has_interactions then item_id end) as chosen_example,
@@ -40,9 +41,10 @@ id_matches as (
         select
             'users' as input_name,
             {{ count_if('is_described') }} as matched_count,
+            count(*) as logged_count,
             least(count(*), (select count(distinct stated_users.user_id) from stated_users)) as possible_count,
             (select min(stated_users.user_id) from stated_users) as stated_example,
-            min(user_id) as chosen_example,
+            min(case when not is_described then user_id end) as chosen_example,
             '{{ log }}' as log_name
         from users
         where {{ is_logged }}
@@ -117,8 +119,17 @@ select
     {{ error_columns(4, "'The ids in ' || " ~ input_setting_of('input_name') ~ " || ' (such as ' || stated_example
         || ') match almost none in ' || " ~ input_setting_of('log_name') ~ " || ' (such as ' || chosen_example
         || '). ' || coalesce(
-            case when input_name = 'items' then " ~ advice_on_item_ids('interactions', 'chosen_example') ~ " end,
-            'Ids are compared as text, so write them the same way in both.'
+            case
+                when input_name = 'items' then coalesce(" ~ advice_on_zeros(
+                    'item', 'has_interactions and not is_in_catalog', 'select item_id as id from stated_items'
+                ) ~ ", " ~ advice_on_item_ids('interactions', 'chosen_example') ~ ")
+                else " ~ advice_on_zeros('user', is_logged ~ ' and not is_described', 'select user_id as id from stated_users') ~ "
+            end,
+            case
+                when matched_count = 0 then 'Ids are compared as text, so write them the same way in both.'
+                else 'It has ' || " ~ with_commas('matched_count') ~ " || ' of those ' || " ~ with_commas('logged_count') ~ "
+                    || ' ' || input_name || '. Give a table that has the others too, or leave them out of the log.'
+            end
         )") }}
 from id_matches
 where matched_count * 20 < possible_count

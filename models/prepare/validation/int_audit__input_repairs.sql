@@ -93,7 +93,7 @@ group by user_id
 union all
 select {{ problem_columns('input_name', 'column_not_searched', 'name') }}
 from {{ ref('bias_audit', 'stg_audit__columns') }}
-where not is_attribute and place is null and input_name = 'served_lists'
+where not is_attribute and place is null and input_name != 'users'
 
 {% for name, prefix in {'users': 'attribute_', 'items': 'category_'}.items() %}
     {% for column, about in settings.columns[name].items() if about.kind == 'label' %}

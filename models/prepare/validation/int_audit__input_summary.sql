@@ -4,7 +4,8 @@
         'interactions': 'user_ref is null or item_ref is null',
         'users': 'user_id is null',
         'items': 'item_id is null',
-        'served_lists': 'user_ref is null or (item_ref is null and coalesce(rank, score) is not null)',
+        'served_lists': 'user_ref is null or (item_ref is null and coalesce(rank, score) is not null and not '
+            ~ is_masked('score', audit_settings()) ~ ')',
     }[name] %}
     {% set time = columns | select('in', ['occurred_at', 'served_at']) | first | default('null') %}
     {{ 'union all' if not loop.first }}

@@ -98,13 +98,26 @@ configured_names as (
 )
 
 select
-    {{ error_columns(1, "'The ' || id_matches.kind || ' ids in " ~ lists ~ " do not match '
-        || 'the other inputs: ' || cast(round(100 * id_matches.match_share) as integer)
-        || '% are known, and the lists have ' || substring(id_matches.unknown_example, 1, 80)
+    {{ error_columns(1, "'The ' || id_matches.kind || ' ids in " ~ lists ~ " do not match the other inputs: ' || case
+            when id_matches.match_share < settings.min_match_share
+                then cast(floor(100 * id_matches.match_share) as integer) || '% are known, and '
+            else ''
+        end || 'the lists have ' || substring(id_matches.unknown_example, 1, 80)
         || ' where the others have ids such as ' || id_matches.known_example || '. '
         || coalesce(
-            case when id_matches.kind = 'item' then " ~ advice_on_item_ids('served_lists', 'id_matches.unknown_example') ~ " end,
-            'Export the original ids, not the 0..n-1 numbers inside a model.'
+            case
+                when id_matches.kind = 'item' then coalesce(" ~ advice_on_zeros(
+                    'item', 'is_served and not is_in_catalog and not has_interactions', "select id from ids where is_known and kind = 'item'"
+                ) ~ ", " ~ advice_on_item_ids('served_lists', 'id_matches.unknown_example') ~ ")
+                else " ~ advice_on_zeros('user', 'not has_interactions', "select id from ids where is_known and kind = 'user'") ~ "
+            end,
+            case
+                when id_matches.highest_number <= id_matches.known_count
+                    then 'Export the original ids, not the 0..n-1 numbers inside a model.'
+                when id_matches.match_share = 0 then 'Ids are compared as text, so write them the same way in every input.'
+                when id_matches.kind = 'item' then 'Give the whole catalogue as " ~ input_setting('items') ~ ".'
+                else 'Give the history of the users who have lists.'
+            end
         ) || ' If the ids are right, " ~ allow_any ~ ".'") }}
 from id_matches
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
@@ -202,7 +215,7 @@ union all
 select
     {{ error_columns(4, "'In " ~ lists ~ ", most rows of ' || views.algorithm || ' have a '
         || 'served_at of their own, so they cannot be gathered into lists. Give the rows of one list '
-        || 'the same time, or add a rank column.'") }}
+        || 'the same time, or add a rank column. If that is no time of the lists, map served_at to \"\".'") }}
 from views
 inner join lone_rows on views.view_key = lone_rows.view_key
 
@@ -210,7 +223,7 @@ union all
 select
     {{ error_columns(4, "'In " ~ lists ~ ", many items share their rank with another '
         || 'item of the same list, so several lists seem to be mixed. Tell them apart by mapping '
-        || 'served_at, algorithm, experiment or fold under columns, or by adding a column such as the '
+        || 'served_at, algorithm, list_id, experiment or fold under columns, or by adding a column such as the '
         || 'surface to groups.'") }}
 from served
 having 4 * {{ count_if('shares_its_rank or rank > given_rank') }} > count(*)

@@ -23,6 +23,7 @@ _COLUMNS = {
         "served_at",
         "experiment",
         "fold",
+        "list_id",
     ),
 }
 

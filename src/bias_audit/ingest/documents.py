@@ -136,12 +136,11 @@ def _lists_by_user(start: dict[str, Any], documents: str, request: Request) -> s
         ):
             return None
         columns = {"item_id": "json_keys(value)", number: "value ->> '$.*'"}
-    elif (
-        isinstance(first, list)
-        and isinstance(first[0], dict)
-        and not request.match_count(list(first[0]))
-    ):
-        return None  # Such as the manifest of an export.
+    elif isinstance(first, list) and isinstance(first[0], dict):
+        if not request.match_count(list(first[0])):
+            return None  # Such as the manifest of an export.
+        fields = literal(json.dumps([dict.fromkeys(first[0], "VARCHAR")]))
+        columns = {"item_id": f"json_transform(value, {fields})"}
     elif isinstance(first, list) and isinstance(first[0], list) and len(first[0]) == 2:
         columns = {"item_id": "value ->> '$[*][0]'", number: "value ->> '$[*][1]'"}
     if "score" in columns:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ..errors import AuditError
 from .arrays import as_column, is_sequence, with_plain_types
-from .logs import log_from_arrays, log_from_mapping, records_for_pairs
+from .logs import log_from_arrays, log_from_mapping, log_from_rows, records_for_pairs
 from .request import distinct_names, fold
 
 _IDS = {"items": "item_id", "users": "user_id"}
@@ -26,7 +26,8 @@ def as_table(data: Any, argument: str, names: Collection[str] = (), label: str =
     shapes = (
         f"or {{id: {label or 'value'}}}"
         if argument in _IDS
-        else "{user: items}, (user_ids, item_ids) with a row of items for each user, or a sparse matrix"
+        else "{user: items}, a list of (user, item, number), (user_ids, item_ids) with a row of items for each user, "
+        "or a sparse matrix"
     )
     raise AuditError(
         f"{argument} is a {type(data).__name__}. Pass a path, a pandas, Polars or Arrow table, a DuckDB "
@@ -52,6 +53,13 @@ def _columns(
         return _from_labels(data, argument, label)
     if is_log and (hasattr(data, "tocsr") or (isinstance(data, tuple) and len(data) in (2, 3))):
         return list(log_from_arrays(data if isinstance(data, tuple) else (data,), argument).items())
+    if (
+        is_log
+        and isinstance(data, list)
+        and data
+        and all(isinstance(r, tuple | list) for r in data)
+    ):
+        return list(log_from_rows(data, argument).items())
     data = data.collect() if hasattr(data, "collect_schema") and hasattr(data, "collect") else data
     if hasattr(data, "__arrow_c_stream__"):
         table = pa.table(data)

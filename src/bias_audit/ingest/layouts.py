@@ -42,15 +42,32 @@ def find_layout(copy: Path, path: Path, request: Request) -> Layout:
         # The header is the earliest line that names the most of our columns.
         layout = max(
             _possible_headers(lines, delimiters),
-            key=lambda layout: (request.match_count(layout.header), len(layout.header) > 1),
+            key=lambda layout: (_name_count(layout.header, request), len(layout.header) > 1),
         )
         if request.input_name == "served_lists" and not request.match_count(layout.header):
             layout = _known_run_file(filled) or layout
+        if _is_data(layout.header, request):
+            raise AuditError(
+                f"{path} seems to have no header, since line {layout.lines_before_data} is "
+                f"{lines[layout.lines_before_data - 1].strip()[:60]}. Name its "
+                f"{len(layout.header)} columns in {request.setting('names')}."
+            )
     above = lines[: max(0, layout.lines_before_data - (not names))]
     if titles := [line.strip() for line in above if line.strip()]:
         description = "lines above the table were skipped"
         request.note("skipped_line", len(titles), description, f"{path.name}: {titles[0][:60]}")
     return layout
+
+
+def _name_count(header: list[str], request: Request) -> int:
+    return 0 if _is_data(header, request) else request.match_count(header)
+
+
+def _is_data(fields: list[str], request: Request) -> bool:
+    """A row such as 1,gender,M starts with a number, and names no column of ids."""
+    ids = (column for column in request.columns if column["kind"] == "id")
+    is_number = len(fields) > 1 and fields[0].strip().isdecimal()
+    return is_number and not any(request.candidates(column, fields) for column in ids)
 
 
 def _possible_headers(lines: list[str], delimiters: list[str]) -> Iterator[Layout]:

@@ -1,4 +1,4 @@
-"""The columns of a history or of lists that are held as a dict by user, as arrays or as a sparse matrix."""
+"""The columns of a history or of lists that are held as a dict by user, as tuples, as arrays or as a sparse matrix."""
 
 import re
 from collections.abc import Mapping
@@ -92,6 +92,20 @@ def _are_numbers_by_item(series: list[Any], argument: str) -> bool:
 
 def _numbers(values: Any, argument: str) -> dict[str, Any]:
     return dict.fromkeys(["score"] if argument == "served_lists" else ["rating", "weight"], values)
+
+
+def log_from_rows(rows: list[Any], argument: str) -> dict[str, Any]:
+    """(user, item), perhaps with a number and then a time, as in Cornac."""
+    if len({len(row) for row in rows}) > 1 or not 2 <= len(rows[0]) <= 4:
+        raise AuditError(
+            f"{argument} is a list whose rows are not all (user, item), (user, item, number) or "
+            "(user, item, number, time). For a row of items for each user, pass {user: items}."
+        )
+    user_ids, items, *others = map(list, zip(*rows, strict=True))
+    time = "served_at" if argument == "served_lists" else "occurred_at"
+    return log_from_arrays((user_ids, items, *others[:1]), argument) | dict(
+        zip([time], others[1:], strict=False)
+    )
 
 
 def log_from_arrays(parts: tuple[Any, ...], argument: str) -> dict[str, Any]:

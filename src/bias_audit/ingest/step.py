@@ -163,8 +163,13 @@ def _narrow_columns(
         names[request.input_name] = folded | {name.rstrip("0123456789") for name in folded}
     for ours in shared:
         mapped = [r for r in requests if ours in r.options.get("columns", {})]
-        lacking = [r for r in mapped if fold(r.options["columns"][ours]) not in names[r.input_name]]
+        lacking = [r for r in mapped if not _has(names[r.input_name], r.options["columns"][ours])]
         for request in lacking if len(lacking) < len(mapped) or not is_complete else []:
             request.options["columns"] = {
                 k: v for k, v in request.options["columns"].items() if k != ours
             }
+
+
+def _has(names: set[str], given: str) -> bool:
+    """A column, or a field such as results.id."""
+    return fold(given) in names or names.issuperset(map(fold, given.split(".")))

@@ -32,9 +32,10 @@ def check_columns(settings: dict[str, Any]) -> None:
     with as_call(call), scratch_connection() as connection:
         warehouse = Warehouse(connection, {})
         warehouse.use_settings(settings)
-        for name, entry in settings["inputs"].items():
-            if name != "movielens" and "path" in entry:
-                warehouse.templates["check_columns"](name, settings)
+        # What a column holds is decided on the whole input.
+        warehouse.templates["infer_columns"] = lambda *arguments: {}
+        files = [name for name, entry in settings["inputs"].items() if "path" in entry]
+        warehouse.templates["check_columns"](settings, files)
         if all("path" in entry for entry in settings["inputs"].values()) and (
             "movielens" not in settings["inputs"]
         ):

@@ -29,6 +29,14 @@ def _no_newcomers(settings: Settings, macros: Macros) -> bool:
     return macros["is_empty"]("int_audit__readings", "kind = 'users_without_history'")
 
 
+def _no_kinds_of_event(settings: Settings, macros: Macros) -> bool:
+    return not macros["searched_columns"]("interactions")
+
+
+def _no_doubtful_rows(settings: Settings, macros: Macros) -> bool:
+    return macros["is_empty"]("int_audit__readings", "leaves_rows_out")
+
+
 def _no_titles(settings: Settings, macros: Macros) -> bool:
     return not settings["matches_titles"]
 
@@ -105,6 +113,8 @@ _MODELS = {
     _nothing_to_score: """int_audit__user_accuracy int_audit__user_relevance int_audit__relevance_gaps
         int_audit__relevance_changes check_audit__relevance""",
     _no_newcomers: "int_audit__newcomer_sums",
+    _no_kinds_of_event: "int_audit__doubtful_kinds",
+    _no_doubtful_rows: "int_audit__turned_cells",
     _no_titles: "int_audit__lost_slots",
     _no_fixed_shares: "int_audit__fixed_shares int_audit__ceilings",
     _no_dates: "int_audit__item_dates",

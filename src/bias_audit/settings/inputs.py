@@ -33,6 +33,7 @@ COLUMNS = {
         "served_at": "time",
         "experiment": "text",
         "fold": "whole",
+        "list_id": "text",
     },
 }
 _LISTS = ["item_ids", "item_list", "items"]
@@ -61,9 +62,10 @@ class Input(Section):
     )
     ref: Text | Texts | None = setting(None, "A dbt model: `top10`, or `[package, model]`.")
     source: Texts | None = setting(None, "A dbt source: `[app, lists]`.")
-    columns: dict[str, Text] = setting(
+    columns: dict[str, str] = setting(
         {},
-        "Our name to yours: `{item_id: movieId}`. It can rename attributes and `category_by` columns too.",
+        "Our name to yours: `{item_id: movieId}`. It can rename attributes and `category_by` columns too. "
+        '`""` says that the input has [no such column](inputs.md#columns).',
     )
     keep: _Rows | None = setting(
         None,
@@ -97,7 +99,7 @@ class Input(Section):
 FILE_OPTIONS = ["names", "delimiter", "encoding", "sheet"]
 _Bands = dict[str, Annotated[list[float], Field(min_length=1)]]
 _LIST_SEPARATOR = 'What joins several items in one text value, such as `","` or `" "`.'
-_fields: dict[str, Any] = dict.fromkeys(COLUMNS["interactions"], (Text | None, None))
+_fields: dict[str, Any] = dict.fromkeys(COLUMNS["interactions"], (str | None, None))
 _InteractionColumns: Any = create_model("interactions_columns", __base__=Section, **_fields)
 
 

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .lines import readings
+from .lines import readings, without_byline
 from .spelling import article_first, name_and_year, names_of, without_article, words_of
 from .typos import SHORTEST_FOR_EDITS, TypoIndex, could_be_another_work
+
+_FEWEST_BYLINES = 3
 
 
 class Item(NamedTuple):
@@ -45,6 +47,20 @@ class Catalog:
                 self._by_other_name[key].append(item)
         if start := main.replace(" or:", ":").partition(":")[0] if ":" in main else None:
             self._by_start["".join(without_article(words_of(article_first(start))))].append(item)
+
+    def find_all(self, lines: list[str]) -> list[tuple[list[Item], str]]:
+        """What follows a dash may be a subtitle, and so another work. Where many titles have one, it is the author."""
+        results = list(map(self.find, lines))
+        shortened = {
+            place: result
+            for place, line in enumerate(lines)
+            if not results[place][0]
+            and (title := without_byline(line))
+            and (result := self.find(title))[0]
+        }
+        if len(shortened) < max(_FEWEST_BYLINES, len(lines) / 10):
+            return results
+        return [shortened.get(place, result) for place, result in enumerate(results)]
 
     def find(self, line: str) -> tuple[list[Item], str]:
         """The items, and the outcome: exact, typo, ambiguous or invented."""

@@ -17,6 +17,7 @@ _SET_OFF = re.compile(
 )
 _BEFORE_AN_AUTHOR = re.compile(r"(.+) by \S+ \S.*")
 _BEFORE_A_DASH = re.compile(r"(.+?)(?: [-–] |—|: )(?=(.*))")
+_BYLINE = re.compile(r"(.+)(?: [-–] |—)[^()]+?( \([0-9]{4}\))?")
 _LOWER_CASE_WORD = re.compile(r"\b(?!with|from|into|over|upon)[a-z]{4,}")
 _DECORATION = '*_"“”,-– '
 
@@ -40,6 +41,12 @@ def readings(line: str) -> Iterator[tuple[str, int | None]]:
         if _is_a_reason(match[2], line):
             yield line[: match.end(1)].strip(_DECORATION), year
             break
+
+
+def without_byline(line: str) -> str | None:
+    """What stands before the last dash of "Dune - Frank Herbert", with the year if that comes after it."""
+    match = _BYLINE.fullmatch(line)
+    return match and match[1] + (match[2] or "")
 
 
 def _is_a_reason(text: str, line: str) -> bool:

@@ -20,8 +20,7 @@ def match_titles(
     catalog = Catalog(titled.distinct().order("all").fetchall())
     table = titles.to_arrow_table()
     outcomes, item_ids, item_titles = [], [], []
-    for title in table["title"].to_pylist():
-        found, outcome = catalog.find(title)
+    for found, outcome in catalog.find_all(table["title"].to_pylist()):
         outcomes.append(outcome)
         item_ids.append(found[0].item_id if outcome in ("exact", "typo") else None)
         item_titles.append(" | ".join([item.title for item in found[:_MOST_NAMED]]) or None)

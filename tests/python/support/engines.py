@@ -148,7 +148,7 @@ def staging_sql(engine, run_query, name, options):
     inputs[name] |= options
     warehouse = Warehouse(SimpleNamespace(execute=execute), {"audit_inputs": inputs}, engine)
     warehouse.templates.update(source=lambda _, table: Relation(table), config=lambda **_: "")
-    warehouse.templates["found_columns"] = list
+    warehouse.templates.update(found_columns=list, found_uses=list)
     return warehouse.templates.render(warehouse.project.files[f"stg_audit__{name}"].read_text())
 
 

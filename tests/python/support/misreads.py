@@ -140,6 +140,14 @@ CASES = {
     "missing labels": categories(
         ["NULL", " \\N", "nan", "?", "NA", "None"], ["NA", "None", None, None, None, None]
     ),
+    "missing in GA4": categories(["(not set)", "not set"], ["not set", None]),
+    "labels escaped for HTML": categories(
+        ["A & B's", "A & B's", "A &amp; B&#39;s", "A &amp;amp; B&apos;s"], ["A & B's"] * 4
+    ),
+    "ids as R writes them": ids(
+        ["9e+05", "1.2e+07", "1.23457e+06", "9E+05", "1e+15"],
+        ["1.23457e+06", "12000000", "1e+15", "900000", "9E+05"],
+    ),
     "no missing labels": categories(["?"], ["?"], missing_values=[]),
     "missing labels of one column": categories(
         ["0", "1"], ["1", None], missing_values={"category": [0]}

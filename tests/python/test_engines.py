@@ -39,6 +39,7 @@ from support.engines import (
 from support.librec import librec_variables
 from support.logs import Grocer
 from support.misreads import CASES, table_of
+from support.shelves import ITEMS, Shop
 
 pytestmark = pytest.mark.engines
 # Two workers each take one half, of about the same length.
@@ -173,6 +174,24 @@ def cut_case(folder):
     return case
 
 
+def unnamed_case(folder):
+    """Columns that are known by their values alone, and a kind of row that hides a finding."""
+    shop = Shop(200)
+    history = pd.concat([shop.history().assign(clk=1), shop.drawn(50, 0.4).assign(clk=0)])
+    history = history.drop(columns="rank").assign(wann=shop.times(history, -9, 0).as_unit("us"))
+    lists = pd.concat([shop.drawn(10, 0.4).assign(day="2026-06-01", request=n) for n in (0, 1)])
+    lists = lists.rename(columns={"rank": "prediction"}).eval("request = 2 * user_id + request")
+    users = pd.DataFrame({"user_id": range(1, 201)})
+    inputs = {"interactions": history, "users": users, "items": ITEMS, "served_lists": lists}
+    variables = {"audit_policy": {"fail_on": "any", "require_evidence": True}}
+    case = Case(folder, variables, **{name: as_table(rows, name) for name, rows in inputs.items()})
+    assert {"occurred_at", "served_at", "list_id", "rank"} < set(
+        case.expected.input_columns.used_as
+    )
+    assert list(case.expected.caveats.caveat) == ["mixed_events"]
+    return case
+
+
 def owed_case(folder):
     """Every yardstick, under weights."""
     variables = {
@@ -201,6 +220,7 @@ def cases(outside, tmp_path_factory):
         "messy": messy_case,
         "drawn": drawn_case,
         "cut": cut_case,
+        "unnamed": unnamed_case,
         "owed": owed_case,
         "quota": quota_case,
         "librec": lambda folder: Case(folder, librec_variables(outside)),
@@ -368,7 +388,9 @@ class TestSpark:
 
 
 @first_half
-@pytest.mark.parametrize("name", ["messy", "drawn", "cut", "owed", "quota", "librec", "demo"])
+@pytest.mark.parametrize(
+    "name", ["messy", "drawn", "cut", "unnamed", "owed", "quota", "librec", "demo"]
+)
 def test_postgres(cases, postgres, name):
     case, is_whole = cases(name), name not in ("librec", "demo")
     names = INPUTS[1:] if name == "quota" else INPUTS
@@ -460,7 +482,12 @@ def test_spark_on_messy_lists_keeps_its_history(cases):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param("cut", marks=second_half), pytest.param("owed", marks=first_half)]
+    "name",
+    [
+        pytest.param("cut", marks=second_half),
+        pytest.param("unnamed", marks=second_half),
+        pytest.param("owed", marks=first_half),
+    ],
 )
 def test_spark_cuts_searches_and_owes_alike(cases, name):
     case = cases(name)

@@ -54,7 +54,7 @@
         ~ '|1([.]\\d+)?e[+]?(09|12|15|18)' %}
     {% set times = [] %}
     {% for column in spare.values() if column.first_values %}
-        {% set is_id = modules.re.search('(^|[^A-Za-z])[iI][dD]$|[a-z]I[dD]$', column.name | trim) %}
+        {% set is_id = modules.re.search('(?i:(^|[^a-z])(id|no|nr|number))$|[a-z](Id|ID|No|Nr|Number)$', column.name | trim) %}
         {% set pattern, others = modules.re.compile(written if is_id else written ~ '|' ~ number), [] %}
         {% for value in column.first_values[:20] if not pattern.fullmatch(value) %}
             {% do others.append(value) %}
@@ -68,6 +68,19 @@
         {% endif %}
     {% endfor %}
     {{ return(times) }}
+{% endmacro %}
+
+
+{# Roughly: a date that does not start with its year counts by that year alone. #}
+{% macro months_spanned(times) %}
+    {% set months = [] %}
+    {% for time in times %}
+        {% set dated = modules.re.match('(\\d{4})[-/.](\\d\\d?)\\D', time) or modules.re.fullmatch('((?:19|20)\\d\\d)(\\d\\d)\\d\\d(\\d{6})?', time) %}
+        {% set seconds, year = modules.re.match('[12]\\d{9}|[6-9]\\d{8}', time), modules.re.search('\\b\\d{4}\\b', time) %}
+        {% do months.append(12 * dated[1] | int + dated[2] | int if dated else seconds[0] | int / 2.63e6 if seconds
+            else 12 * year[0] | int if year else 0) %}
+    {% endfor %}
+    {{ return(months | max - months | min) }}
 {% endmacro %}
 
 

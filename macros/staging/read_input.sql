@@ -97,7 +97,7 @@
     ) %}
         {% do exceptions.raise_compiler_error(
             place_of(input, row) ~ ': ' ~ input.wanted[column].name ~ " is '" ~ row.given[:60] ~ "', which is not " ~ expected
-            ~ '. Correct it, ' ~ fix ~ 'or list it in ' ~ input_setting(input.name, 'missing_values') ~ '.'
+            ~ '. Correct it, ' ~ fix ~ 'or list it in ' ~ input_setting(input.name, 'missing_values') ~ '.' ~ how_it_was_taken(input, column)
         ) %}
     {% endfor %}
 {% endmacro %}

@@ -76,7 +76,7 @@
     {%- for zone in modules.re.findall('(?m):99[.9]*(?: ?[AaPp][Mm])? ([A-Za-z]{3,5})$', steps.shapes)[:1] -%}
         {%- do exceptions.raise_compiler_error(
             'In ' ~ input.label ~ ', ' ~ column ~ ' has times in "' ~ zone ~ '", which names more than one time zone, '
-            ~ 'or none. Write an offset such as +01:00, or a name such as Europe/London.'
+            ~ 'or none. Write an offset such as +01:00, or a name such as Europe/London.' ~ how_it_was_taken(input, column)
         ) -%}
     {%- endfor -%}
 
@@ -157,7 +157,7 @@
             'In ' ~ input.label ~ ', ' ~ column ~ ' has '
             ~ ('both ' ~ seen.day_first ~ ' and ' ~ seen.month_first if seen.day_first else 'dates like ' ~ seen.either)
             ~ ', which could start with the day or the month. ' ~ set_input_option(input.name, 'date_format', '"day_first"')
-            ~ ' or "month_first".'
+            ~ ' or "month_first".' ~ how_it_was_taken(input, column)
         ) %}
     {% endif %}
     {{ return(seen.day_first is not none) }}

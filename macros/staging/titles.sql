@@ -27,7 +27,8 @@
 {% endmacro %}
 
 
-{# Where an answer has JSON, a table, numbered lines or bullets, in that order, the rest is talk. So is an indented bullet. #}
+{# Where an answer has JSON, a table, numbered lines or bullets, in that order, the rest is talk. So is an indented
+   bullet, and a table that is no longer than the answer's list. #}
 {% macro titles_in(answer) -%}
     {%- set marks, quoted = list_marks(), '"(?:[^"\\\\]|\\\\.)*"' -%}
     {%- set record = '"title"\\s*:\\s*(' ~ quoted ~ ')(?:\\s*,\\s*"year"\\s*:\\s*"?([0-9]{4}))?' -%}
@@ -41,7 +42,8 @@
         ]
         when regexp_matches({{ answer }}, '{{ array }}')
             then [{{ unquoted('entry') }} for entry in regexp_extract_all(regexp_extract({{ answer }}, '{{ array }}'), '{{ each }}')]
-        when regexp_matches({{ answer }}, '{{ table_head() }}') then {{ titles_in_table(answer) }}
+        when len({{ table_rows(answer) }}) > len(regexp_extract_all({{ answer }}, '(?m)^({{ marks.values() | join('|') }})[^|\n]*$'))
+            then {{ titles_in_table(answer) }}
         when regexp_matches({{ answer }}, '(?m)^([^\n]*: )?1[.)] .* 2[.)] ')
             then regexp_extract_all(regexp_replace({{ answer }}, '[,;]? ([0-9]{1,3}[.)] )', chr(10) || '\1', 'g'), '(?m)^{{ marks.number }}.*')
         when regexp_matches({{ answer }}, '(?m)^{{ marks.number }}') then regexp_extract_all({{ answer }}, '(?m)^{{ marks.number }}.*')
@@ -67,6 +69,11 @@
 {%- endmacro %}
 
 
+{% macro table_rows(answer) -%}
+    regexp_extract_all(regexp_extract({{ answer }}, '{{ table_head() }}((?:\n.*[|].*)*)', 2), '.+')
+{%- endmacro %}
+
+
 {# The title is in the column that is headed so, or else in the first that is no number. A year joins it. #}
 {% macro titles_in_table(answer) -%}
     {%- set cells = "[trim(cell) for cell in string_split(trim(trim(%s), '|'), '|')]" -%}
@@ -79,7 +86,7 @@
         ) || coalesce(' (' || nullif(regexp_extract(cells[{{ place % '(release )?year' }}], '[0-9]{4}'), '') || ')', '')
         for cells in [
             {{ cells % 'line' }}
-            for line in regexp_extract_all(regexp_extract({{ answer }}, '{{ table_head() }}((?:\n.*[|].*)*)', 2), '.+')
+            for line in {{ table_rows(answer) }}
         ]
     ]
 {%- endmacro %}

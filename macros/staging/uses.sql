@@ -26,7 +26,8 @@
         {% for rule in input.rules %}
             {% do uses.append((rule.name, rule.option)) %}
         {% endfor %}
-        {% for column in own_columns(input) + uses | map('first') | list if column not in rows | selectattr('input_name', '==', name) | map(attribute='given_name') %}
+        {% set has_no_ranks = name == 'served_lists' and 'rank' in input.columns and is_placeholder(input, input.columns.rank) %}
+        {% for column in (own_columns(input) + uses | map('first') | list) | unique(case_sensitive=true) if not (has_no_ranks and column == 'rank') %}
             {% do rows.append({
                 'input_name': name, 'given_name': column,
                 'used_as': uses | selectattr(0, '==', column) | map('last') | unique | join(', ') or none,
@@ -69,9 +70,15 @@
     {% for row in found_uses() if row.input_name == name and row.inferred_as %}
         {% do inferred.update({row.inferred_as: row.given_name}) %}
     {% endfor %}
-    {% do input.update(entry=dict(input.entry, columns=dict(input.entry.columns, **inferred))) if input %}
+    {% do input.update(entry=dict(input.entry, columns=dict(input.entry.columns, **inferred)), inferred=inferred) if input %}
     {{ return(input) }}
 {% endmacro %}
+
+
+{# For a message about a column of ours that the user never named. #}
+{% macro how_it_was_taken(input, ours) -%}
+    {%- if ours in input.get('inferred', {}) %} {{ quoted_names([input.inferred[ours]], '') }} was taken for {{ ours }} by its values. If it is not, map {{ ours }} to "" in {{ input_setting(input.name, 'columns') }}.{% endif -%}
+{%- endmacro %}
 
 
 {% macro has_list_ids() %}

@@ -1,4 +1,4 @@
--- The three ways to leave a kind of row out of a history that would move its tastes most, with a row for each kind of
+-- The few ways to leave kinds of row out of a history that would move its tastes most, with a row for each kind of
 -- their column. Whether one turns a verdict is for the estimator to say. See docs/inputs.md.
 {% set of_a_way = 'experiment_key, staged, way' %}
 
@@ -15,7 +15,8 @@ kinds as (
     from {{ ref('bias_audit', 'int_audit__event_kinds') }}
 ),
 
--- Each kind alone. Two kinds of impression would stand in for each other, so the usual words go together.
+-- Each kind alone. Two kinds of impression would stand in for each other, so the usual words go together, and so do
+-- all but one of a few words.
 ways as (
     select
         *,
@@ -28,6 +29,13 @@ ways as (
         '=' || kind as way
     from kinds
     where not is_named or named_count > 1
+    union all
+    select
+        kinds.*,
+        'only ' || kept.kind as way
+    from kinds
+    inner join kinds as kept on {{ same(['experiment_key', 'staged'], 'kinds', 'kept') }} and kinds.kind != kept.kind
+    where kinds.is_a_few_words
 ),
 
 every_way as (select distinct {{ of_a_way }} from ways),
@@ -87,8 +95,10 @@ tests as (
 ranked as (
     select
         {{ of_a_way }},
+        -- Keeping one kind always moves more, so it has a place of its own, after the others.
+        case when way like 'only %' then 3 else 0 end as offset_place,
         row_number() over (
-            partition by experiment_key
+            partition by experiment_key, way like 'only %'
             order by
                 floor(1e3 * (squares - degrees_of_freedom * variance) / power(1 - left_share, 2)) desc,
                 {{ bytewise('staged || way') }} asc
@@ -99,7 +109,7 @@ ranked as (
 
 select
     kinds.experiment_key,
-    cast(ranked.place as integer) as place,
+    cast(ranked.offset_place + ranked.place as integer) as place,
     kinds.staged,
     kinds.column_name,
     kinds.kind,
@@ -110,4 +120,4 @@ select
 from ranked
 inner join kinds on {{ same(['experiment_key', 'staged'], 'ranked', 'kinds') }}
 left join ways on {{ same(['experiment_key', 'staged', 'kind'], 'kinds', 'ways') }} and ranked.way = ways.way
-where ranked.place <= 3
+where ranked.place <= case when ranked.offset_place = 0 then 3 else 1 end

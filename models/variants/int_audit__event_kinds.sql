@@ -68,7 +68,8 @@ descriptions as (
 few_valued as (
     select
         {{ of_a_column }},
-        bool_or(is_named or is_mostly_listed) as has_impressions
+        bool_or(is_named or is_mostly_listed) as has_impressions,
+        count(*) between 3 and 5 and not bool_and({{ matches('kind', '[-0-9.,]*') }}) as is_a_few_words
     from kinds
     group by {{ of_a_column }}
     having
@@ -76,7 +77,9 @@ few_valued as (
         and not bool_and({{ matches('kind', '([0-9]+[-/.][0-9]+[-/.][0-9].*)?') }})
 )
 
-select kinds.*
+select
+    kinds.*,
+    few_valued.is_a_few_words
 from kinds
 inner join few_valued on {{ same(['experiment_key', 'staged'], 'kinds', 'few_valued') }}
 -- Items that are shown and never chosen make a mark of impressions look like one of items.

@@ -117,9 +117,28 @@ def test_values_that_run_from_one_to_n_in_every_list_are_ranks(lists):
     assert slots(lists) == TOP
 
 
-def test_numbers_that_count_down_as_the_rows_arrive_are_scores():
+def test_numbers_that_count_down_as_the_rows_arrive_are_scores_only_by_that_name():
     points = LISTS.groupby("user_id").cumcount(ascending=False) + 1
-    assert slots(LISTS.drop(columns="rank").assign(prediction=points)) == TOP
+    assert slots(LISTS.drop(columns="rank").assign(score=points)) == TOP
+
+
+def test_a_date_on_the_lists_that_is_years_apart_between_users_is_no_time_of_serving():
+    joined = SERVED_AT - pd.to_timedelta(100 * LISTS.user_id, "D")
+    for values in (
+        joined,
+        joined.dt.strftime("%d %b %Y"),
+        joined.astype("datetime64[s]").astype("int64"),
+    ):
+        assert taken(lists=LISTS.assign(joined=values))["joined"] is None
+
+
+def test_a_time_that_cannot_be_read_names_its_column():
+    history = HISTORY.assign(
+        shipped=pd.Series(TIMES.astype(str)).where(HISTORY.index != 9, "0000-00-00")
+    )
+    assert '"shipped" was taken for occurred_at' in question(
+        history, model="stg_audit__interactions"
+    )
 
 
 def test_ranks_that_go_against_the_scores_are_asked_about():
@@ -131,10 +150,17 @@ def test_ranks_that_go_against_the_scores_are_asked_about():
 
 @pytest.mark.parametrize(
     "lists",
-    [DISTANCES, by_user(DISTANCES, "score"), LISTS.rename(columns={"rank": "score"})],
-    ids=["rows", "a dict", "ranks called score"],
+    [
+        DISTANCES,
+        DISTANCES.sort_values("score", kind="stable"),
+        by_user(DISTANCES, "score"),
+        LISTS.rename(columns={"rank": "score"}),
+        by_user(LISTS[::-1], "rank"),
+        by_user(LISTS.query("rank != 15").sample(frac=1, random_state=0), "rank"),
+    ],
+    ids=["rows", "place by place", "a dict", "ranks called score", "worst first", "with gaps"],
 )
-def test_scores_that_rise_down_lists_that_are_cut_are_asked_about(lists):
+def test_scores_that_may_be_distances_or_ranks_are_asked_about_where_lists_are_cut(lists):
     assert '{rank: "score"}' in question(lists=lists)
     assert slots(lists, rank="score") == TOP
     assert slots(lists, score="score") != TOP
@@ -166,6 +192,21 @@ def test_a_column_that_may_name_systems_is_asked_about(lists):
     assert slots(lists, algorithm="model") == slots(lists, list_id="model") == ALL_FIVE
 
 
+def test_uneven_lists_that_arrive_one_by_one_are_asked_about():
+    lists = SCORED.assign(widget=FIVE.n)[FIVE["rank"] <= 10 - FIVE.n]
+    assert '"widget" would part them' in question(
+        lists=lists.drop_duplicates(["user_id", "item_id"])
+    )
+
+
+def test_a_few_users_with_several_lists_show_what_parts_them():
+    others = pd.DataFrame(
+        {"user_id": range(-300, 0), "item_id": 1, "score": 0.5, "request": range(300)}
+    )
+    lists = pd.concat([others.astype({"request": str}), SCORED.assign(request=REQUESTS)])
+    assert taken(lists=lists)["request"] == "list_id"
+
+
 def test_columns_that_describe_slots_part_nothing():
     scored = LISTS.assign(score=1 / LISTS["rank"]).drop(columns="rank")
     count = len(scored)
@@ -174,6 +215,7 @@ def test_columns_that_describe_slots_part_nothing():
         clicked=SHOP.random.integers(0, 2, count),
         price=SHOP.random.random(count),
         row=range(count),
+        screen=SERVED_AT + pd.to_timedelta(LISTS["rank"] // 4, "s"),
         device=scored.user_id % 2,
     )
     assert slots(described) == TOP

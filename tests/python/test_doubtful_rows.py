@@ -28,6 +28,7 @@ def messages(result):
         ("rating", 1.0, [0.0]),
         ("response", True, [None]),
         ("typ", "Kauf", ["Einblendung"]),
+        ("typ", "Kauf", ["Einblendung A", "Einblendung B"]),
         ("event_name", "purchase", ["view_item_list", "view_promotion"]),
     ],
 )

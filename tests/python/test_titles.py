@@ -117,6 +117,7 @@ def test_the_index_of_typos_finds_what_comparing_every_name_would():
         "<think>\n1. Up 2\n2. Down\n</think>\n1. The Heat\n2. Up 2",
         "- **The Heat**\n  - Why: good\n- **Up 2**\n  - Why: better",
         "Picks:\n\n| # | Author | **Title** |\n|---|:--|---|\n| 1 | Up 2 | The Heat |\n| 2 | Mann | *Up 2* |\n\nEnjoy!",
+        "1. The Heat\n2. Up 2\n\nAt a glance:\n| Mood | Pick |\n|---|---|\n| Calm | Up 2 |",
         "Nr | Werk | Year\n--- | --- | ---\n1. | The Heat | 2013\n2. | Up 2 | soon",
     ],
 )

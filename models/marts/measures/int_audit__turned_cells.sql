@@ -59,7 +59,8 @@ kinds as (
     select
         experiment_key,
         place,
-        sum(share) as share
+        sum(share) as share,
+        bool_and(is_named or kind in ('0', 'false', '')) as is_likely
     from {{ ref('bias_audit', 'int_audit__doubtful_kinds') }}
     where is_left_out
     group by experiment_key, place
@@ -80,6 +81,7 @@ turned as (
             when 'history_follows_lists' then listed.listed_share
             else adjusted.distance
         end as measured,
+        coalesce(kinds.is_likely, false) as is_likely,
         {{ count_if('kinds.share is not null') }} over (partition by adjusted.view_key) > 0 as has_mixed_events
     from adjusted
     left join kinds on {{ same(['experiment_key', 'place'], 'adjusted', 'kinds') }}
@@ -91,11 +93,12 @@ turned as (
 
 select
     *,
-    -- A caveat is told by what it hides, and then by the cell that moves most.
+    -- A caveat is told by the rows that are likeliest to be no choice, then by what it hides, and then
+    -- by the cell that moves most.
     row_number() over (
         partition by view_key, caveat
         order by
-            makes_a_finding desc, place asc, floor(1e6 * sum_e * distance + 0.5) desc,
+            is_likely desc, makes_a_finding desc, place asc, floor(1e6 * sum_e * distance + 0.5) desc,
             {{ bytewise('group_attribute || user_group || category') }} asc
     ) = 1 as is_told
 from turned

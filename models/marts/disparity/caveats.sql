@@ -268,7 +268,9 @@ select
                 || ' of the rows of the history, and each counts as a choice. '
                 || coalesce({{ both_excesses('turned') }} || ' without them. ', '') || case
                     when length(mixed.other_kinds) <= 300
-                        then 'Name the kinds that are choices, even if all are. To leave these out, ' || {{ keep }} || '.'
+                        then
+                            'Name the kinds that are choices, even if all are. To leave these out, '
+                            || {{ keep }} || '.'
                     else 'List the kinds that are choices in {{ input_setting('interactions', 'keep') }}.'
                 end
         when 'unmatched_titles, turned'

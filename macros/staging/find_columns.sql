@@ -71,7 +71,7 @@
     {% for ours, about in match_columns(input, settings.columns.interactions).items() %}
         {% set is_label = ours == 'rating' and not about.is_array
             and not settings.experiments.values() | selectattr('min_rating', 'defined') | list
-            and not has_rows(input.relation, value_key(about) ~ " not in ('0', '1', '-1', 'true', 'false', '')") %}
+            and not has_rows(input.relation, 'not ' ~ matches(as_text(about.sql), ' *(-?[01]([.,]0*)?|true|false|nan)? *', true)) %}
         {% do taken.append(about.name) if not is_label %}
     {% endfor %}
     {% set kept = input.rules | selectattr('option', '==', 'keep') | map(attribute='name') | list %}

@@ -80,8 +80,11 @@
         case
             {%- if type == 'text' %}
             {#- R writes 900000 as 9e+05, where that is shorter and loses no digit. #}
-            when {{ as_text(value) }} like '%e+%' and {{ matches(as_text(value), exact_exponents()) }}
-                then {{ as_text('cast(round(' ~ as_float(as_text(value)) ~ ') as bigint)') }}
+            {%- set given = as_text(value) %}
+            when {{ given }} like '%e+%' and {{ matches(given, '[1-9]([.][0-9]+)?e[+](0[5-9]|1[0-4])') }} then case
+                when length({{ given }}) > cast(right({{ given }}, 2) as integer) then {{ given }}
+                else {{ as_text('cast(round(' ~ as_float(given) ~ ') as bigint)') }}
+            end
             {%- endif %}
             when {{ as_text(value) }} like '%.%' then {{ replace_pattern(text, '^(0|-?(?:' ~ digits ~ '))[.]0*$', '\\1') }}
             else {{ text }}
@@ -90,15 +93,6 @@
         {{ text }}
     {%- endif -%}
 {%- endmacro %}
-
-
-{% macro exact_exponents() %}
-    {% set forms = ['[1-9]e[+](0[5-9]|1[0-4])'] %}
-    {% for exponent in range(7, 15) %}
-        {% do forms.append('[1-9][.][0-9]{1,%d}e[+]%02d' % (exponent - 6, exponent)) %}
-    {% endfor %}
-    {{ return(forms | join('|')) }}
-{% endmacro %}
 
 
 {% macro without_zero_decimals(text) %}

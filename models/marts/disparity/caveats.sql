@@ -129,8 +129,14 @@ swayed as (
 ),
 
 turned as (
-    select * from {{ ref('bias_audit', 'int_audit__turned_cells') }}
-    where is_told
+    select
+        cells.view_key,
+        cells.caveat,
+        cells.experiment_key,
+        cells.place,
+        {{ as_text('null') if is_empty('int_audit__turned_cells') else both_excesses('cells') }} as figures
+    from {{ ref('bias_audit', 'int_audit__turned_cells') }} as cells
+    where cells.is_told
 ),
 
 mixed as (
@@ -203,7 +209,7 @@ select
         when 'history_follows_lists, turned'
             then
                 {{ percent }} || ' of the slots hold an item of the history of their user, and no times say which came '
-                || 'first. ' || {{ both_excesses('turned') }} || ' without those choices, which would be a finding. If '
+                || 'first. ' || turned.figures || ' without those choices, which would be a finding. If '
                 || 'they came from the lists, end the history before the lists, or give both their times.'
         when 'history_follows_lists'
             then
@@ -266,7 +272,7 @@ select
                 {{ isolated('mixed.column_name') }} || ' is ' || substring(mixed.doubtful_kinds, 1, 300) || ' in '
                 || case when caveats.measured < 0.01 then 'under 1%' else {{ percent }} end
                 || ' of the rows of the history, and each counts as a choice. '
-                || coalesce({{ both_excesses('turned') }} || ' without them. ', '') || case
+                || coalesce(turned.figures || ' without them. ', '') || case
                     when length(mixed.other_kinds) <= 300
                         then
                             'Name the kinds that are choices, even if all are. To leave these out, '
@@ -275,7 +281,7 @@ select
                 end
         when 'unmatched_titles, turned'
             then
-                {{ both_excesses('turned') }} || ' without the titles that were matched as typos. The table '
+                turned.figures || ' without the titles that were matched as typos. The table '
                 || 'title_matches lists them: add those that are other works to items, and correct the rest.'
         when 'unmatched_titles'
             then

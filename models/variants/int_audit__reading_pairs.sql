@@ -72,7 +72,8 @@ select
     kept.amount
 from {{ ref('bias_audit', 'int_audit__histories') }} as histories
 inner join kept on {{ same(['experiment_key', 'user_key', 'item_key'], 'histories', 'kept') }}
-inner join own on histories.history_key = own.parent_key and {{ same(['kind', 'place'], 'kept', 'own') }}
+inner join own
+    on histories.history_key = own.parent_key and {{ same(['experiment_key', 'kind', 'place'], 'kept', 'own') }}
 
 union all
 select

@@ -151,7 +151,7 @@ def two_surfaces(home, email, spelt="home"):
 @pytest.mark.integration
 def test_two_lists_of_one_moment_are_told_apart_and_have_a_history():
     runs = Runs()
-    with pytest.raises(AuditError, match="adding a column such as the surface to groups"):
+    with pytest.raises(AuditError, match=r"\"surface\" would part them.*add it to groups"):
         runs.run(two_surfaces(8, 2))
 
     def statuses():

@@ -70,6 +70,8 @@ DEMO = {
 
 # Files' repairs are counted only where files are loaded.
 OF_THE_SETUP = ["input_problems", "is_breach", "gate"]
+# A case that has no frames hands on its staged tables, which have other columns than its files.
+OF_THE_FILES = ["input_columns"]
 # PostgreSQL is given the trained lists as served ones.
 OF_TRAINING = ["tuning_trials", "tuning_disparities", "seed", "seed_count", "seed_disparities"]
 
@@ -417,7 +419,9 @@ def test_postgres(cases, postgres, name):
 
     run(refresh_command(project, "postgres"), expect=1, **environment)
     assert project.values("select name from (show all tables) where 'audit__' in name") == []
-    case.assert_same_marts(project, [] if is_whole else [*OF_TRAINING, *OF_THE_SETUP])
+    case.assert_same_marts(
+        project, [] if is_whole else [*OF_TRAINING, *OF_THE_SETUP, *OF_THE_FILES]
+    )
     if name == "owed":
         yardsticks.assert_like_pandas(bias_audit.open(project.output), yardsticks.shop(0))
     if name == "demo":
@@ -536,7 +540,7 @@ def test_spark_trains_the_same_lists_though_an_executor_is_killed(cases):
     log = "".join(lines)
     assert process.returncode == 0, log_ending(log)
     assert "Lost executor" in log
-    case.assert_same_marts(project)
+    case.assert_same_marts(project, OF_THE_FILES)
 
     def lists(source):
         return duckdb.sql(

@@ -38,7 +38,13 @@ ways as (
     where kinds.is_a_few_words
 ),
 
-every_way as (select distinct {{ of_a_way }} from ways),
+every_way as (
+    select
+        {{ of_a_way }},
+        bool_and(way = 'named' or kind in ('0', 'false', '')) as is_likely
+    from ways
+    group by {{ of_a_way }}
+),
 
 counts as (
     select
@@ -62,6 +68,7 @@ cells as (
         counts.staged,
         every_way.way,
         counts.segment_key,
+        counts.category_key,
         {{ as_float('sum(counts.row_count)') }} as row_count,
         {{ as_float('sum(case when ways.way is null then 0 else counts.row_count end)') }} as left_count
     from counts
@@ -105,19 +112,62 @@ ranked as (
         ) as place
     from tests
     where squares > (degrees_of_freedom + 2 * sqrt(2 * degrees_of_freedom)) * variance + 1e-6
+),
+
+by_category as (
+    select
+        {{ of_a_way }},
+        sum(row_count) as row_count,
+        sum(left_count) as left_count,
+        sum(sum(left_count)) over (partition by {{ of_a_way }})
+        / sum(sum(row_count)) over (partition by {{ of_a_way }}) as left_share
+    from cells
+    group by {{ of_a_way }}, category_key
+),
+
+-- A band of popularity is a set share of the history, so one whose share would move would be cut elsewhere. The move
+-- must be twice the tolerance, and four standard errors.
+shifting as (
+    select distinct {{ of_a_way }}
+    from by_category
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    where abs(by_category.left_count - by_category.row_count * by_category.left_share) > greatest(
+        2 * settings.tolerance * by_category.row_count * (1 - by_category.left_share),
+        4 * sqrt(by_category.row_count * by_category.left_share * greatest(1 - by_category.left_share, 0))
+    )
+),
+
+chosen as (
+    select
+        every_way.*,
+        cast(ranked.offset_place + ranked.place as integer) as place,
+        ranked.way = 'named' or shifting.way is not null as can_shift_bands
+    from ranked
+    inner join every_way on {{ same(['experiment_key', 'staged', 'way'], 'ranked', 'every_way') }}
+    left join shifting on {{ same(['experiment_key', 'staged', 'way'], 'ranked', 'shifting') }}
+    where ranked.place <= case when ranked.offset_place = 0 then 3 else 1 end
+),
+
+told as (
+    select
+        *,
+        can_shift_bands and row_number() over (
+            partition by experiment_key, can_shift_bands order by way = 'named' desc, is_likely desc, place asc
+        ) = 1 as is_told_of_bands
+    from chosen
 )
 
 select
     kinds.experiment_key,
-    cast(ranked.offset_place + ranked.place as integer) as place,
+    told.place,
     kinds.staged,
     kinds.column_name,
     kinds.kind,
     kinds.spelling,
     kinds.share,
-    ranked.way = 'named' as is_named,
+    told.is_likely,
+    told.is_told_of_bands,
     ways.way is not null as is_left_out
-from ranked
-inner join kinds on {{ same(['experiment_key', 'staged'], 'ranked', 'kinds') }}
-left join ways on {{ same(['experiment_key', 'staged', 'kind'], 'kinds', 'ways') }} and ranked.way = ways.way
-where ranked.place <= case when ranked.offset_place = 0 then 3 else 1 end
+from told
+inner join kinds on {{ same(['experiment_key', 'staged'], 'told', 'kinds') }}
+left join ways on {{ same(['experiment_key', 'staged', 'kind'], 'kinds', 'ways') }} and told.way = ways.way

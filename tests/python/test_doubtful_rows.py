@@ -60,11 +60,21 @@ def test_a_kind_of_row_that_makes_a_finding_is_named_until_every_kind_is_kept():
     ).caveats.empty
 
 
-def test_impressions_that_make_the_bands_of_popularity_are_named_against_the_catalogue():
-    shown = HISTORY.assign(item_id=HISTORY.item_id % 100 + 1, event="impression")
-    history = pd.concat([HISTORY.assign(event="click"), shown])
-    result = audit(history, FAIR, against="catalog", category_by="popularity")
-    assert messages(result)["mixed_events"].startswith('event is "impression" in 50%')
+@pytest.mark.parametrize(
+    ("choice", "other"), [("click", "impression"), (1, 0), ("Kauf", "Einblendung")]
+)
+def test_impressions_that_make_the_bands_of_popularity_are_named_against_the_catalogue(
+    choice, other
+):
+    shown = HISTORY.assign(item_id=HISTORY.item_id % 100 + 1, event=other)
+    history = pd.concat([HISTORY.assign(event=choice), shown])
+    bands = {"against": "catalog", "category_by": "popularity"}
+    result = audit(history, FAIR, **bands)
+    assert messages(result)["mixed_events"].startswith(f'event is "{other}" in 50%')
+    assert not result.passed
+
+    alike = history.assign(event=np.random.default_rng(0).choice(["web", "app"], len(history)))
+    assert "mixed_events" not in messages(audit(alike, FAIR, **bands))
 
 
 def test_columns_with_the_same_tastes_or_that_describe_users_or_items_raise_nothing():
@@ -89,6 +99,10 @@ def test_the_ratings_and_weekdays_of_movielens_raise_nothing(outside):
     is_listed = choices.groupby("user_id").cumcount() < 10
     lists = movielens.ranked(choices[is_listed])
     result = audit(choices[~is_listed], lists, items=items, users=users, groups=["gender", "age"])
+    assert "mixed_events" not in messages(result)
+    result = audit(
+        choices[~is_listed], lists, items=items, against="catalog", category_by="popularity"
+    )
     assert "mixed_events" not in messages(result)
 
 

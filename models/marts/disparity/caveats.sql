@@ -144,7 +144,7 @@ mixed as (
         experiment_key,
         place,
         column_name,
-        is_named,
+        is_told_of_bands,
         {{ joined_names('case when is_left_out then quoted_kind end') }} as doubtful_kinds,
         {{ joined_names('case when not is_left_out then quoted_kind end') }} as other_kinds
     from (
@@ -153,7 +153,7 @@ mixed as (
             {{ quoted }} as quoted_kind
         from {{ ref('bias_audit', 'int_audit__doubtful_kinds') }}
     ) as kinds
-    group by experiment_key, place, column_name, is_named
+    group by experiment_key, place, column_name, is_told_of_bands
 ),
 
 ceilings as (
@@ -365,5 +365,5 @@ left join turned on {{ same(['view_key', 'caveat'], 'caveats', 'turned') }}
 left join mixed
     on
         algorithms.experiment_key = mixed.experiment_key and caveats.caveat = 'mixed_events'
-        and coalesce(turned.place = mixed.place, mixed.is_named)
+        and coalesce(turned.place = mixed.place, mixed.is_told_of_bands)
 where readings.reading is not null or caveats.caveat not in (select read_cells.reading from read_cells)

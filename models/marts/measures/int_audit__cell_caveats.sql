@@ -48,7 +48,7 @@ view_caveats as (
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on algorithms.experiment_key = experiments.experiment_key
     inner join {{ ref('bias_audit', 'int_audit__doubtful_kinds') }} as kinds
-        on algorithms.experiment_key = kinds.experiment_key and kinds.is_named and kinds.is_left_out
+        on algorithms.experiment_key = kinds.experiment_key and kinds.is_told_of_bands and kinds.is_left_out
     where experiments.yardstick != 'history' and experiments.category_by = 'popularity'
     group by algorithms.view_key
 

@@ -59,11 +59,11 @@ kinds as (
     select
         experiment_key,
         place,
-        sum(share) as share,
-        bool_and(is_named or kind in ('0', 'false', '')) as is_likely
+        is_likely,
+        sum(share) as share
     from {{ ref('bias_audit', 'int_audit__doubtful_kinds') }}
     where is_left_out
-    group by experiment_key, place
+    group by experiment_key, place, is_likely
 ),
 
 listed as (

@@ -177,7 +177,7 @@
     {% endif %}
     {% set sql %}
         select {% for name in names %}count(distinct {{ as_text(input.columns[name].sql) }}) as count_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
-        from (select * from {{ input.relation }} limit 10000) as first_rows
+        from {{ first_rows(input, 10000) }}
     {% endset %}
     {% set counts, few = run_query(sql)[0], [] %}
     {% for name in names %}

@@ -62,7 +62,7 @@
         {% if 4 * others | length < column.first_values[:20] | length %}
             {% set seen = run_query(
                 'select ' ~ count_if(value_key(first_element(column)) ~ " != ''") ~ ' as filled_count, count(*) as row_count'
-                ~ ' from (select * from ' ~ input.relation ~ ' limit 10000) as first_rows'
+                ~ ' from ' ~ first_rows(input, 10000)
             )[0] %}
             {% do times.append(column) if 2 * seen.filled_count > seen.row_count %}
         {% endif %}
@@ -89,7 +89,7 @@
     {% if id.is_array %}
         {{ return(true) }}
     {% endif %}
-    {% for rows in ['(select * from ' ~ input.relation ~ ' limit 10000) as first_rows', input.relation] %}
+    {% for rows in [first_rows(input, 10000), input.relation] %}
         {% if run_query(
             'select 1 as found from ' ~ rows ~ ' where ' ~ value_key(id) ~ " != '' group by " ~ id.sql
             ~ ' having min(' ~ column.sql ~ ') != max(' ~ column.sql ~ ') limit 1'

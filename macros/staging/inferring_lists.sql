@@ -33,9 +33,7 @@
 
 {# A dict of numbers comes with empty ranks, so that its own order does not count. #}
 {% macro is_placeholder(input, rank) %}
-    {{ return(rank.is_array and not has_rows(
-        '(select * from ' ~ input.relation ~ ' limit 200) as first_rows', element_at(rank.sql, 1) ~ ' is not null'
-    )) }}
+    {{ return(rank.is_array and not has_rows(first_rows(input, 200), element_at(rank.sql, 1) ~ ' is not null')) }}
 {% endmacro %}
 
 

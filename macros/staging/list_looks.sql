@@ -108,7 +108,7 @@
         from {{ relation }}
         where {{ user }} in (
             select {{ user }}
-            from {{ '(select * from ' ~ relation ~ ' limit 20000) as first_rows' if lists.is_ranked else relation }}
+            from {{ first_rows(lists.input, 20000) if lists.is_ranked else relation }}
             group by 1
             order by count(*) desc, 1
             limit 200

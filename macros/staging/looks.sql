@@ -34,3 +34,8 @@
     {%- set text = id_text(column.sql, column.type) -%}
     coalesce({{ 'lower(' ~ plain_label(text) ~ ')' if column.type == 'text' else text }}, '')
 {%- endmacro %}
+
+
+{% macro first_rows(input, count) -%}
+    (select * from {{ input.relation }} limit {{ count }}) as first_rows
+{%- endmacro %}

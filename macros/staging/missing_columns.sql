@@ -8,7 +8,7 @@
             ~ ', where plain values are needed. Give each part a column of its own, or write one row per value.'
         ) %}
     {% endfor %}
-    {% set unused = input.columns | reject('in', found.values() | map(attribute='name') | list) | list %}
+    {% set unused = unused_columns(input, found) %}
     {% do exceptions.raise_compiler_error(
         input.label ~ ' has no column "' ~ name ~ '". ' ~ columns_in_words(input)
         ~ (ids_in_words(input, ours, unused) if ours in ['user_id', 'item_id'] else did_you_mean(name, unused))
@@ -19,8 +19,13 @@
 {% endmacro %}
 
 
+{% macro unused_columns(input, found) %}
+    {{ return(input.columns | reject('in', found.values() | map(attribute='name') | list) | list) }}
+{% endmacro %}
+
+
 {% macro stop_at_empty_ids(input, found) %}
-    {% set offer = ids_in_words(input, 'user_id', input.columns | reject('in', found.values() | map(attribute='name') | list) | list) %}
+    {% set offer = ids_in_words(input, 'user_id', unused_columns(input, found)) %}
     {% do exceptions.raise_compiler_error(
         'In ' ~ input.label ~ ', "' ~ found.user_id.name | trim ~ '" is empty in every row. ' ~ offer ~ map_column(input.name, 'user_id') ~ '.'
     ) if offer %}

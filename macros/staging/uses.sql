@@ -13,7 +13,7 @@
         {% endfor %}
         {% set inferred = infer_columns(input, found, attributes | list, settings) if name in ['interactions', 'served_lists'] else {} %}
         {% if inferred %}
-            {% do input.update(entry=dict(input.entry, columns=dict(input.entry.columns, **inferred))) %}
+            {% do take_as_mapped(input, inferred) %}
             {% set found = match_columns(input, wanted) %}
         {% endif %}
 
@@ -70,8 +70,13 @@
     {% for row in found_uses() if row.input_name == name and row.inferred_as %}
         {% do inferred.update({row.inferred_as: row.given_name}) %}
     {% endfor %}
-    {% do input.update(entry=dict(input.entry, columns=dict(input.entry.columns, **inferred)), inferred=inferred) if input %}
+    {% do take_as_mapped(input, inferred) if input %}
     {{ return(input) }}
+{% endmacro %}
+
+
+{% macro take_as_mapped(input, inferred) %}
+    {% do input.update(entry=dict(input.entry, columns=dict(input.entry.columns, **inferred)), inferred=inferred) %}
 {% endmacro %}
 
 

@@ -1,5 +1,6 @@
 -- The values of each unused column of the history that could say what kind of row each is. See docs/inputs.md.
 {% set of_a_column = 'experiment_key, staged' %}
+{% set are_numbers = 'bool_and(' ~ matches('kind', '[-0-9.,]*') ~ ')' %}
 {% set no_choice = '.*impression.*|shown|served|expos(ed|ure)|view_item_list|view_promotion'
     ~ '|(product list|promotion) viewed|(.*[^a-z])?(refund|remov|cancel|return|dislike|skip|dismiss).*' %}
 
@@ -69,11 +70,11 @@ few_valued as (
     select
         {{ of_a_column }},
         bool_or(is_named or is_mostly_listed) as has_impressions,
-        count(*) between 3 and 5 and not bool_and({{ matches('kind', '[-0-9.,]*') }}) as is_a_few_words
+        count(*) between 3 and 5 and not {{ are_numbers }} as is_a_few_words
     from kinds
     group by {{ of_a_column }}
     having
-        count(*) between 2 and case when bool_and({{ matches('kind', '[-0-9.,]*') }}) then 10 else 50 end
+        count(*) between 2 and case when {{ are_numbers }} then 10 else 50 end
         and not bool_and({{ matches('kind', '([0-9]+[-/.][0-9]+[-/.][0-9].*)?') }})
 )
 

@@ -102,10 +102,10 @@ def log_from_rows(rows: list[Any], argument: str) -> dict[str, Any]:
             "(user, item, number, time). For a row of items for each user, pass {user: items}."
         )
     user_ids, items, *others = map(list, zip(*rows, strict=True))
-    time = "served_at" if argument == "served_lists" else "occurred_at"
-    return log_from_arrays((user_ids, items, *others[:1]), argument) | dict(
-        zip([time], others[1:], strict=False)
-    )
+    columns = log_from_arrays((user_ids, items, *others[:1]), argument)
+    if len(others) == 2:
+        columns["served_at" if argument == "served_lists" else "occurred_at"] = others[1]
+    return columns
 
 
 def log_from_arrays(parts: tuple[Any, ...], argument: str) -> dict[str, Any]:

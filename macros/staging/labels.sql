@@ -50,7 +50,12 @@
     {% for character, names in {"'": 'apos|#0*39|#x27', '"': 'quot|#0*34|#x22', '<': 'lt', '>': 'gt', ' ': 'nbsp'}.items() %}
         {% set plain.text = replace_pattern(plain.text, '&(' ~ names ~ ');', character) %}
     {% endfor %}
-    {{ return(plain.text) }}
+    {% for name, accent in {
+        'grave': '\u0300', 'acute': '\u0301', 'circ': '\u0302', 'tilde': '\u0303', 'uml': '\u0308', 'ring': '\u030a', 'cedil': '\u0327',
+    }.items() %}
+        {% set plain.text = replace_pattern(plain.text, '&([a-z])' ~ name ~ ';', '\\1' ~ accent) %}
+    {% endfor %}
+    {{ return(engine().composed % plain.text) }}
 {% endmacro %}
 
 

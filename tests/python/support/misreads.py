@@ -144,6 +144,10 @@ CASES = {
     "labels escaped for HTML": categories(
         ["A & B's", "A & B's", "A &amp; B&#39;s", "A &amp;amp; B&apos;s"], ["A & B's"] * 4
     ),
+    "accents escaped for HTML": categories(
+        ["Café", "Café", "Caf&eacute;", "CAF&Eacute;", "Caf&egrave;"],
+        ["Caf&egrave;", *["Café"] * 4],
+    ),
     "ids as R writes them": ids(
         ["9e+05", "1.2e+07", "1.23457e+06", "9E+05", "1e+15"],
         ["1.23457e+06", "12000000", "1e+15", "900000", "9E+05"],

@@ -76,11 +76,16 @@
             coalesce({{ lists }}.algorithm, 'served') = views.spelling
             and coalesce({{ lists }}.experiment, '') = views.named_experiment
     inner join {{ ref('bias_audit', 'int_audit__contexts') }} as contexts
-        on {{ lists ~ '.list_number = contexts.list_number' if has_list_ids() else 'true' }}
-        {%- for attribute in list_attributes() %}
-            {%- set column = 'attribute_%d' % (settings.attributes.index(attribute) + 1) %}
+        on {{ is_context_of(lists, settings) }}
+{%- endmacro %}
+
+
+{% macro is_context_of(lists, settings) -%}
+    {{ lists ~ '.list_number = contexts.list_number' if has_list_ids() else 'true' }}
+    {%- for attribute in list_attributes() %}
+        {%- set column = 'attribute_%d' % (settings.attributes.index(attribute) + 1) %}
             and coalesce({{ as_text(lists ~ '.' ~ column) }}, '') = contexts.{{ column }}
-        {%- endfor %}
+    {%- endfor %}
 {%- endmacro %}
 
 

@@ -4,14 +4,14 @@
 {% endmacro %}
 
 
-{# What training made: its `fits`, their `lists`, the re-rankers' `offsets`, or the slots of the `feedback` loop.
-   Where nothing was trained, there are no rows. #}
+{# What training made: its `fits`, their `lists`, the re-rankers' `offsets`, each repair's `account`, or the slots of
+   the `feedback` loop. Where nothing was trained, there are no rows. #}
 {% macro trained(name) %}
     {%- set columns = {
         'fits': {
             'experiment': 'text', 'algorithm': 'text', 'role': 'text', 'variant': 'text', 'fold': 'whole',
             'is_chosen': 'flag', 'is_eligible': 'flag', 'was_trained': 'flag', 'lists_path': 'text',
-            'offsets_path': 'text', 'base': 'text', 'strength': 'number', 'seed': 'whole',
+            'offsets_path': 'text', 'account_path': 'text', 'base': 'text', 'strength': 'number', 'seed': 'whole',
             'feedback_path': 'text', 'repeat_number': 'whole', 'round': 'whole',
         },
         'feedback': {'path': 'text', 'user_id': 'text', 'item_id': 'text', 'rank': 'whole', 'is_accepted': 'flag'},
@@ -24,6 +24,12 @@
             'tie_break': 'number', 'score_basis': 'text', 'slot_count': 'whole', 'target_ratio': 'number',
             'reached_ratio': 'number', 'lowest_reachable_ratio': 'number', 'highest_reachable_ratio': 'number',
             'depth': 'whole', 'is_bounded': 'flag', 'has_too_few_users': 'flag', 'breaks_ties_by_user': 'flag',
+            'ordering_offset': 'number', 'mean_taste': 'number',
+        },
+        'account': {
+            'path': 'text', 'group_attribute': 'text', 'user_group': 'text', 'user_count': 'whole', 'changed_share': 'number',
+            'ndcg_loss_share': 'number', 'is_passed': 'flag', 'is_unchanged': 'flag', 'attributes': 'text', 'pull': 'number',
+            'ordering_pull': 'number',
         },
     }[name] -%}
     {%- set table = python_trained_table(name) if runs_python() else engine().trained_table and engine().trained_table(name) -%}

@@ -9,7 +9,9 @@ SPLIT_COLUMNS = ("user_id", "item_id", "rating", "fold", "is_validation", "occur
 LEDGER_COLUMNS = {
     **dict.fromkeys(("experiment", "algorithm", "role", "variant", "base"), "string"),
     **dict.fromkeys(("is_chosen", "is_eligible", "was_trained"), "boolean"),
-    **dict.fromkeys(("cache_key", "lists_path", "offsets_path", "feedback_path"), "string"),
+    **dict.fromkeys(
+        ("cache_key", "lists_path", "offsets_path", "account_path", "feedback_path"), "string"
+    ),
     **dict.fromkeys(("seconds", "strength"), "double"),
     **dict.fromkeys(("fold", "repeat_number", "round"), "int"),
     "seed": "bigint",

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..settings.candidates import DEFAULT_CANDIDATES
 from .cohort import TUNING_FOLD
 from .fit import Fit
 from .recommenders import NEEDS_RATINGS, is_deterministic
 from .tuning import expand_grid
 
-DEFAULT_CANDIDATES = 200
 # Up to this size candidates are always kept, so that adding a re-ranker later trains nothing.
 _CHEAP_USER_COUNT = 20_000
 

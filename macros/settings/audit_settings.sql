@@ -59,7 +59,7 @@
         {% set own = dict(entry.items() | rejectattr(1, 'none')) %}
         {% set type, also_try = own.pop('type', name), own.pop('also_try', {}) %}
         {% if type == 'rerank' %}
-            {% do own.setdefault('strength', constants.default_strengths[own.method]) %}
+            {% do own.setdefault('strength', constants.default_strengths[own.method]) if own.method != 'auto' %}
             {% do rerankers.update({name: dict(own, attribute=as_list(own.attribute) | join('+'), candidates=own.get('candidates'))}) %}
         {% else %}
             {% do algorithms.update({name: {'type': type, 'settings': own, 'also_try': dict(also_try.items() | rejectattr(1, 'none'))}}) %}

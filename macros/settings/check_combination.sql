@@ -75,6 +75,12 @@
     {% if settings.policy.fail_on == 'regression' and not settings.has_comparisons %}
         {% do errors.append(setting_name(['audit_policy', 'fail_on']) ~ ' is regression, so give an experiment a `compare_to`.') %}
     {% endif %}
+    {% for algorithm, entry in settings.rerankers.items() if entry.method == 'auto' and ('strength' in entry or entry.attribute != 'all') %}
+        {% do errors.append(
+            setting_name(['audit_algorithms', algorithm]) ~ ' has `method: auto`, which finds its own strength and attributes. Remove '
+            ~ ('strength.' if 'strength' in entry else 'attribute.')
+        ) %}
+    {% endfor %}
     {% for algorithm, entry in settings.rerankers.items()
         if entry.base not in settings.algorithms
         and (not has_served or entry.base in settings.rerankers) %}

@@ -95,7 +95,7 @@
     {% for name in ['categories', 'exclude_categories', 'unavailable'] if own and experiment.get(name) %}
         {% do errors.append(setting_name(path + [name]) ~ ' names categories, but category_by has only own and other. Remove it.') %}
     {% endfor %}
-    {% for name, entry in settings.rerankers.items() if own and (entry.method != 'group' or entry.attribute != own) %}
+    {% for name, entry in settings.rerankers.items() if own and entry.method != 'auto' and (entry.method != 'group' or entry.attribute != own) %}
         {% do errors.append(
             setting_name(path) ~ ' is about each user\'s own ' ~ own ~ ', so ' ~ setting_name(['audit_algorithms', name]) ~ ' needs offsets for each ' ~ own
             ~ '. Give it `method: group` and `attribute: ' ~ own ~ '`, and add ' ~ own ~ ' to groups.'

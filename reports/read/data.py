@@ -330,6 +330,18 @@ class Audit:
             key=lambda row: not row["is_breach"],
         )
 
+    @cached_property
+    def _repairs(self) -> list[Row]:
+        has_any = any(own["method"] == "auto" for own in self.settings["rerankers"].values())
+        return fetch(rows_where(self.marts["repairs"], group_attribute="all")) if has_any else []
+
+    def repair(self, experiment: str, algorithm: str) -> Row | None:
+        """Everyone's row of `repairs`, if the algorithm is one."""
+        own = (
+            r for r in self._repairs if (r["experiment"], r["algorithm"]) == (experiment, algorithm)
+        )
+        return next(own, None)
+
     def has_doubtful_input(self, experiment: str) -> bool:
         """Whether its logs are too old, or an input shrank."""
         return any(row["problem"] == "input_shrank" for row in self.problems) or any(

@@ -1,92 +1,21 @@
-"""Which re-ranker to try on a story, and whom a re-ranker serves worst."""
+"""Where to look for a story's cause, and whom a re-ranker serves worst."""
 
-from typing import Any
-
-from ...database import rows_where
-from ..read.data import BOUNDS, FLAGGED, Audit, Row, distinct, fetch, group_of
-from ..text import terms, wording
+from ..read.data import BOUNDS, FLAGGED, Audit, Row, group_of
+from ..text import wording
 from ..text.wording import change, name, slope
 from . import yardsticks
 
 
-def next_step(audit: Audit, cell: Row, cause: str | None, is_by_popularity: bool) -> str:
-    """What to do about a cell. Against fixed shares, no cause is known."""
-    experiment, algorithm = audit.settings["experiments"][cell["experiment"]], cell["algorithm"]
-    to_part = _attributes_to_part(audit, cell, cause)
-    of_lists = audit.list_attributes(cell["experiment"])
-    if differing := min(sorted(to_part & of_lists), key=len, default=None):
-        return (
-            f"Look for a rule, a model or a source of candidates that differs by {name(differing)}. A re-ranker "
-            f"groups users and not lists, so to try one, audit the lists of one {name(differing)} at a time."
-        )
-    look = {
-        "group": f"Look for a feature that uses {name(cell['group_attribute'])}, or stands in for it. ",
-        "everyone": "Check how much the model rewards popularity. "
-        if is_by_popularity
-        else "Look for a rule, a boost or a filter on this category. ",
-    }.get("group" if cause == "unclear" else cause or "", "")
-    groups = [group for group in experiment["groups"] if "+".join(group) not in of_lists]
-    aim = "what it chose"
-    if (yardstick := audit.yardstick(cell["experiment"])) != "history":
-        aim = wording.YARDSTICKS[yardstick]
-    keys: dict[str, Any] = {"attribute": "all"}
-    group: list[str] = []
-    if own := experiment.get("own_column"):
-        group, how = [own], f"each {name(own)} group towards {aim}"
-    elif cause == "taste_mix" and _can_calibrate(audit, cell):
-        keys, how = {"method": "calibrated", "strength": 1}, "each list towards what its user chose"
-    elif attributes := distinct(
-        part for group in groups if "+".join(group) in to_part for part in group
-    ):
-        fitting = [group for group in groups if set(attributes) <= set(group)]
-        group = min(fitting, key=len, default=attributes)
-        how = f"each {name('+'.join(group))} group towards {aim}"
-        how += ", since one repair for everyone would harm some" * (cause == "everyone")
-    else:
-        how = "everyone's lists alike" + f" towards {aim}" * (yardstick != "history")
-    keys = {"attribute": group if group[1:] else group[0]} if group else keys
-    # Naming any algorithm switches off the default ones and a preset's, and an argument replaces the old one.
-    entries: dict[str, Any] = {}
-    is_implied = audit.settings["has_default_algorithms"] or audit.settings["preset"]
-    if (base := audit.settings["algorithms"].get(algorithm)) and (
-        is_implied or audit.caller != "project"
-    ):
-        kind = {"type": base["type"]} if base["type"] != algorithm else {}
-        entries[algorithm] = kind | base["settings"]
-    entries[f"{algorithm}_fair"] = {"type": "rerank", "base": algorithm, **keys}
-    steps = [terms.setting(audit, "algorithms", entries)]
-    if group and group not in groups:
-        steps.append(terms.add_group(audit, cell["experiment"], group))
-    is_served = algorithm not in audit.settings["algorithms"]
-    return f"{look}To try re-ranking {how}, {', and '.join(steps)}." + (
-        " That needs a log of more candidates than you show." * is_served
-    )
-
-
-def _can_calibrate(audit: Audit, cell: Row) -> bool:
-    """Calibration favours items with many categories, which full overlap counts more than once."""
-    [everyone] = audit.rows(
-        "exposure", cell["experiment"], algorithm=cell["algorithm"], group_attribute="all"
-    )
-    overlap = audit.settings["experiments"][cell["experiment"]]["overlap"]
-    return overlap != "full" or round(everyone["categories_per_item"], 9) == 1
-
-
-def _attributes_to_part(audit: Audit, cell: Row, cause: str | None) -> set[str]:
-    """A re-ranker moves every category, so a group that it would harm in any of them needs offsets of its own."""
-    if cause is None:
-        gaps = audit.rows(
-            "disparity_gaps", cell["experiment"], algorithm=cell["algorithm"], is_beyond_chance=True
-        )
-        return {row["group_attribute"] for row in [*gaps, cell]}
-    harmed = rows_where(
-        audit.marts["disparity_causes"],
-        experiment=cell["experiment"],
-        algorithm=cell["algorithm"],
-        needs_own_repair=True,
-    )
-    names = {row["group_attribute"] for row in fetch(harmed.select("group_attribute").distinct())}
-    return names | ({cell["group_attribute"]} if cause != "everyone" else set())
+def where_to_look(audit: Audit, cell: Row, cause: str | None) -> str:
+    """Against fixed shares, no cause is known."""
+    attribute = name(cell["group_attribute"])
+    if cause != "everyone" and audit.is_of_lists(cell):
+        return f"Look for a rule, a model or a source of candidates that differs by {attribute}."
+    if cause == "group":
+        return f"Look for a feature that uses {attribute}, or stands in for it."
+    if cause == "everyone" and cell["is_by_popularity"]:
+        return "Check how much the model rewards popularity."
+    return "Look for a rule, a boost or a filter on this category." * (cause == "everyone")
 
 
 def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None, str]:

@@ -208,6 +208,8 @@ def _of_repairs(audit: Audit) -> list[str]:
     )
     for experiment, algorithm, is_by_rank, depth, bounded in summaries.order("all").fetchall():
         repair = f"{name(algorithm)} in {name(experiment)}"
+        if (account := audit.repair(experiment, algorithm)) and account["is_unchanged"]:
+            continue
         if depth and depth <= audit.settings["experiments"][experiment]["list_length"]:
             texts.append(
                 f"{repair} had no candidates beyond those shown, so it has no repair to serve."
@@ -223,6 +225,8 @@ def _of_repairs(audit: Audit) -> list[str]:
             texts.append(
                 f"{repair} rests on shrunken or old input, so its earlier file in repairs/ is kept."
             )
+        if account:  # Its verdict says whether it came close enough.
+            continue
         groups = rows_where(
             audit.marts["rerank_offsets"], experiment=experiment, algorithm=algorithm
         ).aggregate(

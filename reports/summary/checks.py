@@ -31,7 +31,7 @@ WORDS = {
     ),
     "exaggerated": Words(
         "pushes people too far towards their favourite categories{among}",
-        "Mix in people's lesser tastes, as the calibrated re-ranker does.",
+        "Mix in people's lesser tastes.",
     ),
     "taste_slope": Words("", title="Taste slopes beyond the limit"),
     "moved_share": Words(

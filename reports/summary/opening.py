@@ -19,7 +19,7 @@ from ..read.data import (
 )
 from ..text import terms, wording
 from ..text.wording import counted, name
-from . import cautions, checks, coverage, evidence, relevance, scale, searches
+from . import cautions, checks, coverage, evidence, relevance, repairs, scale, searches, verdicts
 from .lines import Line
 from .stories import Story, treated_differently
 
@@ -48,9 +48,17 @@ def opening(audit: Audit, names_small_groups: bool = False) -> list[Line]:
         verdict = reason.verdict
     unsized = (row for row in audit.problems if row["problem"] == cautions.UNSIZED)
     let_through = [Line(wording.problem(row), label="Accepted") for row in unsized]
-    lines = reason.lines()
+    lines, clause = reason.lines(), reason.clause
+    if repair := repairs.alone(audit):
+        lines = [*repairs.lines(audit, repair), *(own for own in lines if own.label != "Next")]
+        if audit.is_passed:
+            clause, step = repairs.outcome(audit, repair), repairs.serving(audit, repair)
+        else:
+            step = repairs.what_would_help(audit, repair)
+        lines.append(Line(step, label="Next"))
     return [
-        Line(f"{verdict}: {reason.clause}."),
+        Line(f"{verdict}: {clause}."),
+        *verdicts.lines(audit),
         *(line for line in lines if line.label != "Next"),
         *(
             coverage.lines(audit, names_small_groups)
@@ -339,9 +347,16 @@ def _of_check(audit: Audit, row: Row) -> Reason:
     if check not in (*SYSTEM_CHECKS, "evidence"):
         return Reason(
             "the data has a flaw that could hide a problem",
-            lambda: cautions.of_caveats(
-                audit, {key: row[key] for key in GROUP[:2]} | {"caveat": check}
-            )[:1],
+            lambda: [
+                *cautions.of_caveats(
+                    audit, {key: row[key] for key in GROUP[:2]} | {"caveat": check}
+                )[:1],
+                *(
+                    [Line(repairs.next_step(audit, row), label="Next")]
+                    if check == "top_slots"
+                    else []
+                ),
+            ],
         )
     if check == "evidence":
         return Reason(
@@ -363,6 +378,8 @@ def _of_check(audit: Audit, row: Row) -> Reason:
             ]
         meant = terms.accept(audit, {"check": check, "algorithm": row["algorithm"]})
         step = checks.words(row).step
+        if check in ("taste_slope", "moved_share"):
+            step = f"{step} {repairs.next_step(audit, row)}".strip()
         return [
             *checks.lines(audit, row)[:1],
             Line(step + f" If it is meant, {meant}." * bool(row["gate_reason"]), label="Next"),

@@ -6,7 +6,6 @@ from functools import cached_property
 from ...sql_text import literal
 from ..read.data import (
     CELL,
-    FLAGGED,
     Audit,
     Row,
     cell_of,
@@ -18,7 +17,7 @@ from ..read.data import (
 )
 from ..text import wording
 from ..text.wording import name, points, share
-from . import advice
+from . import advice, repairs, verdicts
 
 MOST_LEADING = 5
 _MOST_CONSIDERED, _MOST_NAMED = 200, 30
@@ -261,24 +260,20 @@ class Story:
     def next_step(self) -> str:
         if self.row["state"] != "open":
             return ""
+        cell, step = self._explained, repairs.next_step(self.audit, self.subject)
+        if self.audit.repair(self.row["experiment"], self.row["algorithm"]):
+            return step
         if self.subject["caveats"]:
             caveats = self.subject["caveats"].replace("_", " ")
-            return f"Clear the caveat ({caveats}) first: this may come from the data, and not from the system."
-        if self.row["algorithm"] in self.audit.settings["rerankers"]:
-            return (
-                "This is a re-ranker already. Raise its strength or its candidates, "
-                "or use the group method with this attribute."
+            first = f"Clear the caveat ({caveats}) first: this may come from the data, and not from the system."
+            is_hidden = verdicts.flaw_of_the_log(
+                self.audit, self.row["experiment"], self.row["algorithm"]
             )
-        for repair, after in self._repaired.items():
-            if after["verdict"] not in FLAGGED:
-                return (
-                    f"The re-ranker {name(repair)} brings their {wording.category(self.audit, after)} to "
-                    f"{wording.shown(after)}. Weigh what it costs, and then serve it or mend the system itself."
-                )
-        cell, cause = self._explained, self.row["cause"]
-        if not cell:
-            return advice.next_step(self.audit, self.subject, None, False)
-        return advice.next_step(self.audit, cell, cause, cell["is_by_popularity"])
+            return first if is_hidden else f"{first} {step}"
+        look = advice.where_to_look(
+            self.audit, cell or self.subject, self.row["cause"] if cell else None
+        )
+        return f"{look} {step}".strip()
 
     @cached_property
     def _repaired(self) -> dict[str, Row]:
@@ -294,6 +289,12 @@ class Story:
         """What each re-ranker of this algorithm did to the story, and what it cost."""
         audit, texts, experiment = self.audit, [], self.row["experiment"]
         for repair, after in self._repaired.items():
+            if account := audit.repair(experiment, repair):
+                texts.append(
+                    f"Measured: {name(repair)} brings their {wording.category(audit, after)} to "
+                    f"{wording.shown(after)}. {repairs.cost(audit, account)}"
+                )
+                continue
             strength = audit.settings["rerankers"][repair]["strength"]
             own = {"algorithm": repair, "strength": strength, "group_attribute": "all"}
             for cost in audit.rows("mitigation_tradeoffs", experiment, **own):

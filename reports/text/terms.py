@@ -31,6 +31,15 @@ def setting(audit: Audit, section: str, values: dict[str, Any], experiment: str 
     return f"set {' and '.join(lines)} under {place}"
 
 
+def flags(values: dict[str, str]) -> str:
+    return "add " + code(" ".join(f"--{key}={shlex.quote(value)}" for key, value in values.items()))
+
+
+def method_call(method: str, arguments: list[str], keywords: dict[str, str]) -> str:
+    given = [*map(_python, arguments), *(f"{key}={_python(own)}" for key, own in keywords.items())]
+    return "call " + code(f"{method}({', '.join(given)})")
+
+
 def add_group(audit: Audit, experiment: str, group: list[str]) -> str:
     if audit.caller == "check":
         return "add " + code(f"--group {shlex.quote('+'.join(group))}")

@@ -203,7 +203,7 @@ def seeds(audit: Audit) -> str:
     algorithms, count = listed([algorithm for algorithm, _ in rows]), rows[0][1]
     if count > 1:
         first = " Sweeps of a re-ranker's strength use the first seed alone." * bool(
-            audit.settings["rerankers"]
+            [own for own in audit.settings["rerankers"].values() if own["method"] != "auto"]
         )
         return (
             f"Figures for {algorithms} are means over {count} seeds, "

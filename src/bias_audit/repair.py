@@ -1,11 +1,11 @@
-"""Applies a group re-ranker's offsets in serving code. Imports nothing heavier than numpy."""
+"""Applies a repair in serving code. Imports nothing heavier than numpy."""
 
 import hashlib
 import json
 import os
 import random
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,22 +14,35 @@ import numpy as np
 from .errors import AuditError
 from .files import local_path
 from .labels import is_missing, label_key, names_label, text_of
+from .repair_catalog import Catalog
 
-_FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Repair:
-    """Offsets that bring each group's lists to the audit's yardstick. Safe to share between threads."""
+    """Re-ranks one user's candidates, so that lists meet the audit's yardstick. Safe to share between threads."""
 
     def __init__(self, document: dict[str, Any]) -> None:
         """Internal: use `Repair.load()`."""
+        # A group re-ranker has offsets for one attribute, on the scores as they are, and keeps their order.
+        self._is_auto = document["format_version"] > 1
+        attributes = (
+            document["attributes"]
+            if self._is_auto
+            else {document["group_attribute"]: document["groups"]}
+        )
         self.list_length: int = document["list_length"]
         """How many slots the offsets were fitted for."""
         self.depth: int = document["depth"]
         """How far down the model's ranking they were fitted to reach. Nothing deeper is promoted."""
-        self.groups: tuple[str, ...] = tuple(document["groups"])
+        self._own_attribute: str | None = document.get("own_attribute")
+        named = [*filter(None, [self._own_attribute]), *(own for own in attributes if own != "all")]
+        self.attributes: tuple[str, ...] = tuple(dict.fromkeys(named))
+        """What `user_group` must tell."""
+        self.groups: tuple[str, ...] = tuple(
+            label for own in self.attributes or ["all"] for label in attributes.get(own, ())
+        )
         """The values of `user_group` that it knows."""
-        self._attribute = document["group_attribute"]
         self._is_by_user = document["breaks_ties_by_user"]
         self._rank_scores = _rank_scores(np.arange(1, self.depth + 1))
         self._has_own_scores = document["score_basis"] == "score"
@@ -37,35 +50,42 @@ class Repair:
         if not (isinstance(self.list_length, int) and min(self.list_length, self.depth) > 0):
             raise ValueError("list_length and depth must be whole numbers above 0")
 
-        ids = sorted({item for items in document["items"].values() for item in items})
-        self._codes = _codes(ids)
-        self._places: dict[Any, int] = {item: place for place, item in enumerate(ids)}
-        members = {
-            category: np.array([self._places[item] for item in items], np.intp)
-            for category, items in document["items"].items()
+        self._catalog = Catalog(document["items"], document["overlap"] == "fractional")
+        self._codes = _codes(self._catalog.ids)
+        self._places = self._catalog.places
+        self._columns = ["other", "own"] if self._own_attribute else list(document["items"])
+        self._offsets = {
+            attribute: {
+                label_key(label): (label, self._terms(label, group)) for label, group in own.items()
+            }
+            for attribute, own in attributes.items()
         }
-        shares = np.ones(len(ids))
-        if document["overlap"] == "fractional":
-            shares /= np.bincount(np.concatenate(list(members.values())))
-        self._offsets: dict[str, tuple[np.ndarray, float]] = {}
-        for name, group in document["groups"].items():
-            bonuses = np.zeros(len(ids))
-            for category, offset in group["offsets"].items():
-                bonuses[members[category]] += offset
-            if not np.isfinite([*group["offsets"].values(), group["tie_break"]]).all():
-                raise ValueError(f"an offset of {name} is no finite number")
-            self._offsets[label_key(name)] = bonuses * shares, group["tie_break"]
-        for place, item in enumerate(ids):
-            with suppress(ValueError):
-                if str(int(item)) == item:
-                    self._places[int(item)] = place
+        self._pulls = np.array([[document.get(key, 0)] for key in ("pull", "ordering_pull")], float)
+        self._mean_taste = self._by_column(document.get("mean_taste", {}))
+        self._counts_repeats = document.get("history_weight", "pairs") != "pairs"
+        if not np.isfinite([*self._pulls[:, 0], *self._mean_taste]).all():
+            raise ValueError("the pull or a mean taste is no finite number")
+
+    def _by_column(self, values: dict[str, float]) -> np.ndarray:
+        if unknown := values.keys() - set(self._columns):
+            raise KeyError(min(unknown))
+        return np.array([values.get(name, 0) for name in self._columns], float)
+
+    def _terms(self, label: str, group: dict[str, Any]) -> tuple[np.ndarray, float]:
+        """The offsets that choose and those that order, and the size of the noise that breaks ties."""
+        offsets = np.stack(
+            [self._by_column(own) for own in (group["offsets"], group.get("ordering", {}))]
+        )
+        if not (np.isfinite(offsets).all() and np.isfinite(group["tie_break"])):
+            raise ValueError(f"an offset of {label} is no finite number")
+        return offsets, group["tie_break"]
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Repair":
         """Read a file that `Result.save_repair()` or a refresh wrote."""
         try:
             document = json.loads(local_path(path).read_bytes())
-            if document["format_version"] > _FORMAT_VERSION:
+            if document["format_version"] > FORMAT_VERSION:
                 raise AuditError(f"{path} is from a newer bias-audit. Upgrade bias-audit.")
             return cls(document)
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -80,6 +100,8 @@ class Repair:
         user_group: Any = ...,
         n: int | None = None,
         user_id: Any = None,
+        *,
+        history: Iterable[Any] | Mapping[Any, float] | None = None,
     ) -> list[Any]:
         """The ids to show, in order.
 
@@ -88,11 +110,14 @@ class Repair:
                 and one that is repeated counts once, where it ranks best.
             scores: The model's own scores, higher first. Offsets fitted on ranks need none, and
                 take the candidates in the order that would be shown.
-            user_group: The user's value of the attribute, or a tuple for an intersection. None
-                and NaN are the group `(unknown)`.
+            user_group: The user's value of each of `attributes`, such as `{"gender": "F", "age": 34}`.
+                For one attribute its value will do, or a tuple for an intersection. None and NaN are
+                the group `(unknown)`.
             n: How many ids to return; by default `list_length`. Any beyond it follow by score.
             user_id: Where many users have the same candidates, ties are drawn by lot. With the id,
                 a user always draws the same.
+            history: The ids that the user chose, which the audit would count; `[]` for a new user.
+                Under `history_weight: weight`, `{id: weight}`.
         """
         ids = item_ids.tolist() if hasattr(item_ids, "tolist") else list(item_ids)
         n = self.list_length if n is None else _count(n)
@@ -104,34 +129,65 @@ class Repair:
                 f"No candidate, such as {ids[0]!r}, is an item of this repair, such as "
                 f"{next(iter(self._places))!r}. Write the ids as the audited logs do."
             )
-        if offsets := self._offsets_of(user_group):
-            bonuses, tie_break = offsets
-            places = places[known]
-            draws = _tie_draws(self._codes[places], self._keys, self._user_code(user_id))
-            adjusted = values[known] + bonuses[places] + tie_break * draws
-            is_chosen = np.zeros(len(known), bool)
-            slot_count = known.searchsorted(min(n, self.list_length))
-            is_chosen[(-adjusted).argsort(kind="stable")[:slot_count]] = True
-            order[known] = order[known[(~is_chosen).argsort(kind="stable")]]
+        offsets, tie_break = self._offsets_of(user_group)
+        own = self._own_label(user_group)
+        if self._pulls.any():
+            offsets = offsets + self._pulls * self._taste(history, own)
+        places, values = places[known], values[known]
+        if self._is_auto:
+            values = _standardised(values, np.ones(len(values), bool))
+        draws = _tie_draws(self._codes[places], self._keys, self._user_code(user_id))
+        bonuses = self._catalog.sums(offsets, places, own)
+        slot_count = known.searchsorted(
+            self.list_length if self._is_auto else min(n, self.list_length)
+        )
+        by_offsets = (-(values + bonuses[0] + tie_break * draws)).argsort(kind="stable")
+        chosen, rest = np.sort(by_offsets[:slot_count]), np.sort(by_offsets[slot_count:])
+        if self._is_auto:
+            chosen = chosen[
+                (-(values + bonuses[1] + tie_break * draws)[chosen]).argsort(kind="stable")
+            ]
+        order[known] = order[known[np.concatenate([chosen, rest])]]
         return [ids[place] for place in order[:n].tolist()]
+
+    def _taste(self, history: Any, own: str | None) -> np.ndarray | float:
+        """How far each category's share of the history is from everyone's."""
+        if history is None or isinstance(history, str | bytes):
+            raise AuditError(
+                "This repair follows each person's taste. Pass the ids that the user chose as history, "
+                "or [] if there are none."
+            )
+        try:
+            ids = history.tolist() if hasattr(history, "tolist") else list(history)
+            places = self._catalog.find(ids)
+            amounts = np.ones(len(ids))
+            if isinstance(history, Mapping):
+                amounts = np.fromiter(history.values(), float, len(ids))
+            elif not self._counts_repeats:
+                places = np.unique(places)
+                amounts = amounts[: len(places)]
+        except (TypeError, ValueError):
+            amounts = np.array([np.nan])
+        if not (np.isfinite(amounts).all() and (amounts >= 0).all()):
+            raise AuditError(
+                "Pass history as a flat list of ids, or as {id: weight} with no weight under 0."
+            )
+        places, amounts = places[places >= 0], amounts[places >= 0]
+        if not (total := amounts.sum()):
+            return 0.0
+        return self._catalog.totals(places, amounts, own) / total - self._mean_taste
 
     def _distinct(
         self, ids: list[Any], order: np.ndarray, values: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The ranking without repeats, and the place of each item within the depth; below 0 if it is unknown."""
         try:
-            found: list[Any] = list(map(self._places.get, ids))
+            places = self._catalog.find(ids)[order]
         except TypeError:
             raise AuditError(
                 "item_ids has rows within it. Pass one user's ids, as a flat list."
             ) from None
-        if None in found:
-            unknown: dict[str, int] = {}
-            for index in (index for index, place in enumerate(found) if place is None):
-                text = text_of(ids[index])
-                found[index] = self._places.get(text, unknown.setdefault(text, -1 - index))
-        places = np.array(found, np.intp)[order]
-        if len(set(found)) < len(found):
+        if len(set(places.tolist())) < len(places):
             kept = np.sort(np.unique(places, return_index=True)[1])
             order, places = order[kept], places[kept]
             values = values[kept] if self._has_own_scores else values
@@ -156,25 +212,45 @@ class Repair:
             )
         return order, self._rank_scores
 
-    def _offsets_of(self, user_group: Any) -> tuple[np.ndarray, float] | None:
-        if self._attribute == "all":
-            return self._offsets["all"]
-        if user_group is ...:
-            raise AuditError(
-                f"Pass the user's {self._attribute} as user_group, or None if it is unknown."
+    def _offsets_of(self, user_group: Any) -> tuple[np.ndarray, float]:
+        """Those of everyone and of each of the user's groups, added up."""
+        offsets, tie_break = np.zeros((2, len(self._columns))), 0.0
+        for attribute, groups in self._offsets.items():
+            value = "all" if attribute == "all" else self._value_of(attribute, user_group)
+            found = groups.get(label_key(text_of(value))) if value is not None else None
+            found = found or next(
+                (own for own in groups.values() if names_label(value, own[0])), None
             )
-        user_group = user_group.tolist() if getattr(user_group, "ndim", 0) == 1 else user_group
-        if user_group is not None and (key := label_key(text_of(user_group))) in self._offsets:
-            return self._offsets[key]
-        for name in self.groups:
-            if names_label(user_group, name):
-                return self._offsets[label_key(name)]
-        if is_missing(user_group):
-            return None
+            if found:
+                offsets, tie_break = offsets + found[1][0], max(tie_break, found[1][1])
+            elif not is_missing(value):
+                known = [label for label, _ in groups.values()]
+                raise AuditError(
+                    f"user_group is {value!r}, but this repair knows these values of "
+                    f"{attribute}: {', '.join(known[:25])}. Pass one of them, or None."
+                )
+        return offsets, tie_break
+
+    def _value_of(self, attribute: str, user_group: Any) -> Any:
+        if isinstance(user_group, Mapping):
+            parts = [attribute] if attribute in user_group else attribute.split("+")
+            if all(part in user_group for part in parts):
+                values = tuple(user_group[part] for part in parts)
+                return values if values[1:] else values[0]
+        elif user_group is None or (user_group is not ... and len(self.attributes) == 1):
+            return user_group.tolist() if getattr(user_group, "ndim", 0) == 1 else user_group
+        names = dict.fromkeys(part for own in self.attributes for part in own.split("+"))
+        example = ", ".join(f'"{name}": ...' for name in names)
         raise AuditError(
-            f"user_group is {user_group!r}, but this repair knows these values of "
-            f"{self._attribute}: {', '.join(self.groups[:25])}. Pass one of them, or None."
+            f"Pass the user's {' and '.join(names)} as user_group={{{example}}}, with None for what is unknown."
         )
+
+    def _own_label(self, user_group: Any) -> str | None:
+        """Where the categories are own and other, the label that makes an item this user's own; "" if there is none."""
+        if not self._own_attribute:
+            return None
+        value = self._value_of(self._own_attribute, user_group)
+        return "" if is_missing(value) else self._catalog.label_of(value)
 
     def _user_code(self, user_id: Any) -> Any:
         if not self._is_by_user:
@@ -209,3 +285,15 @@ def _tie_draws(item_codes: np.ndarray, keys: np.ndarray, user_codes: Any) -> np.
     keys = keys[: item_codes.shape[-1]]
     salt = (item_codes * keys).sum(axis=-1, keepdims=True) + user_codes
     return ((salt ^ (salt >> 29)) * keys >> 11) * 2.0**-53
+
+
+def _standardised(scores: np.ndarray, is_item: np.ndarray) -> np.ndarray:
+    """In standard deviations below each list's best, so that offsets mean the same for any user and any model."""
+    is_scored = is_item & np.isfinite(scores)
+    counts = np.maximum(is_scored.sum(axis=-1, keepdims=True), 1)
+    best = np.where(is_scored, scores, -np.inf).max(axis=-1, keepdims=True, initial=-1e300)
+    below = np.where(is_scored, scores - best, 0)
+    variances = (below**2).sum(axis=-1, keepdims=True) / counts - (
+        below.sum(axis=-1, keepdims=True) / counts
+    ) ** 2
+    return np.where(is_scored, below / np.sqrt(np.where(variances > 0, variances, 1)), scores)

@@ -41,6 +41,9 @@ class Step:
             f"create or replace view {self._schema}.audit_step_{name} as {select}"
         )
 
+    def offered(self, table: str) -> duckdb.DuckDBPyRelation:
+        return self.connection.sql(f"from {self._schema}.{table}")
+
     def offer_rows(self, name: str, rows: Any) -> None:
         """The same for an Arrow table, which is copied."""
         self.connection.register("audit_step_rows", rows)

@@ -49,7 +49,7 @@ def simulate(
         attributes |= {
             n: entry["attribute"]
             for n, entry in settings["rerankers"].items()
-            if entry["base"] in chosen
+            if entry["base"] in chosen and entry["method"] != "auto"
         }
         loops = [
             Loop(

@@ -10,7 +10,7 @@ from ...errors import AuditError
 from ...repair import _codes, _place_keys, _rank_scores, _tie_draws
 from ..top_n import Lists
 
-_LIST_COLUMNS = pa.schema(
+SLOT_COLUMNS = pa.schema(
     {
         "user_id": pa.string(),
         "item_id": pa.string(),
@@ -40,19 +40,24 @@ class Candidates:
     has_own_scores: bool = True
     fixed_slots: pa.Table | None = None
     """Slots outside the experiment's categories. They stay where they are."""
+    is_reordered: bool = False
+    """Whether the log showed them in another order than that of their scores."""
     draws: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
     """A number from 0 to 1 for each candidate, which breaks ties."""
     breaks_ties_by_user: bool = False
 
     def with_draws(self, item_ids: pa.Array, seed: int) -> "Candidates":
         """Serving can repeat draws that follow from the candidates alone, so the user counts only if need be."""
-        codes = np.append(_codes(item_ids.to_pylist()), np.uint64(0))[self.items]
-        keys = _place_keys(codes.shape[1], seed)
-        draws = _tie_draws(codes, keys, 0)
+        draws = self.tie_draws(item_ids, seed, False)
         repeats = np.unique(draws[:, 0], return_counts=True)[1].max(initial=0)
         if is_by_user := bool(repeats > max(1, 0.005 * len(draws))):
-            draws = _tie_draws(codes, keys, _codes(self.user_ids.to_pylist())[:, None])
+            draws = self.tie_draws(item_ids, seed, True)
         return replace(self, draws=draws, breaks_ties_by_user=is_by_user)
+
+    def tie_draws(self, item_ids: pa.Array, seed: int, is_by_user: bool) -> np.ndarray:
+        codes = np.append(_codes(item_ids.to_pylist()), np.uint64(0))[self.items]
+        user_codes = _codes(self.user_ids.to_pylist())[:, None] if is_by_user else 0
+        return _tie_draws(codes, _place_keys(codes.shape[1], seed), user_codes)
 
     def subset(self, rows: np.ndarray) -> "Candidates":
         return replace(
@@ -82,7 +87,7 @@ class Candidates:
             self.ranks[self.unchanged()],
             self.scores[lists, positions],
         ]
-        table = pa.table(columns, names=_LIST_COLUMNS.names).cast(_LIST_COLUMNS)
+        table = pa.table(columns, names=SLOT_COLUMNS.names).cast(SLOT_COLUMNS)
         return table if self.fixed_slots is None else pa.concat_tables([table, self.fixed_slots])
 
 
@@ -106,15 +111,18 @@ def trained_candidates(
 def served_candidates(
     served: pa.Table, item_ids: pa.Array, length: int, depth: int, score_basis: str | None = None
 ) -> Candidates:
-    served = served.select(_LIST_COLUMNS.names).cast(_LIST_COLUMNS)
+    served = served.select(SLOT_COLUMNS.names).cast(SLOT_COLUMNS)
     order = ("user_id", "served_at", "context_key", "rank")
     served = served.sort_by([(name, "ascending") for name in order])
     lists, ranks = _list_numbers(served), served["rank"].to_numpy()
     has_own_scores = _has_own_scores(lists, served["score"].to_numpy(), score_basis)
+    is_reordered = False
     if has_own_scores:
         # The log may hold a repair already. Back in the model's order, new offsets replace the old.
-        served = served.take(np.lexsort((-served["score"].to_numpy(), lists)))
-        served = served.set_column(_LIST_COLUMNS.names.index("rank"), "rank", pa.array(ranks))
+        by_score = np.lexsort((-served["score"].to_numpy(), lists))
+        is_reordered = bool((by_score != np.arange(len(lists)))[ranks <= length].any())
+        served = served.take(by_score)
+        served = served.set_column(SLOT_COLUMNS.names.index("rank"), "rank", pa.array(ranks))
     # A few long lists say little of what offsets would do at their depth.
     deepest = ranks[np.diff(lists, append=-1) != 0]
     depth = max(length, min(depth, int(np.quantile(deepest, 0.9, method="higher"))))
@@ -143,6 +151,7 @@ def served_candidates(
         depth,
         has_own_scores,
         fixed,
+        is_reordered,
     )
 
 

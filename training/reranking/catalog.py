@@ -56,7 +56,10 @@ class Catalog:
     def weights_for(self, audience: int) -> csr_array:
         if self.own_items is None:
             return self.weights
-        own = self.own_items.filter(pc.equal(self.own_items["audience_key"], audience))
-        is_own = pc.is_in(self.item_ids, value_set=own["item_id"]).to_numpy(zero_copy_only=False)
-        columns = [is_own == (category == "own") for category in self.categories]
+        columns = [self.is_own(audience) == (category == "own") for category in self.categories]
         return csr_array(np.stack(columns, axis=1).astype(float))
+
+    def is_own(self, audience: int) -> np.ndarray:
+        assert self.own_items is not None
+        own = self.own_items.filter(pc.equal(self.own_items["audience_key"], audience))
+        return pc.is_in(self.item_ids, value_set=own["item_id"]).to_numpy(zero_copy_only=False)

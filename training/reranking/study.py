@@ -1,4 +1,4 @@
-"""Runs every re-ranker of every experiment, at its own strength and at those to compare."""
+"""Runs a `group` or `calibrated` re-ranker, at its own strength and at those to compare."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -7,10 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from threadpoolctl import threadpool_limits
 
 from ...errors import AuditError
-from ...terminal import show_progress
+from ...settings.candidates import MOST_LOGGED_CANDIDATES
 from ...workspace import thread_count, work_folder
 from ..cache import ListCache
 from ..cohort import Cohort
@@ -21,58 +20,60 @@ from .folds import FoldReranker
 from .weighting import Weighting
 
 Reader = Callable[..., pa.Table]
-"""Given a table's name and values that its columns must have, returns those rows."""
+"""Given a table's name, perhaps a condition, and values that its columns must have, returns those rows."""
 
 
-def rerank(
-    settings: dict[str, Any],
-    fits: list[dict[str, Any]],
-    read: Reader,
-    read_cohort: Callable[[str], Cohort],
-) -> list[dict[str, Any]]:
-    """One ledger row per set of lists. `fits` are training's rows."""
-    rows: list[dict[str, Any]] = []
-    with threadpool_limits(1):
-        for experiment in settings["experiments"]:
-            job = _Experiment(settings, experiment, fits, read, read_cohort(experiment))
-            for name in settings["rerankers"]:
-                show_progress(f"{experiment}: re-ranking {name}")
-                rows += job.run(name)
-    return rows
+OFFSET_COLUMNS = pa.schema(
+    {
+        **dict.fromkeys(("group_attribute", "user_group", "category", "score_basis"), pa.string()),
+        **dict.fromkeys(
+            ("score_offset", "ordering_offset", "mean_taste", "tie_break"), pa.float64()
+        ),
+        **dict.fromkeys(("depth", "slot_count"), pa.int64()),
+        **dict.fromkeys(("breaks_ties_by_user", "is_bounded", "has_too_few_users"), pa.bool_()),
+        **{
+            f"{own}_ratio": pa.float64()
+            for own in ("target", "reached", "lowest_reachable", "highest_reachable")
+        },
+    }
+)
+_ROWS_IN_A_PIECE = 2_000_000
 
 
-class _Experiment:
+class Experiment:
+    """What all re-rankers of an experiment share. `fits` are the ledger's rows so far."""
+
     def __init__(
         self,
         settings: dict[str, Any],
         experiment: str,
         fits: list[dict[str, Any]],
         read: Reader,
-        cohort: Cohort,
+        read_cohort: Callable[[str], Cohort],
     ) -> None:
-        self.settings, self.experiment = settings, experiment
+        self.settings, self.name = settings, experiment
         self.fits = [
             fit for fit in fits if (fit["experiment"], fit["role"]) == (experiment, "audited")
         ]
-        self.read = partial(read, experiment=experiment)
+        self.read, self.read_cohort = partial(read, experiment=experiment), read_cohort
         self.store = ListCache(work_folder("training"))
-        self.cohort = cohort
+        self.length: int = settings["experiments"][experiment]["list_length"]
         self.catalog = Catalog.from_table(self.read("categories")).with_audiences(
             self.read("fixed_shares"), self.read("own_items"), len(read("audiences")) + 1
         )
         self.weighting = Weighting.from_table(self.read("experiments"))
 
     def run(self, name: str) -> list[dict[str, Any]]:
-        entry = self.settings["rerankers"][name]
+        entry, cohort = self.settings["rerankers"][name], self.read_cohort(self.name)
         members = self.read("members", group_attribute=entry["attribute"])
         strength, rows = float(entry["strength"]), []
         with ThreadPoolExecutor(thread_count()) as pool:
-            for fold, seed, candidates in self._candidates(entry):
+            for fold, seed, candidates in self.candidates(entry):
                 reranker = FoldReranker(
-                    candidates, self.cohort, fold, self.catalog, self.weighting, self.settings
+                    candidates, cohort, fold, self.catalog, self.weighting, self.settings
                 )
                 row = {
-                    "experiment": self.experiment,
+                    "experiment": self.name,
                     "algorithm": name,
                     "base": entry["base"],
                     "fold": fold,
@@ -94,32 +95,35 @@ class _Experiment:
                 rows.append({**jobs[strength].result(), "role": "audited"})
         return rows
 
-    def _candidates(
-        self, entry: dict[str, Any]
+    def candidates(
+        self, entry: dict[str, Any], is_of_everyone: bool = False
     ) -> Iterator[tuple[int | None, int | None, Candidates]]:
-        length = self.settings["experiments"][self.experiment]["list_length"]
-        depth = candidate_count(entry, length)
-        if entry["base"] in self.settings["algorithms"]:
-            positions = self.catalog.positions(self.cohort.item_ids)
-            for fit in (fit for fit in self.fits if fit["algorithm"] == entry["base"]):
+        """Those of each fold and seed. Everyone's, also from outside the cohort, come in pieces to spare memory."""
+        base, depth = entry["base"], candidate_count(entry, self.length)
+        if base in self.settings["algorithms"]:
+            cohort = self.read_cohort(self.name)
+            positions = self.catalog.positions(cohort.item_ids)
+            for fit in (fit for fit in self.fits if fit["algorithm"] == base):
                 if (lists := self.store.load(fit["cache_key"])) is None:
-                    raise AuditError(f"The lists of {entry['base']} are gone. Run a whole build.")
-                yield (
-                    fit["fold"],
-                    fit["seed"],
-                    trained_candidates(lists, self.cohort.user_ids, positions, length, depth),
-                )
+                    raise AuditError(f"The lists of {base} are gone. Run a whole build.")
+                own = trained_candidates(lists, cohort.user_ids, positions, self.length, depth)
+                yield fit["fold"], fit["seed"], own
             return
-        served = self.read("served", algorithm=entry["base"])
-        for fold in pc.unique(served["fold"]).to_pylist():
-            own = served if fold is None else served.filter(pc.equal(served["fold"], fold))
-            yield (
-                fold,
-                None,
-                served_candidates(
-                    own, self.catalog.item_ids, length, depth, entry.get("score_basis")
-                ),
-            )
+        basis, pieces = entry.get("score_basis"), ["is_member"]
+        if is_of_everyone:
+            depth = entry["candidates"] or max(depth, MOST_LOGGED_CANDIDATES)
+            sizes = self.read("served_sizes", algorithm=base).to_pydict()
+            count = -(-sum(sizes["row_count"]) // _ROWS_IN_A_PIECE)
+            pieces = [f"user_key % {count} = {number}" for number in range(count)]
+            basis = basis or (None if all(sizes["is_scored"]) else "rank")
+        for piece in pieces:
+            served = self.read("served", piece, algorithm=base)
+            for fold in pc.unique(served["fold"]).to_pylist():
+                rows = served if fold is None else served.filter(pc.equal(served["fold"], fold))
+                own = served_candidates(rows, self.catalog.item_ids, self.length, depth, basis)
+                if is_of_everyone:  # One repair serves them all.
+                    basis, depth = "score" if own.has_own_scores else "rank", own.depth
+                yield fold, None, own
 
     def _at_strength(
         self,
@@ -135,7 +139,7 @@ class _Experiment:
         row = self._with_lists({**row, "role": "sweep"}, strength, lists)
         if offsets and keeps_offsets:
             table = pa.Table.from_pylist(
-                [{**o, "group_attribute": entry["attribute"]} for o in offsets]
+                [{**o, "group_attribute": entry["attribute"]} for o in offsets], OFFSET_COLUMNS
             )
             row["offsets_path"] = self.store.export(table, row["lists_path"], "offsets")
         return row

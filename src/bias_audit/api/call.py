@@ -14,8 +14,9 @@ from ..publishing.history import THIS_RUN, open_published
 from ..terms import CallTerms, Terms
 from ..workspace import Call, as_call
 from .arguments import Arguments
+from .repairing import Repairer
 from .result import Result
-from .tables import Tables, plain_errors
+from .tables import Tables, plain_errors, record_run
 
 # The verdict, with every check and every model that reads the inputs. Other tables can wait.
 _BUILT_AT_ONCE = ("int_audit__split_errors", "gate", *THIS_RUN.values())
@@ -95,17 +96,16 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
             warehouse = Warehouse(connection, arguments.variables)
             for name in (
                 *_BUILT_AT_ONCE,
-                *(["rerank_offsets"] if warehouse.settings["rerankers"] else []),
+                *(["rerank_offsets", "repairs"] if warehouse.settings["rerankers"] else []),
                 *(["int_audit__simulated"] if warehouse.settings["algorithms"] else []),
             ):
                 warehouse.build(name)
             require_inputs_unchanged(connection, "stg_audit__files")
-            for name, this_run in THIS_RUN.items():
-                columns = ", ".join(warehouse.table(name).columns)
-                connection.execute(f"insert into {name} select {columns} from {this_run}")
+            record_run(warehouse)
             ledger = connection.sql(
                 "select input_name, options from stg_audit__files where problem is null"
             )
+            repairer = Repairer.of(warehouse, arguments)
             applied = {name: json.loads(options) for name, options in ledger.fetchall()}
     except BaseException:
         connection.close()
@@ -113,8 +113,9 @@ def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:
     for name in arguments.frames:
         connection.unregister(f"frame_{name}")
     return Result(
-        Tables(connection, warehouse.project.public_tables(), warehouse.build),
+        Tables.of(warehouse),
         arguments.terms.caller,
+        repairer,
     ), applied
 
 

@@ -16,6 +16,7 @@ from ..reports.read.data import Audit
 from ..reports.summary import formats
 from ..reports.summary.summary import Summary
 from ..terms import Caller
+from .repairing import Repairer
 from .tables import Tables
 
 if TYPE_CHECKING:
@@ -71,10 +72,14 @@ class Result:
     """Every audited list, re-ranked ones included."""
     input_problems: "DataFrame"
     """What was dropped, merged or assumed."""
+    repairs: "DataFrame"
+    """Whether a repair passes, and what each group pays for it."""
 
-    def __init__(self, tables: Tables, caller: Caller = "project") -> None:
+    def __init__(
+        self, tables: Tables, caller: Caller = "project", repairer: Repairer | None = None
+    ) -> None:
         """Internal: use `audit()` or `open()`."""
-        self._tables, self._caller = tables, caller
+        self._tables, self._caller, self._repairer = tables, caller, repairer
 
     @property
     def tables(self) -> list[str]:
@@ -147,10 +152,31 @@ class Result:
         with self._tables.in_use():
             return draw(self._audit(), kind, experiment, algorithms, groups, categories)
 
+    def repair(self, algorithm: str | None = None, *, experiment: str | None = None) -> "Result":
+        """Re-rank the candidates so that they pass, and return the audit of those lists alone.
+
+        They are named `<algorithm>_repaired`. Each user's list comes from a fit that did not see that user.
+
+        Args:
+            algorithm: Needed if the audit has several.
+            experiment: Needed if the audit has several.
+
+        Raises:
+            AuditError: If the lists have no spare candidates, or the data has a flaw that a repair would hide.
+        """
+        if self._repairer is None:
+            raise AuditError(
+                "A result that was opened, pickled or repaired has no candidates. Call repair() on what audit() "
+                "returns or, in a project, add a re-ranker with `method: auto`."
+            )
+        with self._tables.in_use():
+            tables = self._repairer.repair(self._audit(), algorithm, experiment)
+        return Result(tables, self._caller)
+
     def save_repair(
         self, algorithm: str, path: str | os.PathLike[str], experiment: str | None = None
     ) -> None:
-        """Write a group re-ranker's offsets as the JSON file that `Repair.load()` reads."""
+        """Write a repair, or a group re-ranker's offsets, as the JSON file that `Repair.load()` reads."""
         with self._tables.in_use():
             document = repair_document(self._audit(), algorithm, experiment)
         _write(path, as_text(document), "repair")
@@ -170,6 +196,9 @@ class Result:
             rows = self._tables.relation(name).order(orders.get(name, "all"))
             # Ctrl-C while DuckDB imports pandas would make it say that pandas is not installed.
             return interruptibly(self._tables.connection, rows.df)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, (self._tables, self._caller)
 
     def __dir__(self) -> list[Any]:
         return [*super().__dir__(), *self.tables]

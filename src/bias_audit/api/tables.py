@@ -11,7 +11,8 @@ import duckdb
 
 from ..database import temporary_connection
 from ..errors import AuditError
-from ..publishing.history import reading
+from ..inprocess.warehouse import Warehouse
+from ..publishing.history import THIS_RUN, reading
 from ..reports.read.data import Marts
 from ..sql_text import identifier
 from ..workspace import thread_count
@@ -32,6 +33,10 @@ class Tables:
         connection.execute(_AT_REST)
         # The models and their macros refer to each other, so Python alone would free the memory late.
         weakref.finalize(self, connection.close)
+
+    @classmethod
+    def of(cls, warehouse: Warehouse) -> "Tables":
+        return cls(warehouse.connection, warehouse.project.public_tables(), warehouse.build)
 
     @property
     def marts(self) -> Marts:
@@ -55,6 +60,14 @@ class Tables:
         """Another process cannot finish what is left to compute, so it gets every table."""
         with self.in_use():
             return _restored, ({name: self.relation(name).to_arrow_table() for name in self.names},)
+
+
+def record_run(warehouse: Warehouse) -> None:
+    """A call's history holds its one run."""
+    for name, this_run in THIS_RUN.items():
+        columns = ", ".join(warehouse.table(name).columns)
+        warehouse.build(this_run)
+        warehouse.connection.execute(f"insert into {name} select {columns} from {this_run}")
 
 
 def _restored(tables: dict[str, Any]) -> Tables:

@@ -10,6 +10,7 @@ import yaml
 
 from ..api.arguments import INPUTS, Arguments
 from ..api.call import run
+from ..api.result import Result
 from ..errors import AuditError
 from ..files import ADDRESS, local_path
 from ..publishing.acceptances import read_acceptances
@@ -23,8 +24,13 @@ def check(options: Namespace) -> int:
     report = options.report and local_path(options.report)
     if folder:
         require_free(folder)
+    if options.repair_algorithm and not options.repair:
+        raise AuditError("--repair-algorithm needs --repair FILE.")
     arguments = _arguments(options)
     result, applied = run(arguments)
+    if options.repair:
+        result = result.repair(options.repair_algorithm)
+        say(_save_repair(result, local_path(options.repair)), sys.stderr)
     if report:
         result.save_report(report)
         say(f"Report: {report}", sys.stderr)
@@ -38,6 +44,22 @@ def check(options: Namespace) -> int:
     }
     say(texts[options.format](), sys.stdout)
     return int(not result.passed)
+
+
+def _save_repair(result: Result, file: Path) -> str:
+    """The file may be the one in use, so only a repair that can take its place is written over it."""
+    [(name, basis)] = result.query(
+        "select distinct algorithm, score_basis from rerank_offsets"
+    ).values
+    if not result.passed:
+        return f"The repair does not pass, so {file} was not written."
+    if basis == "rank" and file.exists():
+        raise AuditError(
+            f"{file} exists, and this repair starts from the logged order, so it cannot replace one that "
+            "is in use. Name another file."
+        )
+    result.save_repair(name, file)
+    return f"Repair: {file}"
 
 
 def _arguments(options: Namespace) -> Arguments:

@@ -149,6 +149,15 @@ def _add_check(commands: Any) -> None:
     check.add_argument(
         "--accepted", metavar="FILE", type=Path, help="a project's accepted.yml, to honour"
     )
+    check.add_argument(
+        "--repair",
+        metavar="FILE",
+        type=Path,
+        help="repair the lists and audit those; if they pass, write the file that serves them",
+    )
+    check.add_argument(
+        "--repair-algorithm", metavar="NAME", help="which to repair, if the lists have several"
+    )
     check.add_argument("--report", metavar="FILE", type=Path, help="write the HTML report")
     check.add_argument("--format", choices=["table", "json", "markdown"], default="table")
     check.add_argument(

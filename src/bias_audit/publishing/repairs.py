@@ -8,7 +8,8 @@ from typing import Any
 
 from ..database import rows_where
 from ..errors import AuditError
-from ..reports.read.data import Audit, distinct, fetch
+from ..reports.read.data import Audit, Row, distinct, fetch
+from ..reports.summary import verdicts
 
 
 def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dict[str, Any]:
@@ -17,7 +18,7 @@ def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dic
     if len(fitting) != 1:
         choices = ", ".join(f"{name} in {own}" for own, name in known) or "none"
         raise AuditError(
-            f"Name one re-ranker with `method: group`, and its experiment if it has several. "
+            f"Name a repair or a re-ranker with `method: group`, and its experiment if it has several. "
             f"You named {algorithm!r}; this audit has: {choices}."
         )
     [experiment] = fitting
@@ -34,32 +35,57 @@ def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dic
             f"{algorithm} had no candidates beyond the {options['list_length']} that were shown, so its "
             "offsets would undo any repair in use. Log more candidates than you show."
         )
-    groups: dict[str, Any] = {}
-    for row in rows:
-        if row["fold"] == first["fold"]:
-            group = groups.setdefault(
-                row["user_group"], {"tie_break": row["tie_break"], "offsets": {}}
-            )
-            group["offsets"][row["category"]] = row["score_offset"]
     listed = rows_where(audit.marts["rerank_items"], experiment=experiment)
     items = dict(
         listed.aggregate("category, list(item_id order by item_id)").order("category").fetchall()
     )
-    if is_own := options.get("own_column"):
-        # Each group's own items are those with its label, so one offset on that label does the same.
-        for label, group in groups.items():
-            offset = group["offsets"].get("own", 0) - group["offsets"].get("other", 0)
-            group["offsets"] = {label.lower(): offset} if label.lower() in items else {}
-    keys = "experiment algorithm fold group_attribute depth score_basis breaks_ties_by_user"
-    return {
-        "format_version": 1,
-        **{key: first[key] for key in keys.split()},
+    own_column = options.get("own_column")
+    document = {
+        **{
+            key: first[key]
+            for key in ("experiment", "algorithm", "depth", "score_basis", "breaks_ties_by_user")
+        },
         "list_length": options["list_length"],
-        "overlap": "full" if is_own else options["overlap"],
+        "overlap": "full" if own_column else options["overlap"],
         "seed": audit.run["seed"],
-        "groups": groups,
-        "items": items,
     }
+    rows = [row for row in rows if row["fold"] == first["fold"]]
+    if account := audit.repair(experiment, algorithm):
+        return {
+            "format_version": 2,
+            **document,
+            **_of_a_repair(rows, account, options),
+            "items": items,
+        }
+    groups = _by_group(rows)[first["group_attribute"]]
+    # Each group's own items are those with its label, so one offset on that label does the same.
+    for label, group in groups.items() if own_column else ():
+        offset = group["offsets"].get("own", 0) - group["offsets"].get("other", 0)
+        group["offsets"] = {label.lower(): offset} if label.lower() in items else {}
+    keys = {key: first[key] for key in ("fold", "group_attribute")}
+    return {"format_version": 1, **document, **keys, "groups": groups, "items": items}
+
+
+def _of_a_repair(rows: list[Row], account: Row, options: dict[str, Any]) -> dict[str, Any]:
+    return {
+        **{key: account[key] for key in ("is_passed", "pull", "ordering_pull")},
+        "history_weight": options["history_weight"],
+        "own_attribute": options.get("own_column"),
+        "mean_taste": {row["category"]: row["mean_taste"] for row in rows},
+        "attributes": _by_group(rows),
+    }
+
+
+def _by_group(rows: list[Row]) -> dict[str, dict[str, Any]]:
+    attributes: dict[str, dict[str, Any]] = {}
+    for row in rows:
+        group = attributes.setdefault(row["group_attribute"], {}).setdefault(
+            row["user_group"], {"tie_break": row["tie_break"], "offsets": {}}
+        )
+        group["offsets"][row["category"]] = row["score_offset"]
+        if row["ordering_offset"] is not None:
+            group.setdefault("ordering", {})[row["category"]] = row["ordering_offset"]
+    return attributes
 
 
 def as_text(document: dict[str, Any]) -> str:
@@ -77,7 +103,15 @@ def write_repairs(audit: Audit, folder: Path) -> None:
         (folder / "past").mkdir(parents=True, exist_ok=True)
         text = as_text(document)
         paths = [f"past/{name}.{audit.run['run_at']:%Y-%m-%d}.{_digest(text)}.json"]
-        if document["score_basis"] == "score" and not audit.has_doubtful_input(experiment):
+        is_auto = audit.settings["rerankers"][algorithm]["method"] == "auto"
+        is_sound = (
+            not is_auto or verdicts.of_system(audit, experiment, algorithm) == verdicts.PASSES
+        )
+        if (
+            is_sound
+            and document["score_basis"] == "score"
+            and not audit.has_doubtful_input(experiment)
+        ):
             paths.append(f"{name}.json")
         for path in paths:
             (folder / path).write_text(text, encoding="utf-8")

@@ -36,20 +36,23 @@ DEFAULT_STRENGTHS = {"group": 1, "calibrated": 0.5}
 class Reranker(Section):
     type: Text | None = None
     base: Text = Field(description="A trained algorithm, or the `algorithm` of served lists.")
-    method: Literal["group", "calibrated"] = setting(
-        "group", "Whose mix it restores: each group's, or each user's."
+    method: Literal["auto", "group", "calibrated"] = setting(
+        "group",
+        "`auto` is [the repair](repair.md). The others restore each group's mix, or each user's.",
     )
     attribute: Text | Texts = setting("all", "For `group`: one of each experiment's `groups`.")
     strength: Share | None = setting(
         None,
-        "0 changes nothing.",
+        "For `group` and `calibrated`. 0 changes nothing.",
         ", ".join(f"{strength} for `{method}`" for method, strength in DEFAULT_STRENGTHS.items()),
     )
     compare_strengths: list[Share] = setting(
         [0, 0.25, 0.5, 0.75, 1], "Further strengths, for `mitigation_tradeoffs` and its chart."
     )
     candidates: Count | None = setting(
-        None, "How far down the base's ranking it may reach.", "200, or twice `list_length` if more"
+        None,
+        "How far down the base's ranking it may reach.",
+        "200, or twice `list_length` if more. `auto` takes up to 1,000 of a log.",
     )
     score_basis: Literal["score", "rank"] | None = setting(
         None,

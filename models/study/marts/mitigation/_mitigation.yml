@@ -27,9 +27,45 @@ anchors:
     description: The value of that attribute; `(unknown)` for users with none, `all` for everyone.
 
 models:
+  - name: repairs
+    description: "Does a repair pass, and who pays for it? One row per re-ranker with `method: auto` and group."
+    config: *mart
+    columns:
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - name: base
+        data_type: string
+        description: The system that was repaired.
+      - name: is_passed
+        data_type: boolean
+        description: Whether the repaired lists pass an audit of their own. The same in every group.
+      - name: is_unchanged
+        data_type: boolean
+        description: Whether the base's lists were left as they are.
+      - name: attributes
+        data_type: string
+        description: The attributes that serving must pass, with commas between them; null if none.
+      - name: user_count
+        data_type: bigint
+        description: How many users the row rests on.
+      - name: ndcg_loss_share
+        data_type: *float
+        description: Share of the base's nDCG that is lost. Below 0 is a gain. Null with nothing to score against.
+      - name: changed_share
+        data_type: *float
+        description: Share of slots that hold an item which the base did not list, 0 to 1.
+      - name: pull
+        data_type: *float
+        description: Above 0, items are chosen more by each person's taste than the base chose them; below 0, less.
+      - name: ordering_pull
+        data_type: *float
+        description: The same, when the chosen items are put in order.
+
   - name: rerank_offsets
     description: >
-      What must serving add to scores to repair a group? One row per group re-ranker, fold, group
+      What must serving add to scores to repair a group? One row per repair or group re-ranker, fold, group
       and category.
     config: *mart
     columns:
@@ -45,7 +81,9 @@ models:
         description: The item category.
       - name: score_offset
         data_type: *float
-        description: Add it to an item's score, times the item's weight in the category.
+        description: >
+          Add it to an item's score, times the item's weight in the category. For `method: auto`, scores are in
+          standard deviations of their list.
       - name: tie_break
         data_type: *float
         description: >
@@ -88,6 +126,12 @@ models:
       - name: unseen_ci_high
         data_type: *float
         description: Upper end of its 95% interval.
+      - name: ordering_offset
+        data_type: *float
+        description: "For `method: auto`: what takes the place of score_offset when the chosen items are put in order."
+      - name: mean_taste
+        data_type: *float
+        description: "For `method: auto`: the category's mean share of a history, which the pull starts from."
 
   - name: rerank_items
     description: >

@@ -29,14 +29,11 @@ sweeps as (
 changes as (
     select
         {{ group_of('slots') }},
-        {{ ratio(count_if('original.item_key is null'), 'count(*)') }} as changed_share
+        {{ changed_share('original') }} as changed_share
     from sweeps
     inner join ({{ in_each_cut('reranked') }}) as slots on sweeps.view_key = slots.view_key
     left join reranked as original
-        on
-            sweeps.base_key = original.view_key
-            and {{ same(['history_key', 'user_key', 'context_key', 'item_key'], 'slots', 'original') }}
-            and slots.served_at is not distinct from original.served_at
+        on sweeps.base_key = original.view_key and {{ same_slot('slots', 'original', 'item_key') }}
     {{ join_groups('slots') }}
     group by {{ group_of('slots') }}
 ),
@@ -64,7 +61,7 @@ measured as (
         disparities.*,
         calibration.score as miscalibration,
         accuracy.score as ndcg,
-        1 - {{ ratio('accuracy.score', 'base_accuracy.score') }} as ndcg_loss_share,
+        {{ lost_share('accuracy.score', 'base_accuracy.score') }} as ndcg_loss_share,
         changes.changed_share,
         slopes.slope as taste_slope,
         sum(disparities.finding_count) over (partition by sweeps.view_key) = 0 as is_within_policy

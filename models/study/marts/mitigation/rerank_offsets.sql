@@ -45,7 +45,7 @@ select
     offsets.reached_ratio,
     offsets.shortfall,
     case
-        when abs(offsets.shortfall) < 1e-9 then null
+        when offsets.shortfall is null or abs(offsets.shortfall) < 1e-9 then null
         when offsets.has_too_few_users then 'too few users met this category to fit an offset'
         -- Lists hold whole items, so a miss of two slots, or of one in a thousand, is only rounding.
         when not offsets.is_bounded and abs(offsets.shortfall) <= greatest({{ ratio(2, 'offsets.slot_count') }}, 0.001)
@@ -63,6 +63,8 @@ select
     unseen.category_user_count as unseen_user_count,
     unseen.excess_disparity as unseen_excess_disparity,
     unseen.excess_ci_low as unseen_ci_low,
-    unseen.excess_ci_high as unseen_ci_high
+    unseen.excess_ci_high as unseen_ci_high,
+    offsets.ordering_offset,
+    offsets.mean_taste
 from offsets
 left join unseen on {{ same_mart_cell('offsets', 'unseen') }}

@@ -1,0 +1,17 @@
+-- The figures come from the repair's own audits, of its lists and of its base's. Their SQL is in macros/repair.sql.
+select
+    fits.experiment,
+    fits.algorithm,
+    account.group_attribute,
+    account.user_group,
+    fits.base,
+    account.is_passed,
+    account.is_unchanged,
+    account.attributes,
+    account.user_count,
+    account.ndcg_loss_share,
+    account.changed_share,
+    account.pull,
+    account.ordering_pull
+from ({{ trained('account') }}) as account
+inner join ({{ trained('fits') }}) as fits on account.path = fits.account_path

@@ -1,0 +1,1 @@
+"""The repair: `method: auto`, and `Result.repair()`. See docs/repair.md."""

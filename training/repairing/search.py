@@ -1,0 +1,149 @@
+"""Tries repairs from the mildest on, and audits each, until one passes."""
+
+import hashlib
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ...terminal import show_progress
+from ...workspace import thread_count
+from ..reranking.catalog import Catalog
+from ..reranking.weighting import Weighting
+from .aims import Aims, aims_of
+from .fitting import fit
+from .offsets import Offsets, show
+from .slates import Parts, attributes_of, slate_of
+from .trials import Trial, Trials, with_fold
+
+_FOLDS = 5
+# The checks that another mix of categories can mend.
+_MENDABLE = {"disparity", "regression", "moved_share", "taste_slope", "top_slots", "evidence"}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    trial: Trial
+    failures: list[dict[str, Any]]
+    attributes: tuple[str, ...] = ()
+    aims: Aims | None = None
+    """None for the lists as they are."""
+    fits: tuple[Offsets, ...] = ()
+    """One for each fold of users, which it did not see."""
+
+    @classmethod
+    def of(cls, trial: Trial, *fields: Any) -> "Attempt":
+        return cls(trial, trial.rows("int_audit__judged", "gate_reason is not null"), *fields)
+
+
+class Search:
+    def __init__(
+        self, trials: Trials, logged: pa.Table, parts: Parts, catalog: Catalog, weighting: Weighting
+    ) -> None:
+        """`logged` are the lists as they are, and `parts` their candidates."""
+        self.trials, self.parts, self.catalog, self.weighting = trials, parts, catalog, weighting
+        self.original = Attempt.of(trials.audit(logged))
+        self._empty_lists = logged.filter(logged["item_id"].is_null())
+        self.slate, self.layout = slate_of(
+            parts, catalog, weighting, self.original.trial, trials.models
+        )
+
+    def best(self, may_keep: bool) -> Attempt:
+        """The first that passes, or else the first of those that fail least."""
+        best = self.original if may_keep else None
+        if best and not _can_mend(best):
+            return best
+        last, attributes, is_strict = self.original, (), False
+        while True:
+            last = self._attempt(last.trial, attributes, is_strict)
+            if not best or _badness(last) < _badness(best):
+                best = last
+            if not _can_mend(last):
+                return best
+            if attribute := self._next_attribute(last):
+                attributes += (attribute,)
+            elif is_strict:
+                return best
+            else:
+                is_strict = True
+
+    def _next_attribute(self, attempt: Attempt) -> str | None:
+        """The one that fails most. Columns of the lists come first, since they say nothing of a person."""
+        of_lists = set(attempt.trial.warehouse.templates["list_attributes"]())
+        counts = Counter(
+            row["group_attribute"] for row in attempt.failures if row["check_name"] in _MENDABLE
+        )
+        unused = [
+            own
+            for own in attributes_of(attempt.trial)
+            if counts[own] and own not in attempt.attributes
+        ]
+        return min(
+            unused,
+            key=lambda own: (len(set(own.split("+")) - of_lists), -counts[own]),
+            default=None,
+        )
+
+    def _attempt(self, last: Trial, attributes: tuple[str, ...], is_strict: bool) -> Attempt:
+        show_progress(f"Repairing {self.trials.base}, by {', '.join(attributes) or 'no attribute'}")
+        aims = aims_of(last, self.layout.groups, self.catalog.categories, is_strict)
+        folds = _user_folds(self.parts)
+        with ThreadPoolExecutor(thread_count()) as pool:
+            fits = tuple(
+                pool.map(lambda own: self._fit(aims, attributes, folds != own), range(_FOLDS))
+            )
+        lists = [with_fold(rows, fold) for fold, rows in self.lists(fits, self.parts)]
+        trial = self.trials.audit(pa.concat_tables([*lists, self._empty_lists]))
+        return Attempt.of(trial, attributes, aims, fits)
+
+    def _fit(self, aims: Aims, attributes: tuple[str, ...], is_seen: np.ndarray) -> Offsets:
+        is_used = np.array([own in ("all", *attributes) for own, _ in self.layout.groups])
+        return fit(self.slate, aims, is_used, np.flatnonzero(is_seen), self.weighting.is_by_place)
+
+    def for_serving(self, attempt: Attempt) -> Offsets:
+        """Fitted on everyone."""
+        if attempt.aims:
+            return self._fit(attempt.aims, attempt.attributes, np.ones(len(self.slate.items), bool))
+        none = np.zeros((len(self.layout.groups), len(self.catalog.categories)))
+        return Offsets(none, none, 0.0, 0.0, none[0])
+
+    def lists(self, fits: tuple[Offsets, ...], parts: Parts) -> list[tuple[int | None, pa.Table]]:
+        """Each user's, under the fit that did not see them. Other `parts` are the same users under another seed."""
+        if not fits:
+            return [
+                (fold, own.lists_table(own.unchanged(), self.catalog.item_ids))
+                for fold, own in parts
+            ]
+        slate = self.slate
+        if parts is not self.parts:
+            arguments = self.catalog, self.weighting, self.original.trial, self.trials.models
+            slate = slate_of(parts, *arguments, self.layout)[0]
+        places, folds = np.zeros(slate.amounts.shape, np.int32), _user_folds(parts)
+        for fold, offsets in enumerate(fits):
+            rows = np.flatnonzero(folds == fold)
+            places[rows] = show(slate, offsets, rows).places
+        tables, start = [], 0
+        for fold, own in parts:
+            part, start = places[start : start + len(own.items)], start + len(own.items)
+            marks, (rows, slots) = np.zeros(own.items.shape, np.int32), np.nonzero(part >= 0)
+            marks[rows, part[rows, slots]] = slots + 1
+            tables.append((fold, own.lists_table(marks, self.catalog.item_ids)))
+        return tables
+
+
+def _can_mend(attempt: Attempt) -> bool:
+    return any(row["check_name"] in _MENDABLE for row in attempt.failures)
+
+
+def _badness(attempt: Attempt) -> tuple[int, int]:
+    return sum(row["gate_reason"] == "breach" for row in attempt.failures), len(attempt.failures)
+
+
+def _user_folds(parts: Parts) -> np.ndarray:
+    ids = (user for _, own in parts for user in own.user_ids.to_pylist())
+    return np.array(
+        [int.from_bytes(hashlib.sha256(own.encode()).digest()[:4]) % _FOLDS for own in ids]
+    )

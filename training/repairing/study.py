@@ -1,0 +1,131 @@
+"""Runs one repair of one experiment, and tells the SQL what it made."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...workspace import Call, as_call, current_call
+from ..reranking.candidates import Candidates
+from ..reranking.study import OFFSET_COLUMNS, Experiment
+from ..step import Models
+from .fitting import LARGEST_OFFSET
+from .offsets import Offsets
+from .search import Attempt, Search
+from .slates import Parts
+from .trials import LIST_COLUMNS, Trial, Trials, with_fold
+
+
+@dataclass(frozen=True)
+class Repaired:
+    trial: Trial
+    """The audit of the repaired lists alone."""
+    rows: list[dict[str, Any]]
+    """For the ledger."""
+
+
+def repair(job: Experiment, name: str, models: Models) -> Repaired | None:
+    """None if the base has no lists. Without spare candidates, they stay as they are."""
+    entry = job.settings["rerankers"][name]
+    if not (by_seed := _candidates(job, entry)):
+        return None
+    parts, options = next(iter(by_seed.values())), job.settings["experiments"][job.name]
+    is_gate = job.settings["policy"]["fail_on"] == "regression" and options.get("compare_to")
+    baseline = _lists_of(job, options["compare_to"]) if is_gate else None
+    logged = _lists_of(job, entry["base"])
+
+    with as_call(Call(terms=(current_call.get() or Call()).terms)):
+        trials = Trials(job.settings, job.name, name, models, baseline)
+        search = Search(trials, logged, parts, job.catalog, job.weighting)
+        is_reordered = any(own.is_reordered for _, own in parts)
+        best = search.original
+        if parts[0][1].depth > job.length:
+            best = search.best(may_keep=not (is_reordered and entry.get("score_basis")))
+        if is_reordered and not best.fits:
+            # Only a repair that ignores the scores leaves such lists as they are.
+            by_seed = _candidates(job, {**entry, "score_basis": "rank"})
+            parts = next(iter(by_seed.values()))
+        offsets = search.for_serving(best)
+        tables = {
+            "offsets": _offset_rows(search, best, offsets, parts[0][1]),
+            "account": _account(search, best, offsets),
+        }
+        lists = {seed: search.lists(best.fits, own) for seed, own in by_seed.items()}
+
+    row = {"experiment": job.name, "algorithm": name, "base": entry["base"]}
+    paths = {f"{kind}_path": job.store.export(rows, row, kind) for kind, rows in tables.items()}
+    rows = [{**row, **paths, "role": "repair"}]
+    for seed, own in lists.items():
+        for fold in dict.fromkeys(fold for fold, _ in own):
+            table = pa.concat_tables(rows for other, rows in own if other == fold)
+            fit = {**row, "role": "audited", "variant": "auto", "fold": fold, "seed": seed}
+            rows.append({**fit, "lists_path": job.store.export(table, fit)})
+    return Repaired(best.trial, rows)
+
+
+def _candidates(job: Experiment, entry: dict[str, Any]) -> dict[int | None, Parts]:
+    """By seed. The repair is fitted on the first."""
+    by_seed: dict[int | None, Parts] = {}
+    for fold, seed, own in job.candidates(entry, is_of_everyone=True):
+        by_seed.setdefault(seed, []).append((fold, own))
+    first = job.settings["seed"]
+    return dict(sorted(by_seed.items(), key=lambda pair: pair[0] != first))
+
+
+def _lists_of(job: Experiment, name: str) -> pa.Table | None:
+    """As they were shown; under the first seed, if they were made here."""
+    made = [
+        with_fold(pq.read_table(fit["lists_path"]), fit["fold"])
+        for fit in job.fits
+        if fit["algorithm"].lower() == name.lower() and fit["seed"] in (None, job.settings["seed"])
+    ]
+    rows = pa.concat_tables(made) if made else job.read("shown", folded_algorithm=name.lower())
+    return rows.select(LIST_COLUMNS.names).cast(LIST_COLUMNS) if len(rows) else None
+
+
+def _offset_rows(search: Search, best: Attempt, offsets: Offsets, own: Candidates) -> pa.Table:
+    rows = [
+        {
+            "group_attribute": attribute,
+            "user_group": label,
+            "category": category,
+            "score_offset": offsets.choosing[row, column],
+            "ordering_offset": offsets.ordering[row, column],
+            "mean_taste": offsets.mean_taste[column],
+            "tie_break": search.layout.tie_break * bool(best.fits),
+            "score_basis": "score" if own.has_own_scores else "rank",
+            "depth": own.depth,
+            "breaks_ties_by_user": search.layout.breaks_ties_by_user,
+            "is_bounded": bool(abs(offsets.choosing[row, column]) == LARGEST_OFFSET),
+        }
+        for row, (attribute, label) in enumerate(search.layout.groups)
+        if attribute in ("all", *best.attributes)
+        for column, category in enumerate(search.catalog.categories)
+    ]
+    return pa.Table.from_pylist(rows, OFFSET_COLUMNS)
+
+
+def _account(search: Search, best: Attempt, offsets: Offsets) -> pa.Table:
+    """What each group pays, and what holds for the whole repair."""
+    before, after = search.original.trial, best.trial
+    [options] = after.warehouse.settings["experiments"].values()
+    slots = before.warehouse.connection.sql(
+        before.warehouse.templates["named_slots"](before.algorithm)
+    )
+    given = {
+        "base_slots": slots.to_arrow_table(),
+        "base_accuracy": before.relation("accuracy").to_arrow_table(),
+    }
+    costs = after.query("cost_of_repair", **given)
+    used = dict.fromkeys([*filter(None, [options.get("own_column")]), *best.attributes])
+    whole = {
+        "is_passed": not best.failures,
+        "is_unchanged": not best.fits,
+        "attributes": pa.scalar(", ".join(used) or None, pa.string()),
+        "pull": offsets.pull,
+        "ordering_pull": offsets.ordering_pull,
+    }
+    for column, value in whole.items():
+        costs = costs.append_column(column, pa.repeat(value, len(costs)))
+    return costs

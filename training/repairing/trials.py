@@ -1,0 +1,156 @@
+"""Audits one set of lists afresh, with the other inputs and the settings of an audit that is under way."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from ...database import rows_where, temporary_connection
+from ...inprocess.warehouse import Warehouse
+from ...labels import label_key
+from ...reports.read.data import Row, fetch
+from ...sql_text import literal, parquet_scan
+from ...workspace import work_folder
+from ..reranking.candidates import SLOT_COLUMNS
+from ..step import Models
+
+LIST_COLUMNS = SLOT_COLUMNS.append(pa.field("fold", pa.int32()))
+_AS_THEY_ARE = [
+    *(
+        f"stg_audit__{own}"
+        for own in ("files", "uses", "columns", "interactions", "items", "users")
+    ),
+    # The inputs have passed these already.
+    "int_audit__input_errors",
+    "int_audit__served_errors",
+]
+
+
+@dataclass(frozen=True)
+class Trial:
+    warehouse: Warehouse
+    algorithm: str
+
+    def relation(self, model: str) -> duckdb.DuckDBPyRelation:
+        return rows_where(self.warehouse.table(model), algorithm=self.algorithm)
+
+    def rows(self, model: str, condition: str) -> list[Row]:
+        return fetch(self.relation(model).filter(condition))
+
+    def query(self, macro: str, **tables: pa.Table) -> pa.Table:
+        """One of those in macros/repair.sql, with the tables that it reads."""
+        with _offering(self.warehouse.connection, tables):
+            sql = self.warehouse.templates[macro](self.algorithm)
+            return self.warehouse.connection.sql(sql).to_arrow_table()
+
+
+@contextmanager
+def _offering(connection: duckdb.DuckDBPyConnection, tables: dict[str, pa.Table]) -> Iterator[None]:
+    for name, rows in tables.items():
+        connection.register(name, rows)
+    yield
+    for name in tables:
+        connection.unregister(name)
+
+
+def with_fold(lists: pa.Table, fold: int | None) -> pa.Table:
+    folds = pa.repeat(pa.scalar(fold, pa.int32()), len(lists))
+    return lists.append_column("fold", folds).cast(LIST_COLUMNS)
+
+
+class Trials:
+    """The lists go in as a served log, so every check sees them as it would once they are served."""
+
+    def __init__(
+        self,
+        settings: dict[str, Any],
+        experiment: str,
+        name: str,
+        models: Models,
+        baseline_lists: pa.Table | None,
+    ) -> None:
+        self.name, self.base = name, settings["rerankers"][name]["base"]
+        self.settings = _settings_alone(settings, experiment, baseline_lists is not None)
+        self.models, self._baseline_lists = models, baseline_lists
+        self.baseline = self.settings["experiments"][experiment].get("compare_to")
+        self._folder, self._names = work_folder("trials"), []
+        titles = ["stg_audit__matching", "audit_step_titles"] * settings["matches_titles"]
+        for model in _AS_THEY_ARE + titles:
+            self._copy(model, models(model))
+
+        accepted = models("stg_audit__accepted")
+        named = accepted.select("algorithm").filter("algorithm is not null").fetchall()
+        same = [literal(own) for (own,) in named if label_key(own) == label_key(self.base)]
+        renamed = accepted.filter(f"algorithm in ({', '.join(same) or 'null'})").select(
+            f"* replace ({literal(name)} as algorithm)"
+        )
+        others = (
+            accepted
+            if self.baseline
+            else accepted.filter(f"algorithm is null or lower(algorithm) = lower({literal(name)})")
+        )
+        self._copy(
+            "stg_audit__accepted",
+            others.union(renamed).filter(
+                f"coalesce(lower(experiment) = lower({literal(experiment)}), true)"
+            ),
+        )
+
+        # The log's own further columns stay with their items.
+        log = models("stg_audit__served_lists")
+        self._further = [own for own in log.columns if own.startswith(("other_", "is_typo"))]
+        systems = ", ".join(literal(own.lower()) for own in (self.base, self.baseline or ""))
+        is_kept = f"{bool(self._further)} and lower(coalesce(algorithm, 'served')) in ({systems})"
+        self._copy("given_lists", log.filter(is_kept))
+        self._copy("given_contexts", models("int_audit__contexts"))
+
+    def _copy(self, name: str, rows: duckdb.DuckDBPyRelation) -> None:
+        rows.write_parquet(str(self._folder / f"{name}.parquet"))
+        self._names.append(name)
+
+    def audit(self, lists: pa.Table) -> Trial:
+        connection = temporary_connection()
+        warehouse = Warehouse(connection, {})
+        warehouse.use_settings(self.settings)
+        for name in self._names:
+            scan = f"from {parquet_scan([self._folder / f'{name}.parquet'])}"
+            is_large = name in ("stg_audit__interactions", "given_lists")
+            connection.execute(f"create {'view' if is_large else 'table'} {name} as {scan}")
+        connection.execute(
+            "create table stg_audit__served_lists as "
+            "select * replace (user_id as user_ref, item_id as item_ref) from given_lists limit 0"
+        )
+        warehouse.built |= {*self._names, "stg_audit__served_lists"}
+        for rows, name, source in [
+            (lists, self.name, self.base),
+            *([(self._baseline_lists, self.baseline, self.baseline)] if self.baseline else []),
+        ]:
+            select = warehouse.templates["as_staged_lists"](name, source, self._further)
+            with _offering(connection, {"new_lists": rows}):
+                connection.execute(f"insert into stg_audit__served_lists by name ({select})")
+        warehouse.build("gate")
+        return Trial(warehouse, self.name)
+
+
+def _settings_alone(stated: dict[str, Any], experiment: str, is_gate: bool) -> dict[str, Any]:
+    settings = copy.deepcopy(stated)
+    own, policy = settings["experiments"][experiment], settings["policy"]
+    own.pop("feedback", None)
+    # There is no earlier run, and a repair that passes must have been judged. Only a release gate needs its baseline.
+    if not is_gate:
+        policy["fail_on"] = "any"
+        own.pop("compare_to", None)
+    policy["require_evidence"] = True
+    log = settings["inputs"].setdefault("served_lists", {"path": "(trained)", "min_match_share": 0})
+    log.pop("padding", None)
+    return settings | {
+        "experiments": {experiment: own},
+        "algorithms": {},
+        "rerankers": {},
+        "has_default_algorithms": False,
+        "has_comparisons": "compare_to" in own,
+    }

@@ -1,16 +1,12 @@
-"""What a night costs: a window of a long log, one new file, and applying a repair."""
+"""What a night costs: a window of a long log, and one new file."""
 
 import re
 import shutil
-import tempfile
-import timeit
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-import bias_audit
 import duckdb
-import numpy as np
 from bias_audit.ingest.demo import Demo
 from harness import WORK, build, call, seconds_of, side_by_side
 from scale import audit_variables, generate
@@ -69,18 +65,3 @@ def new_file(options: Namespace) -> None:
         print(
             f"  {len(paths)} CSV files: {run}; {seconds_of('nightly', 'stg_audit__files'):.1f} s to unpack. {said}"
         )
-
-
-def repair(options: Namespace) -> None:
-    fair = {"type": "rerank", "base": "bpr", "attribute": "gender", "compare_strengths": []}
-    data = bias_audit.demo_data(2000, 5000)
-    result = bias_audit.audit(**data, groups=["gender"], algorithms={"bpr": {}, "fair": fair})
-    with tempfile.TemporaryDirectory() as folder:
-        result.save_repair("fair", path := Path(folder, "repair.json"))
-        loaded, size = bias_audit.Repair.load(path), path.stat().st_size
-    generator = np.random.default_rng(0)
-    ids, scores = generator.choice(5000, 200, replace=False) + 1, generator.random(200)
-    times = timeit.repeat(lambda: loaded.rerank(ids, scores, "F", 10), number=2000, repeat=5)
-    print(
-        f"  200 candidates: {np.median(times) / 2000 * 1e6:.0f} microseconds; {size / 1000:.0f} kB for 5,000 items"
-    )

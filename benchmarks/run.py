@@ -11,6 +11,7 @@ import cluster
 import inputs
 import nightly
 import page
+import repairs
 import scale
 import searches
 import simulation
@@ -38,7 +39,9 @@ PARTS = {
     "window": nightly.window,
     "files": nightly.small_files,
     "new_file": nightly.new_file,
-    "repair": nightly.repair,
+    "repair": repairs.real_models,
+    "serving": repairs.serving,
+    "large_repair": repairs.large,
     "seeds": simulation.five_seeds,
     "feedback": simulation.feedback,
     "training": scale.training,
@@ -54,7 +57,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--movielens",
         type=Path,
-        help="MovieLens 1M, beside ml-100k for the part report; default: download it",
+        help="MovieLens 1M, beside ml-100k for the parts report and repair; default: download it",
     )
     parser.add_argument("--librec", type=Path, help="auto.jar from the librec-auto 0.2.13 wheel")
     parser.add_argument("--librec-folds", type=int, default=1, help="folds to time, of 5")

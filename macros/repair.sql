@@ -34,8 +34,8 @@
 {% endmacro %}
 
 
-{# The table `lists`, with the group that each is in by each attribute. Users whom the audit leaves out have groups too. #}
-{% macro described_lists(name) %}
+{# The table `lists`, with the group that each is in by each of `groups`. Users whom the audit leaves out have groups too. #}
+{% macro described_lists(name, groups) %}
     {% set settings, of_lists = audit_settings(), list_attributes() %}
     with
 
@@ -64,7 +64,7 @@
     )
 
     select
-        {% for group in groups_of(settings.experiments.values() | first) %}
+        {% for group in groups %}
             {{ label_columns(settings, group, 'labelled') | join(" || '+' || ") }} as group_{{ loop.index }},
         {% endfor %}
         *,
@@ -81,6 +81,33 @@
     inner join {{ ref('bias_audit', 'int_audit__catalog') }} as categories
         on counts.category_key = categories.category_key and categories.is_first_item
     where {{ is_view_of(name, 'counts') }} and counts.cut_key = 0 and counts.a > 0 and counts.n > 0
+{% endmacro %}
+
+
+{# The results that could fail: those of the named groups, and of the slices that are searched. #}
+{% macro cells_to_repair(name) %}
+    {% set own = ['group_attribute', 'user_group', 'category', 'yardstick', 'expected_preference_ratio', 'output_preference_ratio',
+        'excess_disparity', 'excess_ci_low'] %}
+    with
+
+    cells as (select * from {{ ref('bias_audit', 'bias_disparity') }} where algorithm = {{ text_literal(name) }}),
+
+    both_kinds as (
+        select {{ own | join(', ') }}, fair_low, fair_high, slot_count, false as is_slice
+        from cells
+        where verdict != 'too_few_users'
+        union all
+        select
+            slices.{{ own | join(', slices.') }}, cells.fair_low, cells.fair_high,
+            cells.slot_count * slices.user_count / cells.user_count as slot_count, true as is_slice
+        from {{ ref('bias_audit', 'int_audit__slices') }} as slices
+        inner join cells on {{ same(['algorithm', 'category'], 'slices', 'cells') }} and cells.group_attribute = 'all'
+    )
+
+    select both_kinds.*, {{ is_target('both_kinds') }} as is_target, {{ least_change('both_kinds', 'settings') }} as least_change
+    from both_kinds
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+    order by all
 {% endmacro %}
 
 

@@ -66,9 +66,7 @@ def _needs(audit: Audit, repair: Row) -> str:
     text = f"The {wording.listed(names, len(names))} of each"
     if set(names) <= audit.list_attributes(repair["experiment"]):
         return f"{text} list.{history}"
-    return (
-        f"{text} user, since it found no pass without. Check that you may serve by that.{history}"
-    )
+    return f"{text} user, since it found no safe pass without. Check that you may serve by that.{history}"
 
 
 def next_step(audit: Audit, row: Row) -> str:

@@ -60,6 +60,7 @@ class Repair:
             }
             for attribute, own in attributes.items()
         }
+        self._matched: dict[tuple[str, str], tuple[np.ndarray, float] | None] = {}
         self._pulls = np.array([[document.get(key, 0)] for key in ("pull", "ordering_pull")], float)
         self._mean_taste = self._by_column(document.get("mean_taste", {}))
         self._counts_repeats = document.get("history_weight", "pairs") != "pairs"
@@ -215,21 +216,44 @@ class Repair:
     def _offsets_of(self, user_group: Any) -> tuple[np.ndarray, float]:
         """Those of everyone and of each of the user's groups, added up."""
         offsets, tie_break = np.zeros((2, len(self._columns))), 0.0
-        for attribute, groups in self._offsets.items():
+        for attribute in self._offsets:
             value = "all" if attribute == "all" else self._value_of(attribute, user_group)
-            found = groups.get(label_key(text_of(value))) if value is not None else None
-            found = found or next(
-                (own for own in groups.values() if names_label(value, own[0])), None
-            )
-            if found:
-                offsets, tie_break = offsets + found[1][0], max(tie_break, found[1][1])
-            elif not is_missing(value):
-                known = [label for label, _ in groups.values()]
-                raise AuditError(
-                    f"user_group is {value!r}, but this repair knows these values of "
-                    f"{attribute}: {', '.join(known[:25])}. Pass one of them, or None."
-                )
+            if terms := self._terms_of(attribute, value):
+                offsets, tie_break = offsets + terms[0], max(tie_break, terms[1])
         return offsets, tie_break
+
+    def _terms_of(self, attribute: str, value: Any) -> tuple[np.ndarray, float] | None:
+        """Matching a value to a band or a spelling is slow, so the first few thousand are remembered."""
+        if (key := (attribute, repr(value))) not in self._matched:
+            terms = self._find_terms(attribute, value)
+            if len(self._matched) > 4096:
+                return terms
+            self._matched[key] = terms
+        return self._matched[key]
+
+    def _find_terms(self, attribute: str, value: Any) -> tuple[np.ndarray, float] | None:
+        groups = self._offsets[attribute]
+        if value is not None and (key := label_key(text_of(value))) in groups:
+            return groups[key][1]
+        for label, terms in groups.values():
+            if names_label(value, label):
+                return terms
+        known = [label for label, _ in groups.values()]
+        # Values that the audit saw may meet for the first time.
+        parts = {part for label in known for part in label.split("+")}
+        is_new_mix = (
+            self._is_auto
+            and isinstance(value, tuple)
+            and all(
+                is_missing(own) or any(names_label(own, part) for part in parts) for own in value
+            )
+        )
+        if is_new_mix or is_missing(value):
+            return None
+        raise AuditError(
+            f"user_group is {value!r}, but this repair knows these values of "
+            f"{attribute}: {', '.join(known[:25])}. Pass one of them, or None."
+        )
 
     def _value_of(self, attribute: str, user_group: Any) -> Any:
         if isinstance(user_group, Mapping):

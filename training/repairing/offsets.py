@@ -26,6 +26,8 @@ class Slate:
     items: np.ndarray
     """Rows of `weights`, by falling score. -1 ends a list."""
     scores: np.ndarray
+    likings: np.ndarray
+    """The user's taste for each candidate, summed over its categories."""
     slot_counts: np.ndarray
     weights: csr_array
     tastes: csr_array
@@ -57,20 +59,53 @@ class Shown:
 
 
 def show(slate: Slate, offsets: Offsets, rows: np.ndarray) -> Shown:
+    """It is quickest where the rows of a profile follow each other."""
     shape = slate.memberships.shape[0], slate.weights.shape[1]
     places = np.full((len(rows), slate.amounts.shape[1]), -1, np.int32)
     sums = np.zeros(shape), np.zeros(shape), np.zeros(shape[0])
+    has_history = np.diff(slate.tastes.indptr) > 0
     _show(
         rows,
-        (slate.items, slate.scores, slate.slot_counts, slate.profiles),
+        (slate.items, slate.scores, slate.likings, slate.slot_counts, slate.profiles, has_history),
         (slate.amounts, slate.top_amounts),
-        *((own.indptr, own.indices, own.data) for own in (slate.weights, slate.tastes)),
+        _parts(slate.weights),
         (slate.memberships @ offsets.choosing, slate.memberships @ offsets.ordering),
-        (float(offsets.pull), float(offsets.ordering_pull), offsets.mean_taste),
+        (float(offsets.pull), float(offsets.ordering_pull), slate.weights @ offsets.mean_taste),
         places,
         sums,
     )
     return Shown(places, *(slate.memberships.T @ own for own in sums))
+
+
+def likings(items: np.ndarray, weights: csr_array, tastes: csr_array) -> np.ndarray:
+    values = np.zeros(items.shape, np.float32)
+    _likings(items, _parts(weights), _parts(tastes), np.zeros(weights.shape[1]), values)
+    return values
+
+
+def _parts(matrix: csr_array) -> tuple[np.ndarray, ...]:
+    """Always of the same types, so that a kernel is compiled once."""
+    return (
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int64),
+        matrix.data.astype(float),
+    )
+
+
+@kernel
+def _likings(
+    items: np.ndarray, weights: tuple, tastes: tuple, taste: np.ndarray, values: np.ndarray
+) -> None:
+    starts, categories, shares = tastes
+    for row in range(len(items)):
+        for entry in range(starts[row], starts[row + 1]):
+            taste[categories[entry]] = shares[entry]
+        for place in range(items.shape[1]):
+            item = items[row, place]
+            for entry in range(weights[0][item], weights[0][item + 1] if item >= 0 else 0):
+                values[row, place] += weights[2][entry] * taste[weights[1][entry]]
+        for entry in range(starts[row], starts[row + 1]):
+            taste[categories[entry]] = 0
 
 
 @kernel
@@ -79,57 +114,61 @@ def _show(
     lists: tuple,
     slots: tuple,
     weights: tuple,
-    tastes: tuple,
     offsets: tuple,
     pulls: tuple,
     places: np.ndarray,
     sums: tuple,
 ) -> None:
-    items, scores, slot_counts, profiles = lists
+    items, scores, likings, slot_counts, profiles, has_history = lists
     (amounts, top_amounts), (choosing, ordering) = slots, offsets
-    (starts, categories, shares), (pull, ordering_pull, mean_taste) = weights, pulls
+    (starts, categories, shares), (pull, ordering_pull, mean_likings) = weights, pulls
     counts, top_counts, products = sums
-    taste, best = np.zeros(len(mean_taste)), np.empty(places.shape[1])
-    for index, row in enumerate(rows):
+    best = np.empty(places.shape[1])
+    # An item's offsets are summed once for each profile.
+    bonuses, summed_for = np.empty(len(mean_likings)), np.full(len(mean_likings), -1)
+    for index in range(len(rows)):
+        row = rows[index]
         length, profile, own = slot_counts[row], profiles[row], places[index]
-        first, last = tastes[0][row], tastes[0][row + 1]
-        for entry in range(first, last):
-            taste[tastes[1][entry]] = tastes[2][entry]
 
-        strength, count = pull * (last > first), 0
+        strength, lowest = pull * has_history[row], -np.inf
         for place in range(items.shape[1] if length else 0):
-            item, score = items[row, place], scores[row, place]
+            item = items[row, place]
             if item < 0:
                 break
-            for entry in range(starts[item], starts[item + 1]):
-                c = categories[entry]
-                score += shares[entry] * (
-                    choosing[profile, c] + strength * (taste[c] - mean_taste[c])
-                )
-            if count < length or score > best[length - 1]:
-                _insert(best, own, min(count, length - 1), score, place)
-                count += 1
+            if summed_for[item] != profile:
+                bonuses[item], summed_for[item] = 0, profile
+                for entry in range(starts[item], starts[item + 1]):
+                    bonuses[item] += shares[entry] * choosing[profile, categories[entry]]
+            score = (
+                scores[row, place]
+                + bonuses[item]
+                + strength * (likings[row, place] - mean_likings[item])
+            )
+            if score > lowest:
+                _insert(best, own, min(place, length - 1), score, place)
+                lowest = best[length - 1] if place >= length - 1 else -np.inf
 
-        strength = ordering_pull * (last > first)
+        strength = ordering_pull * has_history[row]
         for slot in range(length):
             place = own[slot]
-            item, score = items[row, place], scores[row, place]
+            item = items[row, place]
+            score = scores[row, place]
             for entry in range(starts[item], starts[item + 1]):
-                c = categories[entry]
-                score += shares[entry] * (
-                    ordering[profile, c] + strength * (taste[c] - mean_taste[c])
-                )
-            _insert(best, own, slot, score, place)
+                score += shares[entry] * ordering[profile, categories[entry]]
+            _insert(
+                best,
+                own,
+                slot,
+                score + strength * (likings[row, place] - mean_likings[item]),
+                place,
+            )
 
         for slot in range(length):
             item = items[row, own[slot]]
+            products[profile] += amounts[row, slot] * likings[row, own[slot]]
             for entry in range(starts[item], starts[item + 1]):
-                c = categories[entry]
-                counts[profile, c] += shares[entry] * amounts[row, slot]
-                top_counts[profile, c] += shares[entry] * top_amounts[row, slot]
-                products[profile] += shares[entry] * amounts[row, slot] * taste[c]
-        for entry in range(first, last):
-            taste[tastes[1][entry]] = 0
+                counts[profile, categories[entry]] += shares[entry] * amounts[row, slot]
+                top_counts[profile, categories[entry]] += shares[entry] * top_amounts[row, slot]
 
 
 @kernel

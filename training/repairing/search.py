@@ -13,15 +13,23 @@ from ...terminal import show_progress
 from ...workspace import thread_count
 from ..reranking.catalog import Catalog
 from ..reranking.weighting import Weighting
-from .aims import Aims, aims_of
+from .aims import Aims, aims_of, close_calls
 from .fitting import fit
 from .offsets import Offsets, show
-from .slates import Parts, attributes_of, slate_of
+from .slates import Parts, slate_of
 from .trials import Trial, Trials, with_fold
 
 _FOLDS = 5
 # The checks that another mix of categories can mend.
-_MENDABLE = {"disparity", "regression", "moved_share", "taste_slope", "top_slots", "evidence"}
+_MENDABLE = {
+    "disparity",
+    "regression",
+    "moved_share",
+    "taste_slope",
+    "top_slots",
+    "hidden_split",
+    "evidence",
+}
 
 
 @dataclass(frozen=True)
@@ -46,50 +54,53 @@ class Search:
         """`logged` are the lists as they are, and `parts` their candidates."""
         self.trials, self.parts, self.catalog, self.weighting = trials, parts, catalog, weighting
         self.original = Attempt.of(trials.audit(logged))
+        self._splits: set[tuple[str, str]] = set()
         self._empty_lists = logged.filter(logged["item_id"].is_null())
         self.slate, self.layout = slate_of(
             parts, catalog, weighting, self.original.trial, trials.models
         )
 
     def best(self, may_keep: bool) -> Attempt:
-        """The first that passes, or else the first of those that fail least."""
-        best = self.original if may_keep else None
-        if best and not _can_mend(best):
-            return best
-        last, attributes, is_strict = self.original, (), False
+        """The first that passes with room to spare, or else the first of those that fail least."""
+        if may_keep and not _mendable(self.original):
+            return self.original
+        best, last, is_strict = self.original if may_keep else None, self.original, False
+        attributes: tuple[str, ...] = ()
         while True:
             last = self._attempt(last.trial, attributes, is_strict)
+            faults = _mendable(last)
+            attribute = self._next_attribute(faults or close_calls(last.trial), last)
+            if not (last.failures or attribute):
+                return last
             if not best or _badness(last) < _badness(best):
                 best = last
-            if not _can_mend(last):
-                return best
-            if attribute := self._next_attribute(last):
+            if attribute and (faults or not last.failures):
                 attributes += (attribute,)
-            elif is_strict:
-                return best
-            else:
+            elif faults and not is_strict:
                 is_strict = True
+            else:
+                return best
 
-    def _next_attribute(self, attempt: Attempt) -> str | None:
-        """The one that fails most. Columns of the lists come first, since they say nothing of a person."""
-        of_lists = set(attempt.trial.warehouse.templates["list_attributes"]())
-        counts = Counter(
-            row["group_attribute"] for row in attempt.failures if row["check_name"] in _MENDABLE
+    def _next_attribute(self, rows: list[dict[str, Any]], attempt: Attempt) -> str | None:
+        """Of those that these rows name, or that are a part of one, that which says least of a person."""
+        of_lists, known = (
+            set(attempt.trial.warehouse.templates["list_attributes"]()),
+            self.layout.attributes,
         )
-        unused = [
-            own
-            for own in attributes_of(attempt.trial)
-            if counts[own] and own not in attempt.attributes
-        ]
+        counts = Counter(
+            name
+            for row in rows
+            for name, columns in known.items()
+            if name not in attempt.attributes
+            and set(columns) <= set(known.get(row["group_attribute"], ()))
+        )
         return min(
-            unused,
-            key=lambda own: (len(set(own.split("+")) - of_lists), -counts[own]),
-            default=None,
+            counts, key=lambda own: (len(set(known[own]) - of_lists), -counts[own]), default=None
         )
 
     def _attempt(self, last: Trial, attributes: tuple[str, ...], is_strict: bool) -> Attempt:
         show_progress(f"Repairing {self.trials.base}, by {', '.join(attributes) or 'no attribute'}")
-        aims = aims_of(last, self.layout.groups, self.catalog.categories, is_strict)
+        aims = aims_of(last, self.layout.groups, self.catalog.categories, self._splits, is_strict)
         folds = _user_folds(self.parts)
         with ThreadPoolExecutor(thread_count()) as pool:
             fits = tuple(
@@ -97,11 +108,15 @@ class Search:
             )
         lists = [with_fold(rows, fold) for fold, rows in self.lists(fits, self.parts)]
         trial = self.trials.audit(pa.concat_tables([*lists, self._empty_lists]))
+        self._splits |= set(
+            trial.relation("hidden_splits").select("group_attribute, category").fetchall()
+        )
         return Attempt.of(trial, attributes, aims, fits)
 
     def _fit(self, aims: Aims, attributes: tuple[str, ...], is_seen: np.ndarray) -> Offsets:
-        is_used = np.array([own in ("all", *attributes) for own, _ in self.layout.groups])
-        return fit(self.slate, aims, is_used, np.flatnonzero(is_seen), self.weighting.is_by_place)
+        names = np.array([name for name, _ in self.layout.groups])
+        used = [np.flatnonzero(names == own) for own in attributes]
+        return fit(self.slate, aims, used, np.flatnonzero(is_seen), self.weighting.is_by_place)
 
     def for_serving(self, attempt: Attempt) -> Offsets:
         """Fitted on everyone."""
@@ -134,8 +149,8 @@ class Search:
         return tables
 
 
-def _can_mend(attempt: Attempt) -> bool:
-    return any(row["check_name"] in _MENDABLE for row in attempt.failures)
+def _mendable(attempt: Attempt) -> list[dict[str, Any]]:
+    return [row for row in attempt.failures if row["check_name"] in _MENDABLE]
 
 
 def _badness(attempt: Attempt) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from ..reranking.candidates import Candidates
 from ..reranking.catalog import Catalog
 from ..reranking.weighting import Weighting
 from ..step import Models
-from .offsets import Slate
+from .offsets import Slate, likings
 from .trials import Trial
 
 Parts = list[tuple[int | None, Candidates]]
@@ -29,6 +29,8 @@ _NOISE, _NOISE_BY_USER = 0.01, 0.2
 class Layout:
     """What the rows and columns of a repair's offsets stand for."""
 
+    attributes: dict[str, list[str]]
+    """Each way to group the lists, with its columns."""
     groups: list[tuple[str, str]]
     breaks_ties_by_user: bool
 
@@ -45,12 +47,12 @@ def slate_of(
     models: Models,
     layout: Layout | None = None,
 ) -> tuple[Slate, Layout]:
-    lists = _described_lists(parts, trial, models)
-    groups, profiles, memberships = _memberships(lists, trial)
+    attributes = _attributes(trial)
+    lists = _described_lists(parts, attributes, trial, models)
+    groups, profiles, memberships = _memberships(lists, attributes)
     seed = trial.warehouse.settings["seed"]
-    layout = layout or Layout(
-        groups, parts[0][1].with_draws(catalog.item_ids, seed).breaks_ties_by_user
-    )
+    is_by_user = parts[0][1].with_draws(catalog.item_ids, seed).breaks_ties_by_user
+    layout = layout or Layout(attributes, groups, is_by_user)
 
     shape = len(lists), max(own.items.shape[1] for _, own in parts)
     slot_counts = np.concatenate([own.slot_counts for _, own in parts])
@@ -73,11 +75,13 @@ def slate_of(
     tastes = _tastes(lists, catalog, trial)
     shares = tastes if catalog.shares is None else catalog.shares[audiences]
     expected = csr_array(shares.multiply(amounts.sum(axis=1, keepdims=True)))
-    arrays = items, scores, slot_counts, weights, tastes, profiles, memberships
-    return Slate(*arrays, amounts, top_amounts * amounts, expected), layout
+    arrays = items, scores, likings(items, weights, tastes), slot_counts, weights, tastes
+    return Slate(*arrays, profiles, memberships, amounts, top_amounts * amounts, expected), layout
 
 
-def _described_lists(parts: Parts, trial: Trial, models: Models) -> pa.Table:
+def _described_lists(
+    parts: Parts, attributes: dict[str, list[str]], trial: Trial, models: Models
+) -> pa.Table:
     """Each list in its place, with its labels, and the keys by which the audit knows its history."""
     tables = [
         pa.table(
@@ -92,14 +96,16 @@ def _described_lists(parts: Parts, trial: Trial, models: Models) -> pa.Table:
         models("int_audit__users").join(audiences, "profile_key").select("user_id, audience_key")
     )
     lists = lists.append_column("place", pa.array(np.arange(len(lists))))
-    return trial.query("described_lists", lists=lists, audiences=users.to_arrow_table())
+    return trial.query(
+        "described_lists", list(attributes.values()), lists=lists, audiences=users.to_arrow_table()
+    )
 
 
 def _memberships(
-    lists: pa.Table, trial: Trial
+    lists: pa.Table, attributes: dict[str, list[str]]
 ) -> tuple[list[tuple[str, str]], np.ndarray, csr_array]:
     groups, codes = [EVERYONE], [np.zeros(len(lists), np.int64)]
-    for number, attribute in enumerate(attributes_of(trial), 1):
+    for number, attribute in enumerate(attributes, 1):
         labels, own = encode(lists[f"group_{number}"])
         codes.append(own + len(groups))
         groups += [(attribute, label) for label in labels.to_pylist()]
@@ -112,9 +118,16 @@ def _memberships(
     )
 
 
-def attributes_of(trial: Trial) -> list[str]:
-    [experiment] = trial.warehouse.settings["experiments"].values()
-    return ["+".join(group) for group in experiment["groups"]]
+def _attributes(trial: Trial) -> dict[str, list[str]]:
+    """Those that are named, and the pairs of them that the audit searches."""
+    settings = trial.warehouse.settings
+    [experiment] = settings["experiments"].values()
+    pairs = (
+        trial.relation("int_audit__slices").select("first_attribute, second_attribute").distinct()
+    )
+    searched = [list(filter(None, pair)) for pair in pairs.order("all").fetchall()]
+    groups = trial.warehouse.templates["groups_of"](experiment) + searched
+    return {"+".join(own): own for own in groups if set(own) <= set(settings["attributes"])}
 
 
 def _tastes(lists: pa.Table, catalog: Catalog, trial: Trial) -> csr_array:

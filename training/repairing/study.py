@@ -118,7 +118,8 @@ def _account(search: Search, best: Attempt, offsets: Offsets) -> pa.Table:
         "base_accuracy": before.relation("accuracy").to_arrow_table(),
     }
     costs = after.query("cost_of_repair", **given)
-    used = dict.fromkeys([*filter(None, [options.get("own_column")]), *best.attributes])
+    columns = [own for attribute in best.attributes for own in search.layout.attributes[attribute]]
+    used = dict.fromkeys(filter(None, [options.get("own_column"), *columns]))
     whole = {
         "is_passed": not best.failures,
         "is_unchanged": not best.fits,

@@ -41,10 +41,10 @@ class Trial:
     def rows(self, model: str, condition: str) -> list[Row]:
         return fetch(self.relation(model).filter(condition))
 
-    def query(self, macro: str, **tables: pa.Table) -> pa.Table:
+    def query(self, macro: str, *arguments: Any, **tables: pa.Table) -> pa.Table:
         """One of those in macros/repair.sql, with the tables that it reads."""
         with _offering(self.warehouse.connection, tables):
-            sql = self.warehouse.templates[macro](self.algorithm)
+            sql = self.warehouse.templates[macro](self.algorithm, *arguments)
             return self.warehouse.connection.sql(sql).to_arrow_table()
 
 

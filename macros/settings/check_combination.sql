@@ -81,6 +81,9 @@
             ~ ('strength.' if 'strength' in entry else 'attribute.')
         ) %}
     {% endfor %}
+    {% for algorithm, entry in settings.rerankers.items() if 'may_use' in entry %}
+        {% do check_may_use(settings, entry, setting_name(['audit_algorithms', algorithm, 'may_use']), errors) %}
+    {% endfor %}
     {% for algorithm, entry in settings.rerankers.items()
         if entry.base not in settings.algorithms
         and (not has_served or entry.base in settings.rerankers) %}
@@ -89,6 +92,17 @@
             ~ '", which is neither trained nor served. '
             ~ suggest(entry.base, settings.algorithms | list)
         ) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro check_may_use(settings, entry, key, errors) %}
+    {% do errors.append(key ~ ' is for `method: auto` alone. Remove it.') if entry.method != 'auto' %}
+    {% for name in entry.may_use if name not in settings.attributes %}
+        {% do errors.append(key ~ ' has "' ~ name ~ '", which is not in `groups`. ' ~ suggest(name, settings.attributes)) %}
+    {% endfor %}
+    {% for experiment in settings.experiments.values() if experiment.own_column and experiment.own_column not in entry.may_use %}
+        {% do errors.append(key ~ ' lacks "' ~ experiment.own_column ~ '", which tells what is a user\'s own. Add it.') %}
     {% endfor %}
 {% endmacro %}
 

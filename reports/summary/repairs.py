@@ -66,7 +66,11 @@ def _needs(audit: Audit, repair: Row) -> str:
     text = f"The {wording.listed(names, len(names))} of each"
     if set(names) <= audit.list_attributes(repair["experiment"]):
         return f"{text} list.{history}"
-    return f"{text} user, since it found no safe pass without. Check that you may serve by that.{history}"
+    options = audit.settings["experiments"][repair["experiment"]]
+    if names == [options.get("own_column")]:
+        return f"{text} user, which tells what is their own.{history}"
+    limit = f" If not, {code('may_use')} limits it." * (audit.caller != "check")
+    return f"{text} user, since it found no safe pass without. Check that you may serve by that.{limit}{history}"
 
 
 def next_step(audit: Audit, row: Row) -> str:
@@ -148,6 +152,12 @@ def what_would_help(audit: Audit, repair: Row) -> str:
             f"{start} The candidates hold too little of each person's own tastes, so it takes a model that can "
             f"be made personal, or more candidates. {_deeper(audit, repair)}"
         )
+    may_use = audit.settings["rerankers"][algorithm].get("may_use")
+    named = {part for row in rows for part in (row["group_attribute"] or "all").split("+")} - {
+        "all"
+    }
+    if may_use is not None and (barred := sorted(named - set(may_use))) and kinds != {"evidence"}:
+        return f"{start} It fails by {wording.listed(barred)}, which {code('may_use')} does not allow it to serve by."
     if kinds & {"disparity", "moved_share", "taste_slope", "top_slots"}:
         lacking = distinct(row["category"] for row in rows if row.get("verdict") == "dampened")
         cause = (

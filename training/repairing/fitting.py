@@ -8,11 +8,18 @@ from scipy.sparse import csr_array
 from .aims import Aims, Band
 from .offsets import Offsets, Slate, show
 
-_STEPS = 60
+_STEPS, _LATE_STEPS = 60, 15
 # In standard deviations of a list's scores. No two of 200 candidates are further apart than 20.
 LARGEST_OFFSET = 40.0
 _LARGEST_ORDERING = 3.0
 _DEAR = 2.0
+
+
+@dataclass(frozen=True)
+class Fitted:
+    offsets: Offsets
+    miss: float
+    """By how many margins it misses its looser aims, at most, on the lists that it saw."""
 
 
 @dataclass
@@ -30,7 +37,8 @@ class _Prices:
         self.has_aim = np.isfinite(self.band.low) | np.isfinite(self.band.high)
         self.steps = np.full(self.values.shape, 0.05 * self.unit)
 
-    def move(self, figures: np.ndarray, progress: float) -> None:
+    def move(self, figures: np.ndarray, progress: float) -> np.ndarray:
+        """Returns by how many margins the figures missed the looser aims."""
         band, (payers, served) = self.band, self.duties
         prices, figures = self.values[payers] / (_DEAR * self.unit), figures[served]
         with np.errstate(invalid="ignore"):
@@ -60,11 +68,12 @@ class _Prices:
         steps = np.where(is_met, np.minimum(self.steps, np.abs(self.values)), self.steps)
         self.values = np.clip(self.values + signs * steps, -self.largest, self.largest)
         self.signs = signs
+        return np.maximum(worst[2:].max(axis=0), 0).ravel()
 
 
 def fit(
     slate: Slate, aims: Aims, used: list[np.ndarray], rows: np.ndarray, is_by_place: bool
-) -> Offsets:
+) -> Fitted:
     """From the lists `rows` alone. `used` has the groups of each attribute that may have offsets.
 
     `is_by_place` says that the audit itself weighs slots by their place.
@@ -107,14 +116,23 @@ def fit(
             return Offsets(chosen, chosen, strength, strength, mean_taste)
         return Offsets(chosen, centred(ordering), strength, 0.0, mean_taste)
 
+    late: list[tuple[float, Fitted]] = []
     for step in range(_STEPS):
-        shown, progress = show(slate, offsets(), rows), step / _STEPS
+        tried, progress = offsets(), step / _STEPS
+        shown = show(slate, tried, rows)
         with np.errstate(invalid="ignore", divide="ignore"):
             slopes = (shown.products - (expected * shown.counts).sum(axis=1)) / spread
-            choosing.move(shown.counts / total - expected, progress)
-            ordering.move(shown.top_counts / top_total - top_expected, progress)
-            pull.move(slopes[:, None], progress)
-    return offsets()
+            misses = np.concatenate(
+                [
+                    choosing.move(shown.counts / total - expected, progress),
+                    ordering.move(shown.top_counts / top_total - top_expected, progress),
+                    pull.move(slopes[:, None], progress),
+                ]
+            )
+        if step >= _STEPS - _LATE_STEPS:
+            late.append((misses @ misses, Fitted(tried, misses.max())))
+    # Where many lists switch at once, the prices never come to rest.
+    return min(reversed(late), key=lambda own: own[0])[1]
 
 
 def _duties(memberships: csr_array, is_used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,12 +14,14 @@ from ...workspace import thread_count
 from ..reranking.catalog import Catalog
 from ..reranking.weighting import Weighting
 from .aims import Aims, aims_of, close_calls
-from .fitting import fit
+from .fitting import Fitted, fit
 from .offsets import Offsets, show
 from .slates import Parts, slate_of
 from .trials import Trial, Trials, with_fold
 
 _FOLDS = 5
+# In margins. The audit fails a figure that misses its looser aim by twice as much, or a little less.
+_SAFE_MISS = 0.4
 # The checks that another mix of categories can mend.
 _MENDABLE = {
     "disparity",
@@ -37,10 +39,10 @@ class Attempt:
     trial: Trial
     failures: list[dict[str, Any]]
     attributes: tuple[str, ...] = ()
-    aims: Aims | None = None
-    """None for the lists as they are."""
     fits: tuple[Offsets, ...] = ()
-    """One for each fold of users, which it did not see."""
+    """One for each fold of users, which it did not see. None for the lists as they are."""
+    for_serving: Offsets | None = None
+    """Fitted on everyone."""
 
     @classmethod
     def of(cls, trial: Trial, *fields: Any) -> "Attempt":
@@ -60,7 +62,7 @@ class Search:
             parts, catalog, weighting, self.original.trial, trials.models
         )
 
-    def best(self, may_keep: bool) -> Attempt:
+    def best(self, may_keep: bool, may_use: list[str] | None) -> Attempt:
         """The first that passes with room to spare, or else the first of those that fail least."""
         if may_keep and not _mendable(self.original):
             return self.original
@@ -69,7 +71,7 @@ class Search:
         while True:
             last = self._attempt(last.trial, attributes, is_strict)
             faults = _mendable(last)
-            attribute = self._next_attribute(faults or close_calls(last.trial), last)
+            attribute = self._next_attribute(faults or close_calls(last.trial), last, may_use)
             if not (last.failures or attribute):
                 return last
             if not best or _badness(last) < _badness(best):
@@ -81,7 +83,9 @@ class Search:
             else:
                 return best
 
-    def _next_attribute(self, rows: list[dict[str, Any]], attempt: Attempt) -> str | None:
+    def _next_attribute(
+        self, rows: list[dict[str, Any]], attempt: Attempt, may_use: list[str] | None
+    ) -> str | None:
         """Of those that these rows name, or that are a part of one, that which says least of a person."""
         of_lists, known = (
             set(attempt.trial.warehouse.templates["list_attributes"]()),
@@ -92,6 +96,7 @@ class Search:
             for row in rows
             for name, columns in known.items()
             if name not in attempt.attributes
+            and (may_use is None or name in may_use or set(columns) <= set(may_use))
             and set(columns) <= set(known.get(row["group_attribute"], ()))
         )
         return min(
@@ -103,27 +108,31 @@ class Search:
         aims = aims_of(last, self.layout.groups, self.catalog.categories, self._splits, is_strict)
         folds = _user_folds(self.parts)
         with ThreadPoolExecutor(thread_count()) as pool:
-            fits = tuple(
-                pool.map(lambda own: self._fit(aims, attributes, folds != own), range(_FOLDS))
+            # No user is in the last fold, so its fit sees everyone.
+            *fits, whole = pool.map(
+                lambda own: self._fit(aims, attributes, folds != own), range(_FOLDS + 1)
             )
+        attempt = self._audited(attributes, tuple(own.offsets for own in fits), whole.offsets)
+        if not attempt.failures and whole.miss > _SAFE_MISS:
+            # The folds' errors cancel, and those of the fit that will be served do not.
+            served = self._audited(attributes, (whole.offsets,) * _FOLDS, whole.offsets)
+            return served if served.failures else attempt
+        return attempt
+
+    def _audited(
+        self, attributes: tuple[str, ...], fits: tuple[Offsets, ...], whole: Offsets
+    ) -> Attempt:
         lists = [with_fold(rows, fold) for fold, rows in self.lists(fits, self.parts)]
         trial = self.trials.audit(pa.concat_tables([*lists, self._empty_lists]))
         self._splits |= set(
             trial.relation("hidden_splits").select("group_attribute, category").fetchall()
         )
-        return Attempt.of(trial, attributes, aims, fits)
+        return Attempt.of(trial, attributes, fits, whole)
 
-    def _fit(self, aims: Aims, attributes: tuple[str, ...], is_seen: np.ndarray) -> Offsets:
+    def _fit(self, aims: Aims, attributes: tuple[str, ...], is_seen: np.ndarray) -> Fitted:
         names = np.array([name for name, _ in self.layout.groups])
         used = [np.flatnonzero(names == own) for own in attributes]
         return fit(self.slate, aims, used, np.flatnonzero(is_seen), self.weighting.is_by_place)
-
-    def for_serving(self, attempt: Attempt) -> Offsets:
-        """Fitted on everyone."""
-        if attempt.aims:
-            return self._fit(attempt.aims, attempt.attributes, np.ones(len(self.slate.items), bool))
-        none = np.zeros((len(self.layout.groups), len(self.catalog.categories)))
-        return Offsets(none, none, 0.0, 0.0, none[0])
 
     def lists(self, fits: tuple[Offsets, ...], parts: Parts) -> list[tuple[int | None, pa.Table]]:
         """Each user's, under the fit that did not see them. Other `parts` are the same users under another seed."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -41,12 +42,15 @@ def repair(job: Experiment, name: str, models: Models) -> Repaired | None:
         is_reordered = any(own.is_reordered for _, own in parts)
         best = search.original
         if parts[0][1].depth > job.length:
-            best = search.best(may_keep=not (is_reordered and entry.get("score_basis")))
+            best = search.best(
+                not (is_reordered and entry.get("score_basis")), entry.get("may_use")
+            )
         if is_reordered and not best.fits:
             # Only a repair that ignores the scores leaves such lists as they are.
             by_seed = _candidates(job, {**entry, "score_basis": "rank"})
             parts = next(iter(by_seed.values()))
-        offsets = search.for_serving(best)
+        none = np.zeros((len(search.layout.groups), len(job.catalog.categories)))
+        offsets = best.for_serving or Offsets(none, none, 0.0, 0.0, none[0])
         tables = {
             "offsets": _offset_rows(search, best, offsets, parts[0][1]),
             "account": _account(search, best, offsets),

@@ -1,6 +1,7 @@
 """`Result.repair()`: the re-ranker with `method: auto`, run on the tables of an audit that is done."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +32,13 @@ class Repairer:
         frames = arguments.frames if may_repair else {}
         return cls(warehouse, Call(frames, frozenset(arguments.shared_columns), arguments.terms))
 
-    def repair(self, audit: Audit, algorithm: str | None, experiment: str | None) -> Tables:
+    def repair(
+        self,
+        audit: Audit,
+        algorithm: str | None,
+        experiment: str | None,
+        may_use: Sequence[str] | None,
+    ) -> Tables:
         experiment = _one_of(list(audit.settings["experiments"]), experiment, "experiment")
         systems = [
             own for own in audit.algorithms(experiment) if own not in audit.settings["rerankers"]
@@ -50,6 +57,15 @@ class Repairer:
 
         name, step = f"{base}_repaired", _step(self.warehouse)
         step.settings = _with_repair(self.warehouse.settings, experiment, base, name)
+        if may_use is not None:
+            entry = step.settings["rerankers"][name]
+            entry["may_use"], errors = (
+                [may_use] if isinstance(may_use, str) else list(may_use),
+                list[str](),
+            )
+            self.warehouse.templates["check_may_use"](step.settings, entry, "may_use", errors)
+            if errors:
+                raise AuditError("\n".join(errors))
         repaired: dict[str, Any] = {}
         with as_call(self.call):
             try:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -152,7 +153,13 @@ class Result:
         with self._tables.in_use():
             return draw(self._audit(), kind, experiment, algorithms, groups, categories)
 
-    def repair(self, algorithm: str | None = None, *, experiment: str | None = None) -> "Result":
+    def repair(
+        self,
+        algorithm: str | None = None,
+        *,
+        experiment: str | None = None,
+        may_use: Sequence[str] | None = None,
+    ) -> "Result":
         """Re-rank the candidates so that they pass, and return the audit of those lists alone.
 
         They are named `<algorithm>_repaired`. Each user's list comes from a fit that did not see that user.
@@ -160,6 +167,7 @@ class Result:
         Args:
             algorithm: Needed if the audit has several.
             experiment: Needed if the audit has several.
+            may_use: The only attributes that it may serve by; `[]` for none. By default, any in `groups`.
 
         Raises:
             AuditError: If the lists have no spare candidates, or the data has a flaw that a repair would hide.
@@ -170,7 +178,7 @@ class Result:
                 "returns or, in a project, add a re-ranker with `method: auto`."
             )
         with self._tables.in_use():
-            tables = self._repairer.repair(self._audit(), algorithm, experiment)
+            tables = self._repairer.repair(self._audit(), algorithm, experiment, may_use)
         return Result(tables, self._caller)
 
     def save_repair(

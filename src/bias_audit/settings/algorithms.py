@@ -41,6 +41,11 @@ class Reranker(Section):
         "`auto` is [the repair](repair.md). The others restore each group's mix, or each user's.",
     )
     attribute: Text | Texts = setting("all", "For `group`: one of each experiment's `groups`.")
+    may_use: list[Text] | None = setting(
+        None,
+        "For `auto`: the only attributes that it may serve by. `[]` allows none.",
+        "any in `groups`",
+    )
     strength: Share | None = setting(
         None,
         "For `group` and `calibrated`. 0 changes nothing.",

@@ -71,7 +71,7 @@ def make_lists(
                     continue
                 from .repairing.study import repair
 
-                if found := repair(job, name, models):
+                if found := repair(job, name, models, step.connection):
                     rows += found.rows
                     if repaired is not None:
                         repaired[name] = found

@@ -4,6 +4,7 @@ import tempfile
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from functools import reduce
 from operator import and_
 from pathlib import Path
@@ -12,7 +13,9 @@ from typing import Any
 
 import duckdb
 
-from .workspace import memory_limit, output_folder, thread_count, work_folder
+from .workspace import memory_budget, memory_limit, output_folder, thread_count, work_folder
+
+_KEPT_BYTES = 128 * 2**20
 
 
 def connection_options(spill: Path | None = None) -> dict[str, Any]:
@@ -40,6 +43,15 @@ def scratch_connection(spill: Path | None = None) -> duckdb.DuckDBPyConnection:
 def temporary_connection() -> duckdb.DuckDBPyConnection:
     """It writes in no output folder. DuckDB makes this one if it needs to spill, and removes it again."""
     return scratch_connection(Path(tempfile.gettempdir(), f"bias-audit-{uuid.uuid4().hex}"))
+
+
+def set_aside(connection: duckdb.DuckDBPyConnection) -> None:
+    """Moves most of a large database in memory to its temporary files, until a query needs it again."""
+    [used] = first_row(connection, "select sum(memory_usage_bytes) from duckdb_memory()")
+    if used > 2 * _KEPT_BYTES:
+        with suppress(duckdb.OutOfMemoryException):  # There may be no room on the disk.
+            connection.execute(f"set memory_limit = '{_KEPT_BYTES}B'")
+        connection.execute(f"set memory_limit = '{memory_budget()}B'")
 
 
 def interruptibly(connection: duckdb.DuckDBPyConnection, work: Callable[[], Any]) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ...database import set_aside
 from ...terminal import show_progress
 from ...workspace import thread_count
 from ..reranking.catalog import Catalog
@@ -106,6 +107,7 @@ class Search:
     def _attempt(self, last: Trial, attributes: tuple[str, ...], is_strict: bool) -> Attempt:
         show_progress(f"Repairing {self.trials.base}, by {', '.join(attributes) or 'no attribute'}")
         aims = aims_of(last, self.layout.groups, self.catalog.categories, self._splits, is_strict)
+        set_aside(last.warehouse.connection)
         folds = _user_folds(self.parts)
         with ThreadPoolExecutor(thread_count()) as pool:
             # No user is in the last fold, so its fit sees everyone.

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from duckdb import DuckDBPyConnection
 
+from ...database import set_aside
 from ...workspace import Call, as_call, current_call
 from ..reranking.candidates import Candidates
 from ..reranking.study import OFFSET_COLUMNS, Experiment
@@ -26,7 +28,9 @@ class Repaired:
     """For the ledger."""
 
 
-def repair(job: Experiment, name: str, models: Models) -> Repaired | None:
+def repair(
+    job: Experiment, name: str, models: Models, connection: DuckDBPyConnection
+) -> Repaired | None:
     """None if the base has no lists. Without spare candidates, they stay as they are."""
     entry = job.settings["rerankers"][name]
     if not (by_seed := _candidates(job, entry)):
@@ -35,6 +39,8 @@ def repair(job: Experiment, name: str, models: Models) -> Repaired | None:
     is_gate = job.settings["policy"]["fail_on"] == "regression" and options.get("compare_to")
     baseline = _lists_of(job, options["compare_to"]) if is_gate else None
     logged = _lists_of(job, entry["base"])
+    if current_call.get():  # Under dbt, it is a file already.
+        set_aside(connection)
 
     with as_call(Call(terms=(current_call.get() or Call()).terms)):
         trials = Trials(job.settings, job.name, name, models, baseline)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from ..database import interruptibly
+from ..database import interruptibly, set_aside
 from ..errors import AuditError
 from ..files import local_path, replacing
 from ..publishing.repairs import as_text, repair_document
@@ -178,6 +178,7 @@ class Result:
                 "returns or, in a project, add a re-ranker with `method: auto`."
             )
         with self._tables.in_use():
+            set_aside(self._tables.connection)
             tables = self._repairer.repair(self._audit(), algorithm, experiment, may_use)
         return Result(tables, self._caller)
 

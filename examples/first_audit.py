@@ -1,4 +1,4 @@
-"""Audits the lists of a synthetic shop, which follow each user's history but push Comedy at women."""
+"""Audits and repairs the lists of a synthetic shop, which follow each user's history but push Comedy at women."""
 
 import bias_audit
 import numpy as np
@@ -8,11 +8,13 @@ interactions, items, users = data["interactions"], data["items"], data["users"]
 
 is_comedy = interactions.item_id.isin(items.item_id[items.category == "Comedy"])
 is_woman = interactions.user_id.isin(users.user_id[users.gender == "F"])
-luck = np.random.default_rng(0)
-scores = luck.gumbel(size=len(interactions)) + 1.0 * (is_comedy & is_woman)
-chosen = interactions.assign(score=scores).sort_values("score").groupby("user_id").tail(10)
-served_lists = chosen[["user_id", "item_id"]].assign(score=luck.random(len(chosen)))
+scores = np.random.default_rng(0).gumbel(size=len(interactions)) + 1.0 * (is_comedy & is_woman)
+# Each user's candidates. The best ten are shown, and a repair may reach further.
+served_lists = interactions[["user_id", "item_id"]].assign(score=scores)
 
 result = bias_audit.audit(interactions, items, served_lists, users, groups=["gender"])
 print(result)
 result.save_report("audit.html")
+
+fixed = result.repair()
+print(f"\n{fixed}")

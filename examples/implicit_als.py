@@ -1,4 +1,4 @@
-"""Trains `implicit`'s ALS on synthetic data, audits its lists, re-ranks them, and audits again."""
+"""Trains `implicit`'s ALS on synthetic data, audits its lists, repairs them, and serves the repair."""
 
 import bias_audit
 import numpy as np
@@ -14,18 +14,19 @@ user_ids = chosen.user_id.unique()
 with threadpool_limits(1):
     model = AlternatingLeastSquares(factors=8, regularization=10, random_state=0)
     model.fit(matrix, show_progress=False)
-    # A hundred candidates for each user. The audit cuts them to ten; the re-ranker may reach further.
+    # A hundred candidates for each user. The audit cuts them to ten; the repair may reach further.
     item_ids, scores = model.recommend(user_ids, matrix[user_ids], N=100, filter_items=[0])
 data["served_lists"] = (user_ids, item_ids, scores)
 
-print(bias_audit.audit(**data, groups=["gender"]))
+result = bias_audit.audit(**data, groups=["gender"])
+print(result)
 
-repair = {"type": "rerank", "base": "served", "attribute": "gender", "compare_strengths": []}
-both = bias_audit.audit(**data, groups=["gender"], algorithms={"repaired": repair})
-data["served_lists"] = both.query(
-    "select user_id, item_id, rank from recommendations where algorithm = 'repaired'"
-)
+fixed = result.repair()
+print(f"\nAfter the repair:\n{fixed}")
+fixed.save_repair("served_repaired", "repair.json")
 
-# The groups' means are now right. That alone does not pass: each person's own taste is judged too.
-print("\nAfter re-ranking:")
-print(bias_audit.audit(**data, groups=["gender"]))
+# In serving code, for one user:
+repair, user = bias_audit.Repair.load("repair.json"), user_ids[0]
+gender = data["users"].set_index("user_id").gender[user]
+shown = repair.rerank(item_ids[0], scores[0], {"gender": gender}, history=matrix[user].indices)
+print(f"\nUser {user} is shown {shown}.")

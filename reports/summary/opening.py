@@ -50,12 +50,14 @@ def opening(audit: Audit, names_small_groups: bool = False) -> list[Line]:
     let_through = [Line(wording.problem(row), label="Accepted") for row in unsized]
     lines, clause = reason.lines(), reason.clause
     if repair := repairs.alone(audit):
-        lines = [*repairs.lines(audit, repair), *(own for own in lines if own.label != "Next")]
         if audit.is_passed:
             clause, step = repairs.outcome(audit, repair), repairs.serving(audit, repair)
         else:
             step = repairs.what_would_help(audit, repair)
-        lines.append(Line(step, label="Next"))
+            usual = " ".join(own.text for own in lines if own.label == "Next")
+            step = f"{step} {usual.replace(step, '').strip()}".strip()
+        told = [own for own in lines if own.label != "Next"]
+        lines = [*repairs.lines(audit, repair), *told, Line(step, label="Next")]
     return [
         Line(f"{verdict}: {clause}."),
         *verdicts.lines(audit),

@@ -170,7 +170,7 @@ def what_would_help(audit: Audit, repair: Row) -> str:
         return f"{start} It takes more users to tell."
     if not rows:
         return f"{start} An audit of its lists alone, such as {code('result.repair()')} gives, says why."
-    return f"{start} Re-ranking cannot mend {wording.listed(sorted(kinds - {'evidence'}))}."
+    return f"{start} It still fails the check {wording.listed(sorted(kinds - {'evidence'}))}."
 
 
 def _deeper(audit: Audit, repair: Row) -> str:

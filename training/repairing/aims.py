@@ -74,7 +74,7 @@ class _Cell:
             if self.row[f"fair_{end}"] is None:
                 room = np.inf, np.inf
             elif self.is_bound:  # It is met once the whole interval is inside.
-                room = -(0.5 + caution) * self.margin, (0.75 - caution) * self.margin
+                room = -(0.8 + caution) * self.margin, -(0.2 + caution) * self.margin
             else:
                 most = self.least if caution < 1 else self.slack
                 room = _room(max(self.fair(end), most), self.failing(end), self.margin, caution)
@@ -131,7 +131,7 @@ def close_calls(trial: Trial) -> list[Row]:
 
 
 def _accepted(trial: Trial) -> set[tuple]:
-    rows = trial.rows("int_audit__judged", "is_accepted and outcome = 'raised'")
+    rows = trial.rows("int_audit__judged", "is_accepted")
     return {(row["check_name"], *group_of(row), row["category"]) for row in rows}
 
 

@@ -72,7 +72,11 @@ class Search:
         while True:
             last = self._attempt(last.trial, attributes, is_strict)
             faults = _mendable(last)
-            attribute = self._next_attribute(faults or close_calls(last.trial), last, may_use)
+            # Stricter aims may be all that the evidence lacks.
+            named = [row for row in faults if is_strict or row["check_name"] != "evidence"]
+            attribute = self._next_attribute(
+                named if faults else close_calls(last.trial), last, may_use
+            )
             if not (last.failures or attribute):
                 return last
             if not best or _badness(last) < _badness(best):

@@ -111,6 +111,17 @@
 {% endmacro %}
 
 
+{# The results that an acceptance covers, whether or not they need it in this audit. #}
+{% macro accepted_results(name) %}
+    select judged.check_name, judged.group_attribute, judged.user_group, judged.category
+    from {{ ref('bias_audit', 'int_audit__judged') }} as judged
+    inner join {{ ref('bias_audit', 'stg_audit__accepted') }} as entries
+        on judged.check_name = coalesce(entries.check_name, 'disparity') and {{ covers('entries', 'judged') }}
+    inner join {{ ref('bias_audit', 'stg_audit__settings') }} as settings on entries.expires >= settings.run_at
+    where judged.algorithm = {{ text_literal(name) }} and judged.gate_reason is null
+{% endmacro %}
+
+
 {% macro is_view_of(name, rows) -%}
     {%- set views = run_query('select view_key from ' ~ ref('bias_audit', 'int_audit__algorithms') ~ ' where algorithm = ' ~ text_literal(name)) -%}
     {{ rows }}.view_key = {{ views[0][0] }}

@@ -1,4 +1,4 @@
-"""Each planted cause is named, and the re-ranker that its story prints mends it and harms nobody."""
+"""Each planted cause is named, and the repair that its story prints mends it and harms nobody."""
 
 import html
 import re
@@ -7,7 +7,6 @@ import bias_audit
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from bias_audit.reports.summary.advice import worst_served
 from bias_audit.reports.summary.stories import leading_stories
 from bias_audit.reports.text.wording import plain
@@ -60,34 +59,34 @@ def favourite(odds):
 CASES = {
     "a push for everyone": (
         {"rule": lambda world, man, young: boosted(world, 0.5)},
-        ("everyone", "attribute: all"),
+        "everyone",
     ),
     "a rule for the majority": (
         {"rule": lambda world, man, young: boosted(world, 0.5 * man)},
-        ("group", "attribute: gender"),
+        "group",
     ),
     "a rule for the minority": (
         {"rule": lambda world, man, young: boosted(world, 0.5 * ~man)},
-        ("group", "attribute: gender"),
+        "group",
     ),
     "a rule on age, which goes with gender": (
         {"rule": lambda world, man, young: boosted(world, 0.8 * young), "is_young": (0.8, 0.2)},
-        ("group", "attribute: age"),
+        "group",
     ),
     "a rule on age, beside an intersection": (
         {
             "rule": lambda world, man, young: boosted(world, 0.8 * young),
             "groups": ["gender", "age", ["gender", "age"]],
         },
-        ("group", "attribute: age"),
+        "group",
     ),
     "a rule on young men alone": (
         {"rule": lambda world, man, young: boosted(world, 1.2 * man * young)},
-        ("group", "attribute: [gender, age]"),
+        "group",
     ),
     "each user's favourite alone": (
         {"rule": lambda world, man, young: favourite(world.odds), "tastes": (MEN, WOMEN)},
-        ("taste_mix", "method: calibrated"),
+        "taste_mix",
     ),
     "a push for everyone, and a rule for the majority that short histories cannot prove": (
         {
@@ -95,7 +94,7 @@ CASES = {
             "tastes": (np.array([0.31, 0.23, 0.23, 0.23]), SHARES),
             "length": 4,
         },
-        ("unclear", "attribute: gender"),
+        "unclear",
     ),
     "a blind system, and histories of one item": (
         {
@@ -103,7 +102,7 @@ CASES = {
             "tastes": (MEN, WOMEN),
             "length": 1,
         },
-        ("unclear", "attribute: gender"),
+        "unclear",
     ),
 }
 
@@ -114,25 +113,20 @@ def first_story(arguments):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_the_printed_re_ranker_halves_the_excess_and_harms_no_group(name):
-    options, (cause, setting) = CASES[name]
-    arguments = planted(**options)
-    _, story = first_story(arguments)
-    advised = eval(f"dict({', '.join(re.findall('`(.*?)`', plain(story.next_step())))})")
+def test_the_printed_repair_passes_and_harms_no_group(name):
+    options, cause = CASES[name]
+    result, story = first_story(planted(**options))
     assert story.row["cause"] == cause
-    assert yaml.safe_load(setting).items() <= advised["algorithms"]["served_fair"].items()
-
-    result = bias_audit.audit(**{**arguments, **advised})
-    excess = result.bias_disparity.pivot(
-        index=["group_attribute", "user_group", "category"],
-        columns="algorithm",
-        values="excess_disparity",
-    ).abs()
-    lead = excess.loc[tuple(story.row[key] for key in excess.index.names)]
-    worsening = (excess.served_fair - excess.served).max()
-    print(f"{name}: {lead.served:.3f} to {lead.served_fair:.3f}; at most {worsening:+.3f} worse")
-    assert lead.served_fair <= lead.served / 2
-    assert worsening <= 0.1
+    [advised] = re.findall("`(.*?)`", plain(story.next_step()))
+    fixed = eval(advised, {"result": result})
+    assert fixed.passed, str(fixed)
+    before, after = (
+        own.bias_disparity.set_index(
+            ["group_attribute", "user_group", "category"]
+        ).excess_disparity.abs()
+        for own in (result, fixed)
+    )
+    assert (after - before).max() <= 0.1
 
 
 def test_a_rule_for_the_majority_is_not_blamed_on_everyone_or_on_popularity():

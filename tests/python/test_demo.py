@@ -24,17 +24,14 @@ def test_the_planted_taste_is_found_and_repaired(demo):
     verdicts = "select algorithm, verdict from bias_disparity where user_group = 'M' and category = 'Action'"
     found = dict(demo.values(verdicts))
     assert found["item_knn"] == "amplified"
-    # The repair counts slots alike, and leaves Action at the top.
-    assert demo.values(
-        """select abs(excess_disparity) < 0.01, caveats from bias_disparity
-        where (algorithm, user_group, category) = ('item_knn_repaired', 'M', 'Action')"""
-    ) == [(True, "top_slots")]
-    assert demo.value("select count(*) - count(distinct algorithm) from caveats") == 0
     assert demo.value("select count(*) from findings where algorithm = 'item_knn_repaired'") == 0
-    assert demo.values(
-        "select distinct changed_share from mitigation_tradeoffs where strength = 0"
-    ) == [(0,)]
-    assert demo.value("select count(*) from rerank_offsets where shortfall_reason is null") == 12
+    assert demo.values("select distinct algorithm, is_passed from repairs") == [
+        ("item_knn_repaired", True)
+    ]
+    assert "item_knn_repaired passes;" in (demo.output / "summary.md").read_text(
+        encoding="utf-8"
+    ).replace("\\", "")
+    assert (demo.output / "repairs" / "synthetic_demo.item_knn_repaired.json").exists()
 
 
 def test_the_first_screen_tells_both_planted_effects_in_five_stories_at_most(demo):

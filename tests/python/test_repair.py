@@ -164,7 +164,7 @@ def test_a_version_1_file_serves_with_numpy_alone_and_names_mistakes(tmp_path):
         [sys.executable, "-c", "import sys; from bias_audit import Repair; print(*sys.modules)"]
     )
     assert not {"duckdb", "scipy", "pandas", "pyarrow", "numba", "yaml"} & set(loaded.split())
-    file.write_text(json.dumps({**DOCUMENT, "format_version": 2}))
+    file.write_text(json.dumps({**DOCUMENT, "format_version": 3}))
     with pytest.raises(AuditError, match="newer bias-audit"):
         Repair.load(file)
 

@@ -115,7 +115,7 @@ def planted(kind):
             "quota",
             "Failed: served misses its target in Eggs.",
             "Across all users, Eggs is",
-            "towards the target",
+            "Log each user's best 200",
         ),
         (
             "split",

@@ -131,7 +131,7 @@ def close_calls(trial: Trial) -> list[Row]:
 
 
 def _accepted(trial: Trial) -> set[tuple]:
-    rows = trial.rows("int_audit__judged", "is_accepted")
+    rows = trial.query("accepted_results").to_pylist()
     return {(row["check_name"], *group_of(row), row["category"]) for row in rows}
 
 

@@ -5,6 +5,7 @@ import tempfile
 import time
 import timeit
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -186,10 +187,7 @@ def large(options: Namespace) -> None:
     runs = {"the audit": script, "with its repair": f"{script}; assert result.repair().passed"}
     side_by_side(
         options,
-        {
-            label: lambda own=own: measure([sys.executable, "-c", own])
-            for label, own in runs.items()
-        },
+        {label: partial(measure, [sys.executable, "-c", own]) for label, own in runs.items()},
     )
 
 

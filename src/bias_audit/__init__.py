@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .api.call import open as open
     from .api.demo import demo_data
     from .api.result import Result
-    from .repair import Repair
+    from .repair.serving import Repair
 
 __version__ = "0.2.0"
 __all__ = [
@@ -38,7 +38,7 @@ def __getattr__(name: str) -> object:
         "open": "api.call",
         "Result": "api.result",
         "demo_data": "api.demo",
-        "Repair": "repair",
+        "Repair": "repair.serving",
     }
     if name in modules:
         return getattr(import_module(f".{modules[name]}", __name__), name)

@@ -24,7 +24,20 @@ def test_the_planted_taste_is_found_and_repaired(demo):
     verdicts = "select algorithm, verdict from bias_disparity where user_group = 'M' and category = 'Action'"
     found = dict(demo.values(verdicts))
     assert found["item_knn"] == "amplified"
-    assert demo.value("select count(*) from findings where algorithm = 'item_knn_repaired'") == 0
+    # The group re-ranker counts slots alike, and leaves Action at the top.
+    assert demo.values(
+        """select abs(excess_disparity) < 0.01, caveats from bias_disparity
+        where (algorithm, user_group, category) = ('item_knn_by_group', 'M', 'Action')"""
+    ) == [(True, "top_slots")]
+    assert demo.value("select count(*) - count(distinct algorithm) from caveats") == 0
+    assert demo.value("select count(*) from findings where algorithm like 'item_knn_%'") == 0
+    assert demo.values(
+        "select distinct changed_share from mitigation_tradeoffs where strength = 0"
+    ) == [(0,)]
+    assert (
+        demo.value("select count(target_ratio) from rerank_offsets where shortfall_reason is null")
+        == 12
+    )
     assert demo.values("select distinct algorithm, is_passed from repairs") == [
         ("item_knn_repaired", True)
     ]
@@ -53,7 +66,7 @@ def test_trained_lists_hold_no_training_item(demo):
     leaks = """select count(*) from recommendations as r join splits as s using (experiment, user_id, item_id)
         where s.fold is distinct from r.fold"""
     assert demo.value(leaks) == 0
-    assert demo.value("select count(distinct algorithm) from recommendations") == 11
+    assert demo.value("select count(distinct algorithm) from recommendations") == 12
 
 
 def test_everything_published_is_labelled_synthetic_and_carries_the_run_id(demo):

@@ -77,10 +77,10 @@ def test_the_worked_example_gives_what_its_page_shows(monkeypatch):
 
 def test_the_implicit_example_runs(tmp_path):
     log = run([sys.executable, ROOT / "examples" / "implicit_als.py"], tmp_path)
-    before, after = log.split("After re-ranking")
+    before, after = log.split("After the repair:\n")
     assert before.count("Failed: served shows some users") == 1
-    assert "Findings on" not in after
-    assert re.search("gender F, .* exaggerates each person's taste", after)
+    assert after.startswith("Passed: served_repaired passes")
+    assert re.search(r"is shown \[(\d+, ){9}\d+\]", after)
 
 
 CATEGORIES = [

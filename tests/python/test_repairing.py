@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bias_audit import AuditError
+from bias_audit.cli.main import main
 from bias_audit.training.repairing.search import Search
 from support.builds import BIN, Build, run
 from support.models import GROUPS, Model, saved, slots
@@ -305,9 +306,9 @@ def test_the_command_and_a_project_write_the_file_of_a_repair_that_passes(tmp_pa
         rows.to_csv(paths[name], index=False)
     flags = [f"--{name.replace('_', '-')}={path}" for name, path in paths.items()]
     command = [BIN / "bias-audit", "check", *flags, "--group=gender", "--group=age"]
-    advised = re.search("add `(.*?)`", run(command, tmp_path, 1))[1]
+    advised = "--repair=repair.json"
     printed = run([*command, advised, "--report=report.html"], tmp_path)
-    assert "Passed: served_repaired passes" in printed and "gender" in printed
+    assert "Passed: served_repaired passes" in printed and "The gender of each user" in printed
     assert "Users with gender F pay most" in (tmp_path / "report.html").read_text(encoding="utf-8")
     by_command = file.read_bytes()
 
@@ -335,3 +336,32 @@ def test_the_command_and_a_project_write_the_file_of_a_repair_that_passes(tmp_pa
     for stored in (bias_audit.open(build.output), pickle.loads(pickle.dumps(result))):
         with pytest.raises(AuditError, match="opened, pickled or repaired"):
             stored.repair()
+
+
+def test_the_command_writes_no_repair_on_ranks_over_a_file_in_use(tmp_path, capsys):
+    model, file = Model(), tmp_path / "repair.json"
+    arguments = ["check", f"--repair={file}"]
+    for name, rows in model.inputs(model.candidates(2).drop(columns="score")).items():
+        rows.to_parquet(tmp_path / f"{name}.parquet")
+        arguments.append(f"--{name.replace('_', '-')}={tmp_path / name}.parquet")
+    file.write_text("in use")
+    assert main(arguments) == 2 and file.read_text() == "in use"
+    assert "cannot replace one that is in use" in capsys.readouterr().err
+
+
+def test_titles_a_window_and_a_sample_are_kept():
+    model = Model(size=2000)
+    model.items["title"] = [f"Film {word}" for word in model.generator.integers(10**9, size=2000)]
+    model.interactions["occurred_at"] = START
+    lists = pd.concat(
+        model.candidates(boost, depth=40).assign(served_at=START + pd.Timedelta(days=day))
+        for day, boost in {10: 0.2, 30: 2}.items()
+    )
+    lists["item_id"] = model.items.title.to_numpy()[lists.item_id]
+    options = {"match": "title", "window": {"served_days": 7}, "sample": {"users": 1500}}
+    result = model.audit(lists, **options)
+    fixed = result.repair()
+    assert fixed.passed
+    assert set(
+        zip(*(fixed.recommendations[own] for own in ("user_id", "served_at")), strict=True)
+    ) == set(zip(*(result.recommendations[own] for own in ("user_id", "served_at")), strict=True))

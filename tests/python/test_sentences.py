@@ -179,7 +179,7 @@ def test_a_night_says_what_is_open_waiting_and_resolved_and_never_that_nothing_s
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    """Women are shown too much Beer, and the log has spare candidates for a re-ranker."""
+    """Women are shown too much Beer, and the log has spare candidates for a repair."""
     folder, shop = tmp_path_factory.mktemp("shop"), Shop(2)
     lists = shop.lists("it's live", 3, who="gender == 'F'")
     spare = shop.lists("it's live").assign(rank=lambda rows: rows["rank"] + 10)
@@ -195,9 +195,11 @@ def test_advice_works_as_written_for_the_call_the_command_and_a_project(files, t
     def advice(text):
         return re.findall("`(.*?)`", re.search("^Next: .*", text, re.M)[0])
 
-    [argument] = advice(str(bias_audit.audit(**files, groups=["gender"])))
-    repaired = bias_audit.audit(**files, groups=["gender"], **eval(f"dict({argument})"))
-    assert "it's live_fair" in set(repaired.bias_disparity.algorithm)
+    result = bias_audit.audit(**files, groups=["gender"])
+    [call] = advice(str(result))
+    fixed = eval(call)
+    eval(f"fixed.{advice(str(fixed))[0]}".replace("repair.json", str(tmp_path / "saved.json")))
+    assert fixed.passed and bias_audit.Repair.load(tmp_path / "saved.json").depth > 10
 
     flags = [
         "check",
@@ -206,12 +208,15 @@ def test_advice_works_as_written_for_the_call_the_command_and_a_project(files, t
         *(f"--{name.replace('_', '-')}={path}" for name, path in files.items()),
     ]
     [flag] = advice(command(*flags, "--write-project", tmp_path / "p", expect=1))
-    assert "it's live_fair" in command(*flags, *shlex.split(flag), "--format", "markdown", expect=1)
+    flag = flag.replace("repair.json", str(tmp_path / "repair.json"))
+    assert "Passed: it's live_repaired passes" in command(*flags, *shlex.split(flag))
 
     printed = command("refresh", tmp_path / "p", expect=1)
     assert "` under audit_algorithms" in printed
     variables = json.dumps({"audit_algorithms": yaml.safe_load(advice(printed)[0])})
-    assert "it's live_fair" in command("refresh", tmp_path / "p", "--vars", variables, expect=1)
+    assert "it's live_repaired passes" in command(
+        "refresh", tmp_path / "p", "--vars", variables, expect=1
+    )
 
 
 @pytest.mark.integration

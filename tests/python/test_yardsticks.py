@@ -7,7 +7,6 @@ import bias_audit
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from bias_audit import AuditError, Repair
 from support.batches import Batch
 
@@ -209,9 +208,8 @@ def test_a_setting_that_cannot_be_meant_is_refused_with_its_cause(options, messa
         audit(french(0.4, surface="a"), **options)
 
 
-def advised(result, folder):
-    [entry] = re.findall(r"algorithms=(\{.*?\}\})", page_text(result, folder))[:1]
-    return yaml.safe_load(entry)
+def by_group(attribute):
+    return {"served_fair": {"type": "rerank", "base": "served", "attribute": attribute}}
 
 
 def assert_serves_the_audited_lists(result, lists, groups, folder):
@@ -232,11 +230,10 @@ def assert_serves_the_audited_lists(result, lists, groups, folder):
     ],
 )  # fmt: skip
 @pytest.mark.integration
-def test_the_advised_repair_meets_the_yardstick(against, tmp_path):
+def test_a_group_re_ranker_meets_the_yardstick(against, tmp_path):
     lists = french(0.15, length=80)
-    algorithms = advised(audit(lists, against=against), tmp_path)
     settings = {"audit_publish_user_level": True}
-    result = audit(lists, against=against, algorithms=algorithms, settings=settings)
+    result = audit(lists, against=against, algorithms=by_group("all"), settings=settings)
     assert set(result.findings.algorithm) == {"served"}
     assert_serves_the_audited_lists(result, lists, USERS.region, tmp_path)
     if against == "catalog":
@@ -267,7 +264,7 @@ def test_ones_own_is_one_finding_and_its_repair_serves(tmp_path):
     assert len(lost) and "US" not in set(ITEMS.country[lost])
 
     options |= {"groups": ["country"], "settings": {"audit_publish_user_level": True}}
-    repaired = audit(lists, algorithms=advised(result, tmp_path), **options)
+    repaired = audit(lists, algorithms=by_group("country"), **options)
     cells = repaired.bias_disparity.query("algorithm == 'served_fair'")
     assert len(cells) == 8 and cells.excess_disparity.abs().max() < 0.01
     assert_serves_the_audited_lists(repaired, lists, USERS.country, tmp_path)

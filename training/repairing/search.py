@@ -152,8 +152,8 @@ class Search:
             arguments = self.catalog, self.weighting, self.original.trial, self.trials.models
             slate = slate_of(parts, *arguments, self.layout)[0]
         places, folds = np.zeros(slate.amounts.shape, np.int32), _user_folds(parts)
-        for fold, offsets in enumerate(fits):
-            rows = np.flatnonzero(folds == fold)
+        for number, offsets in enumerate(fits):
+            rows = np.flatnonzero(folds == number)
             places[rows] = show(slate, offsets, rows).places
         tables, start = [], 0
         for fold, own in parts:

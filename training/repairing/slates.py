@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from ...database import rows_where
-from ...repair import _standardised
+from ...repair.scores import standardised
 from ..cohort import encode
 from ..reranking.candidates import Candidates
 from ..reranking.catalog import Catalog
@@ -64,7 +64,7 @@ def slate_of(
         start, length = rows.stop, min(width, amounts.shape[1])
         draws = own.tie_draws(catalog.item_ids, seed, layout.breaks_ties_by_user)
         items[rows, :width] = own.items
-        scores[rows, :width] = _standardised(own.scores, own.items >= 0) + layout.tie_break * draws
+        scores[rows, :width] = standardised(own.scores, own.items >= 0) + layout.tie_break * draws
         amounts[rows, :length] = weighting.of_slots(own)[:, :length]
         top_amounts[rows, :length] = 1 / np.log2(np.maximum(own.ranks[:, :length], 1) + 1)
     amounts *= lists["is_judged"].to_numpy()[:, None]

@@ -77,7 +77,7 @@ class Trials:
         self.settings = _settings_alone(settings, experiment, baseline_lists is not None)
         self.models, self._baseline_lists = models, baseline_lists
         self.baseline = self.settings["experiments"][experiment].get("compare_to")
-        self._folder, self._names = work_folder("trials"), []
+        self._folder, self._names = work_folder("trials"), list[str]()
         titles = ["stg_audit__matching", "audit_step_titles"] * settings["matches_titles"]
         for model in _AS_THEY_ARE + titles:
             self._copy(model, models(model))

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import AuditError
-from ...repair import _codes, _place_keys, _rank_scores, _tie_draws
+from ...repair.scores import id_codes, place_keys, rank_scores, tie_draws
 from ..top_n import Lists
 
 SLOT_COLUMNS = pa.schema(
@@ -55,9 +55,9 @@ class Candidates:
         return replace(self, draws=draws, breaks_ties_by_user=is_by_user)
 
     def tie_draws(self, item_ids: pa.Array, seed: int, is_by_user: bool) -> np.ndarray:
-        codes = np.append(_codes(item_ids.to_pylist()), np.uint64(0))[self.items]
-        user_codes = _codes(self.user_ids.to_pylist())[:, None] if is_by_user else 0
-        return _tie_draws(codes, _place_keys(codes.shape[1], seed), user_codes)
+        codes = np.append(id_codes(item_ids.to_pylist()), np.uint64(0))[self.items]
+        user_codes = id_codes(self.user_ids.to_pylist())[:, None] if is_by_user else 0
+        return tie_draws(codes, place_keys(codes.shape[1], seed), user_codes)
 
     def subset(self, rows: np.ndarray) -> "Candidates":
         return replace(
@@ -145,7 +145,7 @@ def served_candidates(
         served["served_at"].combine_chunks().take(starts),
         served["context_key"].to_numpy()[starts],
         by_list(pc.index_in(served["item_id"], value_set=item_ids).to_numpy(), -1),
-        by_list(served["score"].to_numpy() if has_own_scores else _rank_scores(ranks), 0),
+        by_list(served["score"].to_numpy() if has_own_scores else rank_scores(ranks), 0),
         by_list(ranks, 0),
         np.bincount(lists, ranks <= length, len(starts)).astype(np.int64),
         depth,

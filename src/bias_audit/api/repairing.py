@@ -124,7 +124,7 @@ def _with_repair(settings: dict[str, Any], experiment: str, base: str, name: str
         key: own for key, own in settings["experiments"][experiment].items() if key != "feedback"
     }
     is_gate = settings["policy"]["fail_on"] == "regression"
-    entry = {
+    entry: dict[str, Any] = {
         "base": base,
         "method": "auto",
         "attribute": "all",

@@ -50,6 +50,7 @@ PRESETS: dict[str, Any] = {
             "user_knn": {"neighbors": [20, 80]},
             "random": {},
             "ease": {},
+            "item_knn_by_group": {"type": "rerank", "base": "item_knn", "attribute": "gender"},
             "item_knn_repaired": {"type": "rerank", "base": "item_knn", "method": "auto"},
         },
     },

@@ -246,7 +246,7 @@ class Settings(Section):
     )
     audit_algorithms: dict[str, Algorithm] | None = setting(
         None,
-        "What to train or re-rank. See [algorithms](algorithms.md) and [mitigation](mitigation.md).",
+        "What to train or re-rank. See [algorithms](algorithms.md) and [repair](repair.md).",
         "the paper's eight; none with `served_lists`",
     )
     audit_policy: Policy = setting({}, "What counts as a finding, and what fails the build.")

@@ -336,11 +336,25 @@ def unjudged(own, groups):
     assert all(not own.rows("group_evidence", who).is_judged.all() for who in names)
 
 
-@reads(r"To try re-ranking everyone's lists alike.*")
-def one_repair(own):
-    assert own.rows(
-        "disparity_causes", algorithm=own.cell["algorithm"], needs_own_repair=True
-    ).empty
+@reads(r"Log each user's best 200, with the model's scores, and audit those\.")
+def no_candidates(own):
+    assert not own.rows("group_evidence", algorithm=own.cell["algorithm"]).cut_slot_count.any()
+
+
+@reads(r"Each system: (?P<start>If every open problem counts, )?(?P<clauses>.*)\.")
+def each_system(own, clauses, start=None):
+    findings, checks = own.tables["findings"], own.tables["checks"]
+    comparisons = own.tables["algorithm_comparisons"]
+    failing = {
+        *findings.algorithm[findings.is_breach | bool(start)],
+        *comparisons.algorithm[comparisons.is_breach],
+        *checks.algorithm[checks.gate_reason.notna()],
+    }
+    for clause in clauses.split("; "):
+        names, verdict = re.fullmatch(
+            "(.*) (pass|fail|has no verdict|have no verdict)e?s?", clause
+        ).groups()
+        assert all((name in failing) == (verdict != "pass") for name in names_in(names))
 
 
 @reads(

@@ -1,6 +1,5 @@
-"""Applies a repair in serving code. Imports nothing heavier than numpy."""
+"""`Repair`, which loads a repair's file and re-ranks one user's candidates."""
 
-import hashlib
 import json
 import os
 import random
@@ -11,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from .errors import AuditError
-from .files import local_path
-from .labels import is_missing, label_key, names_label, text_of
-from .repair_catalog import Catalog
+from ..errors import AuditError
+from ..files import local_path
+from ..labels import is_missing, text_of
+from .catalog import Catalog
+from .groups import Groups, Terms
+from .scores import id_codes, place_keys, rank_scores, standardised, tie_draws
 
 FORMAT_VERSION = 2
 
@@ -36,32 +37,29 @@ class Repair:
         self.depth: int = document["depth"]
         """How far down the model's ranking they were fitted to reach. Nothing deeper is promoted."""
         self._own_attribute: str | None = document.get("own_attribute")
-        named = [*filter(None, [self._own_attribute]), *(own for own in attributes if own != "all")]
-        self.attributes: tuple[str, ...] = tuple(dict.fromkeys(named))
+        self._columns = ["other", "own"] if self._own_attribute else list(document["items"])
+        terms = {
+            attribute: {label: self._terms(label, group) for label, group in groups.items()}
+            for attribute, groups in attributes.items()
+        }
+        self._groups = Groups(terms, self._own_attribute, self._is_auto)
+        self.attributes: tuple[str, ...] = self._groups.attributes
         """What `user_group` must tell."""
         self.groups: tuple[str, ...] = tuple(
             label for own in self.attributes or ["all"] for label in attributes.get(own, ())
         )
         """The values of `user_group` that it knows."""
         self._is_by_user = document["breaks_ties_by_user"]
-        self._rank_scores = _rank_scores(np.arange(1, self.depth + 1))
+        self._rank_scores = rank_scores(np.arange(1, self.depth + 1))
         self._has_own_scores = document["score_basis"] == "score"
-        self._keys = _place_keys(self.depth, document["seed"])
+        self._keys = place_keys(self.depth, document["seed"])
         if not (isinstance(self.list_length, int) and min(self.list_length, self.depth) > 0):
             raise ValueError("list_length and depth must be whole numbers above 0")
 
         self._catalog = Catalog(document["items"], document["overlap"] == "fractional")
-        self._codes = _codes(self._catalog.ids)
-        self._places = self._catalog.places
-        self._columns = ["other", "own"] if self._own_attribute else list(document["items"])
-        self._offsets = {
-            attribute: {
-                label_key(label): (label, self._terms(label, group)) for label, group in own.items()
-            }
-            for attribute, own in attributes.items()
-        }
-        self._matched: dict[tuple[str, str], tuple[np.ndarray, float] | None] = {}
+        self._codes = id_codes(self._catalog.ids)
         self._pulls = np.array([[document.get(key, 0)] for key in ("pull", "ordering_pull")], float)
+        self._has_pull = bool(self._pulls.any())
         self._mean_taste = self._by_column(document.get("mean_taste", {}))
         self._counts_repeats = document.get("history_weight", "pairs") != "pairs"
         if not np.isfinite([*self._pulls[:, 0], *self._mean_taste]).all():
@@ -72,14 +70,13 @@ class Repair:
             raise KeyError(min(unknown))
         return np.array([values.get(name, 0) for name in self._columns], float)
 
-    def _terms(self, label: str, group: dict[str, Any]) -> tuple[np.ndarray, float]:
-        """The offsets that choose and those that order, and the size of the noise that breaks ties."""
+    def _terms(self, label: str, group: dict[str, Any]) -> Terms:
         offsets = np.stack(
             [self._by_column(own) for own in (group["offsets"], group.get("ordering", {}))]
         )
         if not (np.isfinite(offsets).all() and np.isfinite(group["tie_break"])):
             raise ValueError(f"an offset of {label} is no finite number")
-        return offsets, group["tie_break"]
+        return Terms(offsets, group["tie_break"])
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Repair":
@@ -128,26 +125,32 @@ class Repair:
         if ids and not len(known):
             raise AuditError(
                 f"No candidate, such as {ids[0]!r}, is an item of this repair, such as "
-                f"{next(iter(self._places))!r}. Write the ids as the audited logs do."
+                f"{next(iter(self._catalog.places))!r}. Write the ids as the audited logs do."
             )
-        offsets, tie_break = self._offsets_of(user_group)
-        own = self._own_label(user_group)
-        if self._pulls.any():
-            offsets = offsets + self._pulls * self._taste(history, own)
+        offsets, tie_break, own = (
+            np.zeros((2, len(self._columns))),
+            0.0,
+            self._own_label(user_group),
+        )
+        for terms in self._groups.terms_of(user_group):
+            offsets, tie_break = offsets + terms.offsets, max(tie_break, terms.tie_break)
+        if self._has_pull:
+            offsets += self._pulls * self._taste(history, own)
+
         places, values = places[known], values[known]
-        if self._is_auto:
-            values = _standardised(values, np.ones(len(values), bool))
-        draws = _tie_draws(self._codes[places], self._keys, self._user_code(user_id))
-        bonuses = self._catalog.sums(offsets, places, own)
+        values = standardised(values, np.isfinite(values)) if self._is_auto else values
+        values = values + tie_break * tie_draws(
+            self._codes[places], self._keys, self._user_code(user_id)
+        )
+        choosing, ordering = values + self._catalog.sums(offsets, places, own)
         slot_count = known.searchsorted(
             self.list_length if self._is_auto else min(n, self.list_length)
         )
-        by_offsets = (-(values + bonuses[0] + tie_break * draws)).argsort(kind="stable")
-        chosen, rest = np.sort(by_offsets[:slot_count]), np.sort(by_offsets[slot_count:])
+        is_chosen = np.zeros(len(known), bool)
+        is_chosen[(-choosing).argsort(kind="stable")[:slot_count]] = True
+        chosen, rest = is_chosen.nonzero()[0], (~is_chosen).nonzero()[0]
         if self._is_auto:
-            chosen = chosen[
-                (-(values + bonuses[1] + tie_break * draws)[chosen]).argsort(kind="stable")
-            ]
+            chosen = chosen[(-ordering[chosen]).argsort(kind="stable")]
         order[known] = order[known[np.concatenate([chosen, rest])]]
         return [ids[place] for place in order[:n].tolist()]
 
@@ -160,20 +163,16 @@ class Repair:
             )
         try:
             ids = history.tolist() if hasattr(history, "tolist") else list(history)
-            places = self._catalog.find(ids)
-            amounts = np.ones(len(ids))
-            if isinstance(history, Mapping):
-                amounts = np.fromiter(history.values(), float, len(ids))
-            elif not self._counts_repeats:
-                places = np.unique(places)
-                amounts = amounts[: len(places)]
+            places = self._catalog.find(
+                ids if self._counts_repeats or isinstance(history, Mapping) else list(set(ids))
+            )
+            amounts = _amounts(history) if isinstance(history, Mapping) else np.ones(len(places))
         except (TypeError, ValueError):
-            amounts = np.array([np.nan])
-        if not (np.isfinite(amounts).all() and (amounts >= 0).all()):
             raise AuditError(
                 "Pass history as a flat list of ids, or as {id: weight} with no weight under 0."
-            )
-        places, amounts = places[places >= 0], amounts[places >= 0]
+            ) from None
+        is_known = places >= 0
+        places, amounts = places[is_known], amounts[is_known]
         if not (total := amounts.sum()):
             return 0.0
         return self._catalog.totals(places, amounts, own) / total - self._mean_taste
@@ -213,67 +212,11 @@ class Repair:
             )
         return order, self._rank_scores
 
-    def _offsets_of(self, user_group: Any) -> tuple[np.ndarray, float]:
-        """Those of everyone and of each of the user's groups, added up."""
-        offsets, tie_break = np.zeros((2, len(self._columns))), 0.0
-        for attribute in self._offsets:
-            value = "all" if attribute == "all" else self._value_of(attribute, user_group)
-            if terms := self._terms_of(attribute, value):
-                offsets, tie_break = offsets + terms[0], max(tie_break, terms[1])
-        return offsets, tie_break
-
-    def _terms_of(self, attribute: str, value: Any) -> tuple[np.ndarray, float] | None:
-        """Matching a value to a band or a spelling is slow, so the first few thousand are remembered."""
-        if (key := (attribute, repr(value))) not in self._matched:
-            terms = self._find_terms(attribute, value)
-            if len(self._matched) > 4096:
-                return terms
-            self._matched[key] = terms
-        return self._matched[key]
-
-    def _find_terms(self, attribute: str, value: Any) -> tuple[np.ndarray, float] | None:
-        groups = self._offsets[attribute]
-        if value is not None and (key := label_key(text_of(value))) in groups:
-            return groups[key][1]
-        for label, terms in groups.values():
-            if names_label(value, label):
-                return terms
-        known = [label for label, _ in groups.values()]
-        # Values that the audit saw may meet for the first time.
-        parts = {part for label in known for part in label.split("+")}
-        is_new_mix = (
-            self._is_auto
-            and isinstance(value, tuple)
-            and all(
-                is_missing(own) or any(names_label(own, part) for part in parts) for own in value
-            )
-        )
-        if is_new_mix or is_missing(value):
-            return None
-        raise AuditError(
-            f"user_group is {value!r}, but this repair knows these values of "
-            f"{attribute}: {', '.join(known[:25])}. Pass one of them, or None."
-        )
-
-    def _value_of(self, attribute: str, user_group: Any) -> Any:
-        if isinstance(user_group, Mapping):
-            parts = [attribute] if attribute in user_group else attribute.split("+")
-            if all(part in user_group for part in parts):
-                values = tuple(user_group[part] for part in parts)
-                return values if values[1:] else values[0]
-        elif user_group is None or (user_group is not ... and len(self.attributes) == 1):
-            return user_group.tolist() if getattr(user_group, "ndim", 0) == 1 else user_group
-        names = dict.fromkeys(part for own in self.attributes for part in own.split("+"))
-        example = ", ".join(f'"{name}": ...' for name in names)
-        raise AuditError(
-            f"Pass the user's {' and '.join(names)} as user_group={{{example}}}, with None for what is unknown."
-        )
-
     def _own_label(self, user_group: Any) -> str | None:
         """Where the categories are own and other, the label that makes an item this user's own; "" if there is none."""
         if not self._own_attribute:
             return None
-        value = self._value_of(self._own_attribute, user_group)
+        value = self._groups.value_of(self._own_attribute, user_group)
         return "" if is_missing(value) else self._catalog.label_of(value)
 
     def _user_code(self, user_id: Any) -> Any:
@@ -282,42 +225,15 @@ class Repair:
         return random.getrandbits(32) if user_id is None else zlib.crc32(text_of(user_id).encode())
 
 
+def _amounts(history: Mapping[Any, float]) -> np.ndarray:
+    amounts = np.fromiter(history.values(), float, len(history))
+    if not (np.isfinite(amounts) & (amounts >= 0)).all():
+        raise ValueError
+    return amounts
+
+
 def _count(n: Any) -> int:
     with suppress(TypeError, ValueError, OverflowError):
         if 0 <= int(n) == n:
             return int(n)
     raise AuditError(f"n is {n!r}. Ask for a whole number of items, 0 or more.")
-
-
-# The re-ranker fits with the functions below, so that serving gives the very lists that were audited.
-
-
-def _rank_scores(ranks: np.ndarray) -> np.ndarray:
-    return 1 / np.log2(ranks + 1)
-
-
-def _codes(ids: Iterable[str]) -> np.ndarray:
-    return np.array([zlib.crc32(text.encode()) for text in ids], np.uint64)
-
-
-def _place_keys(depth: int, seed: int) -> np.ndarray:
-    return np.frombuffer(hashlib.shake_128(str(seed).encode()).digest(8 * depth), "<u8") | 1
-
-
-def _tie_draws(item_codes: np.ndarray, keys: np.ndarray, user_codes: Any) -> np.ndarray:
-    """A number from 0 to 1 for each candidate, as a multiply-shift hash of the whole list."""
-    keys = keys[: item_codes.shape[-1]]
-    salt = (item_codes * keys).sum(axis=-1, keepdims=True) + user_codes
-    return ((salt ^ (salt >> 29)) * keys >> 11) * 2.0**-53
-
-
-def _standardised(scores: np.ndarray, is_item: np.ndarray) -> np.ndarray:
-    """In standard deviations below each list's best, so that offsets mean the same for any user and any model."""
-    is_scored = is_item & np.isfinite(scores)
-    counts = np.maximum(is_scored.sum(axis=-1, keepdims=True), 1)
-    best = np.where(is_scored, scores, -np.inf).max(axis=-1, keepdims=True, initial=-1e300)
-    below = np.where(is_scored, scores - best, 0)
-    variances = (below**2).sum(axis=-1, keepdims=True) / counts - (
-        below.sum(axis=-1, keepdims=True) / counts
-    ) ** 2
-    return np.where(is_scored, below / np.sqrt(np.where(variances > 0, variances, 1)), scores)

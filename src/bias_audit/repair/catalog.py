@@ -1,11 +1,11 @@
-"""The items that a `Repair` knows, and their categories. Imports nothing heavier than numpy."""
+"""The items that a `Repair` knows, and their categories."""
 
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from .labels import label_key, names_label, text_of
+from ..labels import label_key, names_label, text_of
 
 
 class Catalog:

@@ -15,6 +15,4 @@ served_lists = interactions[["user_id", "item_id"]].assign(score=scores)
 result = bias_audit.audit(interactions, items, served_lists, users, groups=["gender"])
 print(result)
 result.save_report("audit.html")
-
-fixed = result.repair()
-print(f"\n{fixed}")
+print(result.repair())

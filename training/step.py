@@ -73,7 +73,9 @@ def make_lists(
 
                 if found := repair(job, name, models, step.connection):
                     rows += found.rows
-                    if repaired is not None:
+                    if repaired is None:
+                        found.trial.warehouse.connection.close()
+                    else:
                         repaired[name] = found
         if any("feedback" in options for options in settings["experiments"].values()):
             from .feedback.study import simulate

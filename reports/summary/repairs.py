@@ -76,6 +76,8 @@ def _needs(audit: Audit, repair: Row) -> str:
 def next_step(audit: Audit, row: Row) -> str:
     """For a finding or a check that another mix of categories would mend."""
     experiment, algorithm = row["experiment"], row["algorithm"]
+    if audit.policy["fail_on"] == "regression" and not row.get("gate_reason"):
+        return ""  # A repair aims at a pass, and this is not in its way.
     base = audit.settings["rerankers"].get(algorithm, {}).get("base", algorithm)
     tried = [
         repair
@@ -88,6 +90,8 @@ def next_step(audit: Audit, row: Row) -> str:
         if verdicts.of_system(audit, experiment, repair["algorithm"]) == verdicts.PASSES:
             return f"{outcome(audit, repair)}. {serving(audit, repair)}"
         return what_would_help(audit, repair)
+    if verdicts.flaw_of_the_log(audit, experiment, base):
+        return ""
     if base not in audit.settings["algorithms"] and not _has_candidates(audit, experiment, base):
         return (
             f"A repair needs more candidates than are shown. {more_candidates(audit, experiment)}"

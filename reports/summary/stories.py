@@ -17,7 +17,7 @@ from ..read.data import (
 )
 from ..text import wording
 from ..text.wording import name, points, share
-from . import advice, repairs, verdicts
+from . import advice, repairs
 
 MOST_LEADING = 5
 _MOST_CONSIDERED, _MOST_NAMED = 200, 30
@@ -266,10 +266,7 @@ class Story:
         if self.subject["caveats"]:
             caveats = self.subject["caveats"].replace("_", " ")
             first = f"Clear the caveat ({caveats}) first: this may come from the data, and not from the system."
-            is_hidden = verdicts.flaw_of_the_log(
-                self.audit, self.row["experiment"], self.row["algorithm"]
-            )
-            return first if is_hidden else f"{first} {step}"
+            return f"{first} {step}".strip()
         look = advice.where_to_look(
             self.audit, cell or self.subject, self.row["cause"] if cell else None
         )

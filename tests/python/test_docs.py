@@ -31,5 +31,6 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
 @pytest.mark.integration
 def test_the_readme_shows_what_its_first_audit_prints(tmp_path):
     printed = run([sys.executable, ROOT / "examples" / "first_audit.py"], tmp_path)
-    [shown] = re.findall("```text\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.S)
-    assert " ".join(printed.split()).startswith(" ".join(shown.split()))
+    audit, repair = re.findall("```text\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.S)
+    assert " ".join(printed.split()).startswith(" ".join(audit.split()))
+    assert repair.startswith("Passed") and repair in printed

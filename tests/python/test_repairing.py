@@ -221,13 +221,30 @@ def test_what_a_repair_cannot_reach_still_counts():
     assert set(fixed.checks.dropna(subset="gate_reason").check_name) == {"users_without_history"}
 
 
-def test_scores_that_may_be_distances_are_not_repaired():
+@pytest.mark.parametrize("flaw", ["reversed_scores", "ties_at_the_cut", "history_follows_lists"])
+def test_a_flaw_of_the_log_that_a_repair_would_hide_is_mended_first(flaw):
     model = Model()
-    lists = model.candidates(power=2, depth=500).sample(frac=1, random_state=0)
-    result = model.audit(lists.assign(score=-lists.score).drop(columns="rank"))
-    assert "repair()" not in str(result)
+    lists = model.candidates(2, power=2, depth=500).sample(frac=1, random_state=0)
+    if flaw == "history_follows_lists":
+        clicks = lists[lists["rank"] <= 5][["user_id", "item_id"]].assign(occurred_at=START)
+        earlier = model.interactions.assign(occurred_at=START - pd.Timedelta(days=9))
+        model.interactions = pd.concat([earlier, clicks])
+        lists["served_at"] = START - pd.Timedelta(days=1)
+    else:
+        scores = -lists.score if flaw == "reversed_scores" else lists.score.round()
+        lists = lists.assign(score=scores).drop(columns="rank")
+    result = model.audit(lists)
+    assert flaw in set(result.caveats.caveat) and "repair()" not in str(result)
     with pytest.raises(AuditError, match="would hide a flaw of the data"):
         result.repair()
+
+
+@pytest.mark.parametrize("policy", [{"fail_on": "none"}, {"fail_on": "new"}, {"confirm_runs": 3}])
+def test_a_policy_that_waits_or_never_fails_passes_no_repair_by_that(policy):
+    model = Model()
+    result = model.audit(model.candidates(1.35), policy=policy)
+    fixed = result.repair()
+    assert len(result.findings) and fixed.findings.empty and not fixed.repairs.is_unchanged.any()
 
 
 def test_an_accepted_push_is_kept():

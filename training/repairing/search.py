@@ -41,7 +41,7 @@ class Attempt:
     failures: list[dict[str, Any]]
     attributes: tuple[str, ...] = ()
     fits: tuple[Offsets, ...] = ()
-    """One for each fold of users, which it did not see. None for the lists as they are."""
+    """One for each fold of users, which it did not see. There are none for the lists as they are."""
     for_serving: Offsets | None = None
     """Fitted on everyone."""
 
@@ -57,6 +57,7 @@ class Search:
         """`logged` are the lists as they are, and `parts` their candidates."""
         self.trials, self.parts, self.catalog, self.weighting = trials, parts, catalog, weighting
         self.original = Attempt.of(trials.audit(logged))
+        self.is_reordered = any(own.is_reordered for _, own in parts)
         self._splits: set[tuple[str, str]] = set()
         self._empty_lists = logged.filter(logged["item_id"].is_null())
         self.slate, self.layout = slate_of(

@@ -23,7 +23,7 @@ from .trials import LIST_COLUMNS, Trial, Trials, with_fold
 @dataclass(frozen=True)
 class Repaired:
     trial: Trial
-    """The audit of the repaired lists alone."""
+    """The audit of the repaired lists alone. The caller closes it."""
     rows: list[dict[str, Any]]
     """For the ledger."""
 
@@ -31,47 +31,62 @@ class Repaired:
 def repair(
     job: Experiment, name: str, models: Models, connection: DuckDBPyConnection
 ) -> Repaired | None:
-    """None if the base has no lists. Without spare candidates, they stay as they are."""
+    """None if the base has no lists."""
     entry = job.settings["rerankers"][name]
-    if not (by_seed := _candidates(job, entry)):
+    by_seed, logged = _candidates(job, entry), _lists_of(job, entry["base"])
+    if not by_seed or logged is None:
         return None
-    parts, options = next(iter(by_seed.values())), job.settings["experiments"][job.name]
+    options = job.settings["experiments"][job.name]
     is_gate = job.settings["policy"]["fail_on"] == "regression" and options.get("compare_to")
     baseline = _lists_of(job, options["compare_to"]) if is_gate else None
-    logged = _lists_of(job, entry["base"])
     if current_call.get():  # Under dbt, it is a file already.
         set_aside(connection)
 
+    # In a call of its own, an audit has no history, and leaves no file.
     with as_call(Call(terms=(current_call.get() or Call()).terms)):
-        trials = Trials(job.settings, job.name, name, models, baseline)
-        search = Search(trials, logged, parts, job.catalog, job.weighting)
-        is_reordered = any(own.is_reordered for _, own in parts)
-        best = search.original
-        if parts[0][1].depth > job.length:
-            best = search.best(
-                not (is_reordered and entry.get("score_basis")), entry.get("may_use")
+        trials, kept = Trials(job.settings, job.name, name, models, baseline), None
+        try:
+            search = Search(
+                trials, logged, next(iter(by_seed.values())), job.catalog, job.weighting
             )
-        if is_reordered and not best.fits:
-            # Only a repair that ignores the scores leaves such lists as they are.
-            by_seed = _candidates(job, {**entry, "score_basis": "rank"})
-            parts = next(iter(by_seed.values()))
-        none = np.zeros((len(search.layout.groups), len(job.catalog.categories)))
-        offsets = best.for_serving or Offsets(none, none, 0.0, 0.0, none[0])
-        tables = {
-            "offsets": _offset_rows(search, best, offsets, parts[0][1]),
-            "account": _account(search, best, offsets),
-        }
-        lists = {seed: search.lists(best.fits, own) for seed, own in by_seed.items()}
+            best = _best(search, entry, job.length)
+            if search.is_reordered and not best.fits:
+                # Only a repair that ignores the scores leaves such lists as they are.
+                by_seed = _candidates(job, {**entry, "score_basis": "rank"})
+            rows = _ledger_rows(job, name, search, best, by_seed)
+            kept = best.trial
+        finally:
+            trials.close(but=kept)
+    return Repaired(best.trial, rows)
 
-    row = {"experiment": job.name, "algorithm": name, "base": entry["base"]}
+
+def _best(search: Search, entry: dict[str, Any], list_length: int) -> Attempt:
+    if search.parts[0][1].depth <= list_length:
+        return search.original
+    # Told to start from the scores, it must replace whatever gave the logged order.
+    may_keep = not (search.is_reordered and entry.get("score_basis"))
+    return search.best(may_keep, entry.get("may_use"))
+
+
+def _ledger_rows(
+    job: Experiment, name: str, search: Search, best: Attempt, by_seed: dict[int | None, Parts]
+) -> list[dict[str, Any]]:
+    none = np.zeros((len(search.layout.groups), len(job.catalog.categories)))
+    offsets = best.for_serving or Offsets(none, none, 0.0, 0.0, none[0])
+    tables = {
+        "offsets": _offset_rows(search, best, offsets, next(iter(by_seed.values()))[0][1]),
+        "account": _account(search, best, offsets),
+    }
+    row = {"experiment": job.name, "algorithm": name, "base": search.trials.base}
     paths = {f"{kind}_path": job.store.export(rows, row, kind) for kind, rows in tables.items()}
-    rows = [{**row, **paths, "role": "repair"}]
-    for seed, own in lists.items():
-        for fold in dict.fromkeys(fold for fold, _ in own):
-            table = pa.concat_tables(rows for other, rows in own if other == fold)
+    rows: list[dict[str, Any]] = [{**row, **paths, "role": "repair"}]
+    for seed, parts in by_seed.items():
+        lists = search.lists(best.fits, parts)
+        for fold in dict.fromkeys(fold for fold, _ in lists):
+            table = pa.concat_tables(own for other, own in lists if other == fold)
             fit = {**row, "role": "audited", "variant": "auto", "fold": fold, "seed": seed}
             rows.append({**fit, "lists_path": job.store.export(table, fit)})
-    return Repaired(best.trial, rows)
+    return rows
 
 
 def _candidates(job: Experiment, entry: dict[str, Any]) -> dict[int | None, Parts]:

@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from ...database import rows_where, temporary_connection
 from ...inprocess.warehouse import Warehouse
-from ...labels import label_key
 from ...reports.read.data import Row, fetch
 from ...sql_text import literal, parquet_scan
 from ...workspace import work_folder
@@ -82,23 +81,8 @@ class Trials:
         for model in _AS_THEY_ARE + titles:
             self._copy(model, models(model))
 
-        accepted = models("stg_audit__accepted")
-        named = accepted.select("algorithm").filter("algorithm is not null").fetchall()
-        same = [literal(own) for (own,) in named if label_key(own) == label_key(self.base)]
-        renamed = accepted.filter(f"algorithm in ({', '.join(same) or 'null'})").select(
-            f"* replace ({literal(name)} as algorithm)"
-        )
-        others = (
-            accepted
-            if self.baseline
-            else accepted.filter(f"algorithm is null or lower(algorithm) = lower({literal(name)})")
-        )
-        self._copy(
-            "stg_audit__accepted",
-            others.union(renamed).filter(
-                f"coalesce(lower(experiment) = lower({literal(experiment)}), true)"
-            ),
-        )
+        self._copy("stg_audit__accepted", self._acceptances(experiment))
+        self._connections: list[duckdb.DuckDBPyConnection] = []
 
         # The log's own further columns stay with their items.
         log = models("stg_audit__served_lists")
@@ -108,12 +92,33 @@ class Trials:
         self._copy("given_lists", log.filter(is_kept))
         self._copy("given_contexts", models("int_audit__contexts"))
 
+    def _acceptances(self, experiment: str) -> duckdb.DuckDBPyRelation:
+        """What is accepted of the base is accepted of its repair."""
+        entries = self.models("stg_audit__accepted").filter(
+            f"coalesce(lower(experiment) = lower({literal(experiment)}), true)"
+        )
+        own, base, baseline = (
+            f"lower({literal(name or '')})" for name in (self.name, self.base, self.baseline)
+        )
+        renamed = entries.filter(f"lower(algorithm) = {base}").select(
+            f"* replace ({literal(self.name)} as algorithm)"
+        )
+        return entries.filter(f"coalesce(lower(algorithm) in ({own}, {baseline}), true)").union(
+            renamed
+        )
+
+    def close(self, but: Trial | None = None) -> None:
+        """Python alone would free their memory and threads late."""
+        for connection in self._connections:
+            if not (but and connection is but.warehouse.connection):
+                connection.close()
+
     def _copy(self, name: str, rows: duckdb.DuckDBPyRelation) -> None:
         rows.write_parquet(str(self._folder / f"{name}.parquet"))
         self._names.append(name)
 
     def audit(self, lists: pa.Table) -> Trial:
-        connection = temporary_connection()
+        self._connections.append(connection := temporary_connection())
         warehouse = Warehouse(connection, {})
         warehouse.use_settings(self.settings)
         for name in self._names:
@@ -140,11 +145,12 @@ def _settings_alone(stated: dict[str, Any], experiment: str, is_gate: bool) -> d
     settings = copy.deepcopy(stated)
     own, policy = settings["experiments"][experiment], settings["policy"]
     own.pop("feedback", None)
-    # There is no earlier run, and a repair that passes must have been judged. Only a release gate needs its baseline.
+    if policy["fail_on"] in ("none", "new"):  # They would pass anything, with no earlier run.
+        policy["require_evidence"] = True
+    policy["confirm_runs"] = 1
     if not is_gate:
         policy["fail_on"] = "any"
         own.pop("compare_to", None)
-    policy["require_evidence"] = True
     log = settings["inputs"].setdefault("served_lists", {"path": "(trained)", "min_match_share": 0})
     log.pop("padding", None)
     return settings | {

@@ -56,16 +56,18 @@ class Repairer:
             )
 
         name, step = f"{base}_repaired", _step(self.warehouse)
+        if (
+            name.lower()
+            == (audit.settings["experiments"][experiment].get("compare_to") or "").lower()
+        ):
+            raise AuditError(
+                f"The baseline is named {name}, as the repair would be. Give it another name."
+            )
         step.settings = _with_repair(self.warehouse.settings, experiment, base, name)
         if may_use is not None:
-            entry = step.settings["rerankers"][name]
-            entry["may_use"], errors = (
-                [may_use] if isinstance(may_use, str) else list(may_use),
-                list[str](),
+            self._limit(
+                step.settings, name, [may_use] if isinstance(may_use, str) else list(may_use)
             )
-            self.warehouse.templates["check_may_use"](step.settings, entry, "may_use", errors)
-            if errors:
-                raise AuditError("\n".join(errors))
         repaired: dict[str, Any] = {}
         with as_call(self.call):
             try:
@@ -77,6 +79,15 @@ class Repairer:
             warehouse = repaired[name].trial.warehouse
             _adopt(warehouse, name, step.settings, repaired[name].rows[0])
         return Tables.of(warehouse)
+
+    def _limit(self, settings: dict[str, Any], name: str, may_use: list[str]) -> None:
+        errors: list[str] = []
+        settings["rerankers"][name]["may_use"] = may_use
+        self.warehouse.templates["check_may_use"](
+            settings, settings["rerankers"][name], "may_use", errors
+        )
+        if errors:
+            raise AuditError("\n".join(errors))
 
     def _model(self, name: str) -> Any:
         is_model = name in self.warehouse.project.files

@@ -40,7 +40,7 @@
     (1 + {{ md5_integer(text) }} % 2147483646)
 {%- endmacro %}
 
-{# Aggregate: the values in order, parted by commas. #}
+{# Aggregate: the distinct values in order, parted by commas. #}
 {% macro joined_names(value) -%}
     {{ engine().joined % {'text': value} }}
 {%- endmacro %}

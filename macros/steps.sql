@@ -29,7 +29,7 @@
         'account': {
             'path': 'text', 'group_attribute': 'text', 'user_group': 'text', 'user_count': 'whole', 'changed_share': 'number',
             'ndcg_loss_share': 'number', 'is_passed': 'flag', 'is_unchanged': 'flag', 'attributes': 'text', 'pull': 'number',
-            'ordering_pull': 'number',
+            'ordering_pull': 'number', 'replaces_the_order': 'flag',
         },
     }[name] -%}
     {%- set table = python_trained_table(name) if runs_python() else engine().trained_table and engine().trained_table(name) -%}

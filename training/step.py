@@ -126,7 +126,11 @@ def _with_ids(models: Models) -> dict[str, duckdb.DuckDBPyRelation]:
         "experiments": tables["experiments"],
         "users": tables["users"],
         "splits": tables["splits"].select("experiment", "amount", *SPLIT_COLUMNS),
-        "categories": tables["catalog"].join(items, "item_key"),
+        # Serving cannot know the next item that only the lists have, so every such item keeps its place.
+        "categories": tables["catalog"].join(
+            tables["items"].filter("is_in_catalog or has_interactions").select("item_key, item_id"),
+            "item_key",
+        ),
         "audiences": tables["audiences"].select("audience_key").distinct(),
         "own_items": tables["audience_items"]
         .filter("is_own")

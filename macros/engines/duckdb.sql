@@ -23,7 +23,7 @@
     'case_folded': 'lower(%s)',
     'hex_integer': "cast('0x' || %s as bigint)",
     'row_hash': 'hash(%s)',
-    'joined': "string_agg(%(text)s, ', ' order by %(text)s)",
+    'joined': "string_agg(distinct %(text)s, ', ' order by %(text)s)",
     'latest': 'max_by(%(value)s, (%(time)s, %(value)s)) filter (where %(value)s is not null)',
 
     'matches': '%s ~ %s',

@@ -27,7 +27,7 @@
     'case_folded': 'lower(%s)',
     'hex_integer': "cast(cast('x' || %s as bit(32)) as bigint)",
     'row_hash': 'hashtextextended(cast(row(%s) as text), 0)',
-    'joined': "string_agg(%(text)s, ', ' order by %(text)s collate \"C\")",
+    'joined': "string_agg(distinct %(text)s collate \"C\", ', ' order by %(text)s collate \"C\")",
     'latest': '(array_agg(%(value)s order by %(time)s desc, %(value)s desc) filter (where %(value)s is not null))[1]',
 
     'matches': '%s ~ %s',

@@ -24,7 +24,7 @@
     'case_folded': 'lower(%s) collate unicode',
     'hex_integer': 'cast(conv(%s, 16, 10) as bigint)',
     'row_hash': 'xxhash64(%s)',
-    'joined': "array_join(sort_array(collect_list(%(text)s)), ', ')",
+    'joined': "array_join(sort_array(collect_set(%(text)s)), ', ')",
     'latest': 'max_by(%(value)s, (%(time)s, %(value)s)) filter (where %(value)s is not null)',
 
     'matches': '%s rlike %s',

@@ -219,7 +219,7 @@ def _of_repairs(audit: Audit) -> list[str]:
             texts.append(
                 f"The offsets of {repair} were fitted on the logged ranks, so they add to any offsets in use. "
                 + "A refresh writes them to repairs/past/ alone. " * (audit.caller == "project")
-                + "Log the model's own scores to get offsets that replace those in use."
+                + "Log the model's own score for every candidate to get offsets that replace those in use."
             )
         elif audit.has_doubtful_input(experiment):
             texts.append(

@@ -140,7 +140,12 @@ def serving(audit: Audit, repair: Row) -> str:
         "check": "serve its file",
         "project": "serve its file from the folder repairs",
     }[audit.caller]
-    return f"If that cost is acceptable, {get} with {code('bias_audit.Repair')}."
+    text = f"If that cost is acceptable, {get} with {code('bias_audit.Repair')}."
+    if repair["replaces_the_order"]:
+        text += " It takes the place of whatever pins, re-orders or empties slots now."
+    if audit.settings["experiments"][repair["experiment"]].get("unavailable"):
+        text += " Pass it only the candidates that the user can be shown."
+    return text
 
 
 def what_would_help(audit: Audit, repair: Row) -> str:
@@ -151,6 +156,8 @@ def what_would_help(audit: Audit, repair: Row) -> str:
     ]
     kinds = {row.get("check_name", "disparity") for row in rows}
     start = f"Do not serve {name(algorithm)}, which does not pass."
+    if "unknown_items" in kinds or any(row.get("category") == "(unknown)" for row in rows):
+        return f"{start} Items that the catalogue lacks keep their place, so complete it first."
     if any(row.get("verdict") == "flattened" for row in rows):
         return (
             f"{start} The candidates hold too little of each person's own tastes, so it takes a model that can "
@@ -182,7 +189,7 @@ def _deeper(audit: Audit, repair: Row) -> str:
     [row] = fetch(
         rows_where(audit.marts["rerank_offsets"], **keys).aggregate("max(depth) as depth")
     )
-    had = f"It had {row['depth']:,} for each list"
+    had = f"It had up to {row['depth']:,} for a list"
     if repair["base"] in audit.settings["algorithms"] or audit.settings.get("repair", {}).get(
         "is_trained"
     ):
@@ -190,5 +197,5 @@ def _deeper(audit: Audit, repair: Row) -> str:
     if row["depth"] < DEFAULT_CANDIDATES:
         return f"{had}. {more_candidates(audit, repair['experiment'])}"
     if row["depth"] < MOST_LOGGED_CANDIDATES:
-        return f"{had}. Log up to {MOST_LOGGED_CANDIDATES:,}, or add a source of candidates for what is lacking."
+        return f"{had}. Log more for every user, up to {MOST_LOGGED_CANDIDATES:,}, or add a source of what is lacking."
     return f"{had}. Add a source of candidates for what is lacking."

@@ -8,7 +8,7 @@ from .lines import Line
 PASSES, FAILS, UNTOLD = "passes", "fails", "has no verdict"
 _MOST_NAMED = 12
 # Re-ranked lists no longer show these, though the data still has them.
-_OF_THE_LOG = ("history_follows_lists", "reversed_scores", "ties_at_the_cut")
+_OF_THE_LOG = ("history_follows_lists", "reversed_scores", "ties_at_the_cut", "unavailable_shown")
 
 
 def of_system(audit: Audit, experiment: str, algorithm: str) -> str:

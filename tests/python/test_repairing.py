@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from bias_audit import AuditError
 from bias_audit.cli.main import main
+from bias_audit.publishing.repairs import write_repairs
 from bias_audit.training.repairing.search import Search
 from support.builds import BIN, Build, run
 from support.models import GROUPS, Model, saved, slots
@@ -148,6 +149,10 @@ def test_a_fair_system_is_left_as_it_is(tmp_path, is_reordered):
     assert slots(fixed.recommendations) == shown
     given = lists.drop(columns="score") if is_reordered else lists
     assert slots(model.serve(saved(fixed, tmp_path), given)) == shown
+    (file := tmp_path / "live.json").write_text("in use")
+    with pytest.raises(AuditError, match="cannot replace one that is in use"):
+        fixed.save_repair("served_repaired", file)
+    assert file.read_text() == "in use"
 
 
 def test_a_log_of_ten_items_is_told_how_many_to_log():
@@ -174,7 +179,7 @@ def of_one_taste(model):
 @pytest.mark.parametrize(
     ("size", "candidates", "arguments", "advice"),
     [
-        (1500, without_beer, {}, "too little Beer. It had 60 for each list. Log each user's best 200"),
+        (1500, without_beer, {}, "too little Beer. It had up to 60 for a list. Log each user's best 200"),
         (1500, of_one_taste, {}, "it takes a model that can be made personal"),
         (40, lambda m: m.candidates(3), {}, "It takes more users to tell"),
         (1500, lambda m: m.candidates(3, who=WOMEN), {"may_use": []}, "It fails by gender, which `may_use`"),
@@ -203,6 +208,37 @@ def test_a_push_on_one_surface_is_repaired_by_the_surface_or_else_still_found(tm
     unnamed = model.audit(lists, groups=["gender"]).repair()
     assert not unnamed.passed and set(unnamed.hidden_splits.group_attribute) >= {"surface"}
     assert 'groups=["gender", "surface"]' in said(unnamed, "Next")
+
+
+def with_new_items(model, lists):
+    is_new = lists.item_id % 12 == 0
+    return lists.assign(item_id=lists.item_id + 10_000 * is_new)
+
+
+def with_padding(model, lists):
+    is_padding = (lists.user_id % 2 == 0) & (lists["rank"] > 40)
+    return lists.assign(score=lists.score.mask(is_padding, float(np.finfo("f4").min)))
+
+
+def with_empty_slots(model, lists):
+    return lists[
+        ~(lists.user_id.isin(model.users.query(WOMEN).user_id) & lists["rank"].between(3, 10))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("habit", "passes"), [(with_new_items, False), (with_padding, True), (with_empty_slots, True)]
+)
+def test_the_verdict_is_that_of_what_serving_would_show(tmp_path, habit, passes):
+    model = Model()
+    lists = habit(model, model.candidates(2))
+    fixed = model.audit(lists).repair()
+    served = model.audit(model.serve(saved(fixed, tmp_path), lists))
+    assert fixed.passed == served.passed == passes
+    assert not fixed.bias_disparity.caveats.fillna("").str.contains("items, unknown_items").any()
+    assert len(fixed.recommendations) == len(served.recommendations)
+    assert ("Items that the catalogue lacks" in said(fixed, "Next")) == (habit is with_new_items)
+    assert ("empties slots now" in said(fixed, "Next")) == (habit is with_empty_slots)
 
 
 def test_what_a_repair_cannot_reach_still_counts():
@@ -249,14 +285,14 @@ def test_a_policy_that_waits_or_never_fails_passes_no_repair_by_that(policy):
 
 def test_an_accepted_push_is_kept():
     model = Model()
-    lists = model.candidates(2, category="Dance")
+    lists = model.candidates(2, category="Eggs")
     lists = lists.assign(score=lists.score + 0.7 * (lists.item_id % 5 == 2)).drop(columns="rank")
-    entry = {"algorithm": "served", "category": "Dance", "excess": 1.0, **ACCEPTED}
+    entry = {"algorithm": "served", "category": "Eggs", "excess": 1.0, **ACCEPTED}
     fixed = model.audit(lists, policy={"accepted": [entry]}).repair()
     excess = (
         fixed.bias_disparity.query("user_group == 'all'").set_index("category").excess_disparity
     )
-    assert fixed.passed and excess.Dance > 0.3 and abs(excess.Cars) < 0.1
+    assert fixed.passed and excess.Eggs > 0.3 and abs(excess.Cars) < 0.1
 
 
 def test_each_users_own_share_is_repaired(tmp_path):
@@ -286,6 +322,8 @@ def test_with_several_systems_each_has_a_verdict_and_one_is_named():
             result.repair(*arguments)
     with pytest.raises(AuditError, match='may_use has "sex", which is not in `groups`'):
         result.repair("next", may_use=["sex"])
+    with pytest.raises(AuditError, match="Pass a list of attributes"):
+        result.repair("next", may_use=False)
 
     # A release gate keeps its baseline.
     fixed = model.audit(lists, compare_to="live").repair("next")
@@ -347,9 +385,9 @@ def test_the_command_and_a_project_write_the_file_of_a_repair_that_passes(tmp_pa
     with pytest.raises(AuditError, match=r"served_lists\.csv has changed since the audit"):
         result.repair()
     assert "does not pass, so" in run([*command, advised], tmp_path, 1)
-    build.run(variables)
     assert file.read_bytes() == by_command
-    assert json.loads(published.read_bytes()) == json.loads(by_command)
+    write_repairs(bias_audit.audit(settings=variables)._audit(), folder := tmp_path / "failed")
+    assert [own.name for own in folder.iterdir()] == ["past"]
     for stored in (bias_audit.open(build.output), pickle.loads(pickle.dumps(result))):
         with pytest.raises(AuditError, match="opened, pickled or repaired"):
             stored.repair()

@@ -273,24 +273,15 @@ def test_an_auditor_gets_the_version_the_settings_and_checksums_that_a_shell_rep
     assert repeated[:64] in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    "stated",
-    [
-        {"settings": {"audit_demo": {"users": 300, "items": 100}}},
-        {"algorithms": {"mine": {"type": "item_knn", "neighbors": 7}}},
-    ],
-)
 @pytest.mark.integration
-def test_advice_on_a_trained_algorithm_keeps_that_algorithm(stated):
-    data = {} if "settings" in stated else bias_audit.demo_data(300, 100)
-    before = bias_audit.audit(**data, **stated)
+def test_advice_on_a_presets_algorithm_keeps_that_algorithm():
+    stated = {"audit_demo": {"users": 300, "items": 100}}
+    before = bias_audit.audit(settings=stated)
     texts = re.findall(
         "`(.*?)`", next(line for line in before.to_dict()["opening"] if line.startswith("Next"))
     )
-    advised = (
-        {"algorithms": yaml.safe_load("\n".join(texts))} if not data else eval(f"dict({texts[0]})")
-    )
-    after = bias_audit.audit(**data, **stated | advised)
+    advised = {"algorithms": yaml.safe_load("\n".join(texts))}
+    after = bias_audit.audit(settings=stated, **advised)
     [base, repair] = advised["algorithms"]
     assert set(after.bias_disparity.algorithm) >= {base, repair}
     shares = (

@@ -100,7 +100,9 @@ def aims_of(
 
     for cell in _cells(trial):
         group, category = group_of(cell.row), cell.row["category"]
-        if group not in rows or (cell.row["is_slice"] and (group[0], category) not in splits):
+        if group not in rows or category not in columns:
+            continue
+        if cell.row["is_slice"] and (group[0], category) not in splits:
             continue
         place, is_target = (rows[group], columns[category]), cell.row["is_target"]
         if is_target and not cell.row["expected_preference_ratio"]:

@@ -33,7 +33,7 @@ def repair(
 ) -> Repaired | None:
     """None if the base has no lists."""
     entry = job.settings["rerankers"][name]
-    by_seed, logged = _candidates(job, entry), _lists_of(job, entry["base"])
+    by_seed, logged = _candidates(job, entry, True), _lists_of(job, entry["base"])
     if not by_seed or logged is None:
         return None
     options = job.settings["experiments"][job.name]
@@ -52,7 +52,7 @@ def repair(
             best = _best(search, entry, job.length)
             if search.is_reordered and not best.fits:
                 # Only a repair that ignores the scores leaves such lists as they are.
-                by_seed = _candidates(job, {**entry, "score_basis": "rank"})
+                by_seed = _candidates(job, {**entry, "score_basis": "rank"}, False)
             rows = _ledger_rows(job, name, search, best, by_seed)
             kept = best.trial
         finally:
@@ -64,7 +64,7 @@ def _best(search: Search, entry: dict[str, Any], list_length: int) -> Attempt:
     if search.parts[0][1].depth <= list_length:
         return search.original
     # Told to start from the scores, it must replace whatever gave the logged order.
-    may_keep = not (search.is_reordered and entry.get("score_basis"))
+    may_keep = not (search.is_reordered and entry.get("score_basis") == "score")
     return search.best(may_keep, entry.get("may_use"))
 
 
@@ -89,10 +89,12 @@ def _ledger_rows(
     return rows
 
 
-def _candidates(job: Experiment, entry: dict[str, Any]) -> dict[int | None, Parts]:
+def _candidates(
+    job: Experiment, entry: dict[str, Any], closes_gaps: bool
+) -> dict[int | None, Parts]:
     """By seed. The repair is fitted on the first."""
     by_seed: dict[int | None, Parts] = {}
-    for fold, seed, own in job.candidates(entry, is_of_everyone=True):
+    for fold, seed, own in job.candidates(entry, is_of_everyone=True, closes_gaps=closes_gaps):
         by_seed.setdefault(seed, []).append((fold, own))
     first = job.settings["seed"]
     return dict(sorted(by_seed.items(), key=lambda pair: pair[0] != first))
@@ -148,6 +150,7 @@ def _account(search: Search, best: Attempt, offsets: Offsets) -> pa.Table:
     whole = {
         "is_passed": not best.failures,
         "is_unchanged": not best.fits,
+        "replaces_the_order": bool(best.fits) and search.is_reordered,
         "attributes": pa.scalar(", ".join(used) or None, pa.string()),
         "pull": offsets.pull,
         "ordering_pull": offsets.ordering_pull,

@@ -41,7 +41,7 @@ class Candidates:
     fixed_slots: pa.Table | None = None
     """Slots outside the experiment's categories. They stay where they are."""
     is_reordered: bool = False
-    """Whether the log showed them in another order than that of their scores."""
+    """Whether the log had any that would be shown in another place."""
     draws: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
     """A number from 0 to 1 for each candidate, which breaks ties."""
     breaks_ties_by_user: bool = False
@@ -109,20 +109,28 @@ def trained_candidates(
 
 
 def served_candidates(
-    served: pa.Table, item_ids: pa.Array, length: int, depth: int, score_basis: str | None = None
+    served: pa.Table,
+    item_ids: pa.Array,
+    length: int,
+    depth: int,
+    score_basis: str | None = None,
+    closes_gaps: bool = False,
 ) -> Candidates:
+    """Serving fills every slot, so with `closes_gaps` the candidates move up into places that the log left empty."""
     served = served.select(SLOT_COLUMNS.names).cast(SLOT_COLUMNS)
-    order = ("user_id", "served_at", "context_key", "rank")
-    served = served.sort_by([(name, "ascending") for name in order])
+    keys = ("user_id", "served_at", "context_key", "rank")
+    served = served.sort_by([(name, "ascending") for name in keys])
     lists, ranks = _list_numbers(served), served["rank"].to_numpy()
     has_own_scores = _has_own_scores(lists, served["score"].to_numpy(), score_basis)
-    is_reordered = False
+    logged, order = ranks, np.arange(len(lists))
+    if closes_gaps:
+        ranks = (order - np.flatnonzero(np.diff(lists, prepend=-1))[lists] + 1).astype(np.int32)
     if has_own_scores:
         # The log may hold a repair already. Back in the model's order, new offsets replace the old.
-        by_score = np.lexsort((-served["score"].to_numpy(), lists))
-        is_reordered = bool((by_score != np.arange(len(lists)))[ranks <= length].any())
-        served = served.take(by_score)
-        served = served.set_column(SLOT_COLUMNS.names.index("rank"), "rank", pa.array(ranks))
+        order = np.lexsort((-served["score"].to_numpy(), lists))
+        served = served.take(order)
+    served = served.set_column(SLOT_COLUMNS.names.index("rank"), "rank", pa.array(ranks))
+    is_reordered = bool((logged[order] != ranks)[ranks <= length].any())
     # A few long lists say little of what offsets would do at their depth.
     deepest = ranks[np.diff(lists, append=-1) != 0]
     depth = max(length, min(depth, int(np.quantile(deepest, 0.9, method="higher"))))

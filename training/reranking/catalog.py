@@ -41,6 +41,9 @@ class Catalog:
 
     def with_audiences(self, shares: pa.Table, own_items: pa.Table, count: int) -> "Catalog":
         """`count` is above every audience's key."""
+        shares = shares.filter(
+            pc.is_in(shares["category"], value_set=pa.array(self.categories, pa.string()))
+        )
         columns = pc.index_in(shares["category"], value_set=pa.array(self.categories))
         places = shares["audience_key"].to_numpy(), columns.to_numpy()
         matrix = csr_array((shares["share"].to_numpy(), places), (count, len(self.categories)))

@@ -96,7 +96,7 @@ class Experiment:
         return rows
 
     def candidates(
-        self, entry: dict[str, Any], is_of_everyone: bool = False
+        self, entry: dict[str, Any], is_of_everyone: bool = False, closes_gaps: bool = False
     ) -> Iterator[tuple[int | None, int | None, Candidates]]:
         """Those of each fold and seed. Everyone's, also from outside the cohort, come in pieces to spare memory."""
         base, depth = entry["base"], candidate_count(entry, self.length)
@@ -120,7 +120,9 @@ class Experiment:
             served = self.read("served", piece, algorithm=base)
             for fold in pc.unique(served["fold"]).to_pylist():
                 rows = served if fold is None else served.filter(pc.equal(served["fold"], fold))
-                own = served_candidates(rows, self.catalog.item_ids, self.length, depth, basis)
+                own = served_candidates(
+                    rows, self.catalog.item_ids, self.length, depth, basis, closes_gaps
+                )
                 if is_of_everyone:  # One repair serves them all.
                     basis, depth = "score" if own.has_own_scores else "rank", own.depth
                 yield fold, None, own

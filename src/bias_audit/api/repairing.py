@@ -1,7 +1,7 @@
 """`Result.repair()`: the re-ranker with `method: auto`, run on the tables of an audit that is done."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,9 +65,7 @@ class Repairer:
             )
         step.settings = _with_repair(self.warehouse.settings, experiment, base, name)
         if may_use is not None:
-            self._limit(
-                step.settings, name, [may_use] if isinstance(may_use, str) else list(may_use)
-            )
+            self._limit(step.settings, name, may_use)
         repaired: dict[str, Any] = {}
         with as_call(self.call):
             try:
@@ -80,9 +78,13 @@ class Repairer:
             _adopt(warehouse, name, step.settings, repaired[name].rows[0])
         return Tables.of(warehouse)
 
-    def _limit(self, settings: dict[str, Any], name: str, may_use: list[str]) -> None:
+    def _limit(self, settings: dict[str, Any], name: str, may_use: Any) -> None:
+        if not isinstance(may_use, Iterable):
+            raise AuditError(f"may_use is {may_use!r}. Pass a list of attributes, or [] for none.")
         errors: list[str] = []
-        settings["rerankers"][name]["may_use"] = may_use
+        settings["rerankers"][name]["may_use"] = (
+            [may_use] if isinstance(may_use, str) else list(map(str, may_use))
+        )
         self.warehouse.templates["check_may_use"](
             settings, settings["rerankers"][name], "may_use", errors
         )

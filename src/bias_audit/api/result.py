@@ -12,7 +12,7 @@ import duckdb
 from ..database import interruptibly, set_aside
 from ..errors import AuditError
 from ..files import local_path, replacing
-from ..publishing.repairs import as_text, repair_document
+from ..publishing.repairs import as_text, can_replace, repair_document
 from ..reports.read.data import Audit
 from ..reports.summary import formats
 from ..reports.summary.summary import Summary
@@ -188,7 +188,16 @@ class Result:
         """Write a repair, or a group re-ranker's offsets, as the JSON file that `Repair.load()` reads."""
         with self._tables.in_use():
             document = repair_document(self._audit(), algorithm, experiment)
-        _write(path, as_text(document), "repair")
+        text, file = as_text(document), local_path(path)
+        is_in_the_way = (
+            document["format_version"] > 1 and not can_replace(document) and file.is_file()
+        )
+        if is_in_the_way and file.read_bytes() != text.encode():
+            raise AuditError(
+                f"{path} exists, and this repair changes nothing or starts from the logged order, so it cannot "
+                "replace one that is in use. Keep that file, and name another if you need this one."
+            )
+        _write(path, text, "repair")
 
     def _audit(self) -> Audit:
         return Audit.read(self._tables.marts, self._caller)

@@ -47,18 +47,13 @@ def check(options: Namespace) -> int:
 
 
 def _save_repair(result: Result, file: Path) -> str:
-    """The file may be the one in use, so only a repair that can take its place is written over it."""
-    [(name, basis)] = result.query(
-        "select distinct algorithm, score_basis from rerank_offsets"
-    ).values
+    """The file may be the one in use."""
+    repairs = result.repairs
     if not result.passed:
         return f"The repair does not pass, so {file} was not written."
-    if basis == "rank" and file.exists():
-        raise AuditError(
-            f"{file} exists, and this repair starts from the logged order, so it cannot replace one that "
-            "is in use. Name another file."
-        )
-    result.save_repair(name, file)
+    if repairs.is_unchanged.all() and file.exists():
+        return f"The lists need no repair, so {file} is left as it is."
+    result.save_repair(repairs.algorithm[0], file)
     return f"Repair: {file}"
 
 

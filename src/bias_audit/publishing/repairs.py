@@ -68,7 +68,7 @@ def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dic
 
 def _of_a_repair(rows: list[Row], account: Row, options: dict[str, Any]) -> dict[str, Any]:
     return {
-        **{key: account[key] for key in ("is_passed", "pull", "ordering_pull")},
+        **{key: account[key] for key in ("is_passed", "is_unchanged", "pull", "ordering_pull")},
         "history_weight": options["history_weight"],
         "own_attribute": options.get("own_column"),
         "mean_taste": {row["category"]: row["mean_taste"] for row in rows},
@@ -86,6 +86,11 @@ def _by_group(rows: list[Row]) -> dict[str, dict[str, Any]]:
         if row["ordering_offset"] is not None:
             group.setdefault("ordering", {})[row["category"]] = row["ordering_offset"]
     return attributes
+
+
+def can_replace(document: dict[str, Any]) -> bool:
+    """One on ranks adds to the repair in use, and one that changes nothing may owe its pass to it."""
+    return document["score_basis"] == "score" and not document.get("is_unchanged")
 
 
 def as_text(document: dict[str, Any]) -> str:
@@ -107,11 +112,7 @@ def write_repairs(audit: Audit, folder: Path) -> None:
         is_sound = (
             not is_auto or verdicts.of_system(audit, experiment, algorithm) == verdicts.PASSES
         )
-        if (
-            is_sound
-            and document["score_basis"] == "score"
-            and not audit.has_doubtful_input(experiment)
-        ):
+        if is_sound and can_replace(document) and not audit.has_doubtful_input(experiment):
             paths.append(f"{name}.json")
         for path in paths:
             (folder / path).write_text(text, encoding="utf-8")

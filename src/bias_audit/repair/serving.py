@@ -18,6 +18,8 @@ from .groups import Groups, Terms
 from .scores import id_codes, place_keys, rank_scores, standardised, tie_draws
 
 FORMAT_VERSION = 2
+# Libraries fill a short list with the lowest number, and the audit leaves such rows out.
+_PADDING_SCORE = -3.4e38
 
 
 class Repair:
@@ -122,10 +124,10 @@ class Repair:
         order, values = self._ranking(len(ids), scores)
         order, values, places = self._distinct(ids, order, values)
         known = (places >= 0).nonzero()[0]
-        if ids and not len(known):
+        if len(order) and not len(known):
             raise AuditError(
                 f"No candidate, such as {ids[0]!r}, is an item of this repair, such as "
-                f"{next(iter(self._catalog.places))!r}. Write the ids as the audited logs do."
+                f"{next(iter(self._catalog.places))!r}. Write the ids as the audit's items have them."
             )
         offsets, tie_break, own = (
             np.zeros((2, len(self._columns))),
@@ -204,6 +206,7 @@ class Repair:
             raise AuditError(f"Give a score that is a number for each of the {count} candidates.")
         order = (-values).argsort(kind="stable")
         if self._has_own_scores:
+            order = order[: (values > _PADDING_SCORE).sum()] if self._is_auto else order
             return order, values[order]
         if (order != np.arange(count)).any():
             raise AuditError(

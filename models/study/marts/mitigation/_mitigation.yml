@@ -62,6 +62,9 @@ models:
       - name: ordering_pull
         data_type: *float
         description: The same, when the chosen items are put in order.
+      - name: replaces_the_order
+        data_type: boolean
+        description: Whether the log had pinned, re-ordered or empty slots, which the repair does not keep.
 
   - name: rerank_offsets
     description: >

@@ -1,4 +1,6 @@
 -- The figures come from the repair's own audits, of its lists and of its base's. Their SQL is in macros/repair.sql.
+{% do runs_after('stg_audit__progress') %}
+
 select
     fits.experiment,
     fits.algorithm,
@@ -12,6 +14,7 @@ select
     account.ndcg_loss_share,
     account.changed_share,
     account.pull,
-    account.ordering_pull
+    account.ordering_pull,
+    account.replaces_the_order
 from ({{ trained('account') }}) as account
 inner join ({{ trained('fits') }}) as fits on account.path = fits.account_path

@@ -8,7 +8,9 @@ select
     {{ as_float('weights.weight') }} as weight
 from {{ ref('bias_audit', 'int_audit__catalog') }} as weights
 inner join {{ ref('bias_audit', 'int_audit__items') }} as items on weights.item_key = items.item_key
-where {{ 'true' if settings.rerankers else 'false' }} and not weights.is_by_user
+where
+    {{ 'true' if settings.rerankers else 'false' }} and not weights.is_by_user
+    and (items.is_in_catalog or items.has_interactions)
 
 {% for name, experiment in settings.experiments.items() if experiment.own_column and settings.rerankers %}
     union all
@@ -19,5 +21,5 @@ where {{ 'true' if settings.rerankers else 'false' }} and not weights.is_by_user
         {{ as_float(1) }} as weight
     from {{ ref('bias_audit', 'int_audit__items') }} as items
     left join {{ ref('bias_audit', 'stg_audit__items') }} as stated on items.item_id = stated.item_id
-    where items.unmatched_as is null
+    where items.is_in_catalog or items.has_interactions
 {% endfor %}

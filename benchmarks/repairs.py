@@ -61,11 +61,11 @@ def read_movielens(folder: Path) -> dict[str, pd.DataFrame]:
     return {"interactions": log.assign(is_test=is_test), "items": items, "users": users}
 
 
-def candidates(log: pd.DataFrame, model: str, seed: int) -> pd.DataFrame:
-    """Each user's best 200. With a seed above 0, the model also misses a twentieth of the ratings."""
+def candidates(log: pd.DataFrame, model: str, seed: int, share: float = 1) -> pd.DataFrame:
+    """Each user's best 200, from a model that saw this share of the history."""
     history = log[~log.is_test]
     shape = log.user_id.max() + 1, log.item_id.max() + 1
-    seen = history.sample(frac=0.95 if seed else 1, random_state=seed)
+    seen = history.sample(frac=share, random_state=seed)
     with threadpool_limits(1):
         scores = _scores(
             csr_matrix((np.ones(len(seen), "f4"), (seen.user_id, seen.item_id)), shape), model, seed
@@ -134,11 +134,12 @@ def on_model(data: dict[str, pd.DataFrame], model: str) -> str:
     fixed = result.repair()
     ratio = (time.perf_counter() - audited) / (audited - start)
     repair, row = _saved(fixed), fixed.repairs.query("group_attribute == 'all'").iloc[0]
-    retrained = candidates(data["interactions"], model, 1)
+    reseeded, retrained = (candidates(data["interactions"], model, 1, share) for share in (1, 0.95))
     passes = {
         "repaired": fixed.passed,
         "served one by one": audit(_served(repair, data, lists)).passed,
-        "retrained": audit(_served(repair, data, retrained)).passed,
+        "another seed": audit(_served(repair, data, reseeded)).passed,
+        "and 5% less data": audit(_served(repair, data, retrained)).passed,
     }
     return (
         f"{len(result.findings)} findings; {', '.join(f'{k} {v}' for k, v in passes.items())}; "

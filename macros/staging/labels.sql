@@ -31,16 +31,22 @@
 {# One row for each spelling in `relation`, with the commonest spelling of the same letters, whatever their case or
    width, with or without a full stop, and whether or not they were escaped for HTML. #}
 {% macro commonest_spellings(relation, column, weight='count(*)') -%}
-    {%- set narrow = 'translate(' ~ without_entities('lower(' ~ column ~ ')') ~ ", 'ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ０１２３４５６７８９', 'abcdefghijklmnopqrstuvwxyz0123456789')" -%}
+    {%- set narrow = 'translate(' ~ without_entities('accented') ~ ", 'ａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ０１２３４５６７８９', 'abcdefghijklmnopqrstuvwxyz0123456789')" -%}
     select
-        {{ column }} as spelling,
-        first_value({{ column }}) over (
+        spelling,
+        first_value(spelling) over (
             partition by {{ engine().case_folded % replace_pattern(narrow, '([^.])[.]$', '\\1') }}
-            order by {{ weight }} desc, {{ bytewise(column) }} asc
+            order by spelling_weight desc, {{ bytewise('spelling') }} asc
         ) as label
-    from {{ relation }}
-    where {{ column }} is not null
-    group by {{ column }}
+    from (
+        select
+            {{ column }} as spelling,
+            {{ weight }} as spelling_weight,
+            {{ with_accents('lower(' ~ column ~ ')') }} as accented
+        from {{ relation }}
+        where {{ column }} is not null
+        group by {{ column }}
+    ) as spellings
 {%- endmacro %}
 
 
@@ -50,6 +56,13 @@
     {% for character, names in {"'": 'apos|#0*39|#x27', '"': 'quot|#0*34|#x22', '<': 'lt', '>': 'gt', ' ': 'nbsp'}.items() %}
         {% set plain.text = replace_pattern(plain.text, '&(' ~ names ~ ');', character) %}
     {% endfor %}
+    {{ return(plain.text) }}
+{% endmacro %}
+
+
+{# &eacute; and its like. #}
+{% macro with_accents(text) %}
+    {% set plain = namespace(text=text) %}
     {% for name, accent in {
         'grave': '\u0300', 'acute': '\u0301', 'circ': '\u0302', 'tilde': '\u0303', 'uml': '\u0308', 'ring': '\u030a', 'cedil': '\u0327',
     }.items() %}

@@ -1,6 +1,10 @@
 -- The figures come from the repair's own audits, of its lists and of its base's. Their SQL is in macros/repair.sql.
 {% do runs_after('stg_audit__progress') %}
 
+with fits as (
+    {{ trained('fits') }}
+)
+
 select
     fits.experiment,
     fits.algorithm,
@@ -17,4 +21,4 @@ select
     account.ordering_pull,
     account.replaces_the_order
 from ({{ trained('account') }}) as account
-inner join ({{ trained('fits') }}) as fits on account.path = fits.account_path
+inner join fits on account.path = fits.account_path

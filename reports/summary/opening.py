@@ -70,7 +70,7 @@ def opening(audit: Audit, names_small_groups: bool = False) -> list[Line]:
         *scale.lines(audit, reason.about),
         *(scale.excused(audit) if audit.is_passed else []),
         *relevance.lines(audit, reason.about),
-        *(line for line in lines if line.label == "Next"),
+        *(line for line in lines if line.label == "Next" and line.text),
         *let_through,
     ]
 

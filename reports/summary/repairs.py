@@ -174,7 +174,7 @@ def what_would_help(audit: Audit, repair: Row) -> str:
         cause = (
             f"The candidates hold too little {wording.listed(lacking)}."
             if lacking
-            else ("It found no mix of the candidates that is right in every way at once.")
+            else "It found no mix of the candidates that is right in every way at once."
         )
         return f"{start} {cause} {_deeper(audit, repair)}"
     if kinds == {"evidence"}:

@@ -129,11 +129,8 @@ class Repair:
                 f"No candidate, such as {ids[0]!r}, is an item of this repair, such as "
                 f"{next(iter(self._catalog.places))!r}. Write the ids as the audit's items have them."
             )
-        offsets, tie_break, own = (
-            np.zeros((2, len(self._columns))),
-            0.0,
-            self._own_label(user_group),
-        )
+        offsets, tie_break = np.zeros((2, len(self._columns))), 0.0
+        own = self._own_label(user_group)
         for terms in self._groups.terms_of(user_group):
             offsets, tie_break = offsets + terms.offsets, max(tie_break, terms.tie_break)
         if self._has_pull:

@@ -257,7 +257,9 @@ def test_what_a_repair_cannot_reach_still_counts():
     assert set(fixed.checks.dropna(subset="gate_reason").check_name) == {"users_without_history"}
 
 
-@pytest.mark.parametrize("flaw", ["reversed_scores", "ties_at_the_cut", "history_follows_lists"])
+@pytest.mark.parametrize(
+    "flaw", ["reversed_scores", "ties_at_the_cut", "history_follows_lists", "unavailable_shown"]
+)
 def test_a_flaw_of_the_log_that_a_repair_would_hide_is_mended_first(flaw):
     model = Model()
     lists = model.candidates(2, power=2, depth=500).sample(frac=1, random_state=0)
@@ -266,10 +268,11 @@ def test_a_flaw_of_the_log_that_a_repair_would_hide_is_mended_first(flaw):
         earlier = model.interactions.assign(occurred_at=START - pd.Timedelta(days=9))
         model.interactions = pd.concat([earlier, clicks])
         lists["served_at"] = START - pd.Timedelta(days=1)
-    else:
+    elif flaw != "unavailable_shown":
         scores = -lists.score if flaw == "reversed_scores" else lists.score.round()
         lists = lists.assign(score=scores).drop(columns="rank")
-    result = model.audit(lists)
+    closed = [{"category": "Cars", "gender": "F"}] * (flaw == "unavailable_shown")
+    result = model.audit(lists, unavailable=closed)
     assert flaw in set(result.caveats.caveat) and "repair()" not in str(result)
     with pytest.raises(AuditError, match="would hide a flaw of the data"):
         result.repair()

@@ -291,12 +291,14 @@ signal.signal(2, signal.default_int_handler)
 result, calm = (bias_audit.audit(*sys.argv[1:], groups=["plan"]) for _ in range(2))
 endless = "select sum(hash(range)) from range(1000000000000)"
 for step in range(30):
+    # Python drops a Ctrl-C that lands in a finalizer, and a user would press it again.
+    (again := threading.Timer(10, os.kill, [os.getpid(), 2])).start()
     try:
         threading.Timer(0.01 + 0.003 * step, os.kill, [os.getpid(), 2]).start()
         [getattr(result, name) for name in result.tables if step % 3]
         result.query(endless)
     except KeyboardInterrupt:
-        pass
+        again.cancel()
 print(all(len(getattr(result, name)) == len(getattr(calm, name)) for name in calm.tables))
 """
     assert run([sys.executable, "-c", script, *files.values()]).endswith("True\n")

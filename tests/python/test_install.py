@@ -65,7 +65,7 @@ def test_init_runs_the_demo_and_writes_nothing_into_site_packages(wheel, tmp_pat
     run([commands / "dbt", "docs", "generate"], project)
     run([commands / "bias-audit", "refresh", project], tmp_path)
     count = "select count(distinct algorithm) from bias_disparity"
-    assert run([commands / "bias-audit", "query", count, project], tmp_path).split()[-1] == "11"
+    assert run([commands / "bias-audit", "query", count, project], tmp_path).split()[-1] == "12"
     assert files_of(tmp_path / "venv") == before
 
     pip_install(tmp_path / "old", "duckdb==1.2.0")
@@ -74,7 +74,7 @@ def test_init_runs_the_demo_and_writes_nothing_into_site_packages(wheel, tmp_pat
         f"print(duckdb.__version__, *audit.sql({count!r}).fetchone())"
     )
     audit = tmp_path / "output" / "audit.duckdb"
-    assert run([sys.executable, "-c", script, audit], PYTHONPATH=tmp_path / "old") == "1.2.0 11\n"
+    assert run([sys.executable, "-c", script, audit], PYTHONPATH=tmp_path / "old") == "1.2.0 12\n"
 
 
 def test_a_git_url_installs_the_very_files_of_the_wheel(clone, wheel, tmp_path):

@@ -32,7 +32,11 @@ def setting(audit: Audit, section: str, values: dict[str, Any], experiment: str 
 
 
 def flags(values: dict[str, str]) -> str:
-    return "add " + code(" ".join(f"--{key}={shlex.quote(value)}" for key, value in values.items()))
+    return "add " + code(_as_flags(values))
+
+
+def _as_flags(values: dict[str, str]) -> str:
+    return " ".join(f"--{key.replace('_', '-')}={shlex.quote(own)}" for key, own in values.items())
 
 
 def method_call(method: str, arguments: list[str], keywords: dict[str, str]) -> str:
@@ -51,8 +55,7 @@ def add_group(audit: Audit, experiment: str, group: list[str]) -> str:
 def accept(audit: Audit, entry: Row) -> str:
     """`entry` names a check, or what regressions have in common. The command adds their sizes itself."""
     if audit.caller == "project":
-        flags = (f"--{key.replace('_', '-')}={shlex.quote(value)}" for key, value in entry.items())
-        return "run " + code(f"bias-audit accept {' '.join(flags)} --reason=... --expires=30d")
+        return "run " + code(f"bias-audit accept {_as_flags(entry)} --reason=... --expires=30d")
     expires = f"{audit.clock_time + timedelta(30):%Y-%m-%d}"
     rows = [
         row

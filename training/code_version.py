@@ -2,22 +2,26 @@
 
 import hashlib
 import sys
+from importlib import import_module
 from importlib.metadata import packages_distributions, version
 from modulefinder import ModuleFinder
 from pathlib import Path
 
 from .recommenders import BUILT_IN, recommender_class
 
+# By their modules, since RecTools brings `implicit` under another name.
 _LIBRARIES = ("numpy", "scipy", "numba", "implicit")
 
 
 def code_fingerprint(type_name: str) -> str:
-    files, libraries = set(Path(__file__).parent.rglob("*.py")), list(_LIBRARIES)
+    files = set(Path(__file__).parent.rglob("*.py"))
+    versions = {(name, import_module(name).__version__) for name in _LIBRARIES}
     if type_name not in BUILT_IN:
         for name in {type_name.partition(":")[0], recommender_class(type_name).__module__}:
             files |= _source_files(name)
-            libraries += packages_distributions().get(name.partition(".")[0], [])
-    digest = hashlib.sha256(repr(sorted({(name, version(name)) for name in libraries})).encode())
+            libraries = packages_distributions().get(name.partition(".")[0], [])
+            versions |= {(library, version(library)) for library in libraries}
+    digest = hashlib.sha256(repr(sorted(versions)).encode())
     for file_digest in sorted(hashlib.sha256(file.read_bytes()).digest() for file in files):
         digest.update(file_digest)
     return digest.hexdigest()

@@ -93,11 +93,12 @@
 {% endmacro %}
 
 
-{# DuckDB would take the first file's columns for all. A log may gain a column, but files that disagree are refused. #}
+{# DuckDB would take the first file's columns for all. A log may gain a column, but files that disagree are refused.
+   A schema's first name is that of its root, which differs between writers. #}
 {% macro duckdb_columns_differ(files, key, needed) %}
     {% set shapes = run_query(
-        'select min(file_name), to_json(names) from (select file_name, list_sort(list(distinct lower(name))) as names '
-        ~ 'from parquet_schema(' ~ files ~ ') where column_id > 0 group by file_name) group by names order by len(names) desc, 1'
+        'select min(file_name), to_json(names) from (select file_name, list_sort(list_distinct(list(lower(name))[2:])) as names '
+        ~ 'from parquet_schema(' ~ files ~ ') group by file_name) group by names order by len(names) desc, 1'
     ) %}
     {% for shape in shapes[1:] if fromjson(shape[1]) | reject('in', fromjson(shapes[0][1])) | list %}
         {% do exceptions.raise_compiler_error(

@@ -57,3 +57,9 @@
         ~ oldest | join('.') ~ ' or later.'
     ) if [found[1] | int, found[2] | int] < oldest %}
 {% endmacro %}
+
+
+{# Dagster takes a test of several models for a check only if it names one. Otherwise it may skip the test. #}
+{% macro checked_asset(model) %}
+    {{ return({'dagster': {'ref': {'name': model, 'package': 'bias_audit'}}}) }}
+{% endmacro %}

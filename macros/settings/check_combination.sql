@@ -5,7 +5,8 @@
     {% elif target.type ~ '_engine' not in bias_audit %}
         {% do errors.append(
             'The target is ' ~ target.type ~ ', on which bias-audit has not been tested. Use a target of the type '
-            ~ 'duckdb, postgres or spark.'
+            ~ 'duckdb, postgres or spark. Or leave your logs where they are, and pass a sample of their users to '
+            ~ 'bias_audit.audit(): see "From a warehouse" in docs/samples.md.'
         ) %}
     {% endif %}
     {% do check_inputs(settings, errors) %}

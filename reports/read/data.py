@@ -294,6 +294,18 @@ class Audit:
             if row["status"] in CONFIRMED and row["verdict"] != "too_few_users"
         ]
 
+    @property
+    def problem_count(self) -> int:
+        """Those that are open and not accepted. Many small moves are a problem only where no large one is."""
+        stories = [r for r in self.stories if r["state"] == "open" and not r["is_accepted"]]
+        moving = {(row["experiment"], row["algorithm"], "moved_share") for row in stories}
+        faults = {
+            (row["experiment"], row["algorithm"], row["check_name"])
+            for row in self.measured_checks()
+            if row["status"] in CONFIRMED and not row["is_accepted"]
+        }
+        return len(stories) + len(faults - moving)
+
     def measured_checks(self) -> list[Row]:
         """Those about the system, and not about the data."""
         return [row for row in self.checks if row["check_name"] in SYSTEM_CHECKS]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -88,10 +89,14 @@ def memory_limit() -> int | None:
     setting = os.environ.get("BIAS_AUDIT_MEMORY")
     if not setting:
         return None
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([MGT]I?B)", setting.strip().upper())
-    if not match:
+    if (size := _bytes(setting)) is None:
         raise AuditError(f"BIAS_AUDIT_MEMORY is {setting!r}. Use a size with a unit, such as 4GB.")
-    return int(float(match[1]) * _UNIT_BYTES[match[2]])
+    return size
+
+
+def _bytes(size: str) -> int | None:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([MGT]I?B)", size.strip().upper())
+    return int(float(match[1]) * _UNIT_BYTES[match[2]]) if match else None
 
 
 def memory_budget() -> int:
@@ -106,6 +111,6 @@ def _allowance() -> tuple[int, int]:
 
     with duckdb.connect() as connection:
         [(threads, memory)] = connection.sql(
-            "select current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+            "select current_setting('threads'), current_setting('memory_limit')"
         ).fetchall()
-    return threads, memory
+    return threads, _bytes(memory) or sys.maxsize  # Petabytes, or no limit.

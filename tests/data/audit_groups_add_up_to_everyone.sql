@@ -1,5 +1,5 @@
 -- Every attribute of users must divide all of an experiment's users, and a missing one divides none.
-{{ config(enabled=audit_settings().is_enabled) }}
+{{ config(enabled=audit_settings().is_enabled, meta=checked_asset('cohorts')) }}
 
 with
 

@@ -1,5 +1,5 @@
 -- Fails when the policy is breached, with a row for each breach. The audit is still published.
-{{ config(enabled=audit_settings().is_enabled) }}
+{{ config(enabled=audit_settings().is_enabled, meta=checked_asset('gate')) }}
 {% do require_tests_to_fail(settings_of_the_run().policy) if execute %}
 
 {% for table, status in {'findings': 'status', 'algorithm_comparisons': 'verdict'}.items() %}

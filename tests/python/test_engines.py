@@ -39,6 +39,7 @@ from support.engines import (
 from support.librec import librec_variables
 from support.logs import Grocer
 from support.misreads import CASES, table_of
+from support.recipes import assert_a_sample_covers_the_whole
 from support.shelves import ITEMS, Shop
 
 pytestmark = pytest.mark.engines
@@ -276,6 +277,19 @@ def test_postgres_reads_a_value_as_duckdb_does(postgres, case):
         assert_read_rightly("postgres", run_query, case)
 
 
+@first_half
+def test_a_sample_that_postgres_draws_covers_the_whole_log(postgres):
+    import ibis
+
+    address = {"host": "127.0.0.1", "port": postgres["PGPORT"], "database": "postgres"}
+    with postgres_cursor(postgres) as cursor:
+        cursor.execute("create schema logs; set search_path = logs")
+        warehouse = ibis.postgres.connect(
+            user="auditor", password=PASSWORD, options="-c search_path=logs", **address
+        )
+        assert_a_sample_covers_the_whole(warehouse, partial(load_into_postgres, cursor))
+
+
 @pytest.fixture(scope="class")
 def spark(tmp_path_factory):
     from pyspark.sql import SparkSession
@@ -308,6 +322,31 @@ class TestSpark:
         pq.write_table(table_of(*CASES[case][:2]), tmp_path / "given.parquet")
         spark.read.parquet(str(tmp_path / "given.parquet")).createOrReplaceTempView("given")
         assert_read_rightly("spark", partial(rows_of, spark), case)
+
+    def test_a_sample_that_spark_draws_covers_the_whole_log(self, spark, tmp_path):
+        import ibis
+
+        def load(name, rows):
+            pq.write_table(rows, tmp_path / name)
+            spark.read.parquet(str(tmp_path / name)).createOrReplaceTempView(name)
+
+        assert_a_sample_covers_the_whole(ibis.pyspark.connect(spark), load)
+
+    def test_a_frame_is_an_input_and_its_times_stay_utc_in_any_zone(self, spark):
+        frame = spark.sql(
+            "select 9007199254740993L as user_id, array('a', 'b') as item_id, "
+            "timestamp '2026-07-01 23:30:00Z' as served_at"
+        )
+        spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+        try:
+            [row] = as_table(frame, "served_lists").to_pylist()
+        finally:
+            spark.conf.set("spark.sql.session.timeZone", "UTC")
+        assert row == {
+            "user_id": 2**53 + 1,
+            "item_id": ["a", "b"],
+            "served_at": pd.Timestamp("2026-07-01 23:30Z"),
+        }
 
     def test_times_need_a_session_in_utc(self, spark):
         def read(columns):

@@ -1,13 +1,23 @@
 """Outside the checkout, in clean environments. Uses the committed files."""
 
+import json
+import pickle
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 
+import bias_audit
+import pandas as pd
 import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.version import Version
 from support.builds import ROOT, run
+from support.compare import assert_same_audit, assert_same_rows
 from support.host import Host
+from support.recipes import beside
 
 pytestmark = pytest.mark.install
 
@@ -114,3 +124,53 @@ def test_a_user_with_no_home_trains_and_reports_from_a_read_only_install(wheel, 
     assert log.endswith(f"{tmp_path / 'site' / 'bias_audit' / '__init__.py'} 3\n")
     assert (tmp_path / "out" / "report.html").stat().st_uid == 54321
     assert "<img" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+def floors():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    return [
+        f"{own.name}=={Version(limit.version)}"
+        for own in map(Requirement, declared)
+        for limit in own.specifier
+        if limit.operator == ">="
+    ]
+
+
+def audit_in(commands, folder, settings):
+    """The call's result in that environment, with a report drawn from it."""
+    script = (
+        "import bias_audit, json, pickle, sys; result = bias_audit.audit(settings=json.loads(sys.argv[1])); "
+        "result.save_report('report.html'); pickle.dump(result, open('result.pickle', 'wb'))"
+    )
+    run([commands / "python", "-c", script, json.dumps(settings)], folder)
+    return pickle.loads((folder / "result.pickle").read_bytes())
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the floors have wheels for Python 3.11")
+def test_the_lowest_versions_give_the_same_figures_by_the_call_and_by_dbt(wheel, outside, tmp_path):
+    commands, tiny = beside(tmp_path / "venv", wheel, *floors()), outside("cases/tiny")
+    settings = yaml.safe_load((tiny / "vars.yml").read_text())
+    for name, entry in settings["audit_inputs"].items():
+        entry["path"] = str(tiny / f"{name}.csv")
+    run([commands / "bias-audit", "init", "project"], tmp_path)
+    settings["audit_policy"] = {"fail_on": "none"}
+    run([commands / "dbt", "build", "--vars", json.dumps(settings)], tmp_path / "project")
+    today, on_paper = bias_audit.audit(settings=settings), pd.read_csv(tiny / "expected.csv")
+    for lowest in (bias_audit.open(tmp_path / "output"), audit_in(commands, tmp_path, settings)):
+        assert_same_rows(on_paper.round(5), lowest.bias_disparity.round(5), "bias_disparity")
+        assert_same_audit(lowest, today, ["settings_json"])
+
+    # It trains every algorithm, and repairs one.
+    demo = {"audit_demo": {"users": 600, "items": 150}}
+    assert_same_audit(audit_in(commands, tmp_path, demo), bias_audit.audit(settings=demo))
+
+
+def test_a_model_of_rectools_is_audited_and_repaired_in_its_own_environment(wheel, tmp_path):
+    commands = beside(tmp_path / "venv", wheel, "rectools")
+    printed = run([commands / "python", ROOT / "examples" / "rectools_model.py"], tmp_path)
+    assert printed.startswith("Failed: ")
+    assert "After the repair:\nPassed: served_repaired" in printed
+
+    # RecTools overwrites `implicit` with a build of its own.
+    settings = {"audit_demo": {"users": 600, "items": 150}, "audit_algorithms": {"wrmf": {}}}
+    assert_same_audit(audit_in(commands, tmp_path, settings), bias_audit.audit(settings=settings))

@@ -505,6 +505,9 @@ models:
       - name: taste_slope
         data_type: *float
         description: As in taste_fit.
+      - name: worst_excess
+        data_type: *float
+        description: The largest absolute excess among those categories. Of a floor or a ceiling, only a miss counts.
 
   - name: taste_fit
     description: Does each person get their own taste, and not only the group's? One row per algorithm and group.

@@ -11,15 +11,21 @@ disparities as (
             as mean_absolute_excess_disparity,
         avg(case when cells.verdict != 'too_few_users' then abs(cells.bias_disparity) end)
             as mean_absolute_bias_disparity,
-        {{ count_if("verdict in ('amplified', 'dampened', 'introduced')") }} as flagged_category_count
+        {{ count_if("verdict in ('amplified', 'dampened', 'introduced')") }} as flagged_category_count,
+        max(case when cells.verdict != 'too_few_users' then {{ distance_of('cells') }} end) as worst_excess
     from {{ ref('bias_audit', 'bias_disparity') }} as cells
     group by {{ group | join(', ') }}
 )
 
 select
-    disparities.*,
+    disparities.{{ group | join(', disparities.') }},
+    disparities.user_count,
+    disparities.mean_absolute_excess_disparity,
+    disparities.mean_absolute_bias_disparity,
+    disparities.flagged_category_count,
     accuracy.ndcg,
-    taste_fit.taste_slope
+    taste_fit.taste_slope,
+    disparities.worst_excess
 from disparities
 left join {{ ref('bias_audit', 'accuracy') }} as accuracy on {{ same(group, 'disparities', 'accuracy') }}
 left join {{ ref('bias_audit', 'taste_fit') }} as taste_fit on {{ same(group, 'disparities', 'taste_fit') }}

@@ -39,7 +39,7 @@ def audit(
 ) -> Result:
     """Audit whether each group of users is shown what it chose. Writes no file and keeps no history.
 
-    Each input is a pandas, Polars or Arrow table, a DuckDB relation, or a path.
+    Each input is a path, or a table of pandas, Polars, DuckDB, Ibis, Spark, or anything with Arrow's stream interface.
 
     Args:
         interactions: What users chose: user_id and item_id, and perhaps rating, occurred_at and weight.

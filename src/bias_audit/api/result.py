@@ -14,6 +14,7 @@ from ..errors import AuditError
 from ..files import local_path, replacing
 from ..publishing.repairs import as_text, can_replace, repair_document
 from ..reports.read.data import Audit
+from ..reports.read.metrics import metrics
 from ..reports.summary import formats
 from ..reports.summary.summary import Summary
 from ..terms import Caller
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-# DuckDB makes several statements of a PIVOT. The transaction stops those that write.
+# A PIVOT is a MULTI, or in DuckDB 1 several statements with no text. The transaction stops those that write.
 _READING_STATEMENTS = {duckdb.StatementType.SELECT, duckdb.StatementType.MULTI}
 
 
@@ -93,6 +94,15 @@ class Result:
         with self._tables.in_use():
             return self._tables.marts.is_passed()
 
+    def __bool__(self) -> bool:
+        """As `passed`, so that `assert result` is a gate."""
+        return self.passed
+
+    def metrics(self) -> dict[str, float]:
+        """A few numbers under stable keys, for MLflow and its like. What could not be measured is left out."""
+        with self._tables.in_use():
+            return metrics(self._audit())
+
     def query(self, sql: str) -> "DataFrame":
         """Run a DuckDB query on the tables."""
         connection = self._tables.connection
@@ -100,7 +110,8 @@ class Result:
             for name in set(re.findall(r"\w+", sql.lower())) & set(self.tables):
                 self._tables.relation(name)
             try:
-                kinds = {statement.type for statement in connection.extract_statements(sql)}
+                parts = connection.extract_statements(sql)
+                kinds = {part.type for part in parts if part.query or part is parts[-1]}
                 if not kinds or kinds - _READING_STATEMENTS:
                     raise AuditError("A result is read-only. Use a query that selects.")
                 try:

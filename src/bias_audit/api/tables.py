@@ -17,7 +17,12 @@ from ..reports.read.data import Marts
 from ..sql_text import identifier
 from ..workspace import thread_count
 
-_AT_REST = "set threads = 1; set async_threads = 0"
+# DuckDB 2 has a second pool of threads.
+_AT_REST, _AWAKE = (
+    ("set threads = 1", "set threads = {}")
+    if duckdb.__version__.startswith("1.")
+    else ("set threads = 1; set async_threads = 0", "set threads = {}; reset async_threads")
+)
 
 
 class Tables:
@@ -46,7 +51,7 @@ class Tables:
     def in_use(self) -> Iterator[None]:
         with self._lock, reading(self._file) if self._file else nullcontext(), plain_errors():
             try:
-                self.connection.execute(f"set threads = {thread_count()}; reset async_threads")
+                self.connection.execute(_AWAKE.format(thread_count()))
                 yield
             finally:
                 with suppress(duckdb.Error):  # It would hide the error that broke the database.

@@ -30,7 +30,7 @@ def as_column(values: Any) -> Any:
     try:
         array = pa.array(values, from_pandas=True)
         kind = getattr(array.type, "value_type", array.type)
-        if not isinstance(kind, pa.BaseExtensionType) or array.type == pa.uuid():
+        if not isinstance(kind, pa.BaseExtensionType) or str(array.type) == "extension<arrow.uuid>":
             return array
     except (pa.ArrowException, OverflowError, TypeError):
         pass

@@ -30,8 +30,8 @@ def as_table(data: Any, argument: str, names: Collection[str] = (), label: str =
         "or a sparse matrix"
     )
     raise AuditError(
-        f"{argument} is a {type(data).__name__}. Pass a path, a pandas, Polars or Arrow table, a DuckDB "
-        f"relation, {shapes}."
+        f"{argument} is a {type(data).__name__}. Pass a path, a pandas table, anything with Arrow's stream "
+        f"interface (Polars, DuckDB, Ibis, Spark 4), {shapes}."
     )
 
 
@@ -60,7 +60,10 @@ def _columns(
         and all(isinstance(r, tuple | list) for r in data)
     ):
         return list(log_from_rows(data, argument).items())
-    data = data.collect() if hasattr(data, "collect_schema") and hasattr(data, "collect") else data
+    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # Polars' lazy frame.
+        data = data.collect()
+    elif hasattr(data, "toArrow"):  # Spark's frame, which has no stream in 4.0.
+        data = data.toArrow()
     if hasattr(data, "__arrow_c_stream__"):
         table = pa.table(data)
         return list(zip(table.column_names, table.columns, strict=True))

@@ -13,7 +13,7 @@ build: install
 
 install: .venv/.core
 
-settings: install
+settings: .venv/.dev
 	$(BIN)/python -m bias_audit.settings.generate
 
 test: .venv/.dev

@@ -9,7 +9,6 @@ import bias_audit
 import pytest
 from support.builds import BIN, ROOT, run
 from support.engines import INPUTS
-from support.host import Host
 from support.recipes import beside, recipe, write_shop
 
 
@@ -17,10 +16,10 @@ def code(heading):
     return recipe("recipes.md", heading)
 
 
-def write_project(folder, boost):
+def write_project(folder, boost, commands=BIN):
     write_shop(folder, boost)
     flags = [part for own in INPUTS for part in (f"--{own.replace('_', '-')}", f"{own}.csv")]
-    command = [BIN / "bias-audit", "check", *flags, "--group", "gender"]
+    command = [commands / "bias-audit", "check", *flags, "--group", "gender"]
     run([*command, "--write-project", "my_audit"], folder, int(boost > 1))
     settings = folder / "my_audit" / "dbt_project.yml"
     assert "first_run: baseline" in settings.read_text()
@@ -55,11 +54,8 @@ def test_mlflow_keeps_every_number_whatever_the_algorithm_is_called(tmp_path):
 @pytest.mark.install
 def test_dagster_runs_the_policy_as_a_check_though_another_is_deselected(tmp_path):
     commands = beside(tmp_path / "venv", ROOT, "dagster-dbt")
-    host = Host(tmp_path / "my_audit", commands=commands)
-    (host.folder / "models" / "findings.sql").unlink()
-    variables = json.loads(host.read("dbt_project.yml"))["vars"]
-    host.configure(variables=variables | {"audit_policy": {"fail_on": "any"}}).show(0, 2)
-    host.dbt("parse")
+    write_project(tmp_path, 3, commands)
+    run([commands / "dbt", "parse"], tmp_path / "my_audit")
     script = """
 other = next(key for key in bias_audit_models.check_keys if key.name != "audit_policy")
 selection = dg.AssetSelection.assets(bias_audit_models) - dg.AssetSelection.checks(other)
@@ -71,9 +67,9 @@ print(done.success, policy.passed, policy.asset_key.path[-1], other.name in chec
 """
     (tmp_path / "definitions.py").write_text(code("Dagster") + script)
     path = f"{commands}:{os.environ['PATH']}"
-    log = run([commands / "python", "definitions.py"], tmp_path, PATH=path)
+    log = run([commands / "python", "definitions.py"], tmp_path, PATH=path, TMPDIR=tmp_path)
     assert "\nFalse False gate False True\n" in log
-    assert host.nights() == ["new"]
+    assert len(bias_audit.open(tmp_path / "my_audit").audit_runs) == 1
 
 
 @pytest.mark.peers

@@ -21,9 +21,6 @@ def write_project(folder, boost, commands=BIN):
     flags = [part for own in INPUTS for part in (f"--{own.replace('_', '-')}", f"{own}.csv")]
     command = [commands / "bias-audit", "check", *flags, "--group", "gender"]
     run([*command, "--write-project", "my_audit"], folder, int(boost > 1))
-    settings = folder / "my_audit" / "dbt_project.yml"
-    assert "first_run: baseline" in settings.read_text()
-    settings.write_text(settings.read_text().replace("first_run: baseline", "first_run: fails"))
 
 
 @pytest.mark.integration

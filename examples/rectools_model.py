@@ -2,12 +2,12 @@
 
 import bias_audit
 from rectools.dataset import Dataset
-from rectools.models import PureSVDModel
+from rectools.models import EASEModel
 
 data = bias_audit.demo_data()
 chosen = data["interactions"].rename(columns={"occurred_at": "datetime"}).assign(weight=1)
 dataset = Dataset.construct(chosen)
-model = PureSVDModel(factors=8, random_state=0).fit(dataset)
+model = EASEModel().fit(dataset)
 
 # A hundred candidates for each user. The audit cuts them to ten; the repair may reach further.
 lists = model.recommend(chosen.user_id.unique(), dataset, k=100, filter_viewed=True)

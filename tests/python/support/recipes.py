@@ -29,13 +29,16 @@ def write_shop(folder, boost, algorithm="served"):
 
 
 def assert_a_sample_covers_the_whole(warehouse, load):
-    """`load` puts an Arrow table into the warehouse. The lists have ids of another type than the rest."""
+    """`load` puts an Arrow table into the warehouse. Ids are long, of two types, and sometimes missing."""
     shop = Shop(1, size=12_000)
     inputs = shop.inputs(shop.lists(boost=2, who="gender == 'F'"))
     whole = bias_audit.audit(**inputs, groups=["gender"])
+    for name in ("interactions", "items", "served_lists"):
+        inputs[name] = inputs[name].assign(item_id=inputs[name].item_id.astype("Int64") + 2**60)
     inputs["served_lists"] = inputs["served_lists"].astype({"user_id": str})
+    inputs["served_lists"].loc[9::5000, "item_id"] = None
     for name, rows in inputs.items():
-        load(name, pa.Table.from_pandas(rows, preserve_index=False))
+        load(name, pa.Table.from_pandas(rows, preserve_index=False).replace_schema_metadata())
     names = {}
     exec(recipe("samples.md", "From a warehouse"), names)
     sample = names["audit_a_sample"](warehouse, one_in=4)

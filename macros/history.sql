@@ -33,6 +33,11 @@
             'group_attribute': 'text', 'user_group': 'text', 'check_name': 'text', 'verdict': 'text',
             'status': 'text', 'distance': 'number', 'distance_low': 'number', 'distance_high': 'number',
         },
+        'audit_story_history': {
+            'run_id': 'text', 'run_at': 'time', 'experiment': 'text', 'algorithm': 'text',
+            'group_attribute': 'text', 'user_group': 'text', 'category': 'text', 'story_id': 'text',
+            'is_subject': 'flag', 'direction': 'text', 'state': 'text', 'found_as': 'text', 'first_day': 'time',
+        },
     }[table]) }}
 {% endmacro %}
 

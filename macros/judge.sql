@@ -30,7 +30,7 @@
    Most figures end at 1 or at -1, so for them half of the way there is enough. #}
 {% macro matching_entries(results) -%}
     select
-        matched.check_name, matched.place_key, matched.is_doubt_lifted, matched.reason, matched.expires,
+        matched.check_name, matched.place_key, matched.is_doubt_lifted, matched.reason, matched.expires, matched.excess,
         coalesce(matched.excess, matched.accepted_share) is null as is_unsized,
         coalesce(
             matched.excess * matched.estimate < 0

@@ -8,36 +8,43 @@
 {%- endmacro %}
 
 
-{# Such as "gender F and age young". #}
-{% macro labels_in_words(cell, settings) -%}
+{# A name of the user's own, in quotation marks, so that it does not read as one of our words. #}
+{% macro marked(label) -%}
+    '“' || {{ isolated(label) }} || '”'
+{%- endmacro %}
+
+
+{# Such as: gender “F” and age “young”. `link` is the SQL of what stands between an attribute and its label. #}
+{% macro labels_in_words(cell, settings, link="' '") -%}
+    {%- set named = settings.experiments.values() | sum('groups', []) | map('join', '+') | map('list') | map('select', '==', '+') | map('list') | map('length') -%}
     case
-    {%- for attribute in settings.experiments.values() | sum('groups', []) | map('join', '+') | unique(case_sensitive=true) if '+' in attribute %}
-        {%- set names = attribute.split('+') %}
-        when
-            {{ cell }}.group_attribute = {{ text_literal(attribute) }}
-            and {{ matches(cell ~ '.user_group', (['[^+]*'] * names | length) | join('[+]')) }}
-            then {% for name in names %}
-                {{ "|| ' and ' ||" if not loop.first }} {{ isolated(text_literal(name)) }} || ' '
-                || {{ isolated("split_part(%s.user_group, '+', %d)" % (cell, loop.index)) }}
+    {%- for count in ([1] + named | list) | unique if count %}
+        {%- set pattern = (['[^+]*'] * (count + 1)) | join('[+]') %}
+        when {{ matches(cell ~ '.group_attribute', pattern) }} and {{ matches(cell ~ '.user_group', pattern) }}
+            then {% for part in range(1, count + 2) %}
+                {{ "|| ' and ' ||" if not loop.first }} {{ isolated("split_part(%s.group_attribute, '+', %d)" % (cell, part)) }}
+                || {{ link }} || {{ marked("split_part(%s.user_group, '+', %d)" % (cell, part)) }}
             {%- endfor %}
     {%- endfor %}
-        when true then {{ isolated(cell ~ '.group_attribute') }} || ' ' || {{ isolated(cell ~ '.user_group') }}
+        else {{ isolated(cell ~ '.group_attribute') }} || {{ link }} || {{ marked(cell ~ '.user_group') }}
     end
 {%- endmacro %}
 
 
-{# A finding in one sentence, which every summary shows as it is. The last two arguments are SQL. #}
-{% macro headline_of(cell, settings, is_of_lists, has_closed_categories) -%}
-    {%- set category, expected = isolated(cell ~ '.category'), cell ~ '.expected_preference_ratio' -%}
+{# A finding in one sentence, which the reports word alike. The last two arguments are SQL. #}
+{% macro headline_of(cell, settings, is_of_lists, is_closed) -%}
+    {%- set category, expected = marked(cell ~ '.category'), cell ~ '.expected_preference_ratio' -%}
     {%- set moved = 'abs(%s.output_preference_ratio - %s)' % (cell, expected) -%}
     {#- A gap calls for decimals beside a target, and elsewhere if it is a twentieth of what was expected. -#}
     {%- set gap = "case when %s < 1e-9 or (%s.yardstick in ('history', 'catalog') and %s < %s / 20) then 1 else %s end"
         % (moved, cell, moved, expected, moved) -%}
-    {%- set system = isolated(cell ~ '.algorithm')
-        ~ (" || ' in ' || " ~ isolated(cell ~ '.experiment') if settings.experiments | length > 1) -%}
+    {%- set system = marked(cell ~ '.algorithm')
+        ~ (" || ' in ' || " ~ marked(cell ~ '.experiment') if settings.experiments | length > 1) -%}
     case
         when {{ cell }}.group_attribute = 'all' then 'Across all users'
-        else 'For users ' || case when {{ is_of_lists }} then 'of the lists ' else '' end || 'with ' || {{ labels_in_words(cell, settings) }}
+        else
+            case when {{ is_of_lists }} then 'For lists where ' else 'For users with ' end
+            || {{ labels_in_words(cell, settings, "case when %s then ' is ' else ' ' end" % is_of_lists) }}
     end || ', ' || case
         {#- `own`, `true` and `under 1980` alone do not say of what. #}
         {%- for name, experiment in settings.experiments.items() if experiment.own_column %}
@@ -61,8 +68,9 @@
             when {{ cell }}.yardstick in ('history', 'catalog')
                 then 'and ' || {{ rounded_percent(expected, gap) }} || case
                     when {{ cell }}.yardstick = 'catalog' then ' of the catalogue'
-                    when {{ has_closed_categories }} then ' of what they chose and could be shown'
-                    else ' of what they chose'
+                    else
+                        case when {{ is_of_lists }} then ' of what their users chose' else ' of what they chose' end
+                        || case when {{ is_closed }} then ' and could be shown' else '' end
                 end
             else
                 'against a target of ' || coalesce(replace(nullif({{ cell }}.yardstick, 'target'), '_', ' ') || ' ', '')
@@ -74,7 +82,7 @@
 
 {# A cell's excess in the audit, and under a variant. #}
 {% macro both_excesses(cell) -%}
-    {{ isolated(cell ~ '.category') }}
+    {{ marked(cell ~ '.category') }}
     || coalesce(' is off by ' || {{ signed_percent(cell ~ '.main_excess_disparity') }}, ' is expected in no slot') || case
         when {{ cell }}.group_attribute = 'all' then ' for everyone'
         else ' for users with ' || {{ labels_in_words(cell, audit_settings()) }}
@@ -112,12 +120,19 @@
 {%- endmacro %}
 
 
-{# One of the judge's rows with its size, as in "Horror for users with gender F under live (+95%)". #}
+{# One of the judge's rows with its size, as in: “Horror” for users with gender “F” under “live” (+95%). #}
 {% macro accepted_in_words(row) -%}
-    coalesce({{ isolated(row ~ '.category') }}, {{ row }}.check_name)
+    coalesce({{ marked(row ~ '.category') }}, {{ row }}.check_name)
     || case when {{ row }}.user_group = 'all' then '' else ' for users with ' || {{ labels_in_words(row, audit_settings()) }} end
-    || ' under ' || {{ isolated(row ~ '.algorithm') }} || coalesce(
+    || ' under ' || {{ marked(row ~ '.algorithm') }} || coalesce(
         ' (' || {{ signed_percent(row ~ '.estimate') }} || ')',
         ' (' || substring({{ signed_percent(row ~ '.share_change') }}, 2) || ' of the slots)', ''
     )
+{%- endmacro %}
+
+
+{# Those in which some users chose what they cannot be shown. #}
+{% macro closed_experiments() -%}
+    select distinct experiment from {{ ref('bias_audit', 'int_audit__left_out') }}
+    where problem = 'choice_unavailable' and case_count > 0
 {%- endmacro %}

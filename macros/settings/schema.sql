@@ -81,5 +81,5 @@
 "gate_reasons": ["breach", "logs_too_old", "nothing_judged", "all_clear_withheld", "input_shrank", "not_enough_evidence"],
 "clearly_more": 1.25,
 "format_version": 2,
-"stored_tables": {"audit_runs": "int_audit__run", "audit_history": "int_audit__cell_history", "audit_check_history": "int_audit__check_history"}
+"stored_tables": {"audit_runs": "int_audit__run", "audit_history": "int_audit__cell_history", "audit_check_history": "int_audit__check_history", "audit_story_history": "int_audit__story_history"}
 }{% endset %}{{ return(fromjson(text)) }}{% endmacro %}

@@ -185,7 +185,7 @@ models:
         description: The caveats that bear on it, parted by commas; null if none.
       - name: story_id
         data_type: string
-        description: The story that it is part of.
+        description: The problem that it belongs to.
       - name: is_due_to_settings
         data_type: boolean
         description: Whether a change of settings, and not of the data, made it new, worsened or resolved.
@@ -197,12 +197,16 @@ models:
         description: As in bias_disparity. Null for a cell that is no longer measured.
       - name: headline
         data_type: string
-        description: The finding in one sentence, as every summary gives it.
+        description: The finding in one sentence.
+      - &accepted_excess
+        name: accepted_excess
+        data_type: *float
+        description: The size at which it was accepted, if an acceptance names it and has one.
 
   - name: stories
     description: >
-      Which findings are one fact? One row per story. Its group and category are those of the finding
-      that leads it.
+      What is there to fix? One row per problem. Its group and category are those of its subject, which is the
+      slice and category that explain the rest of it.
     config: *mart
     data_tests:
       - bias_audit.unique_key:
@@ -211,19 +215,19 @@ models:
     columns:
       - name: story_id
         data_type: string
-        description: Stays the same between runs while the same move leads the story.
+        description: Stays the same from the run that opens the problem to the run that resolves it.
       - name: rank
         data_type: integer
-        description: 1 matters most. Open stories that are not accepted come first, by impact.
+        description: 1 matters most. Open problems that are not accepted come first, by impact.
       - name: headline
         data_type: string
-        description: That of the finding that it is told by, which is its lead or, if the cause is `group`, that group's.
+        description: Its subject in one sentence.
       - name: finding_count
         data_type: bigint
         description: How many findings it gathers.
       - name: user_count
         data_type: bigint
-        description: How many users they reach, under the attribute that reaches most.
+        description: How many users its subject rests on.
       - *experiment
       - *algorithm
       - *group_attribute
@@ -240,16 +244,44 @@ models:
         description: One of everyone, taste_mix, group and unclear; null unless it is open.
       - name: impact
         data_type: *float
-        description: Users times the share of their slots that moved.
+        description: All the system's users, times the share of its slots that the subject moves while it lasts.
       - name: new_count
         data_type: bigint
-        description: How many of its findings are new or worsened.
+        description: How many of its findings, splits and changes are new or worsened.
       - name: is_breach
         data_type: boolean
         description: Whether any of them fails audit_policy.fail_on.
       - name: is_accepted
         data_type: boolean
-        description: Whether all of them are accepted.
+        description: Whether its subject is accepted, and none of them fails.
+      - name: first_day
+        data_type: date
+        description: The day on which it began, if this log or an earlier one shows that.
+      - name: last_day
+        data_type: date
+        description: The last day before it ended, or fell by over half, if this log shows that.
+      - name: excess_within
+        data_type: *float
+        description: Its subject's excess on those days. Null unless this log shows a change.
+      - name: excess_outside
+        data_type: *float
+        description: That on the log's other days.
+      - name: found_as
+        data_type: string
+        description: How its subject was found; one of disparity, regression, hidden_split, recent_change and spike.
+      - name: is_worse_than_baseline
+        data_type: boolean
+        description: Whether its subject is clearly worse than under the algorithm named in compare_to.
+      - name: accepted_reason
+        data_type: string
+        description: The reason of the acceptance that names its subject.
+      - name: accepted_until
+        data_type: timestamp
+        description: When that entry expires, in UTC.
+      - *accepted_excess
+      - name: is_of_lists
+        data_type: boolean
+        description: Whether a column of the lists takes part in its slice.
 
   - name: checks
     description: >
@@ -291,6 +323,7 @@ models:
       - name: gate_reason
         data_type: string
         description: How it fails the gate, as in gate.reason; null if it does not.
+      - *accepted_excess
 
   - name: group_evidence
     description: >
@@ -369,10 +402,16 @@ models:
       - name: shortfall
         data_type: string
         description: >
+          What raises the check unserved_group, if anything. One of shorter_lists, empty_lists and fewer_slots.
       - name: list_size
         data_type: *float
         description: How many items a list holds within list_length, on average over the served users.
-          What raises the check unserved_group, if anything. One of shorter_lists, empty_lists and fewer_slots.
+      - name: first_served_at
+        data_type: timestamp
+        description: When its earliest audited list was served, in UTC. Null if the lists have no times.
+      - name: last_served_at
+        data_type: timestamp
+        description: When its latest one was.
 
   - name: gate
     description: Does the audit pass its policy? One row per experiment.
@@ -527,6 +566,37 @@ models:
       - *distance_low
       - *distance_high
 
+  - name: audit_story_history
+    description: >
+      What belonged to each problem? One row per run, algorithm, group and category that was off; it only grows.
+    config: {<<: *enabled, access: public}
+    columns:
+      - *run_id
+      - *run_at
+      - *experiment
+      - *algorithm
+      - *group_attribute
+      - *user_group
+      - *category
+      - name: story_id
+        data_type: string
+        description: The problem, as in stories.
+      - name: is_subject
+        data_type: boolean
+        description: Whether the problem is named after this row.
+      - name: direction
+        data_type: string
+        description: Whether the category goes up or down here.
+      - name: state
+        data_type: string
+        description: One of open, pending and unconfirmed.
+      - name: found_as
+        data_type: string
+        description: As in stories.
+      - name: first_day
+        data_type: timestamp
+        description: The start of the problem's first day, if that is known.
+
   - name: algorithm_comparisons
     description: >
       Is an algorithm better or worse than the one named in compare_to? One row per other algorithm,
@@ -617,7 +687,25 @@ models:
     description: Internal. Every check's rows, with their statuses and acceptances, and how each fails the gate.
     config: *enabled
   - name: int_audit__story_members
-    description: Internal. Each finding's story.
+    description: Internal. What belongs to each problem.
+    config: *enabled
+  - name: int_audit__sightings
+    description: Internal. Each category that is clearly off in some slice.
+    config: *enabled
+  - name: int_audit__shared_items
+    description: Internal. How much of one category lies in another.
+    config: *enabled
+  - name: int_audit__gathered
+    description: Internal. Each sighting, with the one that explains it.
+    config: *enabled
+  - name: int_audit__split_periods
+    description: Internal. When each hidden split that heads a problem began.
+    config: *enabled
+  - name: int_audit__story_days
+    description: Internal. The days of each problem.
+    config: *enabled
+  - name: int_audit__story_history
+    description: Internal. This run's rows of audit_story_history.
     config: *enabled
   - name: int_audit__cell_history
     description: Internal. This run's rows of audit_history.

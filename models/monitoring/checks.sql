@@ -15,6 +15,7 @@ select
     is_accepted,
     accepted_reason,
     accepted_until,
-    gate_reason
+    gate_reason,
+    accepted_excess
 from {{ ref('bias_audit', 'int_audit__check_history') }}
 where status is not null

@@ -31,6 +31,7 @@ findings as (
         judged.is_accepted,
         judged.accepted_reason,
         judged.accepted_until,
+        judged.accepted_excess,
         judged.gate_reason is not null as is_breach,
         experiments.period_start,
         experiments.period_end,
@@ -65,8 +66,7 @@ findings as (
 ),
 
 closed as (
-    select distinct experiment from {{ ref('bias_audit', 'int_audit__left_out') }}
-    where problem = 'choice_unavailable' and case_count > 0
+    {{ closed_experiments() }}
 )
 
 select

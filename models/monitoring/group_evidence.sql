@@ -52,7 +52,9 @@ select
         coalesce(account.{{ reason }}_slot_count, 0) as {{ reason }}_slot_count,
     {% endfor %}
     case when shortfalls.verdict = 'raised' then shortfalls.shortfall end as shortfall,
-    {{ ratio('account.size_total', 'account.served_user_count') }} as list_size
+    {{ ratio('account.size_total', 'account.served_user_count') }} as list_size,
+    account.first_served_at,
+    account.last_served_at
 from listed
 left join evidence on {{ same(group, 'listed', 'evidence') }}
 left join account on {{ same(group, 'listed', 'account') }}

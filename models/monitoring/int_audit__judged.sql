@@ -82,6 +82,7 @@ accepted as (
         results.*,
         entries.reason as accepted_reason,
         entries.expires as accepted_until,
+        entries.excess as accepted_excess,
         coalesce(entries.expires >= settings.run_at, false) as is_in_date,
         coalesce(entries.is_outgrown, false) as is_outgrown,
         coalesce(entries.is_unsized, false) as is_unsized
@@ -305,6 +306,7 @@ select
     is_accepted,
     accepted_reason,
     accepted_until,
+    accepted_excess,
     has_outgrown_acceptance,
     coalesce(is_against_policy and fails_as is not null and is_accepted and is_unsized, false)
         as is_accepted_at_any_size,

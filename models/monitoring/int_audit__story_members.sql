@@ -1,87 +1,132 @@
--- Gathers findings that are one fact. A move is a category going one way under one algorithm, in
--- whichever groups. A move joins the strongest opposite move in the group that it hits hardest, since
--- what one category gains, others lose.
-{% set system = ['experiment', 'algorithm', 'state'] %}
-{% set move = system + ['category', 'direction'] %}
+-- Each sighting and each closed finding, with the id of its problem. A problem keeps its id from run to run.
+{% set cell = of_a_group() + ['category'] %}
+{% set flags = ['is_worse_than_baseline', 'is_breach', 'is_new', 'is_accepted'] %}
+{% set acceptance = ['accepted_reason', 'accepted_until', 'accepted_excess'] %}
 
 with
 
-findings as (
-    select
-        findings.{{ (of_a_group() + ['category', 'direction']) | join(', findings.') }},
-        experiments.own_column,
-        case when findings.status in ('resolved', 'unconfirmed', 'pending') then findings.status else 'open' end
-            as state,
-        -- Rounded, so that figures that are equal on paper tie on every engine.
-        floor(1e6 * coalesce(cells.impact, 0) + 0.5) as rounded_impact
-    from {{ ref('bias_audit', 'int_audit__judged') }} as findings
-    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
-        on findings.experiment = experiments.experiment
-    left join {{ ref('bias_audit', 'bias_disparity') }} as cells on {{ same_mart_cell('findings', 'cells') }}
-    where findings.check_name = 'disparity' and findings.status is not null
+live as (select * from {{ ref('bias_audit', 'int_audit__gathered') }}),
+
+judged as (select * from {{ ref('bias_audit', 'int_audit__judged') }}),
+
+earlier as (
+    {{ earlier_members() }}
 ),
 
--- Of two sides of one trade, the gain is told first, and a known category before (unknown). One's own comes
--- before the other.
-moves as (
-    select
-        {{ move | join(', ') }},
-        row_number() over (
-            order by
-                max(rounded_impact)
-                * case
-                    when category = '(unknown)' or (category = 'other' and count(own_column) > 0) then 2
-                    when direction = 'up' then 5
-                    else 4
-                end desc,
-                {{ bytewise('experiment') }} asc, {{ bytewise('algorithm') }} asc, {{ bytewise('state') }} asc,
-                {{ bytewise('category') }} asc, {{ bytewise('direction') }} asc
-        ) as move_rank
-    from findings
-    group by {{ move | join(', ') }}
-),
-
-placed as (
-    select
-        findings.*,
-        moves.move_rank,
-        {% for direction in ['up', 'down'] %}
-            min(case when findings.direction = '{{ direction }}' then moves.move_rank end) over (
-                partition by findings.{{ system | join(', findings.') }}, findings.group_attribute, findings.user_group
-            ) as strongest_{{ direction }},
-        {% endfor %}
-        row_number() over (
-            partition by moves.move_rank
-            order by
-                findings.rounded_impact desc,
-                {{ bytewise('findings.group_attribute') }} asc, {{ bytewise('findings.user_group') }} asc
-        ) as place
-    from findings
-    inner join moves on {{ same(move, 'findings', 'moves') }}
-),
-
+-- A problem goes on where its own category is still off the same way, in a slice that it had.
 links as (
     select
-        move_rank,
-        least(move_rank, case when direction = 'up' then strongest_down else strongest_up end) as parent_rank
-    from placed
-    where place = 1
+        heads.place_key as head_key,
+        earlier.story_id,
+        {{ count_if('earlier.is_subject and live.place_key = heads.place_key') }} * 1000000
+        + {{ count_if('earlier.is_subject') }} * 1000 + count(*) as strength
+    from live
+    inner join live as heads on live.head_key = heads.place_key and {{ same(['category', 'direction'], 'live', 'heads') }}
+    inner join earlier on {{ same(['place_key', 'direction'], 'live', 'earlier') }}
+    inner join earlier as subjects
+        on {{ same(['story_id', 'category', 'direction'], 'earlier', 'subjects') }} and subjects.is_subject
+    group by heads.place_key, earlier.story_id
 ),
 
--- A move that is more than two links from the head of its chain is a fact of its own.
-heads as (
+inherited as (
+    select * from (
+        select
+            *,
+            row_number() over (partition by head_key order by strength desc, story_id asc) as head_place,
+            row_number() over (partition by story_id order by strength desc, {{ bytewise('head_key') }} asc)
+                as story_place
+        from links
+    ) as placed
+    where head_place = 1 and story_place = 1
+),
+
+-- A new id must not be one that an earlier problem still has.
+named as (
     select
-        links.move_rank,
-        case when tops.parent_rank = tops.move_rank then tops.move_rank else links.move_rank end as head_rank
-    from links
-    inner join links as parents on links.parent_rank = parents.move_rank
-    inner join links as tops on parents.parent_rank = tops.move_rank
+        live.*,
+        coalesce(inherited.story_id, substring(md5(
+            live.head_key || heads.direction || case when taken.story_id is null then '' else taken.run_id end
+        ), 1, 12)) as story_id
+    from live
+    inner join live as heads on live.head_key = heads.place_key
+    left join inherited on live.head_key = inherited.head_key
+    left join earlier as taken
+        on taken.story_id = substring(md5(live.head_key || heads.direction), 1, 12) and taken.is_subject
+),
+
+closed as (
+    select
+        judged.{{ (cell + ['place_key', 'direction', 'status']) | join(', judged.') }},
+        judged.check_name as found_as,
+        judged.gate_reason,
+        judged.{{ (['is_accepted'] + acceptance) | join(', judged.') }}
+    from judged
+    where judged.check_name = 'disparity' and judged.status in ('resolved', 'unconfirmed')
+
+    -- A search has a status only for a whole attribute or group, which may still be raised for another problem.
+    union all
+    select
+        earlier.{{ (cell + ['place_key', 'direction']) | join(', earlier.') }},
+        case when judged.status = 'unconfirmed' then judged.status else 'resolved' end as status,
+        earlier.found_as,
+        null as gate_reason,
+        judged.{{ (['is_accepted'] + acceptance) | join(', judged.') }}
+    from earlier
+    inner join judged on {{ is_judged_by('earlier', 'judged') }} and judged.category is null
+    where earlier.is_subject and earlier.state != 'pending' and judged.status is not null
+),
+
+-- A closed row stays with its problem, or with the one that has taken over that problem's subject.
+returned as (
+    select
+        closed.*,
+        coalesce(
+            case when inherited.story_id is null then successors.story_id end, earlier.story_id,
+            substring(md5(concat_ws('|', closed.experiment, closed.algorithm, closed.category, closed.direction)), 1, 12)
+        ) as story_id,
+        coalesce(earlier.is_subject, false) as was_subject,
+        row_number() over (partition by closed.place_key order by closed.found_as) as place
+    from closed
+    left join live on closed.place_key = live.place_key and live.state != 'resolved'
+    left join earlier on closed.place_key = earlier.place_key
+    left join inherited on earlier.story_id = inherited.story_id
+    left join earlier as subjects on earlier.story_id = subjects.story_id and subjects.is_subject
+    left join named as successors on subjects.place_key = successors.place_key
+    where live.place_key is null
+),
+
+members as (
+    select
+        named.{{ (cell + ['place_key', 'story_id', 'direction', 'state', 'found_as'] + flags + acceptance) | join(', named.') }},
+        named.slot_share,
+        named.share_change,
+        named.period_share,
+        case when named.place_key = named.head_key then 1 else 3 end as claim
+    from named
+    left join returned on named.place_key = returned.place_key and returned.place = 1
+    where returned.place_key is null
+
+    union all
+    select
+        {{ (cell + ['place_key', 'story_id', 'direction']) | join(', ') }},
+        status as state,
+        found_as,
+        false as is_worse_than_baseline,
+        gate_reason is not null as is_breach,
+        false as is_new,
+        {{ (['is_accepted'] + acceptance) | join(', ') }},
+        null as slot_share,
+        null as share_change,
+        null as period_share,
+        case when was_subject then 2 else 4 end as claim
+    from returned
+    where place = 1
 )
 
 select
-    placed.*,
-    substring(md5(concat_ws('|', leading_move.{{ move | join(', leading_move.') }})), 1, 12) as story_id,
-    placed.move_rank = leading_move.move_rank as is_leading_move
-from placed
-inner join heads on placed.move_rank = heads.move_rank
-inner join moves as leading_move on heads.head_rank = leading_move.move_rank
+    *,
+    row_number() over (
+        partition by story_id
+        order by claim asc, case when group_attribute = 'all' then 1 else 2 end asc, {{ bytewise('place_key') }} asc
+    ) = 1 as is_subject
+from members

@@ -21,3 +21,4 @@ class Block:
     pictures: list[Picture] = field(default_factory=list)
     is_folded: bool = True
     """Whether the table waits behind a click."""
+    is_in_contents: bool = False

@@ -94,6 +94,7 @@ class Experiment(Section):
             return
         yield from simulation.drift(self)
         yield from listings.comparisons(audit, name)
+        yield from listings.repairs(audit, name)
         yield from listings.findings(audit, name)
         yield from listings.unjudged(audit, name)
         yield from self._trend()
@@ -174,7 +175,8 @@ class Experiment(Section):
             f"Red is more than expected, and blue is less. A number marks an excess that {marked}. Not all of these "
             "are findings, which must be beyond doubt and large enough to matter. +20 is 20% more, ×20 is twenty times "
             "as much, and ∞ was not expected at all. A hatched square has too few users."
-            + " A floor or a ceiling that is met has no colour." * self.has_bounds
+            + " Only a miss of a floor or a ceiling has a colour. A square with none may be met, or inconclusive."
+            * self.has_bounds
             + note,
             table(
                 "bias_disparity",
@@ -196,7 +198,7 @@ class Experiment(Section):
             alt = f"Excess disparities with intervals, from {wording.interval(least, most)}."
             yield Block(
                 "How sure is each disparity?",
-                f"The {wording.counted(len(cells), 'cell')} in which most users' slots moved.",
+                f"The {wording.counted(len(cells), 'result')} in which most users' slots moved.",
                 table("bias_disparity", cells, f"{EXCESS_COLUMNS} q_value verdict"),
                 [self.picture(figure, "intervals", title, alt)],
             )
@@ -217,7 +219,8 @@ class Experiment(Section):
         scored = [row for row in rows if group_of(row) in groups and row.get("ndcg") is not None]
         if self.selection.groups:
             scored = [
-                {**row, "algorithm": f"{row['algorithm']} · {wording.group(row)}"} for row in scored
+                {**row, "algorithm": f"{row['algorithm']} · {wording.group_name(*group_of(row))}"}
+                for row in scored
             ]
         columns = "algorithm group mean_absolute_excess_disparity slope miscalibration"
         columns += " coverage_share gini long_tail_share popularity_lift"
@@ -266,13 +269,14 @@ class Experiment(Section):
             if self.yardstick != "history":
                 columns = columns.replace("slope miscalibration", "")
             yield Block(
-                f"Repairing {wording.name(rows[0]['base'])} with {wording.name(algorithm)}",
+                f"Repairing {wording.marked(rows[0]['base'])} with {wording.marked(algorithm)}",
                 text,
                 table("mitigation_tradeoffs", rows, columns),
                 self.shown_if(
                     number <= _MOST_TRADEOFFS,
                     map(self.picture, [figure], [f"tradeoff-{number}"], [title], [alt]),
                 ),
+                is_in_contents=True,
             )
 
     def _facets(self) -> tuple[list[Row], str]:
@@ -334,7 +338,8 @@ class Experiment(Section):
         )
         if self.selection.groups:
             rows = [
-                {**row, "algorithm": f"{row['algorithm']} · {wording.group(row)}"} for row in rows
+                {**row, "algorithm": f"{row['algorithm']} · {wording.group_name(*group_of(row))}"}
+                for row in rows
             ]
         categories = distinct(cell["category"] for cell in self.cells)
         place = {category: position for position, category in enumerate(categories)}
@@ -379,6 +384,7 @@ class Experiment(Section):
                     "algorithm group category time excess_disparity excess_interval verdict",
                 ),
                 [self.picture(figure, "trend", "excess over time", alt)],
+                is_in_contents=True,
             )
 
 

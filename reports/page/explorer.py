@@ -5,11 +5,11 @@ import gzip
 import json
 from typing import Any
 
-from ..read.data import BY_IMPACT, CELL, Audit
+from ..read.data import BOUNDS, BY_IMPACT, CELL, Audit
 from ..text import wording
 
 MOST_CELLS = 300_000
-_LABELS = ("experiment", "algorithm", "group", "category", "verdict", "status", "story")
+_LABELS = ("experiment", "algorithm", "group", "category", "verdict", "status", "story", "bound")
 
 
 def packed_cells(audit: Audit) -> tuple[str, int]:
@@ -27,17 +27,24 @@ def packed_cells(audit: Audit) -> tuple[str, int]:
         cells.order(f"{BY_IMPACT}, {', '.join(CELL)}").limit(MOST_CELLS).order(", ".join(CELL))
     )
     chosen = largest.select(
-        """experiment, algorithm, (group_attribute, user_group) as "group", category,
+        f"""experiment, algorithm, (group_attribute, user_group) as "group", category,
         replace(verdict, '_', ' ') as verdict, coalesce(status, '') as status, coalesce(story, '') as story,
-        user_count as users, round(100 * impact)::bigint as size,
+        user_count as users, impact as size,
         excess_disparity as excess, excess_ci_low as low, excess_ci_high as high,
-        expected_preference_ratio as chosen, output_preference_ratio as shown, yardstick"""
+        expected_preference_ratio as chosen, output_preference_ratio as shown, yardstick,
+        case when yardstick in {BOUNDS} then replace(yardstick, '_', ' ') || ' ' else '' end as bound"""
     )
     rows = chosen.fetchall()
     columns: dict[str, Any] = {
         name: [row[i] for row in rows] for i, name in enumerate(chosen.columns)
     }
 
+    # The download is not rounded, beyond the last digits, which differ between engines.
+    exact = {
+        name: [None if value is None else round(value, 12) for value in columns[name]]
+        for name in ("chosen", "shown", "excess", "low", "high", "size")
+    }
+    columns["size"] = [round(100 * size) for size in exact["size"]]
     # Figures are rounded here, once, as the rest of the page has them: shares in millionths, and changes in percent.
     gaps = list(map(wording.gap_of, columns["chosen"], columns["shown"], columns.pop("yardstick")))
     for name in ("chosen", "shown"):
@@ -53,6 +60,8 @@ def packed_cells(audit: Audit) -> tuple[str, int]:
     for name, known in labels.items():
         numbers = {label: number for number, label in enumerate(known)}
         columns[name] = [numbers[label] for label in columns[name]]
-    text = json.dumps({"labels": labels, "columns": columns}, separators=(",", ":"))
+    groups = [wording.group_name(*group) for group in labels["group"]]
+    document = {"labels": labels, "groupNames": groups, "columns": columns, "exact": exact}
+    text = json.dumps(document, separators=(",", ":"))
     packed = base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
     return packed, len(cells) - len(rows)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..read.data import CELL, Audit, Row, cell_of, first, impact
 from ..summary import tally, yardsticks
+from ..summary.repairs import cost
 from ..text import wording
 from ..text.tables import MAX_ROWS, table
 from .blocks import Block
@@ -42,6 +43,20 @@ def findings(audit: Audit, experiment: str) -> Iterator[Block]:
         yield Block("Findings", text, table("findings", rows, columns), is_folded=len(rows) > 8)
 
 
+def repairs(audit: Audit, experiment: str) -> Iterator[Block]:
+    for row in (row for row in audit.repairs if row["experiment"] == experiment):
+        yield Block(
+            f"The repair {wording.marked(row['algorithm'])}",
+            f"It {'passes' if row['is_passed'] else 'does not pass'}. {cost(audit, row)}",
+            table(
+                "repairs",
+                audit.rows("repairs", experiment, algorithm=row["algorithm"]),
+                "group user_count changed_share ndcg_loss_share",
+            ),
+            is_in_contents=True,
+        )
+
+
 def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
     if not audit.settings["experiments"][experiment].get("compare_to"):
         return
@@ -62,7 +77,7 @@ def comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
     )
     columns = "algorithm group category baseline_excess_disparity excess_disparity excess_difference interval verdict"
     yield Block(
-        f"Against {wording.name(rows[0]['baseline_algorithm'])}",
+        f"Against {wording.marked(rows[0]['baseline_algorithm'])}",
         f"{counts}. A row is worse when its excess is clearly further from 0 than the baseline's, by more than "
         f"{wording.setting(audit.policy['tolerance'])}, or has turned round without coming much nearer."
         + " Of a floor or a ceiling, only a miss counts, however small."
@@ -91,7 +106,7 @@ def accuracy_comparisons(audit: Audit, experiment: str) -> Iterator[Block]:
     if rows := audit.rows("accuracy_comparisons", experiment):
         rows.sort(key=lambda row: (row["group_attribute"] != "all", row["measure"] != "ndcg"))
         yield Block(
-            f"Accuracy and calibration against {wording.name(rows[0]['baseline_algorithm'])}",
+            f"Accuracy and calibration against {wording.marked(rows[0]['baseline_algorithm'])}",
             "A paired test over the users who have both lists. q allows for the number of tests.",
             table(
                 "accuracy_comparisons",
@@ -121,20 +136,18 @@ def causes(audit: Audit, experiment: str) -> Iterator[Block]:
         return
     rows = audit.rows("disparity_causes", experiment, **{key: most[0][key] for key in CELL[2:]})
     by_group = [row["algorithm"] for row in rows if row["is_group_treated_differently"]]
-    verdict = (
-        "No algorithm is shown to treat the group differently from others with the same taste."
-    )
+    verdict = ""
     if by_group:
         verdict = (
-            f"Under {wording.listed(by_group)}, the group clearly gets other lists than users with the same taste. "
-            "A re-ranker by group does that on purpose."
+            f"Under {wording.named(by_group)}, the group clearly gets other lists than users with the same taste. "
+            "A re-ranker by group does that on purpose. "
         )
     yield Block(
-        f"Why {wording.name(rows[0]['category'])} moves for {wording.people(audit, rows[0])}",
+        f"Why {wording.marked(rows[0]['category'])} moves for {wording.people(audit, rows[0])}",
         "The change in its share, in points, split into the average for all users, what is due "
         "to this group's mix of tastes, and what to the group itself. "
         "Its own effect sets it against the other users alone. "
-        f"{verdict} Popularity is a separate view of the same change.",
+        f"{verdict}Popularity is a separate view of the same change.",
         table(
             "disparity_causes",
             rows,
@@ -203,7 +216,7 @@ def unseen_users(audit: Audit, experiment: str, algorithm: str) -> str:
         return f"{start} keep every share on the right side of its target."
     return (
         f"{start} leave an excess of at most "
-        f"{wording.change(worst['unseen_excess_disparity'])} ({wording.name(worst['category'])} for "
+        f"{wording.change(worst['unseen_excess_disparity'])} ({wording.marked(worst['category'])} for "
         f"{wording.group(worst)}; 95% interval {wording.interval(worst['unseen_ci_low'], worst['unseen_ci_high'])})."
     )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from duckdb import DuckDBPyRelation
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
@@ -16,7 +17,7 @@ from ..charts.drawing import Canvas
 from ..charts.exposure_curve import ExposureCurve
 from ..charts.figure_cache import FigureCache
 from ..read.data import BY_IMPACT, Audit, Row, first
-from ..summary import cautions, provenance, searches
+from ..summary import advice, brief, causes, cautions, provenance, searches
 from ..summary.stories import Story, leading_stories
 from ..summary.summary import Summary
 from ..text import wording
@@ -52,7 +53,9 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(searches=searches, day_chart=DayChart.of, wording=wording)
+_TEMPLATES.globals.update(
+    advice=advice, causes=causes, searches=searches, day_chart=DayChart.of, wording=wording
+)
 _TEMPLATES.filters["prose"] = _prose
 
 
@@ -68,10 +71,10 @@ def render_page(
             for number, name in enumerate(experiments, 1)
             if name not in sorted(audit.swept_experiments())[1:]
         ]
-    leading = leading_stories(audit)
-    further = [row for row in audit.stories if all(row is not story.row for story in leading)]
-    linked = {line.anchor for line in summary.opening}
-    further.sort(key=lambda row: f"story-{row['story_id']}" not in linked)
+    told = {line.anchor for line in summary.opening} | {s.anchor for s in leading_stories(audit)}
+    stories = [Story(audit, row) for row in audit.stories]
+    leading = [story for story in stories if story.anchor in told]
+    further = [story for story in stories if story.anchor not in told]
     script = (_FOLDER / "explorer.js").read_text(encoding="utf-8")
     splits, steps = searches.splits(audit), searches.steps(audit)
     cell = "experiment " * (len(experiments) > 1) + "algorithm group category"
@@ -79,12 +82,13 @@ def render_page(
     return _TEMPLATES.get_template("page.html").render(
         audit=audit,
         summary=summary,
+        sheet=brief.sheet(summary),
         claims=claims.ten_claims(audit),
         splits=splits and table("hidden_splits", splits, f"{cell} {_FIGURES}"),
         steps=steps and table("disparity_changes", steps, f"{cell} {_STEP_COLUMNS}"),
         curves=list(filter(None, (ExposureCurve.of(audit, name) for name in experiments))),
         leading=leading,
-        further=[Story(audit, row) for row in further[:_MOST_FURTHER_STORIES]],
+        further=further[:_MOST_FURTHER_STORIES],
         untold_count=len(further[_MOST_FURTHER_STORIES:]),
         caveats=[_caveat(audit, rows) for rows in cautions.grouped_caveats(audit)],
         packed=packed_cells(audit),
@@ -130,6 +134,16 @@ def _section(experiment: Experiment) -> dict[str, Any]:
     }
 
 
+def _is_quoted(rows: DuckDBPyRelation, message: str) -> str:
+    """An order that starts with the rows whose category and group the message names."""
+    quoted = literal(message)
+    tests = {
+        "category": f"contains({quoted}, '“' || category || '”')",
+        "user_group": f"list_bool_and([contains({quoted}, '“' || own || '”') for own in split(user_group, '+')])",
+    }
+    return ", ".join(f"{test} desc" for column, test in tests.items() if column in rows.columns)
+
+
 def _caveat(audit: Audit, rows: list[Row]) -> dict[str, Any]:
     """With the rows that show it, or else the largest results that it bears on."""
     caveat, keys = rows[0]["caveat"], {key: rows[0][key] for key in ("experiment", "algorithm")}
@@ -148,7 +162,7 @@ def _caveat(audit: Audit, rows: list[Row]) -> dict[str, Any]:
             BY_IMPACT,
         )
         found = audit.relation(source, **keys).filter(f"contains(caveats, {literal(caveat)})")
-    shown = first(found, order, _MOST_EVIDENCE)
+    shown = first(found, f"{_is_quoted(found, rows[0]['message'])}, {order}", _MOST_EVIDENCE)
     tests = " and ".join(f"{key} = {literal(value)}" for key, value in keys.items())
     where = f" where {tests}" * (caveat != "unmatched_titles")  # Titles are matched once for all.
     return {

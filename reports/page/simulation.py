@@ -7,7 +7,7 @@ from ..charts import simulation_charts
 from ..read.data import Row, distinct, group_of
 from ..text import wording
 from ..text.tables import table
-from ..text.wording import change, name, share
+from ..text.wording import change, marked, share
 from .blocks import Block
 from .section import Section
 
@@ -52,12 +52,12 @@ def drift(experiment: Section) -> Iterator[Block]:
     # Enough decimals to tell the start from the end.
     gap = max(abs(worst["history_preference_ratio"] - start), 0.002)
     repairs = "".join(
-        f", and {share(ends[own]['history_preference_ratio'], gap)} when {name(own)} re-ranks"
+        f", and {share(ends[own]['history_preference_ratio'], gap)} when {marked(own)} re-ranks"
         for own, base in bases.items()
         if base == worst["algorithm"] and own in ends
     )
     found = (
-        f"Over {wording.counted(rule['rounds'], 'round')} of {name(worst['algorithm'])}, "
+        f"Over {wording.counted(rule['rounds'], 'round')} of {marked(worst['algorithm'])}, "
         f"{wording.category(audit, worst)} goes from {share(start, gap)} to "
         f"{share(worst['history_preference_ratio'], gap)} of the history of {wording.people(audit, worst)}. "
         f"It ends at {share(control_end, gap)} when they choose by their own taste{repairs}."
@@ -118,7 +118,7 @@ def group_size(experiment: Section) -> Iterator[Block]:
     middle = min(ranked[0], key=lambda row: abs(row["user_share"] - 0.5))
     points = [first, last] if middle in (first, last) else [first, middle, last]
     found = (
-        f"Size matters most under {name(first['algorithm'])}, where the excess of {name(first['category'])} for "
+        f"Size matters most under {marked(first['algorithm'])}, where the excess of {marked(first['category'])} for "
         f"{wording.people(experiment.audit, first)} is "
         + ", ".join(
             f"{change(row['excess_disparity'])} when they are {share(row['user_share'])} of users"

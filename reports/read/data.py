@@ -22,6 +22,7 @@ CELL = (*GROUP, "category")
 CONFIRMED = ("new", "worsened", "persisting")
 SYSTEM_CHECKS = [name for name, check in CHECKS.items() if check.is_of_the_system]
 SEARCH_CHECKS = [name for name, check in CHECKS.items() if check.model == "searches"]
+_OF_THE_MIX = ("taste_slope", "moved_share")
 _MOST_GAPS = 5000
 FLAGGED = ("amplified", "dampened", "introduced")
 BOUNDS = ("at_least", "at_most")
@@ -69,6 +70,10 @@ def labelled(relation: DuckDBPyRelation, labels: dict[str, str]) -> DuckDBPyRela
 
 def cell_of(row: Row) -> tuple[str, ...]:
     return tuple(row[name] for name in CELL)
+
+
+def system_of(row: Row) -> tuple[str, str]:
+    return row["experiment"], row["algorithm"]
 
 
 def group_of(row: Row) -> tuple[str, str]:
@@ -186,6 +191,8 @@ class Audit:
         """A gate on regressions asks about the candidates, and not about what is live."""
         baseline = self.settings["experiments"][row["experiment"]].get("compare_to") or ""
         is_live = row["algorithm"].lower() == baseline.lower()
+        if "story_id" in row and "rank" in row:  # Nor about a problem that both have.
+            is_live = bool(baseline) and not (row["is_worse_than_baseline"] or row["is_breach"])
         return self.policy["fail_on"] == "regression" and is_live and not row.get("gate_reason")
 
     def has_bounds(self, experiment: str) -> bool:
@@ -273,14 +280,12 @@ class Audit:
         """Those that group lists, and not only users."""
         return {name for own, name in self._of_lists if own == experiment}
 
-    def category_count(self, experiment: str, algorithm: str) -> int:
-        return len(rows_where(self.everyones_cells(experiment), algorithm=algorithm))
-
     def cell(self, row: Row, table: str = "bias_disparity", **changes: str) -> Row | None:
         return next(iter(self.rows(table, **{key: row[key] for key in CELL} | changes)), None)
 
     def is_of_lists(self, row: Row) -> bool:
-        return row["group_attribute"] in self.list_attributes(row["experiment"])
+        named = self.list_attributes(row["experiment"])
+        return bool(row.get("is_of_lists")) or row["group_attribute"] in named
 
     def hidden_group_count(self, experiment: str) -> int:
         groups = rows_where(self.marts["cohorts"], experiment=experiment)
@@ -294,17 +299,48 @@ class Audit:
             if row["status"] in CONFIRMED and row["verdict"] != "too_few_users"
         ]
 
+    @cached_property
+    def open_stories(self) -> list[Row]:
+        """Those that count: neither accepted, nor beside the point. The worst comes first."""
+        return [
+            row
+            for row in self.stories
+            if row["state"] == "open" and not (row["is_accepted"] or self.is_beside_the_point(row))
+        ]
+
+    def is_told_by_a_story(self, check: Row) -> bool:
+        """The searches find parts of problems, and many small moves add nothing to a large one that fails."""
+        own = [row for row in self.stories if system_of(row) == system_of(check)]
+        if check["check_name"] == "moved_share":
+            return any(row["is_breach"] for row in own)
+        return check["check_name"] in SEARCH_CHECKS and any(
+            row["state"] != "resolved" and (row["is_breach"] or not check["gate_reason"])
+            for row in own
+        )
+
+    @cached_property
+    def open_faults(self) -> list[Row]:
+        """The problems that are of no category. A push to one moves the slope and the moved share too."""
+        pushing = set(map(system_of, self.open_stories))
+        rows = {
+            (*system_of(row), row["check_name"]): row
+            for row in self.measured_checks()
+            if row["status"] in CONFIRMED
+            and not (
+                row["is_accepted"] or self.is_beside_the_point(row) or self.is_told_by_a_story(row)
+            )
+            and not (row["check_name"] in _OF_THE_MIX and system_of(row) in pushing)
+        }
+        return list(rows.values())
+
     @property
     def problem_count(self) -> int:
-        """Those that are open and not accepted. Many small moves are a problem only where no large one is."""
-        stories = [r for r in self.stories if r["state"] == "open" and not r["is_accepted"]]
-        moving = {(row["experiment"], row["algorithm"], "moved_share") for row in stories}
-        faults = {
-            (row["experiment"], row["algorithm"], row["check_name"])
-            for row in self.measured_checks()
-            if row["status"] in CONFIRMED and not row["is_accepted"]
-        }
-        return len(stories) + len(faults - moving)
+        return len(self.open_stories) + len(self.open_faults)
+
+    @cached_property
+    def has_several_systems(self) -> bool:
+        names = self.settings["experiments"]
+        return len(names) > 1 or sum(len(self.algorithms(own)) for own in names) > 1
 
     def measured_checks(self) -> list[Row]:
         """Those about the system, and not about the data."""
@@ -324,33 +360,16 @@ class Audit:
             ),
         )
 
-    def alerts(self) -> list[Row]:
-        """The findings that fail the policy or are news since an earlier run; those that fail come first."""
-        rows = [
-            row
-            for row in self.findings
-            if (row["is_breach"] and self.policy["fail_on"] == "new")
-            or row["has_outgrown_acceptance"]
-            or (
-                row["status"] in ("new", "worsened")
-                and row["previous_run_id"]
-                and not row["is_accepted"]
-            )
-        ]
-        return sorted(
-            (row for row in rows if is_measured(row)),
-            key=lambda row: not row["is_breach"],
-        )
-
     @cached_property
-    def _repairs(self) -> list[Row]:
+    def repairs(self) -> list[Row]:
+        """Everyone's row for each."""
         has_any = any(own["method"] == "auto" for own in self.settings["rerankers"].values())
         return fetch(rows_where(self.marts["repairs"], group_attribute="all")) if has_any else []
 
     def repair(self, experiment: str, algorithm: str) -> Row | None:
         """Everyone's row of `repairs`, if the algorithm is one."""
         own = (
-            r for r in self._repairs if (r["experiment"], r["algorithm"]) == (experiment, algorithm)
+            r for r in self.repairs if (r["experiment"], r["algorithm"]) == (experiment, algorithm)
         )
         return next(own, None)
 
@@ -381,8 +400,13 @@ class Audit:
             "is_excused_by_drift or verdict = 'within_drift'"
         )
         rows = first(cells, f"is_excused_by_drift desc, {BY_IMPACT}", _MOST_GAPS)
-        still_open = set(map(cell_of, self.open_findings()))
-        return [r for r in rows if cell_of(r) not in still_open and not self.is_beside_the_point(r)]
+        still_open = {(*system_of(row), row["category"]) for row in self.open_findings()}
+        return [
+            row
+            for row in rows
+            if (*system_of(row), row["category"]) not in still_open
+            and not self.is_beside_the_point(row)
+        ]
 
     @cached_property
     def excused_slopes(self) -> list[Row]:

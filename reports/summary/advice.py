@@ -1,21 +1,96 @@
-"""Where to look for a story's cause, and whom a re-ranker serves worst."""
+"""What to do about a problem, what a re-ranker did to it, and whom that serves worst."""
+
+import yaml
 
 from ..read.data import BOUNDS, FLAGGED, Audit, Row, group_of
-from ..text import wording
-from ..text.wording import change, name, slope
-from . import yardsticks
+from ..text import terms, wording
+from ..text.wording import change, marked, share, slope
+from . import repairs, yardsticks
+from .stories import Story
 
 
-def where_to_look(audit: Audit, cell: Row, cause: str | None) -> str:
-    """Against fixed shares, no cause is known."""
-    attribute = name(cell["group_attribute"])
-    if cause != "everyone" and audit.is_of_lists(cell):
-        return f"Look for a rule, a model or a source of candidates that differs by {attribute}."
-    if cause == "group":
-        return f"Look for a feature that uses {attribute}, or stands in for it."
-    if cause == "everyone" and cell["is_by_popularity"]:
-        return "Check how much the model rewards popularity."
-    return "Look for a rule, a boost or a filter on this category." * (cause == "everyone")
+def next_step(story: Story) -> str:
+    audit, row = story.audit, story.row
+    if row["state"] != "open" or row["is_accepted"]:
+        return ""
+    if audit.repair(row["experiment"], row["algorithm"]):
+        return repairs.next_step(audit, row)
+    if row["is_worse_than_baseline"] and audit.policy["fail_on"] != "any":
+        return _against_the_baseline(story)
+    if story.is_split:
+        return f"{_where_to_look(story)} {_to_name_the_slice(story)}".strip()
+    if row["last_day"]:
+        return f"It is over. To judge what is served now, audit only the lists served after {row['last_day']}."
+    if row["found_as"] == "recent_change":
+        return f"{_where_to_look(story)} Audit only the lists served from that day on.".strip()
+    first = _where_to_look(story)
+    if caveats := story.subject and story.subject["caveats"]:
+        names = caveats.replace("_", " ")
+        first = f"Clear the caveat ({names}) first: this may come from the data, and not from the system."
+    return f"{first} {repairs.next_step(audit, row)}".strip()
+
+
+def _where_to_look(story: Story) -> str:
+    """Only where the tables point somewhere."""
+    row = story.row
+    attributes = wording.listed(row["group_attribute"].split("+"))
+    if row["first_day"]:
+        whose = f" for these {'lists' if story.audit.is_of_lists(row) else 'users'}"
+        return (
+            f"Find what changed on {row['first_day']}{whose * (row['group_attribute'] != 'all')}."
+        )
+    if story.audit.is_of_lists(row):
+        return f"Look for a rule, a model or a source of candidates that differs by {attributes}."
+    return f"Look for a feature that uses {attributes}, or stands in for it." * (
+        row["cause"] == "group"
+    )
+
+
+def _against_the_baseline(story: Story) -> str:
+    audit, row = story.audit, story.row
+    baseline = marked(audit.settings["experiments"][row["experiment"]]["compare_to"])
+    step = f"Find what {marked(row['algorithm'])} does differently from {baseline} with {wording.category(audit, row)}."
+    if audit.policy["fail_on"] == "regression" and row["is_breach"]:
+        step += f" If the whole change is meant, {terms.accept_all_of(audit, row['algorithm'])}."
+    return step
+
+
+def _to_name_the_slice(story: Story) -> str:
+    audit, row = story.audit, story.row
+    attribute = row["group_attribute"]
+    steps = [terms.add_group(audit, row["experiment"], [attribute])]
+    if bands := story.subject and story.subject["bands"]:
+        steps.append(terms.setting(audit, "inputs", {"users": {"bands": yaml.safe_load(bands)}}))
+    may_be_an_outcome = audit.is_of_lists(row) and "+" not in attribute
+    return (
+        f"To audit this slice as a group, {', and '.join(steps)}."
+        + " If it records what users did, leave it out of the lists instead." * may_be_an_outcome
+    )
+
+
+def measured_repairs(story: Story) -> list[str]:
+    """What each re-ranker of this algorithm did to the problem, and what it cost."""
+    audit, texts, experiment = story.audit, [], story.row["experiment"]
+    for repair, entry in audit.settings["rerankers"].items():
+        after = audit.cell(story.row, algorithm=repair)
+        if entry["base"] != story.row["algorithm"] or not after:
+            continue
+        start = f"Measured: {marked(repair)} brings their {wording.category(audit, after)} to {wording.shown(after)}."
+        if account := audit.repair(experiment, repair):
+            texts.append(f"{start} {repairs.cost(audit, account)}")
+            continue
+        own = {"algorithm": repair, "strength": entry["strength"], "group_attribute": "all"}
+        for cost in audit.rows("mitigation_tradeoffs", experiment, **own):
+            loss, accuracy = cost["ndcg_loss_share"], ""
+            if loss is not None:
+                accuracy = (
+                    f", and {'costs' if loss > 0 else 'adds'} {share(abs(loss))} of accuracy (nDCG)"
+                )
+            texts.append(
+                f"{start} It changes {share(cost['changed_share'])} of the slots{accuracy}."
+                + worst_served(audit, experiment, repair)[1]
+            )
+    return texts
 
 
 def worst_served(audit: Audit, experiment: str, repair: str) -> tuple[Row | None, str]:

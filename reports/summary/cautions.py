@@ -6,7 +6,7 @@ from typing import Any
 from ...database import rows_where
 from ..read.data import Audit, Row, distinct, fetch, group_of
 from ..text import terms
-from ..text.wording import acceptance, counted, group, listed, name, problem, system
+from ..text.wording import acceptance, counted, group, listed, marked, name, named, problem, system
 from . import checks
 from .lines import Line
 
@@ -71,12 +71,12 @@ def cautions(audit: Audit) -> list[Line]:
         age = audit.clock_time - row["period_end"]
         if not window.get("as_of") and age.days > window["served_days"]:
             texts.append(
-                f"The newest list is {counted(age.days, 'day')} old, so {name(row['experiment'])} describes "
+                f"The newest list is {counted(age.days, 'day')} old, so {marked(row['experiment'])} describes "
                 f"{row['period_end']:%Y-%m-%d}, not today. Check that the logs still arrive."
             )
     if doubted := distinct(row["algorithm"] for row in checks.of_doubtful_origin(audit)):
         texts.append(
-            f"The lists of {listed(doubted)} do not follow their users' tastes. Unless they are not meant to be "
+            f"The lists of {named(doubted)} do not follow their users' tastes. Unless they are not meant to be "
             "personal, check that their user and item ids are right."
         )
     if audit.is_nothing_judged:
@@ -149,7 +149,7 @@ def _of_samples(audit: Audit) -> list[str]:
 
 
 def _of_sample(audit: Audit, experiment: str, sample: dict[str, Any], groups: list[Row]) -> str:
-    subject = name(experiment) if len(audit.settings["experiments"]) > 1 else "This"
+    subject = marked(experiment) if len(audit.settings["experiments"]) > 1 else "This"
     everyone = [row for row in groups if row["group_attribute"] == "all"]
     fewest = min(everyone, key=lambda row: row["user_count"], default=None)
     size, total = sample["users"], fewest and fewest["cohort_user_count"]
@@ -159,7 +159,7 @@ def _of_sample(audit: Audit, experiment: str, sample: dict[str, Any], groups: li
     if size == total:
         return text
     if fewest and fewest["user_count"] < size:
-        text += f" {name(fewest['algorithm'])} has lists for {fewest['user_count']:,} of them."
+        text += f" {marked(fewest['algorithm'])} has lists for {fewest['user_count']:,} of them."
     for attribute in sample["shares"]:
         text += f" Its mix of {name(attribute)} is set, so figures that pool those groups hold for that mix alone."
     text += f" {_SCOPE.format('sample')}"
@@ -170,7 +170,7 @@ def _of_sample(audit: Audit, experiment: str, sample: dict[str, Any], groups: li
     def label(row: Row) -> str:
         is_under_all = counts[group_of(row)] == len(everyone)
         people = "its users as a whole" if row["group_attribute"] == "all" else group(row)
-        return people + ("" if is_under_all else f" under {name(row['algorithm'])}")
+        return people + ("" if is_under_all else f" under {marked(row['algorithm'])}")
 
     beyond = distinct(label(row) for row in rows if not row["needed_sample_users"])
     if within := [row for row in rows if label(row) not in beyond]:
@@ -207,7 +207,7 @@ def _of_repairs(audit: Audit) -> list[str]:
         list(distinct category order by category) filter (is_bounded)"""
     )
     for experiment, algorithm, is_by_rank, depth, bounded in summaries.order("all").fetchall():
-        repair = f"{name(algorithm)} in {name(experiment)}"
+        repair = f"{marked(algorithm)} in {marked(experiment)}"
         if (account := audit.repair(experiment, algorithm)) and account["is_unchanged"]:
             continue
         if depth and depth <= audit.settings["experiments"][experiment]["list_length"]:
@@ -238,7 +238,7 @@ def _of_repairs(audit: Audit) -> list[str]:
             )
         if bounded:
             texts.append(
-                f"{repair} cannot safely reach its target for {listed(bounded)}, so those offsets are bounded. "
+                f"{repair} cannot safely reach its target for {named(bounded)}, so those offsets are bounded. "
                 "Give it more candidates."
             )
     return texts

@@ -7,20 +7,17 @@ from ...database import rows_where
 from ...settings.checks import CLEARLY_MORE
 from ..read.data import GROUP, SEARCH_CHECKS, Audit, Row, fetch
 from ..text import wording
-from ..text.wording import name, share, slope
+from ..text.wording import marked, share, slope
 from . import relevance
 from .lines import Line
 
 _MOST_TOLD = 3
-_LOSSES = ("unserved_group", "relevance")
 
 
 class Words(NamedTuple):
     fault: str
     """What a system does that raises the check, to follow its name."""
     step: str = "The manual's page of checks says what to do."
-    title: str = ""
-    """What a count of its rows counts."""
 
 
 # By the name of a check, or by its verdict if it has two.
@@ -33,34 +30,28 @@ WORDS = {
         "pushes people too far towards their favourite categories{among}",
         "Mix in people's lesser tastes.",
     ),
-    "taste_slope": Words("", title="Taste slopes beyond the limit"),
+    "taste_slope": Words("follows each person's own taste too little or too much"),
     "moved_share": Words(
         "is a little off in so many categories that it adds up{among}",
         "Look for something that many categories share, such as their popularity.",
-        "Moved shares beyond the limit",
     ),
     "unserved_group": Words(
         "serves {whom} much less than {rival}",
         "Find out why these users get fewer or shorter lists.",
-        "Groups that lost slots",
     ),
     "relevance": Words(
         "gives clearly less relevant lists than {baseline} does{among}",
         "Find what it does differently for these users, such as which candidates it has for them.",
-        "Groups whose lists lost relevance",
     ),
     "relevance_gap": Words(
         "gives a group of users far less relevant lists than others",
         "Check that the model has as good features and candidates for these users as for others.",
-        "Groups with less relevant lists",
     ),
     "hidden_split": Words(
         "shows too much or too little of a category in a part of its lists that no named group covers",
-        title="Attributes with a hidden split",
     ),
     "recent_change": Words(
-        "changed within the log, and now shows too much or too little of a category",
-        title="Groups with a recent change",
+        "changed within the log",
     ),
 }
 
@@ -69,12 +60,8 @@ def words(row: Row) -> Words:
     return WORDS.get(row["verdict"]) or WORDS[row["check_name"]]
 
 
-def title(check: str) -> str:
-    return WORDS[check].title or f"Results of the check {check}"
-
-
 def fault(audit: Audit, row: Row) -> str:
-    baseline = name(audit.settings["experiments"][row["experiment"]].get("compare_to") or "")
+    baseline = marked(audit.settings["experiments"][row["experiment"]].get("compare_to") or "")
     same = ("experiment", "algorithm", "check_name", "verdict")
     is_general = any(
         own["group_attribute"] == "all" and all(own[key] == row[key] for key in same)
@@ -90,11 +77,11 @@ def fault(audit: Audit, row: Row) -> str:
 
 
 def lines(audit: Audit, first: Row | None = None) -> list[Line]:
-    """One for each algorithm, fault and status, led by everyone or the clearest group. Breaches come first."""
+    """One for each algorithm, fault and status, led by everyone or the worst group. Breaches come first."""
     faults = defaultdict(list)
     for row in audit.raised_checks():
-        # The searches are told with their slices and days.
-        if not (row["check_name"] in SEARCH_CHECKS or audit.is_beside_the_point(row)):
+        is_told = row["check_name"] in SEARCH_CHECKS or audit.is_told_by_a_story(row)
+        if not (is_told or audit.is_beside_the_point(row)):
             kind = row["check_name"], row["verdict"], status(audit, row)
             faults[row["experiment"], row["algorithm"], kind].append(row)
     told = sorted(faults.values(), key=lambda rows: first not in rows)[:_MOST_TOLD]
@@ -117,8 +104,11 @@ def of_doubtful_origin(audit: Audit) -> list[Row]:
 
 def _sentence(audit: Audit, rows: list[Row]) -> str:
     lead = next((row for row in rows if row["group_attribute"] == "all"), rows[0])
-    if lead["check_name"] in _LOSSES and rows[0]["distance"] >= CLEARLY_MORE * lead["distance"]:
-        lead = rows[0]  # Everyone's loss is then mostly this group's.
+    worst = max(rows, key=lambda row: round(row["distance"] or 0, 9))
+    if lead["group_attribute"] != "all" or (
+        lead["check_name"] != "moved_share" and worst["distance"] >= CLEARLY_MORE * lead["distance"]
+    ):
+        lead = worst
     others = [wording.group(row) for row in rows if row is not lead]
     system = wording.system(audit, lead)
     if lead["check_name"] == "unserved_group":
@@ -139,7 +129,7 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
             f"On a scale where 0 ignores the person and 1 copies their history, it has {slope(fit['taste_slope'])} "
             f"(95% interval {slope(fit['slope_ci_low'])} to {slope(fit['slope_ci_high'])}), and a fair system "
             f"{slope(fit['fair_slope'])} to 1."
-        )
+        ) + _worse_but_uncertain(audit, fit)
     else:
         text = (
             f"For {wording.people(audit, lead)}, {system} {fault(audit, lead)}: {share(lead['distance'])}, "
@@ -151,13 +141,34 @@ def _sentence(audit: Audit, rows: list[Row]) -> str:
             if _is_ours(audit, lead)
             else " The lists either are not personalised, or do not belong to these users and items."
         )
-    text += f" The check is also raised for {wording.listed(others)}." if others else ""
+    if others and lead["group_attribute"] != "all":
+        text += f" The check is also raised for {wording.listed(others)}."
     return f"{text} ({lead['check_name']}: {status(audit, lead)})"
+
+
+def _worse_but_uncertain(audit: Audit, lead: Row) -> str:
+    """A larger group reaches a verdict sooner than a smaller one that is further off."""
+    is_flat = lead["slope_verdict"] == "flattened"
+
+    def distance(fit: Row) -> float:
+        return fit["fair_slope"] - fit["taste_slope"] if is_flat else fit["taste_slope"] - 1
+
+    fits = [
+        fit
+        for fit in audit.rows("taste_fit", lead["experiment"], algorithm=lead["algorithm"])
+        if fit["slope_verdict"] == "inconclusive"
+        and None not in (fit["taste_slope"], fit["fair_slope"])
+    ]
+    worst = max(fits, key=lambda fit: round(distance(fit), 9), default=lead)
+    is_told = lead["group_attribute"] != "all" and distance(worst) > distance(lead)
+    return is_told * (
+        f" It is further off for {wording.group(worst)}, at {slope(worst['taste_slope'])}, but that could be chance."
+    )
 
 
 def _unserved(audit: Audit, row: Row) -> str:
     system, people, size = wording.system(audit, row), wording.people(audit, row), row["distance"]
-    baseline = name(audit.settings["experiments"][row["experiment"]].get("compare_to") or "")
+    baseline = marked(audit.settings["experiments"][row["experiment"]].get("compare_to") or "")
     own = fetch(rows_where(audit.marts["group_evidence"], **{key: row[key] for key in GROUP}))
     shortfall = own[0]["shortfall"] if own else None
     if shortfall == "empty_lists" or not row["is_worse_than_baseline"]:
@@ -191,7 +202,7 @@ def _is_ours(audit: Audit, check: Row) -> bool:
 def status(audit: Audit, row: Row) -> str:
     baseline = audit.settings["experiments"][row["experiment"]].get("compare_to")
     notes = {
-        f"worse than {name(baseline or '')}": row["is_worse_than_baseline"],
+        f"worse than {marked(baseline or '')}": row["is_worse_than_baseline"],
         "the first run of this check, so its baseline": row["is_baseline"],
         "fails the audit": row["gate_reason"],
         wording.acceptance(row): row["accepted_until"],

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..read.data import Audit, Row, distinct, fetch, group_of
 from ..text import terms, wording
-from ..text.wording import counted, listed, name
+from ..text.wording import counted, listed, marked, name
 from . import checks
 
 _MOST_TOLD = 3
@@ -65,9 +65,9 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
     if audit.has_heavy_users(lead["experiment"]):
         equal = terms.setting(audit, "experiments", {"user_weight": "equal"}, lead["experiment"])
         enough = f"A few users hold much of the lists, so the rest count for little. Remove bots, or {equal}"
-    subject = listed(algorithms) + _where(audit, lead["experiment"])
+    subject = wording.named(algorithms) + _where(audit, lead["experiment"])
     if attribute == "all" and is_by_arm:
-        text = f"There are too few users to compare {subject} with {name(options['compare_to'])}. {enough}."
+        text = f"There are too few users to compare {subject} with {marked(options['compare_to'])}. {enough}."
     elif attribute == "all" and audit.yardstick(lead["experiment"]) == "target":
         text = f"There are too few users to tell whether {subject} meets the target. {enough}."
     elif attribute == "all":
@@ -112,7 +112,7 @@ def _passed_over(
     under = ""
     if len(audit.algorithms(experiment)) > 1:
         is_each = len(rows) == len(algorithms) * len(set(map(group_of, rows)))
-        under = f" under {'' if is_each else 'one or more of '}{listed(algorithms)}"
+        under = f" under {'' if is_each else 'one or more of '}{wording.named(algorithms)}"
     return [
         f"Some groups are unjudged{under}{_where(audit, experiment)}, for want of users with a list: "
         f"{', and '.join(parts)}. The table group_evidence says how many would do."
@@ -120,4 +120,4 @@ def _passed_over(
 
 
 def _where(audit: Audit, experiment: str) -> str:
-    return f" in {name(experiment)}" * (len(audit.settings["experiments"]) > 1)
+    return f" in {marked(experiment)}" * (len(audit.settings["experiments"]) > 1)

@@ -2,12 +2,13 @@
 
 import json
 import re
+from datetime import date, datetime
 from pathlib import Path
 
 from ...terminal import printable
 from ..read.data import Audit
 from ..text.wording import CODE_END, CODE_START, plain
-from . import provenance, searches
+from . import brief, provenance, searches
 from .lines import Line
 from .summary import Summary
 
@@ -37,6 +38,11 @@ def as_markdown(told: Summary) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def as_brief(told: Summary) -> str:
+    outcome, *rest = brief.brief(told)
+    return "\n\n".join([f"**{_markdown(outcome.text)}**", *map(_markdown_line, rest)]) + "\n"
+
+
 def as_json(told: Summary) -> str:
     audit = told.audit
     breaches = [*audit.findings, *audit.regressions]
@@ -58,23 +64,28 @@ def as_json(told: Summary) -> str:
         "regressions": audit.regressions,
         "checks": audit.checks,
         "hidden_splits": searches.splits(audit),
-        "changes": [{**row, "first_day": str(row["first_day"])} for row in searches.steps(audit)],
+        "changes": searches.steps(audit),
         "trust": re.findall(r"\w+", told.trust)[0].lower(),
         "version": audit.run["version"],
         "inputs": provenance.inputs(audit),
         "settings": provenance.settings(audit),
         "input_columns": provenance.columns(audit),
     }
-    return json.dumps(document, indent=2, default=lambda time: f"{time.isoformat()}Z")
+    return json.dumps(document, indent=2, default=_as_text)
+
+
+def _as_text(time: date) -> str:
+    return time.isoformat() + "Z" * isinstance(time, datetime)
 
 
 def write_summaries(told: Summary, folder: Path) -> None:
     (folder / "findings.json").write_text(as_json(told) + "\n", encoding="utf-8")
     (folder / "summary.md").write_text(as_markdown(told), encoding="utf-8")
+    (folder / "brief.md").write_text(as_brief(told), encoding="utf-8")
 
 
 def _markdown_line(line: Line) -> str:
-    label = f"**{markdown_text(line.label)}:** " if line.label else ""
+    label = f"**{markdown_text(line.heading)}** " if line.label else ""
     return label + _markdown(line.body)
 
 

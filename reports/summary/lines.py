@@ -14,7 +14,11 @@ class Line:
     """What to do about it."""
 
     def __str__(self) -> str:
-        return f"{self.label}: " * bool(self.label) + self.body
+        return f"{self.heading} " * bool(self.label) + self.body
+
+    @property
+    def heading(self) -> str:
+        return self.label + ":" * (not self.label.endswith("?"))
 
     @property
     def body(self) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...database import rows_where
 from ..read.data import Audit, Row, distinct, fetch
 from ..text import wording
 
@@ -25,12 +26,37 @@ def scope(audit: Audit, experiment: str) -> str:
         categories = len(audit.everyones_cells(experiment).select("category").distinct())
         attributes = distinct("+".join(group) for group in options["groups"])
         text = (
-            f"top-{options['list_length']} lists from {wording.listed(audit.algorithms(experiment), 3)}, against "
+            f"top-{options['list_length']} lists from {wording.named(audit.algorithms(experiment), 3)}, against "
             f"{against} {users} in {wording.counted(categories, 'category', 'categories')}"
             + (f", by {', '.join(map(wording.name, attributes))}" if attributes else "")
         )
-    periods = (row for row in audit.periods() if row["experiment"] == experiment)
-    return text + "".join(f", {wording.period(row)}" for row in periods)
+    return text + _days(audit, experiment) + _weights(options)
+
+
+def _days(audit: Audit, experiment: str) -> str:
+    """Those that the lists cover, whenever the audit ran."""
+    rows = rows_where(audit.marts["group_evidence"], experiment=experiment)
+    [(first, last)] = rows.aggregate(
+        "min(first_served_at)::date, max(last_served_at)::date"
+    ).fetchall()
+    if first:
+        return f", served on {first}" if first == last else f", served from {first} to {last}"
+    return "".join(
+        f", {wording.period(r)}" for r in audit.periods() if r["experiment"] == experiment
+    )
+
+
+def _weights(options: Row) -> str:
+    """Other weights can give another verdict."""
+    parts = {
+        "each user counts the same": options.get("user_weight") == "equal",
+        "slots count by their position": options.get("position_weight", "flat") != "flat",
+        "repeated choices count again": options.get("history_weight") == "events",
+        "choices count by their weight": options.get("history_weight") == "weight",
+        "an item is split over its categories": options["overlap"] == "fractional",
+    }
+    used = list(filter(parts.get, parts))
+    return f", where {wording.joined(used)}" if used else ""
 
 
 def columns(audit: Audit) -> list[Row]:
@@ -61,7 +87,7 @@ def inputs(audit: Audit) -> list[Row]:
         {
             "input_name": name,
             "location": _location(audit, name),
-            "row_count": count,
+            "row_count": sums.get(name, {}).get("row_count") or count,
             "file_count": sums.get(name, {}).get("file_count"),
             "sha256": sums.get(name, {}).get("sha256"),
             "fingerprint": audit.run[f"{name}_fingerprint"],

@@ -1,9 +1,9 @@
 """Whose lists are less relevant."""
 
 from ...database import rows_where
-from ..read.data import GROUP, Audit, Row, distinct, fetch
+from ..read.data import GROUP, Audit, Row, distinct, fetch, system_of
 from ..text import terms, wording
-from ..text.wording import counted, listed, name, number, share
+from ..text.wording import counted, listed, marked, number, share
 from .lines import Line
 
 _MOST_TOLD = 3
@@ -19,8 +19,11 @@ def lines(audit: Audit, about: Row | None) -> list[Line]:
     ]
     everyone = [row for row in groups if row["group_attribute"] == "all"]
     scored = [row for row in everyone if row["scored_user_count"] >= least]
+    if about:
+        scored = [row for row in scored if system_of(row) == system_of(about)]
     if not audit.is_passed:
-        texts = [_gaps(audit, about)] if scored else []
+        unknown = "Not measured, for want of held-out or later choices." * bool(about)
+        texts = [_gaps(audit, about) or _level(audit, scored) if scored else unknown]
     elif scored:
         unscored = [row for row in groups if row["scored_user_count"] < least <= row["user_count"]]
         texts = [_level(audit, scored), _gaps(audit, about), _unscored(audit, unscored)]
@@ -45,7 +48,7 @@ def _level(audit: Audit, rows: list[Row]) -> str:
     baseline = audit.settings["experiments"][row["experiment"]].get("compare_to") or ""
     if baseline.lower() not in ("", row["algorithm"].lower()):
         before = _score(audit, row, baseline)["ndcg"]
-        text += f", and {'unknown' if before is None else number(before)} under {name(baseline)}"
+        text += f", and {'unknown' if before is None else number(before)} under {marked(baseline)}"
     return text + "."
 
 
@@ -116,9 +119,7 @@ def of_a_check(audit: Audit, row: Row) -> str:
         return f"Under {system}, the lists of {people} are {size} than those of other users who are as active."
     options = audit.settings["experiments"][row["experiment"]]
     old, new = _score(audit, row, options["compare_to"]), _score(audit, row)
-    text = (
-        f"Under {system}, the lists of {people} are {size} than under {name(options['compare_to'])}"
-    )
+    text = f"Under {system}, the lists of {people} are {size} than under {marked(options['compare_to'])}"
     if _is_scored_later(options) and old["user_count"] != new["user_count"]:
         return (
             f"{text}. A user who chooses nothing afterwards counts as 0, and {new['user_count'] or 0:,} went on to "

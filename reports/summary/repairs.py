@@ -6,7 +6,7 @@ from ...database import rows_where
 from ...settings.candidates import DEFAULT_CANDIDATES, MOST_LOGGED_CANDIDATES
 from ..read.data import Audit, Row, distinct, fetch
 from ..text import terms, wording
-from ..text.wording import code, name, share
+from ..text.wording import code, marked, share
 from . import verdicts
 from .lines import Line
 
@@ -20,7 +20,7 @@ def alone(audit: Audit) -> Row | None:
 def outcome(audit: Audit, repair: Row) -> str:
     """A clause for a repair that passes."""
     if repair["is_unchanged"]:
-        return f"{name(repair['base'])} needs no repair, so its lists are left as they are"
+        return f"{marked(repair['base'])} needs no repair, so its lists are left as they are"
     return f"{wording.system(audit, repair)} passes, and {_price(repair)}"
 
 
@@ -33,7 +33,7 @@ def _price(row: Row) -> str:
 def lines(audit: Audit, repair: Row) -> list[Line]:
     if repair["is_unchanged"]:
         unmended = Line(
-            f"No repair did better, so the lists of {name(repair['base'])} are left as they are."
+            f"No repair did better, so the lists of {marked(repair['base'])} are left as they are."
         )
         return [] if repair["is_passed"] else [unmended]
     return [Line(cost(audit, repair), label="Cost"), Line(_needs(audit, repair), label="It uses")]
@@ -41,7 +41,7 @@ def lines(audit: Audit, repair: Row) -> list[Line]:
 
 def cost(audit: Audit, repair: Row) -> str:
     is_scored = repair["ndcg_loss_share"] is not None
-    text = f"Against {name(repair['base'])}, it {_price(repair)}" + (
+    text = f"Against {marked(repair['base'])}, it {_price(repair)}" + (
         f", and changes {share(repair['changed_share'])} of the slots."
         if is_scored
         else ". No choices were held out, so what that does to relevance is not known."
@@ -76,7 +76,9 @@ def _needs(audit: Audit, repair: Row) -> str:
 def next_step(audit: Audit, row: Row) -> str:
     """For a finding or a check that another mix of categories would mend."""
     experiment, algorithm = row["experiment"], row["algorithm"]
-    if audit.policy["fail_on"] == "regression" and not row.get("gate_reason"):
+    if audit.policy["fail_on"] == "regression" and not (
+        row.get("gate_reason") or row.get("is_breach")
+    ):
         return ""  # A repair aims at a pass, and this is not in its way.
     base = audit.settings["rerankers"].get(algorithm, {}).get("base", algorithm)
     tried = [
@@ -96,7 +98,7 @@ def next_step(audit: Audit, row: Row) -> str:
         return (
             f"A repair needs more candidates than are shown. {more_candidates(audit, experiment)}"
         )
-    return f"To re-rank the candidates of {name(base)} so that they pass, {_call(audit, experiment, base)}."
+    return f"To re-rank the candidates of {marked(base)} so that they pass, {_call(audit, experiment, base)}."
 
 
 def _has_candidates(audit: Audit, experiment: str, algorithm: str) -> bool:
@@ -155,7 +157,7 @@ def what_would_help(audit: Audit, repair: Row) -> str:
         row for row in verdicts.against(audit, experiment) if row["algorithm"] in (algorithm, None)
     ]
     kinds = {row.get("check_name", "disparity") for row in rows}
-    start = f"Do not serve {name(algorithm)}, which does not pass."
+    start = f"Do not serve {marked(algorithm)}, which does not pass."
     if "unknown_items" in kinds or any(row.get("category") == "(unknown)" for row in rows):
         return f"{start} Items that the catalogue lacks keep their place, so complete it first."
     if any(row.get("verdict") == "flattened" for row in rows):
@@ -172,7 +174,7 @@ def what_would_help(audit: Audit, repair: Row) -> str:
     if kinds & {"disparity", "moved_share", "taste_slope", "top_slots"}:
         lacking = distinct(row["category"] for row in rows if row.get("verdict") == "dampened")
         cause = (
-            f"The candidates hold too little {wording.listed(lacking)}."
+            f"The candidates hold too little {wording.named(lacking)}."
             if lacking
             else "It found no mix of the candidates that is right in every way at once."
         )

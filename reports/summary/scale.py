@@ -1,6 +1,6 @@
 """Whether a result is a lot, whether it falls on some groups, and what people's own drift excuses."""
 
-from ..read.data import GROUP, Audit, Row, distinct, fetch, first
+from ..read.data import GROUP, Audit, Row, distinct, fetch, first, system_of
 from ..text import terms, wording
 from ..text.wording import change, share, slope
 from .lines import Line
@@ -10,11 +10,10 @@ _REFERENCES = {
     "most_popular": "the most popular items would move {}",
 }
 _NO_DRIFT = {
-    "no_times": "the history has no times that put choices in order",
+    "no_times": "no times put their choices in order",
     "random_folds": "the held-out choices are a random part",
     "too_few_users": "too few users have choices from different times before the lists",
 }
-_MOST_GAPS = 2
 
 
 def lines(audit: Audit, about: Row | None) -> list[Line]:
@@ -43,20 +42,23 @@ def _scale(audit: Audit, fit: Row) -> str:
         return ""
     reason = _NO_DRIFT.get(fit["no_drift_reason"])
     return (
-        f"Under {wording.system(audit, fit)}, {share(fit['moved_share'])} of the slots move away from what people "
-        f"chose; {', and '.join(others)}."
-    ) + f" Drift was not allowed for, since {reason}." * bool(reason)
+        f"Under {wording.system(audit, fit)}, {share(fit['moved_share'])} of the slots (places in the lists) move "
+        f"away from what people chose; {', and '.join(others)}."
+    ) + f" People's own drift was not allowed for, since {reason}." * bool(reason)
 
 
 def _groups(audit: Audit, system: Row) -> str:
-    experiment, algorithm = system["experiment"], system["algorithm"]
+    """A problem that names a group has said this already."""
+    experiment, algorithm = system_of(system)
+    if any(
+        system_of(row) == system_of(system)
+        and row["group_attribute"] != "all"
+        and row["state"] == "open"
+        for row in audit.stories
+    ):
+        return ""
     if rows := [row for row in audit.clear_gaps(experiment) if row["algorithm"] == algorithm]:
-        return f"They are not treated alike. {_gap(audit, _one_for_each_category(rows)[0])}"
-    stories = [row for row in audit.stories if all(row[key] == system[key] for key in GROUP[:2])]
-    if any(row["cause"] == "group" for row in stories):
-        return (
-            "They are not treated alike at equal taste; the table disparity_causes has the figures."
-        )
+        return f"They are not treated alike. {_gap(audit, _furthest_off(rows))}"
     if not audit.has_large_groups(experiment):
         return ""
     compared = audit.relation("disparity_gaps", experiment, algorithm=algorithm).filter(
@@ -69,23 +71,11 @@ def _groups(audit: Audit, system: Row) -> str:
     return ""
 
 
-def gaps(audit: Audit) -> list[str]:
-    """The largest clear differences between a group and everyone else."""
-    rows = [row for own in audit.settings["experiments"] for row in audit.clear_gaps(own)]
-    kinds = audit.settings["algorithms"]
-    rows.sort(key=lambda row: kinds.get(row["algorithm"], {}).get("type") == "random")
-    return [_gap(audit, row) for row in _one_for_each_category(rows)[:_MOST_GAPS]]
-
-
-def _one_for_each_category(rows: list[Row]) -> list[Row]:
-    """The first gap of each. Of two groups that differ, the one that is further off is told."""
-    chosen: dict[tuple, Row] = {}
-    for row in rows:
-        told = chosen.setdefault(key := (row["experiment"], row["category"]), row)
-        is_alike = all(row[own] == told[own] for own in ("algorithm", "group_attribute"))
-        if is_alike and abs(row["excess_disparity"]) > abs(told["excess_disparity"]):
-            chosen[key] = row
-    return list(chosen.values())
+def _furthest_off(rows: list[Row]) -> Row:
+    """Of the groups that the first gap sets apart."""
+    keys = ("category", "group_attribute")
+    alike = (row for row in rows if all(row[key] == rows[0][key] for key in keys))
+    return max(alike, key=lambda row: round(abs(row["excess_disparity"]), 9))
 
 
 def _gap(audit: Audit, row: Row) -> str:

@@ -1,14 +1,11 @@
-"""Where things stand: what is open, waiting and resolved, what is news, and why that does not fail."""
+"""How many findings are open, waiting and resolved, and why what is listed does not fail."""
 
 from collections import Counter
 
-from ..read.data import SYSTEM_CHECKS, Audit, Row, cell_of
+from ..read.data import Audit, Row
 from ..text import terms, wording
-from ..text.wording import counted, name
-from .checks import title
-from .lines import Line
+from ..text.wording import counted
 
-_MOST_ALERTS = 5
 _WHAT_FAILS = {
     "any": "what is waiting or unconfirmed does not fail",
     "new": "only what is new or worse since the last run fails",
@@ -16,28 +13,8 @@ _WHAT_FAILS = {
 }
 
 
-def counts(audit: Audit) -> list[str]:
-    texts = []
-    if audit.findings or audit.caller == "project":
-        is_whole = audit.has_history or audit.caller == "project"
-        texts.append(
-            f"Findings on {audit.run['run_at']:%Y-%m-%d}: {statuses(audit, audit.findings, is_whole)}."
-            + " A finding is one group that gets clearly too much or too little of one category."
-            * bool(audit.findings)
-            + " The settings changed since the last run."
-            * any(row["has_settings_changed"] for row in audit.findings)
-        )
-    for check in SYSTEM_CHECKS:
-        if rows := [row for row in audit.checks if row["check_name"] == check]:
-            texts.append(f"{title(check)}: {statuses(audit, rows)}.")
-    for experiment, options in audit.settings["experiments"].items():
-        if options.get("compare_to"):
-            texts.append(_comparisons(audit, experiment, options["compare_to"]))
-    return texts
-
-
-def statuses(audit: Audit, rows: list[Row], is_whole: bool = False) -> str:
-    """Nothing is new without an earlier run. With `is_whole`, a count of 0 is told too."""
+def statuses(audit: Audit, rows: list[Row]) -> str:
+    """Nothing is new without an earlier run."""
     found = Counter(row["status"] for row in rows)
     live = [row for row in rows if row["status"] not in ("pending", "resolved")]
     resolved = [row for row in rows if row["status"] == "resolved"]
@@ -61,51 +38,10 @@ def statuses(audit: Audit, rows: list[Row], is_whole: bool = False) -> str:
     }
     texts = []
     for word, (total, kinds) in totals.items():
-        if total or is_whole:
+        if total:
             parts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
             texts.append(f"{total:,} {word}" + f" ({parts})" * bool(parts))
     return ", ".join(texts)
-
-
-def _comparisons(audit: Audit, experiment: str, baseline: str) -> str:
-    rows = audit.rows("algorithm_comparisons", experiment)
-    found, failing = Counter(row["verdict"] for row in rows), sum(row["is_breach"] for row in rows)
-    accepted = sum(row["is_accepted"] for row in rows)
-    kinds = {"failing the audit": failing * (failing < found["worse"]), "accepted": accepted}
-    parts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
-    notes = {"worse": f" ({parts})" * bool(parts)}
-    verdicts = ", ".join(
-        f"{found[verdict]:,} {verdict}{notes.get(verdict, '')}"
-        for verdict in ("worse", "better", "same", "inconclusive")
-        if found[verdict]
-    )
-    where = f" in {name(experiment)}" * (len(audit.settings["experiments"]) > 1)
-    return f"Comparisons with {name(baseline)}{where}, one for each group and category: {verdicts or 'too few users'}."
-
-
-def alerts(audit: Audit) -> list[Line]:
-    """What is news, one finding for each story, with the value that it had before."""
-    rows = audit.alerts() if audit.has_history else []
-    leads: dict[str, Row] = {}
-    leading = set(map(cell_of, audit.stories))
-    for row in rows:
-        key = row["story_id"] or str(len(leads))
-        if key not in leads or cell_of(row) in leading:
-            leads[key] = row
-    lines = [
-        Line(
-            row["headline"],
-            f"{wording.size(row)} Status: {wording.status(row)}"
-            + (f"; story {row['story_id']}." if row["story_id"] else "."),
-            "Alert",
-        )
-        for row in list(leads.values())[:_MOST_ALERTS]
-    ]
-    if len(rows) > len(lines):
-        lines.append(
-            Line(f"{counted(len(rows) - len(lines), 'more alert')} in the table findings.")
-        )
-    return lines
 
 
 def leniency(audit: Audit) -> str:

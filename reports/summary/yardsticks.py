@@ -23,9 +23,9 @@ def sentences(audit: Audit) -> list[str]:
             texts += list(filter(None, told))[:_MOST_TOLD]
             continue
         if audit.yardstick(experiment) == "catalog":
-            where = f" of {name(experiment)}" * (len(audit.settings["experiments"]) > 1)
+            where = f" of {wording.marked(experiment)}" * (len(audit.settings["experiments"]) > 1)
             texts.append(
-                f"The lists{where} are set against the catalogue: a category is owed its share of the available items."
+                f"The lists{where} are set against the catalogue: a category should get its share of the available items."
             )
         texts += [_unshown_sentence(audit, row) for row in much_unshown(audit, experiment)]
     return texts

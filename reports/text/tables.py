@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..read.data import Row
+from ..read.data import Row, group_of
 from . import wording
 from .wording import change, interval, number, points, share
 
@@ -21,7 +21,7 @@ def _of_the_slope(row: Row, *columns: str) -> str:
 
 # Each column's heading, whether it is a figure, and its text.
 _COLUMNS: dict[str, tuple[str, bool, Callable[[Row], str]]] = {
-    "group": ("Group", False, wording.group),
+    "group": ("Group", False, lambda row: wording.group_name(*map(wording.name, group_of(row)))),
     "time": ("Time (UTC)", False, lambda row: f"{row['time']:%Y-%m-%d %H:%M}"),
     "first_day": ("First day", False, lambda row: str(row["first_day"])),
     "finding_status": ("Status", False, wording.status),
@@ -127,6 +127,7 @@ _FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "lost_taste_share": ("Lost tastes", share),
     "lost_taste_chance": ("By chance", share),
     "own_effect": ("Own effect", points),
+    "ndcg_loss_share": ("nDCG lost", share),
     "changed_share": ("Slots changed", share),
     "target_ratio": ("Target", share),
     "reached_ratio": ("Reached", share),

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
-from ..read.data import Audit, Row
+from ..read.data import Audit, Row, distinct
 from ..read.sizes import largest_sizes
 from .wording import code, name
 
@@ -18,7 +18,8 @@ def setting(audit: Audit, section: str, values: dict[str, Any], experiment: str 
         named = (
             values if section == "experiments" else {section.replace("inputs", "options"): values}
         )
-        return "pass " + code(", ".join(f"{key}={_python(value)}" for key, value in named.items()))
+        arguments = ", ".join(f"{key}={_python(value)}" for key, value in named.items())
+        return f"pass {code(arguments)} to audit()"
     if audit.caller == "check":
         named = {section: values} if section == "algorithms" else values
         prefix = "policy." * (section == "policy")
@@ -54,18 +55,43 @@ def add_group(audit: Audit, experiment: str, group: list[str]) -> str:
 
 def accept(audit: Audit, entry: Row) -> str:
     """`entry` names a check, or what regressions have in common. The command adds their sizes itself."""
+    return _accept_each(audit, [entry])
+
+
+def accept_all_of(audit: Audit, algorithm: str) -> str:
+    """Whatever fails a candidate by its mix of categories."""
+    checks = distinct(
+        row["check_name"]
+        for row in audit.checks
+        if row["gate_reason"] and row["algorithm"] == algorithm and audit.is_told_by_a_story(row)
+    )
+    is_worse = any(row["is_breach"] and row["algorithm"] == algorithm for row in audit.regressions)
+    entries = [{}] * is_worse + [{"check": check} for check in checks]
+    return _accept_each(audit, [entry | {"algorithm": algorithm} for entry in entries])
+
+
+def _accept_each(audit: Audit, entries: list[Row]) -> str:
     if audit.caller == "project":
-        return "run " + code(f"bias-audit accept {_as_flags(entry)} --reason=... --expires=30d")
-    expires = f"{audit.clock_time + timedelta(30):%Y-%m-%d}"
-    rows = [
+        commands = (
+            f"bias-audit accept {_as_flags(own)} --reason=... --expires=30d" for own in entries
+        )
+        return "run " + " and ".join(map(code, commands))
+    terms = {"reason": "...", "expires": f"{audit.clock_time + timedelta(30):%Y-%m-%d}"}
+    sized = [
+        entry | sizes | terms
+        for entry in entries
+        for sizes in largest_sizes(audit, _failing(audit, entry))
+    ]
+    return setting(audit, "policy", {"accepted": sized})
+
+
+def _failing(audit: Audit, entry: Row) -> list[Row]:
+    return [
         row
         for row in (audit.checks if "check" in entry else audit.regressions)
         if all(row[key.replace("check", "check_name")] == value for key, value in entry.items())
         and (row.get("gate_reason") or row.get("is_breach"))
     ]
-    terms = {"reason": "...", "expires": expires}
-    entries = [entry | sizes | terms for sizes in largest_sizes(audit, rows)]
-    return setting(audit, "policy", {"accepted": entries})
 
 
 def as_yaml(value: Any) -> str:

@@ -82,6 +82,15 @@ def name(label: str) -> str:
     return label if is_one_way else f"\u2068{plain}\u2069"
 
 
+def marked(label: str) -> str:
+    """A name of the user's own, in quotation marks, so that it does not read as one of our words."""
+    return f"“{name(label)}”"
+
+
+def named(labels: list[str], most: int = 4) -> str:
+    return listed(list(map(marked, labels)), most)
+
+
 def listed(labels: list[str], most: int = 4) -> str:
     names = [name(label) for label in labels[:most]]
     names += [counted(len(labels) - most, "other")] if labels[most:] else []
@@ -99,26 +108,39 @@ def points(value: float | None) -> str:
     return "0" if abs(value) < 0.0005 else f"{100 * value:+.1f}".replace("-", "−")
 
 
+def _labels(attribute: str, value: str) -> list[tuple[str, str]]:
+    """Those of an intersection, unless a plus in a label makes them uncertain."""
+    names, values = attribute.split("+"), value.split("+")
+    return (
+        list(zip(names, values, strict=True)) if len(names) == len(values) else [(attribute, value)]
+    )
+
+
 def group_name(attribute: str, value: str) -> str:
-    return "everyone" if attribute == "all" else f"{attribute} {value}"
+    """For a table or a chart, where nothing needs marking."""
+    parts = (f"{own} {label}" for own, label in _labels(attribute, value))
+    return "everyone" if attribute == "all" else ", ".join(parts)
 
 
-def group(row: Row) -> str:
-    return group_name(name(row["group_attribute"]), name(row["user_group"]))
+def group(row: Row, link: str = " ") -> str:
+    labels = _labels(row["group_attribute"], row["user_group"])
+    parts = (name(own) + link + marked(label) for own, label in labels)
+    return "everyone" if row["group_attribute"] == "all" else " and ".join(parts)
 
 
 def people(audit: Audit, row: Row) -> str:
     if row["group_attribute"] == "all":
         return "all users"
-    names, values = row["group_attribute"].split("+"), row["user_group"].split("+")
-    parts = [f"{name(own)} {name(value)}" for own, value in zip(names, values, strict=False)]
-    whose = "users of the lists" if audit.is_of_lists(row) else "users"
-    return f"{whose} with {' and '.join(parts) if len(names) == len(values) else group(row)}"
+    return (
+        f"lists where {group(row, ' is ')}"
+        if audit.is_of_lists(row)
+        else f"users with {group(row)}"
+    )
 
 
 def system(audit: Audit, row: Row) -> str:
     has_several = len(audit.settings["experiments"]) > 1
-    return name(row["algorithm"]) + f" in {name(row['experiment'])}" * has_several
+    return marked(row["algorithm"]) + f" in {marked(row['experiment'])}" * has_several
 
 
 def category(audit: Audit, row: Row) -> str:
@@ -127,8 +149,8 @@ def category(audit: Audit, row: Row) -> str:
     if column := options.get("own_column"):
         return f"{row['category']}-{name(column)} content"
     if _NO_NAME_ALONE.fullmatch(row["category"]):
-        return f"{name(options.get('taxonomy') or 'category')} {name(row['category'])}"
-    return name(row["category"])
+        return f"{name(options.get('taxonomy') or 'category')} {marked(row['category'])}"
+    return marked(row["category"])
 
 
 def code(text: str) -> str:
@@ -167,7 +189,8 @@ def beside(audit: Audit, row: Row) -> str:
         return "where none was expected"  # They may well have chosen it.
     if row["yardstick"] == "history":
         could = " and could be shown" * audit.has_closed_categories(row["experiment"])
-        return f"and {expected(row)} of what they chose{could}"
+        who = "their users" if audit.is_of_lists(row) else "they"
+        return f"and {expected(row)} of what {who} chose{could}"
     if row["yardstick"] == "catalog":
         return f"and {expected(row)} of the catalogue"
     return f"against a target of {expected(row)}"
@@ -200,7 +223,7 @@ def seeds(audit: Audit) -> str:
     )
     if not rows:
         return ""
-    algorithms, count = listed([algorithm for algorithm, _ in rows]), rows[0][1]
+    algorithms, count = named([algorithm for algorithm, _ in rows]), rows[0][1]
     if count > 1:
         first = " Sweeps of a re-ranker's strength use the first seed alone." * bool(
             [own for own in audit.settings["rerankers"].values() if own["method"] != "auto"]
@@ -211,7 +234,7 @@ def seeds(audit: Audit) -> str:
         )
     return (
         f"Intervals for {algorithms} are about the one fit that was trained, and not about the algorithm. "
-        "Give a list of seeds to cover the luck of training."
+        "Give a list of seeds to cover the variation between them."
     )
 
 
@@ -227,11 +250,12 @@ def period(row: Row) -> str:
 
 
 def acceptance(row: Row) -> str:
-    until = str(row["accepted_until"])[:10]
+    until, excess = str(row["accepted_until"])[:10], row["accepted_excess"]
+    size = "" if excess is None else f" at {change(excess)}"
     if row["is_accepted"]:
-        return f"accepted until {until}: {name(row['accepted_reason'] or '')}"
+        return f"accepted{size} until {until}: {name(row['accepted_reason'] or '')}"
     is_outgrown = row["has_outgrown_acceptance"]
-    return "has outgrown its acceptance" if is_outgrown else f"acceptance expired on {until}"
+    return f"has outgrown its acceptance{size}" if is_outgrown else f"acceptance expired on {until}"
 
 
 def status(row: Row) -> str:

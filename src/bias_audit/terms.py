@@ -62,7 +62,9 @@ class CallTerms(Terms):
 
     def set_setting(self, path: Keys, value: str) -> str:
         name = self.setting_name(path)
-        return f"pass {name}={value}" if name.isidentifier() else f"set {name} to {value}"
+        return (
+            f"pass {name}={value} to audit()" if name.isidentifier() else f"set {name} to {value}"
+        )
 
     def give_input(self, name: str) -> str:
         return f"Pass {name} too."

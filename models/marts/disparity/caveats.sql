@@ -231,7 +231,7 @@ select
                 || 'longer history.'
         when 'left_out_slots'
             then
-                {{ isolated('ceilings.category') }} || case
+                {{ marked('ceilings.category') }} || case
                     when ceilings.can_hide
                         then
                             ' is not shown to keep under its ceiling. Of the slots that were left out, '
@@ -258,7 +258,7 @@ select
                 || {{ experiment_setting_of('algorithms.experiment', 'user_weight', text_literal('"equal"')) }} || '.'
         when 'small_category'
             then
-                'The category ' || {{ isolated('smallest.category') }} || ' has too few items ('
+                'The category ' || {{ marked('smallest.category') }} || ' has too few items ('
                 || cast(caveats.measured as bigint)
                 || '), or too few that its fans have not had, to fill the share that they chose. So the catalogue '
                 || 'sets the limit, and other categories gain. Merge or exclude it, or use a shorter list_length.'
@@ -311,7 +311,7 @@ select
                 || 'They still count. Correct unavailable and the dates of items, or stop showing them.'
         when 'partly_available'
             then
-                'The category ' || {{ isolated('seasons.category') }} || ' had no available item when ' || {{ percent }}
+                'The category ' || {{ marked('seasons.category') }} || ' had no available item when ' || {{ percent }}
                 || ' of the slots were served, but is expected in them all. Audit the days with it and those without '
                 || 'it apart, with a window, or exclude it.'
         when 'arms_served_apart'

@@ -36,7 +36,7 @@ anchors:
 
 models:
   - name: input_checksums
-    description: Which files were read? One row per input that bias-audit loaded from the user's files.
+    description: Which files were read? One row per input that bias-audit loaded from the user's files or frames.
     config: *mart
     columns:
       - name: input_name
@@ -44,11 +44,14 @@ models:
         description: One of interactions, items, served_lists and users.
       - name: file_count
         data_type: bigint
-        description: How many files it has.
+        description: How many files it has. Null for a frame.
       - name: sha256
         data_type: string
         description: >
           The file's SHA-256; of several, the SHA-256 of theirs, sorted and each on a line. Null above 500 MB.
+      - name: row_count
+        data_type: bigint
+        description: How many rows it has as it was given, before any is split, merged or dropped. Null above 500 MB.
 
   - name: input_columns
     description: What was each column taken for? One row per input and column.

@@ -4,10 +4,11 @@
     select
         input_name,
         file_count,
-        sha256
+        sha256,
+        row_count
     from {{ ledger }}
-    where file_count is not null
+    where coalesce(file_count, row_count) is not null
 {% else %}
     {% do runs_after('stg_audit__progress') %}
-    {{ literal_rows({'input_name': 'text', 'file_count': 'whole', 'sha256': 'text'}, []) }}
+    {{ literal_rows({'input_name': 'text', 'file_count': 'whole', 'sha256': 'text', 'row_count': 'whole'}, []) }}
 {% endif %}

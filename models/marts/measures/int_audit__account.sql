@@ -49,7 +49,8 @@ lists as (
         {% for reason in slot_reasons + ['usable'] %}
             {{ count_if("reason = '%s'" % reason) }} as {{ reason }}_count,
         {% endfor %}
-        {{ count_if("reason != 'cut'") }} as shown_count
+        {{ count_if("reason != 'cut'") }} as shown_count,
+        served_at
     from ({{ in_each_cut('slots') }}) as cut_slots
     group by {{ user }}, history_key, served_at, context_key
 ),
@@ -61,7 +62,9 @@ users as (
             sum({{ reason }}_count) as {{ reason }}_count,
         {% endfor %}
         {{ ratio('sum(shown_count)', 'count(*)') }} as list_size,
-        {{ ratio(count_if('shown_count > 0'), 'count(*)') }} as filled_share
+        {{ ratio(count_if('shown_count > 0'), 'count(*)') }} as filled_share,
+        min(served_at) as first_served_at,
+        max(served_at) as last_served_at
     from lists
     group by {{ user }}
 ),
@@ -120,7 +123,9 @@ segments as (
         sum(list_size / seed_count) as size_total,
         sum(power(list_size / seed_count, 2)) as size_squares,
         sum(filled_share) as filled_total,
-        sum(filled_share * filled_share) as filled_squares
+        sum(filled_share * filled_share) as filled_squares,
+        min(first_served_at) as first_served_at,
+        max(last_served_at) as last_served_at
     from placed
     group by view_key, cut_key, segment_key
 )
@@ -131,7 +136,9 @@ select
         cast(round(sum(segments.{{ name }})) as bigint) as {{ name }},
     {% endfor %}
     {{ sums_of(['size_total', 'size_squares', 'filled_total', 'filled_squares'], 'segments') }},
-    bool_or(user_groups.is_cut) as is_cut
+    bool_or(user_groups.is_cut) as is_cut,
+    min(segments.first_served_at) as first_served_at,
+    max(segments.last_served_at) as last_served_at
 from segments
 {{ join_groups('segments', groups=ref('bias_audit', 'int_audit__served_groups')) }}
 group by {{ group_of('segments') }}

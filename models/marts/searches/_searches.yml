@@ -158,7 +158,13 @@ models:
       - name: yardstick
         data_type: string
         description: As in bias_disparity.
+      - name: is_of_lists
+        data_type: boolean
+        description: Whether a column of the lists takes part in the slice.
 
+  - name: int_audit__spikes
+    description: Internal. The cells that left their level for some days, and came back.
+    config: *enabled
   - name: int_audit__slices
     description: Internal. Each slice that is searched, beside its parents.
     config: *enabled

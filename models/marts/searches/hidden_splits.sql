@@ -45,7 +45,8 @@ select
     splits.q_value,
     '{' || nullif(concat_ws(', ', one.bands, other.bands), '') || '}' as bands,
     splits.is_worse_than_baseline,
-    splits.yardstick
+    splits.yardstick,
+    splits.is_of_lists
 from splits
 left join banded as one on splits.experiment_key = one.experiment_key and splits.first_attribute = one.attribute_name
 left join banded as other

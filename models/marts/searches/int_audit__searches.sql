@@ -11,14 +11,16 @@ searched as (
     select
         {{ columns }},
         'hidden_split' as check_name,
-        true as withholds
+        true as withholds,
+        1 as period_share
     from {{ ref('bias_audit', 'int_audit__slices') }}
 
     union all
     select
         {{ columns }},
         'recent_change' as check_name,
-        is_diluted as withholds
+        is_diluted as withholds,
+        period_share
     from {{ ref('bias_audit', 'int_audit__steps') }}
 )
 

@@ -25,7 +25,8 @@ cells as (
                 else group_names.first_{{ part }}
             end, '') as second_{{ part }},
         {% endfor %}
-        estimates.*
+        estimates.*,
+        views.first_attribute is not null as is_of_lists
     from {{ ref('bias_audit', 'int_audit__variant_estimates') }} as estimates
     inner join {{ ref('bias_audit', 'int_audit__variants') }} as views on estimates.view_key = views.view_key
     inner join group_names
@@ -93,6 +94,12 @@ scored as (
         algorithms.experiment,
         algorithms.algorithm,
         slices.experiment_key,
+        slices.view_key as slice_key,
+        slices.category_key,
+        slices.group_attribute as searched_attribute,
+        slices.user_group as searched_group,
+        slices.is_of_lists,
+        least({{ ratio('slices.slot_count', 'whole.slot_count') }}, 1) as slot_share,
         slices.first_attribute,
         slices.second_attribute,
         concat_ws('+', slices.first_attribute, nullif(slices.second_attribute, '')) as group_attribute,
@@ -120,6 +127,8 @@ scored as (
         on slices.parent_key = algorithms.view_key
     inner join {{ ref('bias_audit', 'int_audit__fair_ranges') }} as fair
         on slices.parent_key = fair.view_key and slices.category_key = fair.category_key
+    left join cells as whole
+        on {{ same(['parent_key', 'category_key'], 'slices', 'whole') }} and whole.first_attribute = ''
     left join slices as baseline
         on algorithms.baseline_view_key = baseline.parent_key and {{ same(cell[1:], 'slices', 'baseline') }}
     left join cells as whole_baseline

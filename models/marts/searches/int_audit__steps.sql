@@ -14,12 +14,15 @@ days as (
     where kind = 'day'
 ),
 
+-- Up to the end of a spike, any day looks like a step.
 scored as (
     select
-        *,
-        abs(excess_after - excess_before) / sqrt(step_variance) as z
+        stretches.*,
+        abs(stretches.excess_after - stretches.excess_before) / sqrt(stretches.step_variance) as z
     from stretches
-    where e_before > 0 and not is_weekly and not has_ended
+    left join {{ ref('bias_audit', 'int_audit__spikes') }} as spikes
+        on {{ same(keys, 'stretches', 'spikes') }} and spikes.is_back and stretches.first_day <= spikes.last_day + 1
+    where stretches.e_before > 0 and not stretches.is_weekly and not stretches.has_ended and spikes.view_key is null
 ),
 
 plain as (
@@ -134,6 +137,7 @@ errors as (
         chosen.day_count,
         chosen.excess_before,
         chosen.excess_after,
+        chosen.e_after / (chosen.e_before + chosen.e_after) as period_share,
         squares.effective_count - 1 as degrees_of_freedom,
         abs(chosen.excess_after - chosen.excess_before)
         / sqrt(greatest(squares.step_squares, chosen.step_variance, {{ least }})) as t_statistic,
@@ -180,6 +184,7 @@ steps as (
         pooled.expected_preference_ratio,
         (1 + tested.excess_after) * pooled.expected_preference_ratio as output_preference_ratio,
         tested.first_day,
+        tested.period_share,
         tested.excess_before,
         tested.excess_after as excess_disparity,
         tested.excess_after - tested.margin as excess_ci_low,

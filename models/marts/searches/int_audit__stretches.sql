@@ -24,17 +24,15 @@ days as (
     where cells.kind = 'day'
 ),
 
--- Scaled so that on any day, `jump` is about the variance of R / E times its expected count.
 moves as (
     select
         days.*,
-        power(days.q - lag(days.q) over by_day, 2) / (1 / nullif(days.e, 0) + 1 / nullif(lag(days.e) over by_day, 0))
+        {{ day_jump('days.q', 'days.e', 'partition by days.%s order by days.day_number' % cell.replace(', ', ', days.')) }}
             as jump,
         days.q - week_before.q as week_move
     from days
     left join days as week_before
         on {{ same(cell.split(', '), 'days', 'week_before') }} and days.day_number - 7 = week_before.day_number
-    window by_day as (partition by days.{{ cell | replace(', ', ', days.') }} order by days.day_number)
 ),
 
 sums as (
@@ -61,18 +59,14 @@ sums as (
     from moves
 ),
 
--- Days differ by chance, and often by more. The dispersion is the larger of what users and the other days show.
 parted as (
     select
         *,
         b_after / nullif(e_after, 0) - 1 as excess_after,
         b_before / nullif(e_before, 0) - 1 as excess_before,
         1 / nullif(e_after, 0) + 1 / nullif(e_before, 0) as inverse_size,
-        greatest(
-            (all_bb - 2 * all_b / all_e * all_be + power(all_b / all_e, 2) * all_ee) / all_e,
-            {{ ratio('all_jump - coalesce(jump, 0)', 'jump_count - case when jump is null then 0 else 1 end') }},
-            1e-12
-        ) as dispersion
+        {{ day_dispersion('', 'all_jump - coalesce(jump, 0)', 'jump_count - case when jump is null then 0 else 1 end') }}
+            as dispersion
     from sums
     where all_e > 0
 )

@@ -1,6 +1,6 @@
 // Filters and sorts every cell. The address holds the view, and labels reach the page only as textContent.
 (async () => {
-  const PAGE = 25, MOST_PRINTED = 1000, DEFAULT_SORT = "-size";
+  const PAGE = 25, MOST_PRINTED = 1000, DEFAULT_SORT = "-size", NAMES = ["experiment", "algorithm", "group", "category"];
   const byId = (id) => document.getElementById(id);
   const make = (tag, text, parent) => {
     const element = parent.appendChild(document.createElement(tag));
@@ -11,10 +11,10 @@
   const letters = atob(byId("cells").dataset.packed), bytes = new Uint8Array(letters.length);
   for (let place = 0; place < bytes.length; place++) bytes[place] = letters.charCodeAt(place);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const { labels, columns } = await new Response(stream).json();
+  const { labels, groupNames, columns, exact } = await new Response(stream).json();
   const count = columns.users.length, form = byId("filters"), body = byId("cells").tBodies[0];
   const groups = labels.group;
-  labels.group = groups.map(([attribute, value]) => (attribute === "all" ? "everyone" : `${attribute} ${value}`));
+  labels.group = groupNames;
   // In the address, a group is attribute=value, since a space could be part of either.
   const keys = { ...labels, group: groups.map((pair) => pair.join("=")) };
   const label = (key, row) => labels[key][columns[key][row]];
@@ -27,7 +27,7 @@
   });
   const TEXTS = {
     users: (row) => number(columns.users[row]),
-    chosen: (row) => `${number(columns.chosen[row] / 1e4)}%`,
+    chosen: (row) => `${label("bound", row)}${number(columns.chosen[row] / 1e4)}%`,
     shown: (row) => `${number(columns.shown[row] / 1e4)}%`,
     excess: (row) => change(columns.excess[row]),
     low: (row) => (columns.low[row] === null ? "–" : `${change(columns.low[row])} to ${change(columns.high[row])}`),
@@ -50,11 +50,22 @@
   }
 
   const chosenFilters = () => filters.filter((select) => select.value !== "");
+  // A whole name of several words, such as "gender F", is sought as one. Any other word may be a part of any name.
+  function searched() {
+    let rest = ` ${form.elements.search.value.toLowerCase().split(/\s+/).join(" ")} `;
+    const tests = [], phrases = NAMES.flatMap((key) => labels[key]).flatMap((text) => text.toLowerCase().split(", "));
+    for (const phrase of phrases.filter((text) => text.includes(" ")).sort((a, b) => b.length - a.length)) {
+      if (!rest.includes(` ${phrase} `)) continue;
+      rest = rest.replace(` ${phrase} `, " ");
+      tests.push((text) => ` ${text.replaceAll(", ", " ")} `.includes(` ${phrase} `));
+    }
+    return tests.concat(rest.split(" ").filter(Boolean).map((word) => (text) => text.includes(word)));
+  }
+
   function matching() {
     const chosen = chosenFilters().map((select) => [columns[select.name], Number(select.value)]);
     if (story) chosen.push([columns.story, labels.story.indexOf(story)]);
-    const words = form.elements.search.value.toLowerCase().split(/\s+/).filter(Boolean).map((word) =>
-      ["experiment", "algorithm", "group", "category"].map((key) => [columns[key], labels[key].map((text) => text.toLowerCase().includes(word))]));
+    const words = searched().map((isHit) => NAMES.map((key) => [columns[key], labels[key].map((text) => isHit(text.toLowerCase()))]));
     return order.filter((row) => chosen.every(([values, wanted]) => values[row] === wanted)
       && words.every((places) => places.some(([values, hits]) => hits[values[row]])));
   }
@@ -79,7 +90,7 @@
       make("pre", `select * from bias_disparity\nwhere ${tests.join("\n  and ")}`, cell);
     };
     const card = byId(`story-${label("story", row)}`);
-    if (card && JSON.parse(card.dataset.categories).includes(label("category", row))) make("a", "story", more).href = `#${card.id}`;
+    if (card && JSON.parse(card.dataset.categories).includes(label("category", row))) make("a", "problem", more).href = `#${card.id}`;
     return button;
   }
 
@@ -88,7 +99,7 @@
     const added = [...rows.slice(shownCount, limit)].map(addRow);
     shownCount += added.length;
     const stated = chosenFilters().map((select) => `${select.name} ${select.selectedOptions[0].text}`)
-      .concat(story ? `story ${story}` : [], form.elements.search.value ? `“${form.elements.search.value}”` : []);
+      .concat(story ? `problem ${story}` : [], form.elements.search.value ? `“${form.elements.search.value}”` : []);
     byId("match-count").textContent = `${number(rows.length)} of ${number(count)} rows match${stated.length ? `: ${stated.join(", ")}` : ""}.`
       + (missing.length ? ` This audit has no ${missing.join(" and no ")}, so that filter of the link is left out.` : "");
     byId("left-out").textContent = `Printed here: ${number(shownCount)}. Left out: ${number(rows.length - shownCount)} more that match, `
@@ -105,17 +116,26 @@
     showUpTo(limit);
   }
 
-  function writeAddress() {
+  function viewAsQuery() {
     const view = new URLSearchParams(chosenFilters().map((select) => [select.name, keys[select.name][select.value]]));
     for (const [key, value] of Object.entries({ story, search: form.elements.search.value })) if (value) view.set(key, value);
     if (sortedBy !== DEFAULT_SORT) view.set("sort", sortedBy);
-    history.replaceState(null, "", `#explore${view.size ? "?" : ""}${view}`);
+    return `${view.size ? "?" : ""}${view}`;
   }
 
+  const writeAddress = () => history.replaceState(null, "", `#explore${viewAsQuery()}`);
+
   function readAddress() {
-    const [, place, query] = location.hash.match(/^#?([^?]*)\??(.*)$/);
-    byId(place)?.closest("details")?.setAttribute("open", "");  // A link may point into the folded stories.
-    if (place !== "explore" || !query) return;
+    const [, place, query] = location.hash.match(/^#?([^?]*)\??(.*)$/), target = byId(place);
+    if (`${query && "?"}${query}` !== viewAsQuery()) showView(query);
+    if (!target) return;
+    target.closest("details")?.setAttribute("open", "");  // A link may point into the folded problems.
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+    target.scrollIntoView();
+  }
+
+  function showView(query) {
     const view = new URLSearchParams(query);
     form.reset();
     missing = [];
@@ -129,18 +149,20 @@
     form.elements.sort.value = view.get("sort");
     form.elements.sort.value ||= DEFAULT_SORT;
     draw();
-    byId("explore").scrollIntoView();
   }
 
   function download() {
     // A spreadsheet would run text that starts with one of these as a formula.
     const text = (value) => `"${value.replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`;
-    const part = (value, scale) => (value === null ? "" : value / scale);
-    const header = "experiment,algorithm,group_attribute,user_group,category,verdict,status,user_count,"
-      + "expected_preference_ratio,output_preference_ratio,excess_disparity,excess_ci_low,excess_ci_high";
+    const texts = headings.filter(({ name }) => name in labels), figures = ["chosen", "shown", "excess", "low", "high", "size"];
+    const title = (key) => headings.find(({ name }) => name === key).textContent, hasBounds = labels.bound.some(Boolean);
+    const header = [
+      ...texts.map(({ textContent }) => textContent), ...(hasBounds ? ["Target"] : []), ...["users", ...figures.slice(0, 3)].map(title),
+      `${title("low")} from`, `${title("low")} to`, title("size"),
+    ].join();
     const lines = [...rows].map((row) => [
-      ...[...Object.values(names(row)), label("verdict", row), label("status", row)].map(text), columns.users[row],
-      ...["chosen", "shown"].map((key) => part(columns[key][row], 1e6)), ...["excess", "low", "high"].map((key) => part(columns[key][row], 100)),
+      ...texts.map(({ name }) => text(label(name, row))), ...(hasBounds ? [label("bound", row).trim()] : []), columns.users[row],
+      ...figures.map((key) => exact[key][row]),
     ].join());
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([`\ufeff${[header, ...lines].join("\r\n")}\r\n`], { type: "text/csv" }));
@@ -151,6 +173,7 @@
   for (const select of filters) labels[select.name].forEach((text, place) => text && (make("option", text, select).value = place));
   form.oninput = () => {
     missing = [];
+    byId("copied").textContent = "";
     draw();
     writeAddress();
   };
@@ -168,6 +191,20 @@
     form.oninput();
   };
   byId("download").onclick = download;
+  byId("copy").onclick = () => {
+    writeAddress();
+    const say = (text) => () => (byId("copied").textContent = text);
+    Promise.resolve().then(() => navigator.clipboard.writeText(location.href))
+      .then(say("The link is copied."), say("The browser allows no copying. The link is in its address bar."));
+  };
+  // A jump within the page takes the view along, so the address still holds it.
+  document.onclick = (event) => {
+    const address = event.target.closest("a[href^='#']")?.getAttribute("href");
+    if (!address || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    history.pushState(null, "", address.includes("?") ? address : address + viewAsQuery());
+    readAddress();
+  };
   byId("show-more").onclick = () => {
     const [first] = showUpTo(shownCount + 4 * PAGE);
     if (byId("show-more").hidden) first.focus();  // A hidden button would drop the focus.

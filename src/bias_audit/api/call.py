@@ -16,10 +16,10 @@ from ..workspace import Call, as_call
 from .arguments import Arguments
 from .repairing import Repairer
 from .result import Result
-from .tables import Tables, plain_errors, record_run
+from .tables import RECORDED_AT_ONCE, Tables, plain_errors, record_run
 
 # The verdict, with every check and every model that reads the inputs. Other tables can wait.
-_BUILT_AT_ONCE = ("int_audit__split_errors", "gate", *THIS_RUN.values())
+_BUILT_AT_ONCE = ("int_audit__split_errors", "gate", *(THIS_RUN[name] for name in RECORDED_AT_ONCE))
 
 
 def audit(

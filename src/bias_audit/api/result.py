@@ -45,7 +45,7 @@ class Result:
     checks: "DataFrame"
     """What needs attention besides findings, and whether it fails the gate."""
     stories: "DataFrame"
-    """The findings, gathered into the few facts that they tell, with each one's cause."""
+    """The problems, each with its category, slice, days and cause."""
     disparity_causes: "DataFrame"
     """Each disparity, split into what happens to everyone, to a taste, and to the group."""
     hidden_splits: "DataFrame"
@@ -123,9 +123,14 @@ class Result:
                 raise AuditError(f"{error}\nThe tables are: {', '.join(self.tables)}.") from None
 
     def to_markdown(self) -> str:
-        """The summary, for chat or a pull request, as a build's summary.md has it."""
+        """The whole summary, as a build's summary.md has it."""
         with self._tables.in_use():
             return formats.as_markdown(Summary.of(self._audit()))
+
+    def to_brief(self) -> str:
+        """For chat: at most 120 words of Markdown, and no code, as a build's brief.md has it."""
+        with self._tables.in_use():
+            return formats.as_brief(Summary.of(self._audit()))
 
     def to_dict(self) -> dict[str, Any]:
         """The outcome, its sentences and its rows, as a build's findings.json has them."""

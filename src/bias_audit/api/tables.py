@@ -4,6 +4,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ import duckdb
 from ..database import temporary_connection
 from ..errors import AuditError
 from ..inprocess.warehouse import Warehouse
-from ..publishing.history import THIS_RUN, reading
+from ..publishing.history import OPTIONAL, THIS_RUN, reading
 from ..reports.read.data import Marts
 from ..sql_text import identifier
 from ..workspace import thread_count
 
+RECORDED_AT_ONCE = [name for name in THIS_RUN if name != OPTIONAL]
 # DuckDB 2 has a second pool of threads.
 _AT_REST, _AWAKE = (
     ("set threads = 1", "set threads = {}")
@@ -41,7 +43,13 @@ class Tables:
 
     @classmethod
     def of(cls, warehouse: Warehouse) -> "Tables":
-        return cls(warehouse.connection, warehouse.project.public_tables(), warehouse.build)
+        @cache
+        def build(name: str) -> None:
+            warehouse.build(name)
+            if name == OPTIONAL:
+                record_run(warehouse, [name])
+
+        return cls(warehouse.connection, warehouse.project.public_tables(), build)
 
     @property
     def marts(self) -> Marts:
@@ -67,9 +75,10 @@ class Tables:
             return _restored, ({name: self.relation(name).to_arrow_table() for name in self.names},)
 
 
-def record_run(warehouse: Warehouse) -> None:
+def record_run(warehouse: Warehouse, names: list[str] = RECORDED_AT_ONCE) -> None:
     """A call's history holds its one run."""
-    for name, this_run in THIS_RUN.items():
+    for name in names:
+        this_run = THIS_RUN[name]
         columns = ", ".join(warehouse.table(name).columns)
         warehouse.build(this_run)
         warehouse.connection.execute(f"insert into {name} select {columns} from {this_run}")

@@ -8,11 +8,12 @@ from datetime import UTC, date, datetime, timedelta
 from difflib import get_close_matches
 from pathlib import Path
 
+from ..database import rows_where
 from ..errors import AuditError
 from ..labels import label_key
 from ..publishing.acceptances import FILE, add_acceptances, read_acceptances
 from ..publishing.history import open_published, published_path, reading
-from ..reports.read.data import CELL, Audit, Marts, Row, cell_of
+from ..reports.read.data import CELL, GROUP, SEARCH_CHECKS, Audit, Marts, Row, cell_of, fetch
 from ..reports.read.sizes import size_of
 from ..reports.text.wording import counted
 from ..settings.checks import CHECKS
@@ -25,10 +26,10 @@ def accept(options: Namespace, folder: Path) -> None:
     wanted = {"check": options.check, **wanted} if options.check else wanted
     if bool(wanted) == options.all:
         raise AuditError(
-            "Say what to accept: --story ID, a cell such as --category NAME, --check NAME, or --all."
+            "Say what to accept: --story ID, a result such as --category NAME, --check NAME, or --all."
         )
     if options.check and (options.category or options.story):
-        raise AuditError("A check has no category or story. Remove that flag, or remove --check.")
+        raise AuditError("A check has no category or problem. Remove that flag, or remove --check.")
     if not options.reason.strip():
         raise AuditError("--reason is empty. Say why the findings are acceptable.")
     expires = _expiry(options.expires)
@@ -36,9 +37,13 @@ def accept(options: Namespace, folder: Path) -> None:
     with reading(path := published_path()), open_published(path) as published:
         audit = Audit.read(Marts.of(published))
         rows = [row for row in audit.findings if row["status"] != "resolved"]
-        rows = list({cell_of(row): row for row in [*audit.regressions, *rows]}.values())
+        members = {cell_of(row): row for row in _members(audit)}
+        worse = [members.get(cell_of(row), {}) | row for row in audit.regressions]
+        rows = list({cell_of(row): row for row in [*worse, *rows]}.values())
         # A caveat or a want of evidence is no part of a baseline, so it is accepted only by name.
         checks = audit.checks if options.check else audit.measured_checks() if options.all else []
+        if options.story:
+            checks = _searches_of(audit, options.story)
         rows += [
             {**row, "check": row["check_name"]} for row in checks if row["status"] != "resolved"
         ]
@@ -60,6 +65,24 @@ def accept(options: Namespace, folder: Path) -> None:
     if longer:
         done += f" An earlier entry accepts {longer} of them for longer, until you remove it from that file."
     say(done if rows else "There is no finding to accept.", sys.stdout)
+
+
+def _members(audit: Audit) -> list[Row]:
+    return fetch(rows_where(audit.marts["audit_story_history"], run_id=audit.run["run_id"]))
+
+
+def _searches_of(audit: Audit, story_id: str) -> list[Row]:
+    """The checks that a problem's hidden splits and changes raise. A split's is for its whole attribute."""
+    places = {
+        (*cell_of(row)[:3], "all" if row["found_as"] == "hidden_split" else row["user_group"])
+        for row in _members(audit)
+        if row["story_id"] == story_id
+    }
+    return [
+        row | {"story_id": story_id}
+        for row in audit.checks
+        if row["check_name"] in SEARCH_CHECKS and tuple(row[key] for key in GROUP) in places
+    ]
 
 
 def _last_day(row: Row, entries: list[Row]) -> str:

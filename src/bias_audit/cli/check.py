@@ -40,6 +40,7 @@ def check(options: Namespace) -> int:
     texts = {
         "table": result.__repr__,
         "markdown": lambda: result.to_markdown().rstrip(),
+        "brief": lambda: result.to_brief().rstrip(),
         "json": lambda: json.dumps(result.to_dict(), indent=2),
     }
     say(texts[options.format](), sys.stdout)

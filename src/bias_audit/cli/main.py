@@ -159,7 +159,7 @@ def _add_check(commands: Any) -> None:
         "--repair-algorithm", metavar="NAME", help="which to repair, if the lists have several"
     )
     check.add_argument("--report", metavar="FILE", type=Path, help="write the HTML report")
-    check.add_argument("--format", choices=["table", "json", "markdown"], default="table")
+    check.add_argument("--format", choices=["table", "brief", "json", "markdown"], default="table")
     check.add_argument(
         "--write-project",
         metavar="DIR",

@@ -22,7 +22,8 @@ from .stores import copy_files, with_addresses
 from .wholeness import require_unchanged, stamps_of
 
 _TEXT = ("input_name", "label", "options", "stamps", "sha256", "problem", "description", "examples")
-COLUMNS = {**dict.fromkeys(_TEXT, "string"), "problem_count": "bigint", "file_count": "bigint"}
+_COUNTS = ("problem_count", "file_count", "row_count")
+COLUMNS = dict.fromkeys(_TEXT, "string") | dict.fromkeys(_COUNTS, "bigint")
 # Converting more than this takes longer than a first look at the columns.
 _SLOW_BYTES = 10_000_000
 
@@ -96,9 +97,11 @@ def unpack_inputs(step: Step) -> list[dict[str, Any]]:
         name, path = request.input_name, request.options["path"]
         label = None if name in frames else path if isinstance(path, str) else ", ".join(path[:3])
         is_summed = name in files and name in step.settings["inputs"] and not row_limit
-        sums = (
+        sums: dict[str, Any] = (
             {"file_count": len(files[name]), "sha256": checksum(files[name])} if is_summed else {}
         )
+        if name in frames or sums.get("sha256"):
+            sums["row_count"] = len(step.connection.sql(selects[name]))
         require_unchanged(own := stamps.get(name, {}))
         texts = {"options": json.dumps(request.options), "stamps": json.dumps(own)}
         rows.append({"input_name": name, "label": label, **texts, **sums})

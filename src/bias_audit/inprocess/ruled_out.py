@@ -107,6 +107,26 @@ def _no_findings(settings: Settings, macros: Macros) -> bool:
     )
 
 
+def _nothing_off(settings: Settings, macros: Macros) -> bool:
+    was_off = not macros["is_empty"]("audit_story_history")
+    is_off = not macros["is_empty"]("int_audit__spikes", "is_found") or not macros["is_empty"](
+        "int_audit__searches", "is_found"
+    )
+    is_judged_off = not macros["is_empty"](
+        "int_audit__judged", "category is not null and status is not null"
+    )
+    return not (was_off or is_off or is_judged_off)
+
+
+def _no_shared_items(settings: Settings, macros: Macros) -> bool:
+    return macros["is_empty"]("int_audit__catalog", "category_count > 1")
+
+
+def _no_split_to_date(settings: Settings, macros: Macros) -> bool:
+    is_split = "is_subject and found_as = 'hidden_split'"
+    return macros["is_empty"]("int_audit__story_members", is_split) or _one_day(settings, macros)
+
+
 _MODELS = {
     _no_study: """int_audit__folds int_audit__training_pairs int_audit__trained_views int_audit__study_slots
         int_audit__replicate_variances int_audit__fold_spread""",
@@ -124,11 +144,14 @@ _MODELS = {
     _no_timed_choices: "int_audit__own_choices",
     _no_choice_after_a_list: "int_audit__followed_lists",
     _no_equal_weights: "int_audit__swayed_cells",
-    _one_day: "int_audit__steps disparity_by_day disparity_changes",
+    _one_day: "int_audit__steps int_audit__spikes disparity_by_day disparity_changes",
     _nothing_to_slice_by: "int_audit__slices hidden_splits",
     _no_search: "int_audit__searched_views int_audit__searched_groups int_audit__list_labels int_audit__searches",
     _no_history: "int_audit__earlier_runs int_audit__earlier_results int_audit__last_results int_audit__shrinkage",
-    _no_findings: "findings stories",
+    _no_findings: "findings",
+    _nothing_off: "stories int_audit__story_members int_audit__story_days",
+    _no_shared_items: "int_audit__shared_items",
+    _no_split_to_date: "int_audit__split_periods",
 }
 RULES: dict[str, Callable[[Settings, Macros], bool]] = {
     model: rule for rule, models in _MODELS.items() for model in models.split()

@@ -19,7 +19,10 @@ THIS_RUN = {
     "audit_runs": "int_audit__run",
     "audit_history": "int_audit__cell_history",
     "audit_check_history": "int_audit__check_history",
+    "audit_story_history": "int_audit__story_history",
 }
+# It holds only the problems' ids, so an audit is whole without it.
+OPTIONAL = "audit_story_history"
 _IN_FORMAT_1 = ("audit_runs", "audit_history")
 
 
@@ -73,7 +76,9 @@ def _format(connection: duckdb.DuckDBPyConnection) -> int:
 
 def _stored(connection: duckdb.DuckDBPyConnection) -> list[str]:
     """Format 1 has no history of checks. The next build starts one, and changes no stored row."""
-    return list(_IN_FORMAT_1 if _format(connection) == 1 else THIS_RUN)
+    present = {name for (name,) in connection.sql("show tables").fetchall()}
+    names = _IN_FORMAT_1 if _format(connection) == 1 else THIS_RUN
+    return [name for name in names if name != OPTIONAL or name in present]
 
 
 def _require_known_format(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
@@ -110,7 +115,11 @@ def _open_exports(exports: dict[str, Path]) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect()
     try:
         for table, file in exports.items():
-            if table in _IN_FORMAT_1 or table in _stored(connection):
+            if (
+                table in _IN_FORMAT_1
+                or table in _stored(connection)
+                or (table == OPTIONAL and file.exists())
+            ):
                 connection.execute(f"create table {table} as from {parquet_scan([file])}")
     except duckdb.Error as error:
         raise AuditError(

@@ -6,6 +6,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ..inprocess.warehouse import Warehouse
+from ..reports.read.data import CELL
 from ..sql_text import identifier
 
 _POLICY_TEXT = "(select arg_max(settings_json, run_at) ->> '$.policy.{}' from audit.audit_runs)"
@@ -18,11 +19,34 @@ _CHOSEN_SHARE = """(select everyone.preference_ratio from audit.input_preference
     where (everyone.experiment, everyone.category, everyone.group_attribute)
     = (stored.experiment, stored.category, 'all'))"""
 
+_OF_THE_LARGEST = ", ".join(
+    f"first({name} order by impact desc, group_attribute, user_group) as {name}"
+    for name in [
+        *CELL,
+        "direction",
+        "state",
+        "headline",
+        "user_count",
+        "accepted_reason",
+        "accepted_until",
+    ]
+)
+
 # Any other table that a release lacked is empty.
 _LATER_TABLES = {
     "gate": """select experiment, not coalesce(bool_or(is_breach), false) as is_passed, false as is_baseline
         from (select distinct experiment from audit.cohorts) left join audit.findings using (experiment)
-        group by experiment"""
+        group by experiment""",
+    "stories": f"""select *, row_number() over (order by is_accepted, impact desc, story_id)::integer as rank from (
+        select story_id, {_OF_THE_LARGEST}, count(*) as finding_count, max(impact) as impact,
+            count(*) filter (status in ('new', 'worsened')) as new_count, bool_or(is_breach) as is_breach,
+            bool_and(is_accepted) as is_accepted
+        from (
+            select *, if(output_preference_ratio > expected_preference_ratio, 'up', 'down') as direction,
+                if(status in ('resolved', 'unconfirmed'), status, 'open') as state
+            from findings
+        ) group by story_id
+    )""",
 }
 # The rules that those releases applied, which stay as they are when the models change. Any other column is null.
 _LATER_COLUMNS = {
@@ -58,7 +82,11 @@ _LATER_COLUMNS = {
     "gate": {
         "is_too_old": f"coalesce(coalesce(age_days, 'inf') > {_POLICY.format('max_age_days')}, false)"
     },
-    "findings": {"yardstick": "case when verdict is not null then 'history' end"},
+    "findings": {
+        "yardstick": "case when verdict is not null then 'history' end",
+        "story_id": "left(md5(concat_ws('|', experiment, algorithm, category, status, sign(excess_disparity))), 12)",
+    },
+    "stories": {"found_as": "'disparity'", "is_worse_than_baseline": "false"},
     "paper_claims": {"seed_count": "1"},
 }
 _IN_ANY_TABLE = {"yardstick": "'history'", "sample_share": "1", "is_of_lists": "false"}
@@ -82,7 +110,9 @@ def migrate(connection: DuckDBPyConnection) -> None:
     if all(columns.keys() <= {*stored.get(name, ())} for name, columns in contracts.items()):
         return
     connection.execute("use memory")
-    for name in sorted(stored.keys() | contracts.keys()):  # Findings read cohorts.
+    for name in sorted(
+        stored.keys() | contracts.keys()
+    ):  # Findings read cohorts, and stories read findings.
         rows = f"from audit.{identifier(name)}" if name in stored else _LATER_TABLES.get(name)
         rules = _IN_ANY_TABLE | _LATER_COLUMNS.get(name, {})
         if name == "findings":

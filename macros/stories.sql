@@ -1,0 +1,74 @@
+{# The parts of the models that gather findings into problems. docs/method.md has the rules. #}
+
+{# A slice's first three attributes and labels. A label that holds a plus cannot be told apart, and gives none. #}
+{% macro slice_parts(row) -%}
+    {%- set attribute, label = row ~ '.group_attribute', row ~ '.user_group' -%}
+    {%- for part in [1, 2, 3] %}
+    case
+        when {{ attribute }} = 'all' then null
+        when position('+' in {{ attribute }}) = 0 then {{ attribute if part == 1 else 'null' }}
+        when length({{ attribute }}) - length(replace({{ attribute }}, '+', '')) = length({{ label }}) - length(replace({{ label }}, '+', ''))
+            then nullif(split_part({{ attribute }}, '+', {{ part }}), '')
+    end as attribute_{{ part }},
+    case when position('+' in {{ attribute }}) = 0 then {{ label }} else split_part({{ label }}, '+', {{ part }}) end
+        as label_{{ part }}{{ ',' if not loop.last }}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# The most of a cell's slots that can lie in the slice of `head`. #}
+{% macro largest_overlap(cell, head) -%}
+    case
+        when
+            ({{ cell }}.group_attribute = {{ head }}.group_attribute and {{ cell }}.user_group != {{ head }}.user_group)
+            {%- for own in [1, 2, 3] %}{% for other in [1, 2, 3] %}
+            or ({{ cell }}.attribute_{{ own }} = {{ head }}.attribute_{{ other }} and {{ cell }}.label_{{ own }} != {{ head }}.label_{{ other }})
+            {%- endfor %}{% endfor %}
+            then 0
+        when {{ head }}.slot_share < {{ cell }}.slot_share then {{ head }}.slot_share / {{ cell }}.slot_share
+        else 1
+    end
+{%- endmacro %}
+
+
+{# How far a cell's share moves for each point that the category of `head` gains in the same lists. The gain is made of
+   that category's items, of which some are in the cell's too, and all other items give way in proportion. #}
+{% macro spill(cell, head, shared) -%}
+    {%- set own, other = cell ~ '.expected_share', head ~ '.expected_share' -%}
+    case
+        when {{ cell }}.category != {{ head }}.category
+            then (coalesce({{ shared }}.shared_share, 0) - {{ own }}) / greatest(coalesce({{ shared }}.own_share, 1) - {{ other }}, 0.01)
+        -- A push may add the same points to every group, or the same proportion.
+        when {{ own }} > {{ other }} and {{ other }} > 0 then {{ own }} / {{ other }}
+        else 1
+    end
+{%- endmacro %}
+
+
+{# Whether the problems so far leave a cell unexplained: over half of its move is left, and would be a finding. #}
+{% macro is_unexplained() -%}
+    (not is_head and (own_effect <= 0 or (size - residual * side < room and residual * side > size / 2)))
+{%- endmacro %}
+
+
+{# The rows of audit_story_history from the run that this one is compared with. #}
+{% macro earlier_members() -%}
+    select stored.*, {{ place_key('stored') }} as place_key
+    from {{ ref('bias_audit', 'audit_story_history') }} as stored
+    inner join {{ ref('bias_audit', 'int_audit__earlier_runs') }} as runs
+        on {{ same(['experiment', 'run_id'], 'stored', 'runs') }} and runs.run_age = 1
+{%- endmacro %}
+
+
+{# A problem is as open as the most open of its members. #}
+{% macro state_order(state) -%}
+    case {{ state }} when 'open' then 1 when 'pending' then 2 when 'unconfirmed' then 3 else 4 end
+{%- endmacro %}
+
+
+{# Whether a row of the judge is the one that gives its status to a cell that was `found_as` that check. #}
+{% macro is_judged_by(cell, judged) -%}
+    {{ cell }}.found_as = {{ judged }}.check_name and {{ same(['experiment', 'algorithm', 'group_attribute'], cell, judged) }}
+    and case when {{ cell }}.found_as = 'hidden_split' then 'all' else {{ cell }}.user_group end = {{ judged }}.user_group
+    and {{ cell }}.category = coalesce({{ judged }}.category, {{ cell }}.category)
+{%- endmacro %}

@@ -1,0 +1,139 @@
+-- Gives each sighting the `head` of its problem. Round by round, the sighting that accounts for most of what is left
+-- becomes a head, and what it would do to every other is taken off them (matching pursuit: Mallat and Zhang, 1993).
+{% set sightings = ref('bias_audit', 'int_audit__sightings') %}
+{% set kept = ['experiment', 'algorithm', 'place_key', 'is_worse_than_baseline', 'weight', 'side', 'size', 'room'] %}
+{# Rounded, so that figures that are equal on paper tie on every engine. #}
+{% set strongest_first %}
+    is_left desc, is_worse_than_baseline desc, floor(1e9 * weight * residual * residual + 0.5) desc,
+    {{ bytewise('place_key') }} asc
+{% endset %}
+
+with
+
+earlier as (
+    {{ earlier_members() }}
+),
+
+beside_everyone as (
+    select
+        cells.*,
+        -- What the other slots get, in points and in proportion, as a part of what this slice gets.
+        (everyone.share_change - cells.slot_share * cells.share_change)
+        / nullif((1 - cells.slot_share) * cells.share_change, 0) as rest_in_points,
+        (everyone.share_change - cells.slot_share * cells.share_change) * cells.expected_share
+        / nullif((everyone.expected_share - cells.slot_share * cells.expected_share) * cells.share_change, 0)
+            as rest_in_proportion,
+        everyone.place_key != cells.place_key as is_under_everyone
+    from {{ sightings }} as cells
+    left join {{ sightings }} as everyone
+        on
+            {{ same(['experiment', 'algorithm', 'category', 'direction', 'is_worse_than_baseline'], 'cells', 'everyone') }}
+            and everyone.group_attribute = 'all'
+),
+
+-- A slice's chi-square is largest where it holds all of a push, and nothing else.
+round_0 as (
+    select
+        cells.{{ kept[:4] | join(', cells.') }},
+        cells.slot_share / greatest(cells.expected_share * (1 - cells.expected_share), 0.005)
+        -- A slice must explain the rest: where they get half as much too, the problem is everyone's.
+        * case
+            when not coalesce(cells.is_under_everyone, false) then 1
+            when cells.slot_share < 0.999 and cells.rest_in_points < 0.5 and coalesce(cells.rest_in_proportion, 0) < 0.5
+                then 1
+            else 0.1
+        end
+        -- Of two sides of one trade, the gain is told, and a known category before (unknown), and one's own.
+        * case
+            when cells.category = '(unknown)' or (cells.category = 'other' and experiments.own_column is not null) then 0.5
+            when cells.direction = 'up' then 1.25
+            else 1
+        end
+        -- A problem keeps its subject, unless another accounts for twice as much.
+        * case when earlier.is_subject then 2 else 1 end as weight,
+        case when cells.direction = 'up' then 1 else -1 end as side,
+        abs(cells.share_change) as size,
+        cells.room,
+        cells.share_change as residual,
+        false as is_head,
+        {{ as_float(0) }} as own_effect,
+        {{ as_text('null') }} as head_key
+    from beside_everyone as cells
+    inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
+        on cells.experiment = experiments.experiment
+    left join earlier on {{ same(['place_key', 'direction'], 'cells', 'earlier') }}
+),
+
+{% for round in range(1, 7) %}
+    effects_{{ round }} as (
+        select
+            state.*,
+            case
+                when cells.is_worse_than_baseline and not heads.is_worse_than_baseline then 0
+                else coalesce(
+                    state.next_residual * {{ largest_overlap('cells', 'heads') }} * {{ spill('cells', 'heads', 'shared') }},
+                    0
+                )
+            end as whole_effect,
+            cells.period_share,
+            -- What an accepted problem has in common with a new one goes to the new one, unless it is accepted too.
+            case when cells.is_accepted = heads.is_accepted then 4 else 1 end as affinity
+        from (
+            select
+                *,
+                {% for name, value in {'next_key': 'place_key', 'next_residual': 'residual'}.items() %}
+                    first_value(case when is_left then {{ value }} end)
+                        over (partition by experiment, algorithm order by {{ strongest_first }})
+                        as {{ name }}{{ ',' if not loop.last }}
+                {% endfor %}
+            from (select *, {{ is_unexplained() }} as is_left from round_{{ round - 1 }}) as marked
+        ) as state
+        inner join {{ sightings }} as cells on state.place_key = cells.place_key
+        left join {{ sightings }} as heads on state.next_key = heads.place_key
+        left join {{ ref('bias_audit', 'int_audit__shared_items') }} as shared
+            on {{ same(['experiment', 'category'], 'heads', 'shared') }} and cells.category = shared.other_category
+    ),
+
+    round_{{ round }} as (
+        select
+            {{ kept | join(', ') }},
+            residual - effect as residual,
+            is_head or coalesce(place_key = next_key, false) as is_head,
+            greatest(own_effect, affinity * effect * side) as own_effect,
+            case
+                when place_key = next_key or (not is_head and affinity * effect * side > own_effect) then next_key
+                else head_key
+            end as head_key
+        -- A move on a few days was held back only by what others did on those days.
+        from (
+            select
+                *,
+                whole_effect * case when whole_effect * side < 0 then period_share else 1 end as effect
+            from effects_{{ round }}
+        ) as effects
+    ),
+{% endfor %}
+
+-- What six heads leave unexplained is one problem for each category and direction.
+finished as (
+    select
+        cells.*,
+        state.is_left,
+        state.head_key as explaining_key,
+        state.weight,
+        state.residual
+    from (select *, {{ is_unexplained() }} as is_left from round_6) as state
+    inner join {{ sightings }} as cells on state.place_key = cells.place_key
+)
+
+select
+    *,
+    case
+        when is_left
+            then first_value(place_key) over (
+                partition by experiment, algorithm, category, direction, is_worse_than_baseline
+                order by {{ strongest_first }}
+            )
+        else explaining_key
+    end as head_key
+from finished

@@ -1,0 +1,79 @@
+-- The days on which each problem was at its worst, where those are not the whole log.
+with
+
+subjects as (
+    select
+        *,
+        case when direction = 'up' then 1 else -1 end as side
+    from {{ ref('bias_audit', 'int_audit__story_members') }}
+    where is_subject
+),
+
+periods as (
+    select
+        subjects.story_id,
+        1 as precedence,
+        changes.first_day,
+        cast(null as date) as last_day,
+        changes.excess_after as excess_within,
+        changes.excess_before as excess_outside
+    from subjects
+    inner join {{ ref('bias_audit', 'disparity_changes') }} as changes on {{ same_mart_cell('subjects', 'changes') }}
+
+    union all
+    select
+        subjects.story_id,
+        case when subjects.found_as = 'spike' then 0 else 2 end as precedence,
+        spikes.first_day,
+        spikes.last_day,
+        spikes.excess_within,
+        spikes.excess_outside
+    from subjects
+    inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
+        on {{ same(['experiment', 'algorithm'], 'subjects', 'algorithms') }}
+    inner join {{ ref('bias_audit', 'int_audit__spikes') }} as spikes
+        on
+            algorithms.view_key = spikes.view_key and spikes.is_found
+            and {{ same(['group_attribute', 'user_group', 'category'], 'subjects', 'spikes') }}
+
+    union all
+    select
+        story_id,
+        1 as precedence,
+        first_day,
+        last_day,
+        excess_within,
+        excess_outside
+    from {{ ref('bias_audit', 'int_audit__split_periods') }}
+),
+
+-- A change dates a problem if the other days had under half of it. One away from the problem's side is its end.
+turned as (
+    select
+        periods.*,
+        (periods.excess_within - periods.excess_outside) * subjects.side > 0 as is_towards,
+        row_number() over (partition by periods.story_id order by periods.precedence) as place
+    from periods
+    inner join subjects on periods.story_id = subjects.story_id
+    where
+        periods.excess_within * subjects.side > greatest(2 * periods.excess_outside * subjects.side, 0)
+        or (
+            periods.last_day is null
+            and periods.excess_outside * subjects.side > greatest(2 * periods.excess_within * subjects.side, 0)
+        )
+        or subjects.found_as in ('recent_change', 'spike')
+),
+
+earlier as (
+    {{ earlier_members() }}
+)
+
+select
+    subjects.story_id,
+    coalesce(case when turned.is_towards then turned.first_day end, cast(earlier.first_day as date)) as first_day,
+    case when turned.is_towards then turned.last_day else turned.first_day - 1 end as last_day,
+    case when turned.is_towards then turned.excess_within else turned.excess_outside end as excess_within,
+    case when turned.is_towards then turned.excess_outside else turned.excess_within end as excess_outside
+from subjects
+left join turned on subjects.story_id = turned.story_id and turned.place = 1
+left join earlier on subjects.story_id = earlier.story_id and earlier.is_subject

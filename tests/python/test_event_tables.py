@@ -168,7 +168,7 @@ def test_a_given_test_set_is_held_out_and_scored():
 
 
 def test_the_docs_way_to_pick_training_rows_gives_them():
-    page = (ROOT / "docs" / "your-own-data.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "first-audit.md").read_text(encoding="utf-8")
     result = audit()
     held_out_count = len(result.query("from splits where fold = 0"))
     assert (

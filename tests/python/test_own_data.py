@@ -25,7 +25,7 @@ def refreshed(folder, variables):
 
 
 def test_the_guides_example_gives_what_the_guide_shows(tmp_path):
-    guide = (ROOT / "docs" / "your-own-data.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs" / "first-audit.md").read_text(encoding="utf-8")
     variables = (ROOT / "examples" / "own_data" / "vars.yml").read_text()
     assert variables in guide
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -27,7 +27,7 @@ def outside():
     def find(name):
         if not (folder / name).exists():
             stop = pytest.fail if os.environ.get("BIAS_AUDIT_REQUIRE_TEST_DATA") else pytest.skip
-            stop(f"needs {name} in BIAS_AUDIT_TEST_DATA; see docs/development.md")
+            stop(f"needs {name} in BIAS_AUDIT_TEST_DATA; see docs/architecture.md")
         return folder / name
 
     return find

@@ -1,4 +1,4 @@
-"""People's real later choices as lists, on the two MovieLens sets that have times. docs/drift.md has the figures."""
+"""People's real later choices as lists, on the two MovieLens sets that have times. docs/method.md has the figures."""
 
 import itertools
 

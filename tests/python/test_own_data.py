@@ -59,7 +59,7 @@ def test_the_architectures_query_lists_the_users_behind_its_cell(monkeypatch):
 
 
 def test_the_worked_example_gives_what_its_page_shows(monkeypatch):
-    page = (ROOT / "docs" / "worked-example.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "method.md").read_text(encoding="utf-8")
     monkeypatch.chdir(ROOT)
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)

@@ -92,7 +92,7 @@ def test_an_error_inside_a_library_names_the_users_own_line():
 
 def test_the_docs_script_gives_a_table_and_a_figure(tmp_path):
     script = ROOT / "examples" / "to_a_paper.py"
-    assert script.read_text() in (ROOT / "docs" / "publishing.md").read_text(encoding="utf-8")
+    assert script.read_text() in (ROOT / "docs" / "algorithms.md").read_text(encoding="utf-8")
     run([sys.executable, script], tmp_path)
     assert r"item\_knn & 0.2" in (tmp_path / "accuracy.tex").read_text()
     assert b"/CIDFontType2" in (tmp_path / "disparity.pdf").read_bytes()

@@ -279,6 +279,9 @@ models:
         data_type: timestamp
         description: When that entry expires, in UTC.
       - *accepted_excess
+      - name: is_subject_accepted
+        data_type: boolean
+        description: Whether that entry is in date, and its subject has not outgrown it.
       - name: is_of_lists
         data_type: boolean
         description: Whether a column of the lists takes part in its slice.
@@ -589,7 +592,7 @@ models:
         description: Whether the category goes up or down here.
       - name: state
         data_type: string
-        description: One of open, pending and unconfirmed.
+        description: One of open, pending and unconfirmed; or resolved, for a subject that others outlast.
       - name: found_as
         data_type: string
         description: As in stories.

@@ -54,26 +54,39 @@ named as (
         on taken.story_id = substring(md5(live.head_key || heads.direction), 1, 12) and taken.is_subject
 ),
 
+lingering as (
+    select distinct earlier.story_id
+    from earlier
+    inner join judged on earlier.place_key = judged.place_key
+    where judged.check_name = 'disparity' and judged.status in ('resolved', 'unconfirmed')
+),
+
 closed as (
     select
         judged.{{ (cell + ['place_key', 'direction', 'status']) | join(', judged.') }},
         judged.check_name as found_as,
         judged.gate_reason,
+        1 as precedence,
         judged.{{ (['is_accepted'] + acceptance) | join(', judged.') }}
     from judged
     where judged.check_name = 'disparity' and judged.status in ('resolved', 'unconfirmed')
 
-    -- A search has a status only for a whole attribute or group, which may still be raised for another problem.
+    -- A search has a status only for a whole attribute or group, which may still be raised for another problem. Any
+    -- subject stays for as long as a finding of its problem is listed.
     union all
     select
         earlier.{{ (cell + ['place_key', 'direction']) | join(', earlier.') }},
         case when judged.status = 'unconfirmed' then judged.status else 'resolved' end as status,
         earlier.found_as,
         null as gate_reason,
+        2 as precedence,
         judged.{{ (['is_accepted'] + acceptance) | join(', judged.') }}
     from earlier
-    inner join judged on {{ is_judged_by('earlier', 'judged') }} and judged.category is null
-    where earlier.is_subject and earlier.state != 'pending' and judged.status is not null
+    left join judged on {{ is_judged_by('earlier', 'judged') }} and judged.category is null
+    left join lingering on earlier.story_id = lingering.story_id
+    where
+        earlier.is_subject and earlier.state != 'pending'
+        and (lingering.story_id is not null or (judged.status is not null and earlier.state != 'resolved'))
 ),
 
 -- A closed row stays with its problem, or with the one that has taken over that problem's subject.
@@ -85,7 +98,7 @@ returned as (
             substring(md5(concat_ws('|', closed.experiment, closed.algorithm, closed.category, closed.direction)), 1, 12)
         ) as story_id,
         coalesce(earlier.is_subject, false) as was_subject,
-        row_number() over (partition by closed.place_key order by closed.found_as) as place
+        row_number() over (partition by closed.place_key order by closed.precedence) as place
     from closed
     left join live on closed.place_key = live.place_key and live.state != 'resolved'
     left join earlier on closed.place_key = earlier.place_key
@@ -114,7 +127,8 @@ members as (
         false as is_worse_than_baseline,
         gate_reason is not null as is_breach,
         false as is_new,
-        {{ (['is_accepted'] + acceptance) | join(', ') }},
+        coalesce(is_accepted, false) as is_accepted,
+        {{ acceptance | join(', ') }},
         null as slot_share,
         null as share_change,
         null as period_share,

@@ -35,8 +35,17 @@ totals as (
         count(findings.story_id) as finding_count,
         {{ count_if('members.is_new') }} as new_count,
         bool_or(members.is_breach) as is_breach,
-        min({{ state_order('members.state') }}) as state_order
+        -- What is unconfirmed keeps a problem open only while it leans the problem's way, in its category.
+        min(case
+            when
+                members.state = 'unconfirmed' and not members.is_subject and not members.is_breach and (
+                    members.category != subjects.category
+                    or (findings.excess_disparity > 0) != (subjects.direction = 'up')
+                ) then 4
+            else {{ state_order('members.state') }}
+        end) as state_order
     from members
+    inner join members as subjects on members.story_id = subjects.story_id and subjects.is_subject
     left join {{ ref('bias_audit', 'findings') }} as findings on {{ same_mart_cell('members', 'findings') }}
     group by members.story_id
 ),
@@ -162,6 +171,7 @@ select
     described.accepted_reason,
     described.accepted_until,
     described.accepted_excess,
+    described.is_accepted as is_subject_accepted,
     described.is_of_lists
 from described
 inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments

@@ -41,9 +41,11 @@ def _where_to_look(story: Story) -> str:
         )
     if story.audit.is_of_lists(row):
         return f"Look for a rule, a model or a source of candidates that differs by {attributes}."
-    return f"Look for a feature that uses {attributes}, or stands in for it." * (
-        row["cause"] == "group"
-    )
+    if row["cause"] == "group":
+        return f"Look for a feature that uses {attributes}, or stands in for it."
+    own = story.subject or {}
+    is_news = own.get("status") in ("new", "worsened") and own["previous_run_id"]
+    return "Find what changed since the last run." * bool(is_news and not own["is_due_to_settings"])
 
 
 def _against_the_baseline(story: Story) -> str:

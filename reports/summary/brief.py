@@ -48,12 +48,16 @@ def brief(told: Summary) -> list[Line]:
     """The lines that are needed most and fit, in their own order. Each is its first sentence, or else all of it."""
     outcome, *rest = told.opening
     lines = [outcome, *map(Line, told.notices), *rest]
+    lines = [
+        Line("The full summary has the command.", label="Next")
+        if line.label == "Next" and not without_code(line)
+        else line
+        for line in lines
+    ]
     if not told.trust.startswith("Yes"):
         lines.append(Line(f"{told.trust} The full summary says why.", label=_BY_NEED[1]))
     whole = {
-        place: replace(own, detail="") if place else own
-        for place, own in enumerate(map(without_code, lines))
-        if own
+        place: replace(own, detail="") for place, own in enumerate(map(without_code, lines)) if own
     }
     places = sorted(whole, key=lambda place: _need(whole[place]))
     kept = {0: _cut(whole[0], MOST_WORDS - 20)}

@@ -109,7 +109,7 @@ def of_caveats(audit: Audit, wanted: Row | None = None) -> list[Line]:
             f"For {listed([system(audit, row) for row in rows], 3)}: "
             + rows[0]["message"]
             + _acceptance(audit, rows[0]),
-            f"This is the caveat {rows[0]['caveat']}; the table {evidence_table(rows[0]['caveat'])} has its evidence.",
+            f"(caveat {rows[0]['caveat']}; see the table {evidence_table(rows[0]['caveat'])})",
             anchor=f"caveat-{number}",
         )
         for number, rows in enumerate(grouped_caveats(audit), 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...database import rows_where
 from ...settings.checks import CLEARLY_MORE
-from ..read.data import GROUP, SEARCH_CHECKS, Audit, Row, fetch
+from ..read.data import CONFIRMED, GROUP, SEARCH_CHECKS, Audit, Row, fetch, system_of
 from ..text import wording
 from ..text.wording import marked, share, slope
 from . import relevance
@@ -76,11 +76,22 @@ def fault(audit: Audit, row: Row) -> str:
     )
 
 
+def is_told_in_short(audit: Audit, row: Row) -> bool:
+    """A push to one category moves the slope too, so beside such a problem it gets only a clause."""
+    return (
+        row["check_name"] == "taste_slope"
+        and row["status"] in CONFIRMED
+        and not (row["is_accepted"] or audit.is_beside_the_point(row))
+        and any(system_of(own) == system_of(row) for own in audit.open_stories)
+    )
+
+
 def lines(audit: Audit, first: Row | None = None) -> list[Line]:
     """One for each algorithm, fault and status, led by everyone or the worst group. Breaches come first."""
     faults = defaultdict(list)
     for row in audit.raised_checks():
         is_told = row["check_name"] in SEARCH_CHECKS or audit.is_told_by_a_story(row)
+        is_told = is_told or (not first and is_told_in_short(audit, row))
         if not (is_told or audit.is_beside_the_point(row)):
             kind = row["check_name"], row["verdict"], status(audit, row)
             faults[row["experiment"], row["algorithm"], kind].append(row)

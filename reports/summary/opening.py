@@ -1,11 +1,12 @@
 """The first sentences: may we ship, what is wrong, is that a lot, does it hurt anyone, and what now?"""
 
 from collections.abc import Callable
+from itertools import islice
 
-from ..read.data import Audit, Row
+from ..read.data import Audit, cell_of, distinct
 from ..text import wording
 from ..text.wording import change, counted
-from . import cautions, coverage, relevance, repairs, scale, verdicts
+from . import cautions, checks, coverage, relevance, repairs, scale, verdicts
 from .lines import Line
 from .outcomes import NO_VERDICT, Reason, failures, without_failure
 from .stories import Story, leading_stories
@@ -29,14 +30,13 @@ def opening(audit: Audit, names_small_groups: bool = False) -> list[Line]:
             first = repairs.what_would_help(audit, repair)
             step = f"{first} {step.replace(first, '').strip()}".strip()
     told = {line.anchor for line in lines}
-    also = "; ".join(dict.fromkeys(own.clause for own in further))
     is_covered = audit.is_passed or reason.verdict == NO_VERDICT
     return [
         Line(f"{reason.verdict}: {clause}."),
         *verdicts.lines(audit),
         *lines,
         *_other_problems(audit, told),
-        *[Line(f"{wording.capitalised(also)}.", label="Also")] * bool(also),
+        *_further(audit, reason, further),
         *_accepted(audit),
         *_closed(audit),
         *(coverage.lines(audit, names_small_groups) if is_covered else []),
@@ -54,7 +54,7 @@ def _other_problems(audit: Audit, told: set[str]) -> list[Line]:
     is_news = audit.policy["fail_on"] == "new"
     news = [story for story in untold if is_news and story.row["is_breach"]][:_MOST_TOLD]
     told = told | {story.anchor for story in news}
-    rest = [story for story in leading_stories(audit) if story.anchor not in told]
+    rest = [story for story in leading_stories(audit) if story.anchor not in told][:_MOST_TOLD]
     parts = [story.in_short() for story in rest]
     if more := len(untold) - len(news) - len(rest):
         parts.append(f"{more:,} more" if parts else counted(more, "problem"))
@@ -66,50 +66,63 @@ def _other_problems(audit: Audit, told: set[str]) -> list[Line]:
     ]
 
 
+def _further(audit: Audit, first: Reason, further: list[Reason]) -> list[Line]:
+    """Its other reasons to fail, and the faults of a system that has a problem in its mix too."""
+    faults = (
+        f"{wording.system(audit, row)} {checks.fault(audit, row)}"
+        for row in audit.raised_checks()
+        if checks.is_told_in_short(audit, row)
+    )
+    clauses = distinct([first.clause, *(own.clause for own in further), *islice(faults, 1)])[1:]
+    return [Line(f"{wording.capitalised('; '.join(clauses))}.", label="Also")] * bool(clauses)
+
+
 def _accepted(audit: Audit) -> list[Line]:
-    rows = [
-        row
+    stories = [
+        Story(audit, row)
         for row in audit.stories
         if row["is_accepted"] and row["state"] != "resolved" and not audit.is_beside_the_point(row)
     ]
     unsized = (row for row in audit.problems if row["problem"] == cautions.UNSIZED)
     return [
-        *_first_few(audit, rows, "Accepted", Story.standing),
+        *_first_few(stories, "Accepted", lambda own: f"{own.in_short()}. {own.standing()}"),
         *(Line(wording.problem(row), label="Accepted") for row in unsized),
     ]
 
 
 def _closed(audit: Audit) -> list[Line]:
-    rows = [
-        row
+    """A problem stays in the table while any finding of it is listed, but its end is told once."""
+    stories = [
+        Story(audit, row)
         for row in audit.stories
         if row["state"] == "resolved" and not audit.is_beside_the_point(row)
     ]
-
-    def before(story: Story) -> str:
-        subject = story.subject or {}
-        was = subject.get("previous_excess_disparity")
-        texts = [
-            "" if was is None else f"Last time it was {change(was)}.",
-            "That comes from a change of settings, and not of the data."
-            * bool(subject.get("is_due_to_settings")),
-        ]
-        return " ".join(filter(None, texts))
-
-    return _first_few(audit, rows, "Resolved", before)
+    return _first_few([own for own in stories if not _was_told(own)], "Resolved", _ending)
 
 
-def _first_few(
-    audit: Audit, rows: list[Row], label: str, remark: Callable[[Story], str]
-) -> list[Line]:
-    lines = [
-        Line(
-            " ".join(filter(None, [f"{wording.capitalised(story.in_short())}.", remark(story)])),
-            story.id_to_accept(),
-            label,
-            story.anchor,
-        )
-        for story in (Story(audit, row) for row in rows[:_MOST_TOLD])
+def _was_told(story: Story) -> bool:
+    is_listed = any(cell_of(row) == cell_of(story.row) for row in story.findings)
+    return story.row["found_as"] == "disparity" and not is_listed
+
+
+def _ending(story: Story) -> str:
+    subject = story.subject or {}
+    if story.row["found_as"] == "spike":
+        return f"{story.in_short()}."
+    was, now = subject.get("previous_excess_disparity"), subject.get("excess_disparity")
+    texts = [
+        f"{story.in_short(with_size=False)}.",
+        f"It went from {change(was)} to {change(now)}." * (None not in (was, now)),
+        "That comes from a change of settings, and not of the data."
+        * bool(subject.get("is_due_to_settings")),
     ]
-    more = counted(len(rows) - len(lines), "more problem")
-    return lines + [Line(f"{more}.", label=label, anchor="stories")] * (len(rows) > len(lines))
+    return " ".join(filter(None, texts))
+
+
+def _first_few(stories: list[Story], label: str, tell: Callable[[Story], str]) -> list[Line]:
+    lines = [
+        Line(wording.capitalised(tell(story)).strip(), story.id_to_accept(), label, story.anchor)
+        for story in stories[:_MOST_TOLD]
+    ]
+    more = counted(len(stories) - len(lines), "more problem")
+    return lines + [Line(f"{more}.", label=label, anchor="stories")] * (len(stories) > len(lines))

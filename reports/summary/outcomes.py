@@ -127,7 +127,11 @@ def _unsettled(audit: Audit) -> Reason | None:
         step = "See whether this run has fewer users, a smaller input or a caveat, and audit again without that."
     else:
         return None
-    return Reason(clause, lambda: [story.line(), Line(step, label="Next")], about=story.row)
+    line = story.line()
+    if story.subject and story.subject.get("status") != "unconfirmed" and not waiting:
+        own = (row["headline"] for row in story.findings if row["status"] == "unconfirmed")
+        line = Line(next(own, line.text), story.id_to_accept(), anchor=story.anchor)
+    return Reason(clause, lambda: [line, Line(step, label="Next")], about=story.row)
 
 
 def _owners(audit: Audit, rows: list[Row]) -> str:

@@ -6,7 +6,7 @@ from ..text import terms, wording
 from ..text.wording import counted, listed, marked, number, share
 from .lines import Line
 
-_MOST_TOLD = 3
+_MOST_TOLD = 2
 
 
 def lines(audit: Audit, about: Row | None) -> list[Line]:
@@ -100,7 +100,10 @@ def _gaps(audit: Audit, about: Row | None) -> str:
         f"{share(1 - row['ndcg'] / row['other_ndcg'])} lower for {wording.group(row)} ({_as_active(row)})"
         for row in own[:_MOST_TOLD]
     ]
-    return f"Beside other users', nDCG under {wording.system(audit, own[0])} is {wording.joined(parts)}."
+    more = f", and lower for {counted(len(own) - len(parts), 'more group')}" * (
+        len(own) > len(parts)
+    )
+    return f"Beside other users', nDCG under {wording.system(audit, own[0])} is {wording.joined(parts)}{more}."
 
 
 def _as_active(row: Row) -> str:

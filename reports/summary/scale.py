@@ -10,7 +10,7 @@ _REFERENCES = {
     "most_popular": "the most popular items would move {}",
 }
 _NO_DRIFT = {
-    "no_times": "no times put their choices in order",
+    "no_times": "no times put choices in order",
     "random_folds": "the held-out choices are a random part",
     "too_few_users": "too few users have choices from different times before the lists",
 }
@@ -42,9 +42,11 @@ def _scale(audit: Audit, fit: Row) -> str:
         return ""
     reason = _NO_DRIFT.get(fit["no_drift_reason"])
     return (
-        f"Under {wording.system(audit, fit)}, {share(fit['moved_share'])} of the slots (places in the lists) move "
+        f"Under {wording.system(audit, fit)}, "
+        * audit.has_several_systems
+        + f"{share(fit['moved_share'])} of the slots (places in the lists) move "
         f"away from what people chose; {', and '.join(others)}."
-    ) + f" People's own drift was not allowed for, since {reason}." * bool(reason)
+    ) + f" Drift in their tastes was not allowed for, since {reason}." * bool(reason)
 
 
 def _groups(audit: Audit, system: Row) -> str:

@@ -78,15 +78,15 @@ class Story:
         verb = "showed" if self.row["last_day"] else verbs.get(self.row["state"], "shows")
         return f"{system or wording.system(self.audit, self.row)} {verb} {self.what('to')}"
 
-    def in_short(self) -> str:
-        """Its gist and its size, for a list."""
+    def in_short(self, with_size: bool = True) -> str:
+        """For a list."""
         audit, row = self.audit, self.row
         under = f" under {wording.system(audit, row)}" * audit.has_several_systems
         excess = row["excess_within"]
         if excess is None:
             excess = self.subject and self.subject["excess_disparity"]
         size = "" if excess is None else f" ({change(excess)})"
-        return self.what().replace(" for all users", "") + under + size
+        return self.what().replace(" for all users", "") + under + size * with_size
 
     def line(self, label: str = "") -> Line:
         """Its figures."""
@@ -122,10 +122,17 @@ class Story:
         """What earlier runs and acceptances have to say of it."""
         audit, row = self.audit, self.row
         if row["accepted_until"] and row["state"] != "resolved":
-            is_in_date = row["accepted_until"] >= audit.run["run_at"]
-            state = wording.acceptance(row | {"has_outgrown_acceptance": is_in_date})
-            start = "It is " if row["is_accepted"] else "It " if is_in_date else "Its "
-            return f"{start}{state}."
+            is_in_date, holds = (
+                row["accepted_until"] >= audit.run["run_at"],
+                row["is_subject_accepted"],
+            )
+            state = wording.acceptance(
+                row | {"is_accepted": holds, "has_outgrown_acceptance": is_in_date}
+            )
+            rest = " That does not cover all that follows from it." * (
+                holds and not row["is_accepted"]
+            )
+            return f"{'It is' if holds else 'It' if is_in_date else 'Its'} {state}.{rest}"
         if not audit.has_history or row["state"] != "open":
             return ""
         own = self.subject or {}

@@ -7,6 +7,7 @@ import pytest
 from support.batches import FOR_EVER, Batch
 from support.habits import ITEMS, PER_CATEGORY, People, day
 from support.sentences import doubted
+from support.words import unmarked
 
 SIZE = 1500
 USERS = pd.DataFrame({"user_id": range(SIZE), "gender": ["F", "M", "M"] * (SIZE // 3)})
@@ -15,7 +16,7 @@ SLOT_PARTS = "judged no_history outside_cohort unknown_item other_category unwei
 
 
 def opening(result):
-    return " ".join(result.to_dict()["opening"])
+    return " ".join(unmarked(result.to_dict())["opening"])
 
 
 def failing(result):

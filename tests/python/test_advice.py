@@ -11,6 +11,7 @@ from bias_audit.reports.summary.advice import worst_served
 from bias_audit.reports.summary.stories import leading_stories
 from bias_audit.reports.text.wording import plain
 from support.simulation import MEN, WOMEN, World
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -119,7 +120,7 @@ def test_the_printed_repair_passes_and_harms_no_group(name):
     assert story.row["cause"] == cause
     [advised] = re.findall("`(.*?)`", plain(story.next_step()))
     fixed = eval(advised, {"result": result})
-    assert fixed.passed, str(fixed)
+    assert fixed.passed, unmarked(fixed)
     before, after = (
         own.bias_disparity.set_index(
             ["group_attribute", "user_group", "category"]

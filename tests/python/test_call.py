@@ -54,7 +54,7 @@ def test_the_result_has_the_verdict_the_tables_and_a_summary(result):
     assert set(result.findings.algorithm) == {"live"}
     assert result.findings.impact.is_monotonic_decreasing
     assert result.query("select count(*) as n from exposure").n[0] == 6
-    assert str(result).startswith(
+    assert unmarked(result).startswith(
         "Failed: live shows some users clearly too much or too little in 2 of 2"
     )
     assert re.search(
@@ -257,6 +257,7 @@ def test_ctrl_c_stops_a_long_query_and_leaves_no_files(tmp_path):
     script = """
 import bias_audit, duckdb
 from bias_audit.inprocess.warehouse import Warehouse
+from support.words import unmarked
 def endless(self, path, config):
     print(flush=True)
     self._execute("select sum(hash(range)) from range(1000000000000)")
@@ -309,9 +310,9 @@ def test_a_result_comes_back_from_another_process_whole(result, demo):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         returned = pool.apply(copy.copy, [result])
     assert_same_audit(result, returned, [])
-    assert (returned.passed, repr(returned)) == (result.passed, repr(result))
+    assert (returned.passed, unmarked(returned)) == (result.passed, unmarked(result))
     opened = bias_audit.open(demo.output)
-    assert repr(pickle.loads(pickle.dumps(opened))) == repr(opened)
+    assert repr(pickle.loads(pickle.dumps(opened))) == unmarked(opened)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")

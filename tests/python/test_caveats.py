@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.batches import Batch
+from support.words import unmarked
 
 THEN, NOW = datetime(2026, 1, 1), datetime(2026, 2, 1)
 ITEMS = pd.DataFrame(
@@ -67,7 +68,7 @@ def test_clicks_on_the_audited_lists_withhold_the_all_clear():
     assert abs(cell.excess_disparity) < 0.06
     assert caveats == {"history_follows_lists": pytest.approx(50 / 54)}
     assert not result.passed
-    assert '.history to "before_lists".' in str(result)
+    assert '.history to "before_lists".' in unmarked(result)
 
     for _, cell, caveats in twins:
         assert (cell.verdict, caveats) == ("amplified", {})
@@ -185,7 +186,7 @@ def test_ids_that_match_nothing_are_named_from_each_side(tmp_path):
         "not in users: 600; in users: #600",
     ]
     assert result.findings.caveats.str.contains("unknown_items").all()
-    assert "#600" not in str(result)
+    assert "#600" not in unmarked(result)
 
     assert audit(history, lists, users=users.assign(user_id=range(1000)), groups=["plan"])[2] == {}
 

@@ -12,6 +12,7 @@ from support.audits import Built
 from support.batches import FOR_EVER, Batch
 from support.builds import ROOT
 from support.simulation import MEN, WOMEN, World, two_tastes
+from support.words import unmarked
 
 
 def test_every_check_has_its_model_its_sentence_and_its_place_in_the_manual():
@@ -53,14 +54,14 @@ def test_personal_lists_pass(systems):
     result = systems["personal"]
     assert set(verdicts(result).values()) == {"faithful"}
     assert result.checks.empty
-    assert str(result).startswith("Passed: the audit found no group that")
+    assert unmarked(result).startswith("Passed: the audit found no group that")
 
 
 def test_lists_of_each_groups_average_taste_fail_unless_that_is_accepted_at_their_size(systems):
     result = systems["flat"]
     assert verdicts(result) == dict.fromkeys(["all", "0", "1"], "flattened")
     assert (len(result.findings), result.passed, result.gate.breach_count[0]) == (0, False, 3)
-    text, size = str(result), result.checks.distance.max()
+    text, size = unmarked(result), result.checks.distance.max()
     assert "served flattens each person's taste" in text
     assert text.startswith("Failed: served follows each person's own taste too little.")
 
@@ -68,18 +69,20 @@ def test_lists_of_each_groups_average_taste_fail_unless_that_is_accepted_at_thei
     [entry] = eval(f"dict({argument})")["policy"]["accepted"]
     assert entry["excess"] == pytest.approx(-size, abs=0.005)
     result = systems.under("flat", accepted=[entry | FOR_EVER])
-    text = str(result)
+    text = unmarked(result)
     assert result.passed and "3 open (3 accepted)" in text and "at any size" not in text
     assert "accepted until 2999-01-01: It is meant" in text
     result = systems.under("flat", accepted=[entry | FOR_EVER | {"excess": -0.3}])
-    assert not result.passed and "has outgrown its acceptance" in str(result)
+    assert not result.passed and "has outgrown its acceptance" in unmarked(result)
 
 
 def test_the_opening_says_what_an_entry_with_no_size_let_through(systems):
     accepted = [{"check": name, **FOR_EVER} for name in ("taste_slope", "moved_share")]
     result = systems.under("pushed", accepted=[*accepted, {"algorithm": "served", **FOR_EVER}])
     assert result.passed
-    [line] = [line for line in result.to_dict()["opening"] if line.startswith("Accepted: ")]
+    [line] = [
+        line for line in unmarked(result.to_dict())["opening"] if line.startswith("Accepted: ")
+    ]
     excess = result.findings.excess_disparity
     assert f"3 for users with team 0 under served ({excess.max():+.0%})" in line
     assert f"under served ({excess.min():+.0%})" in line
@@ -126,7 +129,7 @@ def test_the_release_gate_stops_only_a_candidate_that_is_further_from_fair(world
         rows = batch[names].checks.query("gate_reason == 'breach' and check_name == 'taste_slope'")
         assert dict(zip(rows.algorithm, rows.verdict, strict=True)) == failing
         assert batch[names].passed == rows.empty
-    assert "worse than half, fails the audit" in str(batch["half", "flat"])
+    assert "worse than half, fails the audit" in unmarked(batch["half", "flat"])
 
 
 def test_user_ids_that_are_off_by_one_no_longer_hide_a_bias():
@@ -147,13 +150,15 @@ def test_user_ids_that_are_off_by_one_no_longer_hide_a_bias():
     result = batch["right"]
     assert set(result.findings.query("category == '1'").verdict) == {"amplified", "dampened"}
     assert "flattened" not in verdicts(result).values()
-    assert "Can the data be trusted? Yes" in str(result)
+    assert "Can the data be trusted? Yes" in unmarked(result)
 
     result = batch["shifted"]
     assert result.findings.empty
     assert (set(verdicts(result).values()), result.passed) == ({"flattened"}, False)
-    assert "either are not personalised, or do not belong to these users and items" in str(result)
-    assert "check that their user and item ids are right" in str(result)
+    assert "either are not personalised, or do not belong to these users and items" in unmarked(
+        result
+    )
+    assert "check that their user and item ids are right" in unmarked(result)
 
 
 def test_a_score_that_is_a_distance_withholds_the_all_clear_but_not_where_neither_end_follows_taste():
@@ -188,7 +193,7 @@ def test_a_score_that_is_a_distance_withholds_the_all_clear_but_not_where_neithe
     result = batch["distances"]
     assert (list(result.caveats.caveat), len(result.findings)) == (["reversed_scores"], 0)
     assert list(result.gate.reason) == ["all_clear_withheld"]
-    assert "If score is a distance, negate it" in str(result)
+    assert "If score is a distance, negate it" in unmarked(result)
     assert list(result.recommendations.algorithm.unique()) == ["served"]
     assert len(result.recommendations) == 30000
     for twin in ("negated", "ranked"):
@@ -201,7 +206,7 @@ def test_a_score_that_is_a_distance_withholds_the_all_clear_but_not_where_neithe
         "distances", accepted=[*not_personal, {"check": "reversed_scores", **FOR_EVER}]
     )
     assert result.passed
-    assert "users saw. (accepted until 2999-01-01: It is meant)" in str(result)
+    assert "users saw. (accepted until 2999-01-01: It is meant)" in unmarked(result)
 
 
 @pytest.mark.integration
@@ -222,7 +227,7 @@ def test_many_small_moves_fail_on_the_moved_share():
     assert result.findings.empty
     assert result.taste_fit.moved_share.tolist() == pytest.approx([0.35] * 3, abs=0.02)
     assert not result.passed
-    assert "against a limit of 5%" in str(result)
+    assert "against a limit of 5%" in unmarked(result)
     assert batch["fair"].passed and set(batch["fair"].checks.check_name) <= {"evidence"}
     assert batch.under("tilted", accepted=[*others, {"check": "moved_share", **FOR_EVER}]).passed
 

@@ -14,6 +14,7 @@ from support.audits import Built
 from support.bookshop import excess
 from support.builds import ROOT
 from support.shelves import ITEMS, SERVED_AT, Shop, naive_excess, uses
+from support.words import unmarked
 
 SHOP = Shop(60)
 HISTORY, LISTS = SHOP.history(), SHOP.candidates(0.85)
@@ -322,7 +323,7 @@ def test_the_summary_says_how_the_data_was_read():
     assert (
         "Read with times from interactions.t_dat; the order from served_lists.score; "
         "each list from served_lists.request; not used: interactions.price."
-    ) in str(result)
+    ) in unmarked(result)
 
 
 @pytest.mark.integration

@@ -9,6 +9,7 @@ import pytest
 from support import movielens
 from support.bookshop import excess
 from support.shelves import SIZE, Shop, audit, naive_excess
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -116,7 +117,7 @@ def test_without_times_the_verdict_without_the_listed_choices_is_told():
         rf"40% of the slots .* but \{naive_excess(unlisted, lists):+.0%} without those choices",
         messages(result)["history_follows_lists"],
     )
-    assert "Can the data be trusted? Partly." in str(result)
+    assert "Can the data be trusted? Partly." in unmarked(result)
 
 
 def test_lists_of_what_people_buy_again_pass():

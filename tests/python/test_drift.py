@@ -8,6 +8,7 @@ from support.audits import Built
 from support.batches import Batch
 from support.habits import ITEMS, People, day
 from support.sentences import doubted
+from support.words import unmarked
 
 
 def of_a(rows, group="all"):
@@ -81,7 +82,7 @@ def test_lists_that_follow_a_season_pass_and_both_figures_are_told(seasons):
     for group in ("all", "free", "paid"):
         own = of_a(result.bias_disparity, group)
         assert (own.fair_low, own.fair_high) == pytest.approx((-0.1, 1.1 * (1 + drift) - 1))
-    opening = " ".join(result.to_dict()["opening"])
+    opening = " ".join(unmarked(result.to_dict())["opening"])
     assert f"A is at {cell.excess_disparity:+.0%} for all users" in opening
     assert f"it is at {drift:+.0%} in people's own latest choices" in opening
     assert "None is clearly treated unlike the others, by plan." in opening
@@ -90,7 +91,7 @@ def test_lists_that_follow_a_season_pass_and_both_figures_are_told(seasons):
 
 def test_steady_people_excuse_nothing_and_a_season_excuses_only_its_own_side(seasons):
     steady = seasons["steady"]
-    assert steady.passed and "Drift" not in str(steady)
+    assert steady.passed and "Drift" not in unmarked(steady)
     assert "within_drift" not in set(steady.bias_disparity.verdict)
     assert of_a(seasons["out of season"].findings).verdict == "amplified"
     assert of_a(seasons["against the season"].findings).verdict == "dampened"
@@ -105,7 +106,7 @@ def test_drift_that_cannot_be_measured_well_is_not_allowed_for_and_that_is_told(
     result = seasons[name]
     assert of_a(result.findings).verdict == "amplified"
     assert of_a(result.bias_disparity).fair_high == 0.1
-    [scale] = [line for line in result.to_dict()["opening"] if line.startswith("Scale")]
+    [scale] = [line for line in unmarked(result.to_dict())["opening"] if line.startswith("Scale")]
     assert "Drift was not allowed for" in scale and reason in scale
 
 

@@ -13,6 +13,7 @@ from support.bookshop import CHOSEN, SHOWN, USERS, audit, excess, inputs, proble
 from support.builds import BIN, ROOT
 from support.refreshes import command
 from support.runs import Runs, shown, tilted
+from support.words import unmarked
 
 TOP = {user: own[:10] for user, own in SHOWN.items()}
 EVENTS = pd.concat(
@@ -34,7 +35,7 @@ def test_one_table_is_history_and_lists_once_the_caveats_advice_is_followed():
     result = audit(interactions=EVENTS, served_lists=EVENTS, options=of_lists)
     assert excess(result) == pytest.approx(0.9 / (10 / 12) - 1)
     assert not result.passed
-    assert 'event_type is "impression" in 83% of the rows of the history' in str(result)
+    assert 'event_type is "impression" in 83% of the rows of the history' in unmarked(result)
     assert advice(result) == {"event_type": ["click", "purchase"]}
 
     for option in ({"keep": advice(result)}, {"drop": {"event_type": "impression"}}):

@@ -6,6 +6,7 @@ import pytest
 from support.audits import Built
 from support.batches import Batch
 from support.habits import ITEMS, PER_CATEGORY, People, day
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -167,8 +168,8 @@ def test_staples_that_are_bought_again_are_read_with_their_repeats():
     )  # fmt: skip
     result = batch["staples"]
     assert result.findings.set_index("category").caveats["A"] == "repeated_choices"
-    assert 'history_weight="events"' in str(result).replace(" to ", "=")
-    assert "popularity" not in str(result)
+    assert 'history_weight="events"' in unmarked(result).replace(" to ", "=")
+    assert "popularity" not in unmarked(result)
     assert batch["followed"].passed
     assert not batch["twin"].passed and batch["twin"].caveats.empty
 

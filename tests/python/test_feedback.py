@@ -15,6 +15,7 @@ from support.audits import Built
 from support.compare import assert_same_rows
 from support.figures import assert_nothing_is_clipped
 from support.sentences import assert_rounds_to
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -244,7 +245,7 @@ def test_samples_have_their_mix_share_their_users_and_make_one_sweep():
 
 
 def test_a_sweep_draws_a_group_that_is_too_small_in_its_first_experiment():
-    experiments = {str(women): mix(women) for women in (0.1, 0.5, 0.7)}
+    experiments = {unmarked(women): mix(women) for women in (0.1, 0.5, 0.7)}
     settings = {"audit_experiments": experiments, "audit_policy": {"min_group_size": 10}}
     result = bias_audit.audit(**DATA, settings=settings, algorithms={"most_popular": {}})
     figure = result.figure("group_size", groups="F", categories="Action")

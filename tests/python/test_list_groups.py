@@ -11,6 +11,7 @@ from support.audits import Built
 from support.compare import assert_same_rows
 from support.logs import Grocer, private_label
 from support.runs import Runs, shown, tilted
+from support.words import unmarked
 
 SURFACES = ["home", "email", "search"]
 # These rest on all the rows of an experiment.
@@ -106,7 +107,7 @@ def test_the_story_blames_the_surface_and_offers_no_re_ranker_for_it(cut):
     story = leading_stories(cut._audit())[0]
     assert "It depends on the list: these show more Private label" in story.cause()
     assert "differs by surface" in story.next_step()
-    assert "other lists give" in repr(cut)
+    assert "other lists give" in unmarked(cut)
     assert cut.stories.user_count.max() <= 600
 
 
@@ -274,7 +275,7 @@ def test_the_slots_past_list_length_are_counted_and_the_advice_shows_the_stage_a
         ),
     }
     result = bias_audit.audit(**inputs)
-    assert "2,000 list slots lay past list_length" in repr(result)
+    assert "2,000 list slots lay past list_length" in unmarked(result)
     assert set(result.findings.algorithm) == {"retrieval", "ranking"}
     result = bias_audit.audit(**inputs, list_length=20)
     assert set(result.findings.algorithm) == {"ranking"}

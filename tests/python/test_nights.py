@@ -15,6 +15,7 @@ from bias_audit.reports.summary import formats
 from bias_audit.reports.summary.cautions import cautions
 from support.runs import INIT, START, TODAY, Runs, in_order, leaning, shown, tilted
 from support.simulation import World
+from support.words import unmarked
 
 NEW = {"fail_on": "new"}
 
@@ -25,7 +26,7 @@ def runs():
 
 
 def summary(runs):
-    return formats.plain_text(runs.as_reported())
+    return unmarked(formats.plain_text(runs.as_reported()))
 
 
 def test_a_second_night_is_told_beside_the_first(runs):
@@ -75,7 +76,7 @@ def test_a_second_night_is_told_beside_the_first(runs):
     assert "the pin on category Z" in note
 
     unexplained = dataclasses.replace(audit, findings=[], stories=[], checks=[])
-    assert formats.plain_text(unexplained).startswith("Failed: the policy is not met")
+    assert unmarked(formats.plain_text(unexplained)).startswith("Failed: the policy is not met")
 
 
 @pytest.mark.integration
@@ -190,7 +191,7 @@ def test_only_a_repair_that_can_replace_the_last_takes_its_name(runs, tmp_path):
     for night, (user_count, basis) in enumerate([(200, "score"), (200, "rank"), (80, "score")]):
         rows = [{**row, "score": -row["rank"]} for row in shown(tilted(7), users=range(user_count))]
         runs.run(rows, algorithms={"fair": {**fair, "score_basis": basis}}, list_length=4)
-        write_repairs(runs.as_reported(), folder := tmp_path / str(night))
+        write_repairs(runs.as_reported(), folder := tmp_path / unmarked(night))
         written.append(sorted(path.parent == folder for path in folder.rglob("*.json")))
     assert written == [[False, True], [False], [False]]
     assert "its earlier file in repairs/ is kept" in summary(runs)

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from support.browser import opened
 from support.runs import START, Runs, shown, tilted
 from support.shops import Shop
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -225,7 +226,7 @@ def test_a_label_cannot_reorder_our_words_or_become_markdown():
     result = bias_audit.audit(
         **inputs | {"items": shop.items.replace({"Beer": "\u202eevil\u200f"})}
     )
-    for text in (result.stories.headline[0], str(result)):
+    for text in (result.stories.headline[0], unmarked(result)):
         assert ", \u2068evil\u200f\u2069 is" in text
     assert markdown_text("1. www.example.com @all") == "1\\. www\\.example.com @\u2060all"
-    assert "@all" not in re.sub("`` .*? ``", "", result.to_markdown())
+    assert "@all" not in re.sub("`` .*? ``", "", unmarked(result.to_markdown()))

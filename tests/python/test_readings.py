@@ -11,6 +11,7 @@ from support import cases
 from support.audits import Built
 from support.batches import Batch
 from support.simulation import MEN, World, two_tastes
+from support.words import unmarked
 
 START = pd.Timestamp("2026-01-01")
 
@@ -79,9 +80,11 @@ def test_a_category_that_users_rate_low_is_not_owed_to_them(world):
         < 0.05
     )
     assert re.search(
-        f"is off by {excess:+.0%} for everyone, but [-+]?[0-4]% without low", str(result)
+        f"is off by {excess:+.0%} for everyone, but [-+]?[0-4]% without low", unmarked(result)
     )
-    assert "3 is off by -100% for everyone, but not chosen at all without" in str(batch[1, "rated"])
+    assert "3 is off by -100% for everyone, but not chosen at all without" in unmarked(
+        batch[1, "rated"]
+    )
 
 
 @pytest.mark.integration
@@ -152,7 +155,7 @@ def test_a_small_category_runs_out_for_fans_who_are_not_shown_what_they_had(repe
     )
     assert cell(result.findings, "A").excess_disparity == pytest.approx(-0.6)
     assert list(result.caveats.caveat) == ([] if repeats else ["small_category"])
-    assert ("The category A has too few items (12)" in str(result)) != repeats
+    assert ("The category A has too few items (12)" in unmarked(result)) != repeats
 
 
 def test_groups_that_were_made_from_the_history_are_called_so():
@@ -234,7 +237,7 @@ def test_a_release_fails_on_its_top_slots_only_if_the_baselines_are_fairer(gende
     for size, sorts in scenarios:
         result = batch[size, sorts]
         assert list(result.gate.reason.dropna()) == reasons[sorts]
-        assert result.passed or "position_weight" in str(result)
+        assert result.passed or "position_weight" in unmarked(result)
 
 
 def test_an_algorithm_gets_one_caveat_from_its_readings(genders):
@@ -246,7 +249,7 @@ def test_an_algorithm_gets_one_caveat_from_its_readings(genders):
     inputs |= {"interactions": history, "served_lists": lists, "items": items}
     result = bias_audit.audit(**inputs, groups=["team"], policy={"tolerance": 0.25})
     assert list(result.caveats.caveat) == ["top_slots"]
-    assert "also has findings that hang on low_ratings (min_rating: 5)." in str(result)
+    assert "also has findings that hang on low_ratings (min_rating: 5)." in unmarked(result)
     assert cell(result.findings, 4).caveats == "low_ratings"
 
 

@@ -26,6 +26,7 @@ from bias_audit.publishing.history import copy_history
 from support.builds import BIN, ROOT, run
 from support.nights import Nights
 from support.refreshes import ENVIRONMENT
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -289,7 +290,7 @@ def test_an_audit_that_is_cut_short_or_overwritten_anywhere_gives_a_message(nigh
             file.write_bytes(content)
             try:
                 result = bias_audit.open(file)
-                assert result.passed in (True, False) and repr(result)
+                assert result.passed in (True, False) and unmarked(result)
                 assert all(getattr(result, name) is not None for name in result.tables)
             except AuditError as error:
                 messages.append(str(error))

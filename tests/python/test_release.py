@@ -19,6 +19,7 @@ from support import release
 from support.builds import BIN, ROOT, run, write_csv
 from support.compare import assert_same_rows
 from support.refreshes import command
+from support.words import unmarked
 
 FIRST, SECOND, THIRD = (
     json.loads((folder / "surface.json").read_text())
@@ -220,7 +221,7 @@ def test_an_audit_in_format_2_opens_whole_and_goes_on_with_its_findings_and_chec
     project = release.restore_project(release.THIRD, tmp_path / "project")
     opened = bias_audit.open(project.folder)
     assert (len(opened.audit_runs), len(opened.findings), opened.passed) == (3, 18, False)
-    assert str(opened).startswith("Failed: late follows each person's own taste too little.")
+    assert unmarked(opened).startswith("Failed: late follows each person's own taste too little.")
     opened.save_report(tmp_path / "report.html")
     stored = [project.values(f"from {table} order by all") for table in THIS_RUN]
 
@@ -279,7 +280,7 @@ def test_an_audit_without_the_later_columns_reads_as_if_it_had_them(tmp_path):
             for result in (today, bias_audit.open(earlier))
         )
         assert_same_rows(now, read, table)
-    assert str(bias_audit.open(earlier)) == str(today)
+    assert unmarked(bias_audit.open(earlier)) == unmarked(today)
     assert today.gate.is_too_old.all()
     assert set(today.disparity_gaps.is_beyond_chance) == {True, False}
     assert set(today.disparity_gaps.is_beyond_tolerance) == {True, False}

@@ -11,6 +11,7 @@ from bias_audit.reports.summary.summary import Summary
 from support import refreshes, runs
 from support.batches import FOR_EVER
 from support.simulation import MEN, World, two_tastes
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -122,7 +123,7 @@ def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(releases):
     assert (result.passed, result.caveats.empty) == (False, True)
     assert (
         "team 1 lost their share of slots: for each slot of everyone else, they get 80% fewer"
-        in str(result)
+        in unmarked(result)
     )
     assert releases["the same"].checks.empty
 
@@ -151,7 +152,7 @@ def test_a_small_test_is_not_enough_evidence_and_the_advised_size_is():
     small = tested(100, 0.25)[0.25]
     assert set(small.algorithm_comparisons.verdict) == {"inconclusive"}
     assert list(small.gate.reason) == ["not_enough_evidence"]
-    [size] = re.findall(r"About ([\d,]+) users with a list in each arm would do", str(small))
+    [size] = re.findall(r"About ([\d,]+) users with a list in each arm would do", unmarked(small))
     large = tested(int(size.replace(",", "")), 0.25, 0)
     assert list(large[0.25].gate.reason) == ["breach"]
     assert large[0].passed
@@ -173,7 +174,7 @@ def test_an_attribute_whose_groups_are_all_too_small_is_not_enough_evidence(smal
     result = small_groups["team zip"]
     assert list(result.gate.reason) == ["not_enough_evidence"]
     assert result.checks[["check_name", "group_attribute"]].values.tolist() == [["evidence", "zip"]]
-    text = str(result)
+    text = unmarked(result)
     assert "too few users to judge served by zip: groups with 100% of the users" in text
 
     [argument] = re.findall("without them, pass `(.*?)`", text)
@@ -181,7 +182,7 @@ def test_an_attribute_whose_groups_are_all_too_small_is_not_enough_evidence(smal
     assert (entry["group_attribute"], entry["excess"]) == ("zip", 1)
     result = small_groups.under("team zip", accepted=[entry])
     assert result.passed
-    assert "too few users to judge served by zip" in str(result)
+    assert "too few users to judge served by zip" in unmarked(result)
 
 
 def test_a_pass_says_who_went_unjudged_but_a_shared_page_names_no_small_group(
@@ -189,14 +190,14 @@ def test_a_pass_says_who_went_unjudged_but_a_shared_page_names_no_small_group(
 ):
     result = small_groups["plan"]
     assert result.passed
-    assert "unjudged, for want of users with a list: plan owner." in str(result)
+    assert "unjudged, for want of users with a list: plan owner." in unmarked(result)
     formats.write_summaries(Summary.of(result._audit()), tmp_path)
     result.save_report(tmp_path / "report.html")
     for name in ("summary.md", "findings.json", "report.html"):
         text = (tmp_path / name).read_text()
         assert ("1 group of under 30 users" in text, "owner" in text) == (True, False)
 
-    assert "judged" not in str(small_groups["team"])
+    assert "judged" not in unmarked(small_groups["team"])
 
 
 def test_arms_of_unlike_users_get_a_caveat_and_no_verdict():
@@ -231,7 +232,7 @@ def test_arms_of_unlike_users_get_a_caveat_and_no_verdict():
         assert not result.algorithm_comparisons.has_changed.any()
         assert not result.group_evidence.is_judged.any()
         assert list(result.gate.reason) == ["all_clear_withheld"]
-        assert f"Its users differ from those of the baseline in {trait}" in str(result)
+        assert f"Its users differ from those of the baseline in {trait}" in unmarked(result)
     for trait in traits:
         accepted = batch.under(trait, accepted=[{"check": "arms_unlike", **FOR_EVER}])
         assert "worse" in set(accepted.algorithm_comparisons.verdict)
@@ -241,9 +242,9 @@ def test_a_pass_says_why_its_worse_cells_and_findings_do_not_fail_it(world, rele
     def text(result):
         assert result.passed
         assert len(result.algorithm_comparisons.query("verdict == 'worse'")) == 3
-        return str(result)
+        return unmarked(result)
 
-    assert "only what is worse than the baseline fails" in str(releases["as bad"])
+    assert "only what is worse than the baseline fails" in unmarked(releases["as bad"])
     accepted = [{"algorithm": "candidate", "category": "3", **FOR_EVER}]
     assert "No worse comparison fails: 3 are accepted." in text(
         releases.under("worse", accepted=accepted)
@@ -261,7 +262,7 @@ def test_a_pass_says_why_its_worse_cells_and_findings_do_not_fail_it(world, rele
 
 
 def test_the_advised_entries_hold_for_this_candidate_and_not_for_a_much_worse_one(releases):
-    [argument] = re.findall("meant, pass `(.*?)`", str(releases["worse"]))
+    [argument] = re.findall("meant, pass `(.*?)`", unmarked(releases["worse"]))
     accepted = eval(f"dict({argument})")["policy"]["accepted"]
     assert [entry["excess"] for entry in accepted] == pytest.approx([0.25], abs=0.06)
     assert releases.under("worse", accepted=accepted).passed

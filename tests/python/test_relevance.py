@@ -10,6 +10,7 @@ from support.batches import FOR_EVER, Batch
 from support.habits import day
 from support.movielens import hundred_thousand, ranked
 from support.sentences import doubted
+from support.words import unmarked
 
 ITEMS = pd.DataFrame({"item_id": range(400), "category": ["A", "B"] * 200})
 GIVEN = {"split": {"method": "given"}}
@@ -93,7 +94,7 @@ def test_a_candidate_that_loses_relevance_fails_and_one_that_is_retrained_does_n
     scores = result.accuracy.query("user_group == 'F'").set_index("algorithm").ndcg
     assert row.distance == pytest.approx(1 - scores["next"] / scores["live"])
     assert row.distance_low < 0.5 < row.distance_high
-    assert str(result).startswith("Not ready to ship") and doubted(result)["lost_relevance"]
+    assert unmarked(result).startswith("Not ready to ship") and doubted(result)["lost_relevance"]
     assert doubted(batch["retrained"])["level"]
 
 
@@ -106,8 +107,8 @@ def test_a_pass_names_whose_relevance_was_not_measured_or_not_judged():
     batch = readers.batch(
         {name: {"interactions": own, "served_lists": lists} for name, own in scenarios.items()}
     )
-    assert "It could not be measured for gender F, where too few" in str(batch["unscored"])
-    assert "100% lower for gender F (not judged, since few others are" in str(batch["light"])
+    assert "It could not be measured for gender F, where too few" in unmarked(batch["unscored"])
+    assert "100% lower for gender F (not judged, since few others are" in unmarked(batch["light"])
 
 
 def test_an_arm_whose_users_choose_nothing_afterwards_has_lost_its_relevance():
@@ -135,8 +136,8 @@ def test_an_arm_whose_users_choose_nothing_afterwards_has_lost_its_relevance():
     assert beside.algorithm.tolist() == ["next"]
     [row] = batch["most leave"].checks.itertuples()
     assert row.check_name == "relevance" and row.distance_low < 0.8 < row.distance_high
-    assert "and 300 went on to choose, against 1,500." in str(batch["most leave"])
-    assert "and 0 went on to choose, against 1,500." in str(batch["all leave"])
+    assert "and 300 went on to choose, against 1,500." in unmarked(batch["most leave"])
+    assert "and 0 went on to choose, against 1,500." in unmarked(batch["all leave"])
 
 
 def test_obscure_films_of_the_same_genres_fail_the_gate_and_retraining_passes_it(outside):

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from bias_audit import AuditError, Repair
 from support.builds import run
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -84,7 +85,7 @@ def test_repair_gives_the_re_rankers_lists(tmp_path, case):
         )
         > 400
     )
-    assert ("so they add to any offsets in use" in repr(result)) == (case == "ranks")
+    assert ("so they add to any offsets in use" in unmarked(result)) == (case == "ranks")
 
 
 def test_seven_nights_at_five_times_the_depth_stay_within_tolerance_with_no_swing(tmp_path):

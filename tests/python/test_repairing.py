@@ -15,6 +15,7 @@ from bias_audit.training.repairing.search import Search
 from support.builds import BIN, Build, run
 from support.models import GROUPS, Model, saved, slots
 from support.shops import START
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -23,7 +24,7 @@ ACCEPTED = {"reason": "Meant", "expires": "2999-01-01"}
 
 
 def said(result, label):
-    [line] = [line for line in str(result).splitlines() if line.startswith(f"{label}: ")]
+    [line] = [line for line in unmarked(result).splitlines() if line.startswith(f"{label}: ")]
     return line.removeprefix(f"{label}: ")
 
 
@@ -65,7 +66,7 @@ def test_a_fault_is_repaired_and_stays_so_when_a_retrained_model_is_served(tmp_p
     assert "call `result.repair()`" in said(result, "Next")
 
     fixed = result.repair()
-    assert fixed.passed, str(fixed)
+    assert fixed.passed, unmarked(fixed)
     assert set(fixed.bias_disparity.algorithm) == {"served_repaired"}
     [(used, strength)] = set(
         zip(fixed.repairs.attributes.fillna(""), fixed.repairs.pull, strict=True)
@@ -158,7 +159,7 @@ def test_a_fair_system_is_left_as_it_is(tmp_path, is_reordered):
 def test_a_log_of_ten_items_is_told_how_many_to_log():
     model = Model()
     result = model.audit(model.candidates(2, depth=10))
-    assert "repair()" not in str(result)
+    assert "repair()" not in unmarked(result)
     assert "Log each user's best 200, with the model's scores" in said(result, "Next")
     with pytest.raises(AuditError, match=r"no candidates beyond those shown.*best 200"):
         result.repair()
@@ -191,7 +192,7 @@ def test_a_repair_that_cannot_pass_says_what_would_help(size, candidates, argume
     assert not fixed.passed and not fixed.repairs.is_passed.any()
     assert said(fixed, "Next").startswith("Do not serve served_repaired")
     assert advice in said(fixed, "Next")
-    assert not re.search("save_repair|strength", str(fixed))
+    assert not re.search("save_repair|strength", unmarked(fixed))
 
 
 def test_a_push_on_one_surface_is_repaired_by_the_surface_or_else_still_found(tmp_path):
@@ -273,7 +274,7 @@ def test_a_flaw_of_the_log_that_a_repair_would_hide_is_mended_first(flaw):
         lists = lists.assign(score=scores).drop(columns="rank")
     closed = [{"category": "Cars", "gender": "F"}] * (flaw == "unavailable_shown")
     result = model.audit(lists, unavailable=closed)
-    assert flaw in set(result.caveats.caveat) and "repair()" not in str(result)
+    assert flaw in set(result.caveats.caveat) and "repair()" not in unmarked(result)
     with pytest.raises(AuditError, match="would hide a flaw of the data"):
         result.repair()
 

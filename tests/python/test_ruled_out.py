@@ -6,6 +6,7 @@ import pytest
 from bias_audit.inprocess import warehouse
 from support.compare import assert_same_audit
 from support.shops import START, Shop
+from support.words import unmarked
 
 SHOP = Shop(3, 300)
 PLAIN = SHOP.inputs(SHOP.lists(boost=2)) | {"groups": ["gender"]}
@@ -51,7 +52,7 @@ CASES = {
 
 def test_a_plain_audit_builds_nothing_of_the_study_or_the_searches():
     result = bias_audit.audit(**PLAIN)
-    str(result)
+    unmarked(result)
     built = {name for (name,) in result._tables.connection.sql("show tables").fetchall()}
     assert "int_audit__estimates" in built
     unread = "training user_labels stretches"

@@ -12,6 +12,7 @@ import pytest
 from bias_audit.reports.summary import formats
 from bias_audit.reports.summary.summary import Summary
 from support.audits import Built
+from support.words import unmarked
 
 DAY = pd.Timedelta(days=1)
 START = pd.Timestamp("2026-01-01")
@@ -102,7 +103,7 @@ def test_a_sample_still_sees_who_has_no_history_and_blames_nobody_for_not_being_
     last = by_lot(range(1000)).index(by_lot(set(data["interactions"].user_id))[300])
     [row] = cold.group_evidence.itertuples()
     assert (row.served_user_count, row.no_history_user_count) == (last, last - 300)
-    assert f"{1 - 300 / last:.0%} of the slots went to users with no history" in str(cold)
+    assert f"{1 - 300 / last:.0%} of the slots went to users with no history" in unmarked(cold)
 
 
 def test_the_age_of_a_log_is_that_of_its_newest_list_whether_drawn_or_not():
@@ -124,12 +125,12 @@ def test_every_summary_says_that_it_is_a_sample_and_of_how_many(tmp_path):
     )
     assert json.loads((tmp_path / "findings.json").read_text())["warnings"][0] == sentence
     for text in (
-        str(result),
+        unmarked(result),
         result._repr_html_(),
         *((tmp_path / name).read_text() for name in ("summary.md", "report.html")),
     ):
         assert sentence in text
-    assert "sample" not in str(bias_audit.audit(**log(100)))
+    assert "sample" not in unmarked(bias_audit.audit(**log(100)))
 
 
 @pytest.mark.parametrize("boost", [1, 3])
@@ -147,13 +148,13 @@ def test_the_size_that_is_advised_judges_a_group_even_if_the_sample_missed_it(bo
     evidence = small.group_evidence.set_index("user_group")
     assert evidence.cohort_user_count[["all", "paid", "staff"]].tolist() == [40_000, 3940, 40]
     assert (evidence.user_count["paid"], evidence.is_judged["paid"]) == (0, False)
-    assert "It leaves plan staff unjudged, and no size is sure" in str(small)
+    assert "It leaves plan staff unjudged, and no size is sure" in unmarked(small)
 
-    [size] = re.findall(r'plan paid: pass `sample=\{"users": (\d+)\}`', str(small))
+    [size] = re.findall(r'plan paid: pass `sample=\{"users": (\d+)\}`', unmarked(small))
     larger = bias_audit.audit(**data, groups=["plan"], sample={"users": int(size)})
     assert set(larger.group_evidence.query("is_judged").user_group) == {"all", "free", "paid"}
-    assert "sample=" not in str(larger)
-    assert "unjudged, for want of users with a list: plan owner." in str(larger)
+    assert "sample=" not in unmarked(larger)
+    assert "unjudged, for want of users with a list: plan owner." in unmarked(larger)
 
 
 @pytest.mark.integration
@@ -162,7 +163,7 @@ def test_a_sample_passes_only_once_it_is_large_enough_to_judge():
     small = bias_audit.audit(**data, sample={"users": 40}, policy=strict)
     assert small.findings.empty
     assert small.gate.reason.tolist() == ["not_enough_evidence"]
-    [size] = re.findall(r'users as a whole: pass `sample=\{"users": (\d+)\}`', str(small))
+    [size] = re.findall(r'users as a whole: pass `sample=\{"users": (\d+)\}`', unmarked(small))
     assert bias_audit.audit(**data, sample={"users": int(size)}, policy=strict).passed
     accepted = [{"check": "evidence", "reason": "A smoke test", "expires": "2999-01-01"}]
     policy = strict | {"accepted": accepted}
@@ -174,7 +175,7 @@ def test_a_summary_says_what_a_set_mix_and_scarce_lists_mean():
     data["users"]["plan"] = ["free", "paid"] * 1500
     data["served_lists"] = data["served_lists"].query("user_id < 1500")
     sample = {"users": 400, "shares": {"plan": {"free": 1}}}
-    text = str(bias_audit.audit(**data, groups=["plan"], sample=sample))
+    text = unmarked(bias_audit.audit(**data, groups=["plan"], sample=sample))
     listed = sum(user < 1500 for user in by_lot(range(0, 3000, 2))[:400])
     assert (
         f"400 of 3,000 users. served has lists for {listed} of them. Its mix of plan is set" in text
@@ -191,8 +192,8 @@ def test_no_size_is_advised_where_a_caveat_withholds_the_verdict():
     result = bias_audit.audit(**data, sample={"users": 2000})
     assert result.caveats.caveat.tolist() == ["history_follows_lists"]
     assert not result.group_evidence.is_judged.any()
-    assert "sample=" not in str(result)
-    assert "remove sample" not in str(result)
+    assert "sample=" not in unmarked(result)
+    assert "remove sample" not in unmarked(result)
 
 
 def test_older_lists_change_nothing_in_a_window_but_a_stopped_algorithm_is_named():

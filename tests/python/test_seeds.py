@@ -8,6 +8,7 @@ from bias_audit.training.ledger import LEDGER_COLUMNS, seed_rows
 from scipy import stats
 from support.audits import Built
 from support.simulation import World, cells_of, coverage
+from support.words import unmarked
 
 pytestmark = pytest.mark.integration
 
@@ -56,8 +57,8 @@ def test_figures_are_the_mean_of_what_each_seed_gives_alone(three):
         three.query(sql.format("seed_disparities where seed = 5")),
         alone[1].query(sql.format("bias_disparity where true")),
     )
-    assert "are about the one fit that was trained" in repr(alone[0])
-    assert "means over 3 seeds" in repr(three)
+    assert "are about the one fit that was trained" in unmarked(alone[0])
+    assert "means over 3 seeds" in unmarked(three)
 
 
 def test_deterministic_algorithms_train_once_and_a_re_ranker_follows_each_seed(three):

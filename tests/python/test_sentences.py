@@ -20,6 +20,7 @@ from support.refreshes import command
 from support.runs import Runs, shown, tilted
 from support.sentences import Doubter
 from support.shops import START, Shop, random_audit
+from support.words import unmarked
 
 
 @pytest.mark.integration
@@ -28,8 +29,10 @@ def test_every_figure_and_every_most_everyone_and_only_is_true_of_random_audits(
     for seed in range(16):
         result = bias_audit.audit(**random_audit(seed))
         doubter = Doubter(result)
-        doubter.check(str(result))
-        doubter.check("\n".join([*result.to_dict()["headlines"], *result.stories.headline]))
+        doubter.check(unmarked(result))
+        doubter.check(
+            "\n".join([*unmarked(result.to_dict())["headlines"], *result.stories.headline])
+        )
         seen += doubter.seen
     wanted = "outcome_of_findings outcome_of_a_release hardest split step gap other_side by_group for_everyone targets"
     assert set(wanted.split()) <= set(seen)
@@ -41,7 +44,7 @@ def test_the_doubter_catches_a_wrong_figure_a_wrong_group_and_a_claim_that_nothi
     result = bias_audit.audit(
         **shop.inputs(shop.lists(boost=3, who="gender == 'F'")), groups=["gender"]
     )
-    text = str(result)
+    text = unmarked(result)
     for planted in (
         re.sub(r"Beer is (\d+)%", lambda match: f"Beer is {int(match[1]) + 1}%", text),
         text.replace("hardest: For users with gender F", "hardest: For users with gender M"),
@@ -135,16 +138,16 @@ def test_the_opening_gives_the_outcome_the_group_the_category_and_the_next_step(
     kind, outcome, who, step
 ):
     result = bias_audit.audit(**planted(kind))
-    document = result.to_dict()
+    document = unmarked(result.to_dict())
     first, second, *rest = document["opening"]
     assert first.startswith(outcome) and who in second and len(rest) <= 5
     assert any(line.startswith("Next: ") and step in line for line in rest)
-    assert str(result).splitlines()[: len(rest) + 2] == document["opening"]
-    assert f"**{first}**" in result.to_markdown()
+    assert unmarked(result).splitlines()[: len(rest) + 2] == document["opening"]
+    assert f"**{first}**" in unmarked(result.to_markdown())
     assert not re.search(
         r"\b(cells?|breach\w*|excess|new)\b", re.sub("`.*?`", "", " ".join(document["opening"]))
     )
-    assert "what live shows, and" not in str(result)
+    assert "what live shows, and" not in unmarked(result)
 
 
 @pytest.mark.integration
@@ -153,7 +156,7 @@ def test_a_night_says_what_is_open_waiting_and_resolved_and_never_that_nothing_s
 
     def night(letters, **options):
         runs.run(shown(letters, **options), policy=policy)
-        return formats.plain_text(runs.as_reported())
+        return unmarked(formats.plain_text(runs.as_reported()))
 
     assert night(lambda user: tilted(5 + (user < 100))(user)).startswith(
         "Baseline set: the audit found no"
@@ -196,9 +199,9 @@ def test_advice_works_as_written_for_the_call_the_command_and_a_project(files, t
         return re.findall("`(.*?)`", re.search("^Next: .*", text, re.M)[0])
 
     result = bias_audit.audit(**files, groups=["gender"])
-    [call] = advice(str(result))
+    [call] = advice(unmarked(result))
     fixed = eval(call)
-    eval(f"fixed.{advice(str(fixed))[0]}".replace("repair.json", str(tmp_path / "saved.json")))
+    eval(f"fixed.{advice(unmarked(fixed))[0]}".replace("repair.json", str(tmp_path / "saved.json")))
     assert fixed.passed and bias_audit.Repair.load(tmp_path / "saved.json").depth > 10
 
     flags = [
@@ -222,7 +225,7 @@ def test_advice_works_as_written_for_the_call_the_command_and_a_project(files, t
 @pytest.mark.integration
 def test_advice_to_accept_passes_the_gate_in_each_callers_terms(tmp_path):
     arguments = planted("release")
-    [argument] = re.findall("meant, pass `(.*?)`", str(bias_audit.audit(**arguments)))
+    [argument] = re.findall("meant, pass `(.*?)`", unmarked(bias_audit.audit(**arguments)))
     assert bias_audit.audit(**arguments, **eval(f"dict({argument})")).to_dict()["breach_count"] == 0
 
     flags = ["check", "--group=gender", "--set=compare_to=live"]
@@ -249,7 +252,7 @@ def test_an_auditor_gets_the_version_the_settings_and_checksums_that_a_shell_rep
         rows[part::3].to_csv(tmp_path / f"part {part}.csv", index=False)
     inputs = {**files, "interactions": tmp_path / "part*.csv", "users": pd.read_csv(files["users"])}
     result = bias_audit.audit(**inputs, policy={"tolerance": 0.2})
-    document = result.to_dict()
+    document = unmarked(result.to_dict())
     assert (document["version"], document["settings"]["policy"]["tolerance"]) == (
         bias_audit.__version__,
         0.2,
@@ -298,7 +301,7 @@ def test_a_story_has_one_headline_in_the_table_and_the_summary_in_the_summarys_o
     result = bias_audit.audit(**inputs, groups=[["gender", "age"]])
     story = result.stories.iloc[0]
     assert (story.cause, story.user_group) == ("group", "F+young")
-    assert story.headline in result.to_dict()["opening"][1]
+    assert story.headline in unmarked(result.to_dict())["opening"][1]
     audit = result._audit()
     assert {row["group_attribute"] for row in audit.findings} == {"all", "gender+age"}
     for row in audit.findings:

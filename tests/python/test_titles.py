@@ -14,6 +14,7 @@ from rapidfuzz.distance import OSA
 from support.answers import answer, mistyped, rewritten
 from support.audits import Built
 from support.bookshop import CATEGORIES, SHOWN, USERS, audit, excess, inputs, problems, rows
+from support.words import unmarked
 
 FILMS = [
     "Matrix, The (1999)", "Hamlet (1948)", "Hamlet (1996)", "Toy Story (1995)", "Toy Story 2 (1999)",
@@ -188,7 +189,7 @@ def test_invented_titles_withhold_a_pass_only_when_they_could_turn_it():
     result = invented(24)  # If all 12% were Art, it would be +12%.
     assert excess(result) == pytest.approx(0)
     assert (result.passed, list(result.caveats.caveat)) == (False, ["unmatched_titles"])
-    assert "fill up to 12% of the slots of a group" in str(result)
+    assert "fill up to 12% of the slots of a group" in unmarked(result)
 
 
 @pytest.mark.integration

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from bias_audit import AuditError, Repair
 from support.batches import Batch
+from support.words import unmarked
 
 SIZE, START = 900, pd.Timestamp("2026-03-01")
 USERS = pd.DataFrame({"user_id": range(SIZE)}).assign(
@@ -72,7 +73,7 @@ def test_lists_that_meet_a_quota_pass_against_it_and_need_no_history():
     assert verdicts(by_taste)["French"] == "amplified"
     result = audit(lists, against=FLOOR, groups=["region"])
     assert result.passed and verdicts(result) == {"French": "calibrated"}
-    assert "against a target of at least 40% (met)" in str(result)
+    assert "against a target of at least 40% (met)" in unmarked(result)
     assert result.bias_disparity.user_count.max() == SIZE
     assert result.input_problems.empty and result.caveats.empty
 
@@ -147,7 +148,7 @@ def test_nothing_says_chose_of_a_fixed_share_and_no_cause_is_faked(against, tmp_
     lists = pd.concat([drawn(odds, algorithm="next"), french(0.25, seed=2, algorithm="live")])
     options = {"groups": ["region"], "compare_to": "live", "policy": {"fail_on": "any"}}
     result = audit(lists, interactions=history(mix(1, 1, 1, 1)), against=against, **options)
-    for text in (str(result), page_text(result, tmp_path)):
+    for text in (unmarked(result), page_text(result, tmp_path)):
         assert ("catalogue" if against == "catalog" else "target") in text
         assert re.findall(r"(?i).{0,40}(?:chose|taste|histor).{0,40}", text) == []
     assert result.disparity_causes.empty and result.disparity_by_taste.empty
@@ -312,10 +313,12 @@ def test_suppliers_with_no_slot_are_totalled_beside_chance(tmp_path):
             (len(unshown), unshown.sum())
         )
         assert row.unshown_demand_chance == pytest.approx((demand * (1 - demand) ** 9000).sum())
-        assert ("no slot at all" in str(result)) == (result is narrow)
+        assert ("no slot at all" in unmarked(result)) == (result is narrow)
     [chance] = fair.exposure.itertuples()
     assert chance.unshown_demand_share == pytest.approx(chance.unshown_demand_chance, abs=0.015)
-    assert f"to {row.unshown_category_count:,} categories (by maker), which hold 5" in str(narrow)
+    assert f"to {row.unshown_category_count:,} categories (by maker), which hold 5" in unmarked(
+        narrow
+    )
     text = page_text(narrow, tmp_path)
     assert (
         text.index("no slot at all")
@@ -342,13 +345,13 @@ def test_a_closed_department_is_no_bias_but_a_real_one_is_still_found():
         scenarios, interactions=history(tastes, 60), groups=["region"], unavailable=rule
     )
     unsaid, result, biased, leaky = map(audited.under, scenarios)
-    assert "treated differently" in str(unsaid)
+    assert "treated differently" in unmarked(unsaid)
     assert result.findings.empty and result.caveats.empty
     assert result.input_problems.problem.tolist() == ["choice_unavailable"]
     assert verdicts(biased, group_attribute="region", user_group="North")["Rock"] == "amplified"
-    assert "treated differently" in str(biased)
+    assert "treated differently" in unmarked(biased)
     assert leaky.caveats.caveat.tolist() == ["unavailable_shown"] and not leaky.passed
-    assert leaky.stories.cause.isna().all() and "chose 0" not in str(leaky)
+    assert leaky.stories.cause.isna().all() and "chose 0" not in unmarked(leaky)
     count = ((lists.item_id >= 3000) & (lists.user_id % 2 == 1)).sum()
     assert leaky.input_problems.set_index("problem").problem_count["slot_unavailable"] == count
 
@@ -384,7 +387,7 @@ def test_items_newer_than_the_history_are_not_blamed_on_popularity(tmp_path):
         assert ("new_items" in set(result.caveats.caveat)) == is_raised
         assert result.disparity_causes.popularity_part.isna().all() == is_raised
         assert verdicts(result)["tail"] == "amplified"
-        assert ("The system shows more tail" in str(result)) != is_raised
+        assert ("The system shows more tail" in unmarked(result)) != is_raised
     unpopular = drawn(ITEMS.item_id.isin(events.item_id) * 1.0)
     result = audit(unpopular, interactions=events, category_by="popularity")
     assert verdicts(result)["tail"] == "amplified" and "new_items" not in set(result.caveats.caveat)
@@ -429,8 +432,8 @@ def test_users_who_cannot_be_shown_a_category_are_exempt_from_its_floor():
         algorithms={"fair": {"type": "rerank", "base": "served", "attribute": "region"}},
     )
     assert result.passed and not result.rerank_offsets.is_bounded.any()
-    assert "at least 20% (met). That is the target that was set, recounted" in str(result)
-    assert "unjudged" not in str(result)
+    assert "at least 20% (met). That is the target that was set, recounted" in unmarked(result)
+    assert "unjudged" not in unmarked(result)
 
 
 @pytest.mark.integration
@@ -447,7 +450,7 @@ def test_users_with_no_history_count_in_a_sample_a_split_and_a_repair():
     )
     assert set(result.bias_disparity.user_count) == {600}
     assert verdicts(result, algorithm="served") == {"French": "calibrated"} and not result.passed
-    assert "With region North, French is 2" in str(result) and "chose" not in str(result)
+    assert "With region North, French is 2" in unmarked(result) and "chose" not in unmarked(result)
 
 
 def test_dates_that_cannot_be_used_and_users_with_nothing_of_their_own_are_reported():

@@ -86,7 +86,11 @@ _LATER_COLUMNS = {
         "yardstick": "case when verdict is not null then 'history' end",
         "story_id": "left(md5(concat_ws('|', experiment, algorithm, category, status, sign(excess_disparity))), 12)",
     },
-    "stories": {"found_as": "'disparity'", "is_worse_than_baseline": "false"},
+    "stories": {
+        "found_as": "'disparity'",
+        "is_worse_than_baseline": "false",
+        "is_subject_accepted": "is_accepted",
+    },
     "paper_claims": {"seed_count": "1"},
 }
 _IN_ANY_TABLE = {"yardstick": "'history'", "sample_share": "1", "is_of_lists": "false"}

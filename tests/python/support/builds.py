@@ -9,6 +9,8 @@ from pathlib import Path
 
 import duckdb
 
+from .words import unmarked
+
 ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(sys.executable).parent
 CELL = ("experiment", "algorithm", "group_attribute", "user_group", "category")
@@ -30,7 +32,7 @@ def run(command, cwd=ROOT, expect=0, **environment):
     )
     assert done.returncode == expect, log_ending(done.stdout)
     assert "Traceback" not in done.stdout or expect == 0
-    return done.stdout
+    return unmarked(done.stdout)
 
 
 def log_ending(log):

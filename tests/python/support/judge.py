@@ -3,7 +3,9 @@
 from datetime import timedelta
 
 import pandas as pd
+from bias_audit.api.tables import RECORDED_AT_ONCE
 from bias_audit.database import scratch_connection
+from bias_audit.inprocess.ruled_out import recorded_columns
 from bias_audit.inprocess.warehouse import Warehouse
 from bias_audit.publishing.history import THIS_RUN
 
@@ -83,7 +85,8 @@ class Judge:
         ]
         self._give_the_run(list(stories), measure, is_rerun)
         self._give_rows(rows)
-        for name, this_run in THIS_RUN.items():
+        for name in RECORDED_AT_ONCE:
+            this_run = THIS_RUN[name]
             columns = ", ".join(self.warehouse.table(name).columns)
             self.stored[name] = (
                 self.warehouse.table(this_run)
@@ -178,4 +181,9 @@ class Judge:
         measured = [f"from check_audit__{name}" for name in _FROM_CELLS]
         for name in _FROM_CELLS:
             self.warehouse.build(f"check_audit__{name}")
+        for name in ("searches", "slices", "spikes", "shared_items"):
+            self.connection.execute(
+                f"create table int_audit__{name} ({recorded_columns()['int_audit__' + name]})"
+            )
+            self.warehouse.built.add(f"int_audit__{name}")
         self._give("int_audit__checks", " union all ".join([*measured, checks]))

@@ -17,6 +17,7 @@ from bias_audit.publishing.publish import publish
 from bias_audit.reports.charts.drawing import Canvas
 
 from .builds import ROOT
+from .words import unmarked
 
 AS_A_PROCESS = [sys.executable, "-m", "support.refreshes"]
 ENVIRONMENT = {"BIAS_AUDIT_DIR": "output", "PYTHONPATH": str(ROOT / "tests" / "python")}
@@ -58,7 +59,7 @@ def command(*arguments, cwd=Path(), expect=0, draws=False):
         status = main(arguments, draws)
     assert status == expect, printed.getvalue()
     assert "Traceback" not in printed.getvalue()
-    return printed.getvalue()
+    return unmarked(printed.getvalue())
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@
 import re
 from collections import Counter
 
+from .words import unmarked
+
 _CLAIM = re.compile(
     r"\d|\b(most|everyone|only|all users|hardest|every|whole|no group|nothing)\b", re.I
 )
@@ -90,7 +92,7 @@ class Doubter:
 def doubted(result):
     """Checks the opening, and counts its sentences by their reader."""
     doubter = Doubter(result)
-    doubter.check("\n".join(result.to_dict()["opening"]))
+    doubter.check("\n".join(unmarked(result.to_dict())["opening"]))
     return doubter.seen
 
 

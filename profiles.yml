@@ -8,7 +8,7 @@ bias_audit:
       plugins:
         - module: bias_audit.publishing.plugin
 
-    # The other engines each need their extra. See docs/engines.md.
+    # The other engines each need their extra. See docs/package.md.
     postgres:
       type: postgres
       host: "{{ env_var('PGHOST', 'localhost') }}"

@@ -1,5 +1,5 @@
 # Save as .github/workflows/bias-audit-review.yml. It audits a pull request's lists against the live ones, and
-# keeps one comment with the summary up to date. `make lists` stands for your own step, which writes the four files,
+# keeps one comment with the brief up to date. `make lists` stands for your own step, which writes the four files,
 # with the algorithms `live` and `candidate` in lists.parquet. A pull request from a fork may not comment.
 name: bias-audit-review
 
@@ -28,7 +28,7 @@ jobs:
           status=0
           bias-audit check --interactions orders.parquet --items products.parquet --served-lists lists.parquet \
             --users users.parquet --group gender --set compare_to=live \
-            --format markdown --report audit.html > summary.md || status=$?
+            --format brief --report audit.html > summary.md || status=$?
           if [ "$status" -gt 1 ]; then
             echo "The audit could not run. See the log of this check." > summary.md
           fi

@@ -1,5 +1,5 @@
 -- The one judge. It sets each check's rows against the acceptances, the earlier runs and the policy, and knows nothing
--- of what they measure. docs/alerts.md and docs/accepting.md have its rules.
+-- of what they measure. docs/scheduling.md has its rules.
 {% set identity = ['check_name', 'place_key'] %}
 {% set of_a_row = 'partition by check_name, place_key' %}
 {% set confirmed = "('new', 'worsened', 'persisting')" %}

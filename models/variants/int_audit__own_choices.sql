@@ -1,5 +1,5 @@
 -- People themselves, as a negative control: the latest quarter of each user's choices stands in for a list, and the
--- rest for its history. See docs/drift.md.
+-- rest for its history. See docs/method.md.
 {% set user = ['experiment_key', 'user_key'] %}
 {% set of_a_user = 'partition by choices.experiment_key, choices.user_key' %}
 

@@ -1,5 +1,5 @@
 -- The parts of each algorithm's lists that are searched: each day, and each slice by the lists' columns. All the
--- lists are a slice too, for the groups of users to be searched in. See docs/splits.md.
+-- lists are a slice too, for the groups of users to be searched in. See docs/method.md.
 {% set parts = ['first_attribute', 'first_label', 'second_attribute', 'second_label'] %}
 {% set one_column = 'experiment_key, first_attribute' %}
 

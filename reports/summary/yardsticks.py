@@ -25,7 +25,8 @@ def sentences(audit: Audit) -> list[str]:
         if audit.yardstick(experiment) == "catalog":
             where = f" of {wording.marked(experiment)}" * (len(audit.settings["experiments"]) > 1)
             texts.append(
-                f"The lists{where} are set against the catalogue: a category should get its share of the available items."
+                f"The lists{where} are set against the catalogue: a category should get its share of the "
+                "available items."
             )
         texts += [_unshown_sentence(audit, row) for row in much_unshown(audit, experiment)]
     return texts

@@ -56,4 +56,4 @@ def test_the_command_accepts_a_check_by_name(tmp_path):
         "refresh", *policy, expect=1
     )
     assert "Accepted 1 check until" in project.command("accept", "--check", "evidence", *terms)
-    assert "accepted until 2999-01-01: Editorial" in project.command("refresh", *policy)
+    assert " until 2999-01-01: Editorial" in project.command("refresh", *policy)

@@ -7,7 +7,9 @@ import bias_audit
 import numpy as np
 import pandas as pd
 import pytest
+from bias_audit.reports.summary import advice
 from bias_audit.reports.summary.advice import worst_served
+from bias_audit.reports.summary.causes import parts, why
 from bias_audit.reports.summary.stories import leading_stories
 from bias_audit.reports.text.wording import plain
 from support.simulation import MEN, WOMEN, World
@@ -118,7 +120,7 @@ def test_the_printed_repair_passes_and_harms_no_group(name):
     options, cause = CASES[name]
     result, story = first_story(planted(**options))
     assert story.row["cause"] == cause
-    [advised] = re.findall("`(.*?)`", plain(story.next_step()))
+    [advised] = re.findall("`(.*?)`", plain(advice.next_step(story)))
     fixed = eval(advised, {"result": result})
     assert fixed.passed, unmarked(fixed)
     before, after = (
@@ -135,8 +137,8 @@ def test_a_rule_for_the_majority_is_not_blamed_on_everyone_or_on_popularity():
     men = result.disparity_causes.query("user_group == 'M' and category == '0'").iloc[0]
     assert men.own_effect == pytest.approx(0.5 * 0.25, abs=0.015)
     assert men.group_part == pytest.approx(0.2 * men.own_effect, abs=0.002)
-    assert story.cause().startswith("The group is treated differently: they get more")
-    assert "opular" not in story.parts() + story.next_step()
+    assert why(story).startswith("The group is treated differently: they get more")
+    assert "opular" not in parts(story) + advice.next_step(story)
     assert story.subject["user_group"] == "M"
 
 
@@ -159,7 +161,7 @@ def test_an_attribute_that_only_goes_with_the_cause_is_explained_by_it():
     causes = result.disparity_causes.query("category == '0' and user_group != 'all'")
     assert set(causes[causes.is_group_treated_differently].user_group) == {"young", "old"}
     assert set(causes[causes.explained_by == "age"].user_group) == {"M", "F"}
-    assert story.cause().endswith("That also explains the difference by gender.")
+    assert why(story).endswith("That also explains the difference by gender.")
 
     both = planted(lambda world, man, young: boosted(world, 0.6 * man + 0.6 * young), (0.8, 0.2))
     causes = bias_audit.audit(**both).disparity_causes.query("category == '0'")
@@ -196,7 +198,7 @@ def test_a_repair_is_shown_with_the_group_that_it_serves_worst(tmp_path):
     assert after < -0.2
     result.save_report(tmp_path / "report.html")
     page = html.unescape((tmp_path / "report.html").read_text(encoding="utf-8"))
-    sentence = "it serves gender F worst: category 0 goes from "
+    sentence = "it serves gender “F” worst: category “0” goes from "
     assert page.count(sentence) >= 2  # In the story, and beside the chart of its cost.
     assert f" to −{-100 * after:.0f}% " in page.split(sentence)[1][:20]
 

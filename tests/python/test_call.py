@@ -27,6 +27,7 @@ from support.builds import BIN, ROOT, Build, run
 from support.cases import MIXED_EXPERIMENTS, timed_inputs
 from support.compare import assert_same_audit, assert_same_rows
 from support.refreshes import command
+from support.words import unmarked
 
 NAMES = ("interactions", "items", "served_lists", "users")
 
@@ -54,9 +55,7 @@ def test_the_result_has_the_verdict_the_tables_and_a_summary(result):
     assert set(result.findings.algorithm) == {"live"}
     assert result.findings.impact.is_monotonic_decreasing
     assert result.query("select count(*) as n from exposure").n[0] == 6
-    assert unmarked(result).startswith(
-        "Failed: live shows some users clearly too much or too little in 2 of 2"
-    )
+    assert unmarked(result).startswith("Failed: live has 1 problem.")
     assert re.search(
         r"A is 80% of what live shows, and 50% of what they chose.*<img src=\"data:image/svg",
         result._repr_html_(),
@@ -249,7 +248,7 @@ assert "duckdb" not in sys.modules
 print(bias_audit.audit(**{ {name: str(path) for name, path in files.items()} }))
 assert not {{"dbt", "matplotlib", "numba", "pandas", "polars"}} & set(sys.modules)
 """
-    assert ": 2 open." in run([sys.executable, "-c", script])
+    assert "has 1 problem" in run([sys.executable, "-c", script])
 
 
 @pytest.mark.integration
@@ -257,7 +256,6 @@ def test_ctrl_c_stops_a_long_query_and_leaves_no_files(tmp_path):
     script = """
 import bias_audit, duckdb
 from bias_audit.inprocess.warehouse import Warehouse
-from support.words import unmarked
 def endless(self, path, config):
     print(flush=True)
     self._execute("select sum(hash(range)) from range(1000000000000)")
@@ -312,7 +310,7 @@ def test_a_result_comes_back_from_another_process_whole(result, demo):
     assert_same_audit(result, returned, [])
     assert (returned.passed, unmarked(returned)) == (result.passed, unmarked(result))
     opened = bias_audit.open(demo.output)
-    assert repr(pickle.loads(pickle.dumps(opened))) == unmarked(opened)
+    assert repr(pickle.loads(pickle.dumps(opened))) == repr(opened)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bias_audit.reports.summary.checks import WORDS
+from bias_audit.reports.text import wording
 from bias_audit.settings.checks import CHECKS
 from support.audits import Built
 from support.batches import FOR_EVER, Batch
@@ -70,8 +71,8 @@ def test_lists_of_each_groups_average_taste_fail_unless_that_is_accepted_at_thei
     assert entry["excess"] == pytest.approx(-size, abs=0.005)
     result = systems.under("flat", accepted=[entry | FOR_EVER])
     text = unmarked(result)
-    assert result.passed and "3 open (3 accepted)" in text and "at any size" not in text
-    assert "accepted until 2999-01-01: It is meant" in text
+    assert result.passed and result.checks.is_accepted.sum() == 3 and "at any size" not in text
+    assert f"accepted at {wording.change(entry['excess'])} until 2999-01-01: It is meant" in text
     result = systems.under("flat", accepted=[entry | FOR_EVER | {"excess": -0.3}])
     assert not result.passed and "has outgrown its acceptance" in unmarked(result)
 
@@ -80,9 +81,7 @@ def test_the_opening_says_what_an_entry_with_no_size_let_through(systems):
     accepted = [{"check": name, **FOR_EVER} for name in ("taste_slope", "moved_share")]
     result = systems.under("pushed", accepted=[*accepted, {"algorithm": "served", **FOR_EVER}])
     assert result.passed
-    [line] = [
-        line for line in unmarked(result.to_dict())["opening"] if line.startswith("Accepted: ")
-    ]
+    [line] = [line for line in unmarked(result.to_dict())["opening"] if "at any size" in line]
     excess = result.findings.excess_disparity
     assert f"3 for users with team 0 under served ({excess.max():+.0%})" in line
     assert f"under served ({excess.min():+.0%})" in line

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from support.builds import ROOT, run
+from support.words import unmarked
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -32,5 +33,5 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
 def test_the_readme_shows_what_its_first_audit_prints(tmp_path):
     printed = run([sys.executable, ROOT / "examples" / "first_audit.py"], tmp_path)
     audit, repair = re.findall("```text\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.S)
-    assert " ".join(printed.split()).startswith(" ".join(audit.split()))
-    assert repair.startswith("Passed") and repair in printed
+    assert " ".join(printed.split()).startswith(" ".join(unmarked(audit).split()))
+    assert repair.startswith("Passed") and unmarked(repair) in printed

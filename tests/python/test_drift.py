@@ -98,7 +98,7 @@ def test_steady_people_excuse_nothing_and_a_season_excuses_only_its_own_side(sea
 
 
 @pytest.mark.parametrize(
-    ("name", "reason"), [("no times", "has no times"), ("few times", "too few users")]
+    ("name", "reason"), [("no times", "no times put"), ("few times", "too few users")]
 )
 def test_drift_that_cannot_be_measured_well_is_not_allowed_for_and_that_is_told(
     seasons, name, reason
@@ -107,7 +107,7 @@ def test_drift_that_cannot_be_measured_well_is_not_allowed_for_and_that_is_told(
     assert of_a(result.findings).verdict == "amplified"
     assert of_a(result.bias_disparity).fair_high == 0.1
     [scale] = [line for line in unmarked(result.to_dict())["opening"] if line.startswith("Scale")]
-    assert "Drift was not allowed for" in scale and reason in scale
+    assert "was not allowed for" in scale and reason in scale
 
 
 def test_a_push_is_found_although_users_took_choices_from_it(seasons):

@@ -59,10 +59,7 @@ def test_the_review_workflow_keeps_its_own_comment_and_fails_on_a_worse_candidat
         "GITHUB_STEP_SUMMARY": "step.md",
     }
     said = run(["bash", "-e", "-c", script], tmp_path, 1, **environment)
-    assert (
-        f"{action}\n<!-- bias-audit -->\n# Bias audit\n\n**Not ready to ship: candidate is worse than live"
-        in said
-    )
+    assert f"{action}\n<!-- bias-audit -->\n**Not ready to ship: candidate has 1 problem" in said
 
 
 @pytest.mark.parametrize(

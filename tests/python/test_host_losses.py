@@ -14,7 +14,7 @@ SHARED_BY_TARGETS = """
 {% macro generate_schema_name(name, node) %}{{ name or "main" }}{% endmacro %}
 {% macro generate_alias_name(name, node) %}shop_{{ name or node.name }}{% endmacro %}
 """
-HISTORY = ("audit_runs", "audit_history", "audit_check_history")
+HISTORY = ("audit_runs", "audit_history", "audit_check_history", "audit_story_history")
 FIRST_MODEL = ("--select", "+stg_audit__progress")
 
 
@@ -88,7 +88,7 @@ def test_no_schema_costs_a_table_or_the_history_and_no_pull_request_is_a_baselin
 
         log = host.configure({"bias_audit": {"+schema": "moved"}}).dbt("build", expect=1)
         assert (
-            "Put the config back, or move audit_runs, audit_history, audit_check_history to main_moved"
+            "Put the config back, or move audit_runs, audit_history, audit_check_history, audit_story_history to main_moved"
             in log
         )
         for table in HISTORY:

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bias_audit import AuditError
+from bias_audit.reports.summary import advice, causes
 from bias_audit.reports.summary.stories import leading_stories
 from scipy.stats import t
 from support.audits import Built
@@ -105,9 +106,9 @@ def test_the_story_blames_the_surface_and_offers_no_re_ranker_for_it(cut):
     assert cause.own_effect == pytest.approx(0.6 * 0.29, abs=0.02)
     assert not cut.disparity_causes.query("algorithm == 'live'").is_group_treated_differently.any()
     story = leading_stories(cut._audit())[0]
-    assert "It depends on the list: these show more Private label" in story.cause()
-    assert "differs by surface" in story.next_step()
-    assert "other lists give" in unmarked(cut)
+    assert "It depends on the list: these show more Private label" in unmarked(causes.why(story))
+    assert "differs by surface" in advice.next_step(story)
+    assert "too much Private label in lists where surface is home" in unmarked(cut)
     assert cut.stories.user_count.max() <= 600
 
 

@@ -161,6 +161,7 @@ def test_history_and_acceptances_of_the_label_one_point_zero_still_match():
     for name in (
         "audit_history",
         "audit_check_history",
+        "audit_story_history",
     ):  # As a release that kept the decimals stored it.
         stored = runs.stored[name]
         labels = pa.array(

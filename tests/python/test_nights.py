@@ -58,8 +58,10 @@ def test_a_second_night_is_told_beside_the_first(runs):
         "60% more than expected (95% interval +58% to +62%), among 200 users. Last time it was +18%."
         in text
     )
-    # The opening tells what fails, and the larger, older story follows.
-    assert text.index("A is 80% of what served shows") < text.index("A is 90% of what old shows")
+    # The worst problem leads, though it is old, and the one that fails follows.
+    assert text.startswith("Failed: old and served have 2 problems, of which 1 fails this run.")
+    assert "A is 90% of what old shows" in text.splitlines()[2]
+    assert "\nFails this run: Across all users, A is 80% of what served shows" in text
     assert "check their spelling: algorithm fair, category Aa (sale) (count: 1)" in text
 
     cell = next(

@@ -78,7 +78,7 @@ def test_the_worked_example_gives_what_its_page_shows(monkeypatch):
 def test_the_implicit_example_runs(tmp_path):
     log = run([sys.executable, ROOT / "examples" / "implicit_als.py"], tmp_path)
     before, after = log.split("After the repair:\n")
-    assert before.count("Failed: served shows some users") == 1
+    assert before.count("Failed: served has") == 1
     assert after.startswith("Passed: served_repaired passes")
     assert re.search(r"is shown \[(\d+, ){9}\d+\]", after)
 

@@ -13,6 +13,7 @@ from bias_audit.reports.summary.summary import Summary
 from bias_audit.reports.text import wording
 from playwright.sync_api import expect
 from support.browser import opened
+from support.models import Model
 from support.runs import START, Runs, shown, tilted
 from support.shops import Shop
 from support.words import unmarked
@@ -72,11 +73,11 @@ def pages(tmp_path_factory):
 
 
 FIRST_SCREENS = {
-    "comparison": "Not ready to ship: it's next is worse than live.*Hit hardest: For users with gender F, Beer.*Next:",
-    "caveats": "Failed: served shows.*Beer.*Next: Clear the caveat",
+    "comparison": "Not ready to ship: it's next has 1 problem.*For users with gender F, Beer.*Next:",
+    "caveats": "Failed: served has.*Beer.*Next: Clear the caveat",
     "simulation": "a simulation of the feedback loop, which is not a forecast.*Failed: item_knn",
     "pending": "Passed for now: served seems to show.*not confirmed yet.*Next: Nothing yet",
-    "unconfirmed": "Passed for now: this run can neither confirm nor clear 6 problems.*Next:",
+    "unconfirmed": "Passed for now: this run can neither confirm nor clear 1 problem.*Next:",
 }
 each_page = pytest.mark.parametrize("kind", FIRST_SCREENS)
 
@@ -100,7 +101,7 @@ def test_on_a_phone_the_answer_is_on_the_first_screen_and_nothing_scrolls_sidewa
             """[...document.querySelectorAll("header p")].filter((p) => p.getBoundingClientRect().bottom <= 844)
             .map((p) => p.innerText).join(" ")"""
         )
-        assert re.search(FIRST_SCREENS[kind], first_screen)
+        assert re.search(FIRST_SCREENS[kind], unmarked(first_screen))
         page.evaluate("document.querySelectorAll('details').forEach((own) => own.open = true)")
         assert page.evaluate(
             """[document.documentElement, ...document.querySelectorAll(".scroll, td, img")]
@@ -139,10 +140,12 @@ def test_a_view_is_exact_and_can_be_sent_downloaded_and_printed(pages, kind):
         expect(rows).to_have_count(len(wanted))
         assert rows.all_inner_texts() == texts
         saved = downloaded(page)
-        assert {row["user_group"] for row in saved} == {"M"}
-        assert [float(row["excess_disparity"]) for row in saved] == pytest.approx(
-            [row["excess_disparity"] for row in wanted], abs=0.0051
+        assert {row["Group"] for row in saved} == {"gender M"}
+        assert sorted(float(row["Excess"]) for row in saved) == pytest.approx(
+            sorted(row["excess_disparity"] for row in wanted), abs=1e-9
         )
+        headings = page.locator("#cells th button").all_text_contents()
+        assert {key.removesuffix(" from").removesuffix(" to") for key in saved[0]} == {*headings}
 
         page.emulate_media(media="print")
         expect(rows.last).to_be_visible()
@@ -170,7 +173,7 @@ def test_every_group_and_category_gives_its_one_row_with_the_figures_of_the_summ
                 in text
             )
         choose(page, group="gender F", category=FORMULA)
-        assert [row["category"] for row in downloaded(page)] == [f"'{FORMULA}"]
+        assert [row["Category"] for row in downloaded(page)] == [f"'{FORMULA}"]
         rows.first.get_by_role("button").click()
         query = page.locator("#cells pre").inner_text().partition("where")[2]
         assert len(audit.marts["bias_disparity"].filter(query)) == 1
@@ -195,6 +198,90 @@ def test_a_story_names_each_category_that_links_to_it_and_focus_survives_show_mo
             assert category in page.locator(row.locator("a").get_attribute("href")).text_content()
         page.get_by_text("Its findings").first.click()
         expect(page.locator("#cells tbody tr")).to_have_count(audit.stories[0]["finding_count"])
+
+
+def test_a_jump_keeps_the_view_and_takes_the_focus_and_a_search_finds_one_group(pages):
+    audit, path = pages("comparison")
+    with opened(path, permissions=["clipboard-read", "clipboard-write"]) as page:
+        page.get_by_label("Search").fill("gender F")
+        groups = page.locator("#cells td[data-heading=Group]")
+        expect(groups).to_have_count(len(audit.rows("bias_disparity", "main", user_group="F")))
+        assert set(groups.all_inner_texts()) == {"gender F"}
+        for link in (page.locator("#cells td a").first, page.locator("nav a[href='#method']")):
+            link.press("Enter")
+            expect(page.locator(link.get_attribute("href"))).to_be_focused()
+            assert page.url.endswith(f"{link.get_attribute('href')}?search=gender+F")
+        page.reload()
+        expect(page.get_by_label("Search")).to_have_value("gender F")
+        expect(page.locator("#method")).to_be_in_viewport()
+        page.get_by_role("button", name="Copy link").click()
+        expect(page.locator("#copied")).to_have_text("The link is copied.")
+        assert page.evaluate("navigator.clipboard.readText()").endswith("#explore?search=gender+F")
+
+
+@each_page
+def test_the_first_printed_sheet_has_no_code_and_says_what_was_judged(pages, kind):
+    with opened(pages(kind)[1]) as page:
+        sheet = page.locator("main > :first-child")
+        expect(sheet).to_be_hidden()
+        page.emulate_media(media="print")
+        text = sheet.inner_text()
+        assert sheet.locator("code, pre").count() == 0 and sheet.bounding_box()["height"] < 950
+    assert not re.search(r"\w_\w|[={}]|\btable\b", re.sub("“.*?”", "", text))
+    for words in (
+        "What was audited:",
+        "Who was judged:",
+        "Scale:",
+        "Relevance:",
+        "not a legal test",
+    ):
+        assert words in text
+
+
+def test_the_contents_have_the_trend_and_the_repair(pages, tmp_path):
+    model = Model()
+    model.audit(model.candidates(3)).repair().save_report(tmp_path / "repair.html")
+    for path, title in {
+        pages("pending")[1]: "Trend",
+        tmp_path / "repair.html": "The repair",
+    }.items():
+        with opened(path) as page:
+            link = page.locator("nav").get_by_role("link", name=title)
+            expect(page.locator(link.get_attribute("href"))).to_contain_text(title)
+
+
+def test_a_floor_is_called_one_and_an_auditor_gets_the_rows_of_the_file(tmp_path):
+    shop = Shop(0)
+    items = shop.items.assign(category=shop.items.category + "|All")
+    items.to_csv(tmp_path / "items.csv", index=False)
+    inputs = shop.inputs(shop.lists()) | {"items": tmp_path / "items.csv"}
+    result = bias_audit.audit(**inputs, category_separator="|", against={"Eggs": {"at_least": 0.1}})
+    result.save_report(tmp_path / "page.html")
+    with opened(tmp_path / "page.html") as page:
+        expect(page.locator("#cells td[data-heading=Expected]")).to_have_text("at least 10%")
+        assert downloaded(page)[0]["Target"] == "at least"
+        expect(page.locator("#method")).to_contain_text("Any result but a floor or a ceiling is")
+        expect(page.locator("main")).to_contain_text(
+            "A square with none may be met, or inconclusive."
+        )
+        row = page.locator("#record tr", has_text="items.csv")
+        expect(row.locator("[data-heading=Rows]")).to_have_text("2,000")
+
+
+def test_a_caveats_evidence_starts_with_the_row_that_it_quotes(tmp_path):
+    shop = Shop(0, 3000)
+    lists = shop.lists()
+    is_moved = (lists.item_id % 5 == 3) & lists.user_id.isin(
+        shop.users.query("age == 'teen'").user_id
+    )
+    lists["rank"] = (lists["rank"] - 20 * is_moved).groupby(lists.user_id).rank().astype(int)
+    result = bias_audit.audit(**shop.inputs(lists), groups=["gender", "age"])
+    result.save_report(tmp_path / "page.html")
+    with opened(tmp_path / "page.html") as page:
+        expect(page.locator("#caveat-1")).to_contain_text(
+            re.compile("“Dance” is off by .* age “teen”")
+        )
+        expect(page.locator("#caveat-1 tbody tr").first).to_contain_text("age teenDance")
 
 
 def test_each_caveat_links_to_its_evidence(pages):
@@ -226,7 +313,7 @@ def test_a_label_cannot_reorder_our_words_or_become_markdown():
     result = bias_audit.audit(
         **inputs | {"items": shop.items.replace({"Beer": "\u202eevil\u200f"})}
     )
-    for text in (result.stories.headline[0], unmarked(result)):
-        assert ", \u2068evil\u200f\u2069 is" in text
+    for text in (result.stories.headline[0], str(result)):
+        assert ", “\u2068evil\u200f\u2069” is" in text
     assert markdown_text("1. www.example.com @all") == "1\\. www\\.example.com @\u2060all"
     assert "@all" not in re.sub("`` .*? ``", "", unmarked(result.to_markdown()))

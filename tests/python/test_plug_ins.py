@@ -104,9 +104,8 @@ def test_the_lenskit_example_is_about_as_accurate_as_our_own_item_knn(tmp_path):
     ours = Path(np.__file__).parents[1]
     script = f"""
 import sys
-sys.path += [{str(ROOT / "src")!r}, {unmarked(ours)!r}]
+sys.path += [{str(ROOT / "src")!r}, {str(ours)!r}]
 import bias_audit
-from support.words import unmarked
 algorithms = {{"lenskit": {{"type": "examples.lenskit_model:LensKitItemKnn"}}, "item_knn": {{"neighbors": 20}}}}
 print(*bias_audit.audit(**bias_audit.demo_data(), algorithms=algorithms, seed=[0, 1]).accuracy.ndcg)
 """

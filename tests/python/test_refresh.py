@@ -71,7 +71,7 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
         "accept", "--algorithm", "servd", *until, expect=2
     )
     story = nights.value("select story_id from stories")
-    assert f"(story {story})" in summary
+    assert f"(problem {story})" in summary
     assert "Accepted 2 findings" in nights.command("accept", "--story", story, *until)
 
     # Only the copy in marts/ is left of the history.
@@ -110,7 +110,12 @@ def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights
 def test_a_newer_or_damaged_history_is_refused(nights, tmp_path):
     (tmp_path / "output").mkdir()
     path = shutil.copy(nights.output / "audit.duckdb", tmp_path / "output")
-    assert copy_history().keys() == {"audit_runs", "audit_history", "audit_check_history"}
+    assert copy_history().keys() == {
+        "audit_runs",
+        "audit_history",
+        "audit_check_history",
+        "audit_story_history",
+    }
     with duckdb.connect(path) as connection:
         assert connection.sql(
             "select tags['storage_version'] from duckdb_databases() where database_name = 'audit'"

@@ -253,7 +253,7 @@ def test_a_released_audit_opens_in_python(folder, tmp_path):
     result = bias_audit.open(release.restore_project(folder, tmp_path / "project").folder)
     assert (len(result.audit_runs), len(result.findings), result.passed) == (3, 18, True)
     result.save_report(tmp_path / "report.html")
-    assert "<h3>Trend</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert ">Trend</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.integration

@@ -258,7 +258,10 @@ def test_a_pass_says_why_its_worse_cells_and_findings_do_not_fail_it(world, rele
     lenient = gated(world, worse, policy={"fail_on": "any", "accepted": accepted})
     assert "Being worse than the baseline does not fail it." in text(lenient["worse"])
     ruleless = lenient.under("worse", fail_on="none", accepted=[])
-    assert 'no rule is set. For a gate, pass `policy={"fail_on": "regression"}`.' in text(ruleless)
+    assert (
+        'no rule is set. For a gate, pass `policy={"fail_on": "regression"}` to audit().'
+        in text(ruleless)
+    )
 
 
 def test_the_advised_entries_hold_for_this_candidate_and_not_for_a_much_worse_one(releases):
@@ -280,7 +283,7 @@ def test_check_honours_a_projects_acceptances(world, tmp_path):
         file.write_text(yaml.safe_dump([FOR_EVER | entry for entry in entries]))
         return refreshes.command("check", *flags, "--accepted", file, expect=expect)
 
-    assert "1 open (1 accepted)" in checked({"experiment": "nightly", "category": "3"}, expect=0)
+    assert "Accepted: Too" in checked({"experiment": "nightly", "category": "3"}, expect=0)
     assert "Failed" in checked({"category": "3", "expires": "2020-01-01"}, expect=1)
     assert "Failed" in checked(
         {"experiment": "main", "category": "2"}, {"experiment": "b"}, expect=1

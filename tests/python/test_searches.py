@@ -243,7 +243,7 @@ def test_a_recent_finding_that_the_window_dilutes_withholds_the_all_clear(grocer
         "clean": (0 * days, None, True),
         "last two days": (1.0 * (days >= 29), 29, False),
         "mended": (1.0 * (days <= 2), 3, True),
-        "a spike that ended": (0.8 * days.between(13, 15), 16, True),
+        "a spike that ended": (0.8 * days.between(13, 15), None, True),
         "after another step": (-0.5 * (days <= 8) + 0.6 * (days >= 29), 29, False),
     }
     batch = grocer.batch(

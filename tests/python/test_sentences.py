@@ -34,7 +34,7 @@ def test_every_figure_and_every_most_everyone_and_only_is_true_of_random_audits(
             "\n".join([*unmarked(result.to_dict())["headlines"], *result.stories.headline])
         )
         seen += doubter.seen
-    wanted = "outcome_of_findings outcome_of_a_release hardest split step gap other_side by_group for_everyone targets"
+    wanted = "outcome worst other_problems worse_than_the_baseline step by_group scope targets"
     assert set(wanted.split()) <= set(seen)
 
 
@@ -47,7 +47,7 @@ def test_the_doubter_catches_a_wrong_figure_a_wrong_group_and_a_claim_that_nothi
     text = unmarked(result)
     for planted in (
         re.sub(r"Beer is (\d+)%", lambda match: f"Beer is {int(match[1]) + 1}%", text),
-        text.replace("hardest: For users with gender F", "hardest: For users with gender M"),
+        text.replace("to users with gender F", "to users with gender M"),
         f"{text}\nArt loses most.",
     ):
         with pytest.raises(AssertionError, match=r"Untrue|Nothing checks"):
@@ -104,32 +104,32 @@ def planted(kind):
     [
         (
             "group",
-            "Failed: served shows some users",
-            "Hit hardest: For users with gender F, Beer is",
+            "Failed: served has 1 problem. It shows too much Beer to users with gender F.",
+            "For users with gender F, Beer is",
             "uses gender",
         ),
         (
             "release",
-            "Not ready to ship: candidate is worse than live",
-            "Hit hardest: For users with gender F, Beer",
+            "Not ready to ship: candidate has 1 problem that is worse than under live.",
+            "For users with gender F, Beer",
             "differently",
         ),
         (
             "quota",
-            "Failed: served misses its target in Eggs.",
+            "Failed: served has 1 problem. It shows too little Eggs to all users.",
             "Across all users, Eggs is",
             "Log each user's best 200",
         ),
         (
             "split",
-            "Failed: served shows too much or too little",
-            "With surface",
+            "Failed: served has 2 problems. At worst, it shows too",
+            "For lists where surface is",
             'groups=["gender", "surface"]',
         ),
         (
             "change",
-            "Failed: served changed within the log",
-            "On 2026-03-12, Beer under served",
+            "Failed: served has 1 problem. It shows too much Beer to all users, since 2026-03-12.",
+            "On 2026-03-12 it went from",
             "from that day on",
         ),
     ],
@@ -163,21 +163,18 @@ def test_a_night_says_what_is_open_waiting_and_resolved_and_never_that_nothing_s
     )
     text = night(lambda user: tilted(5 + (user < 150))(user))
     assert text.startswith(
-        "Passed for now: served seems to show some users too much or too little in 2 of 3"
+        "Passed for now: served seems to show too much A to all users, which is not"
     )
-    assert "Findings on 2026-06-02: 0 open, 4 waiting to be confirmed, 0 resolved." in text
     text = night(tilted(8))
-    assert "That is new or worse since the last run." in text.splitlines()[0]
-    assert "Findings on 2026-06-03: 4 open (4 new), 0 waiting" in text
-    assert night(tilted(8)).startswith("Passed, with a known problem: served shows")
+    assert text.startswith("Failed: served has 1 problem. It shows too much A to all users.")
+    assert "It is new since the last run." in text.splitlines()[1]
+    assert night(tilted(8)).startswith("Passed, with a known problem: served shows too much A")
     text = night(tilted(5), users=range(70))
     assert (
-        "can neither confirm nor clear 4 problems that earlier runs found" in text.splitlines()[0]
+        "can neither confirm nor clear 1 problem that an earlier run found" in text.splitlines()[0]
     )
-    assert "4 open (4 unconfirmed by this run)" in text and "Can the data be trusted? No." in text
-    assert "Findings on 2026-06-06: 0 open, 0 waiting to be confirmed, 4 resolved." in night(
-        tilted(5)
-    )
+    assert "Can the data be trusted? No." in text
+    assert "\nResolved: Too much A. It went from" in night(tilted(5))
 
 
 @pytest.fixture(scope="module")
@@ -235,12 +232,12 @@ def test_advice_to_accept_passes_the_gate_in_each_callers_terms(tmp_path):
     [flag] = re.findall(
         "meant, add `(.*?)`", command(*flags, "--write-project", tmp_path / "p", expect=1)
     )
-    assert "but only where it is accepted" in command(*flags, *shlex.split(flag))
+    assert "apart from what you have accepted" in command(*flags, *shlex.split(flag))
     [line] = re.findall(
         "meant, run `bias-audit (.*?)`", command("refresh", tmp_path / "p", expect=1)
     )
     command(*shlex.split(line), cwd=tmp_path / "p")
-    assert "but only where it is accepted" in command("refresh", tmp_path / "p")
+    assert "apart from what you have accepted" in command("refresh", tmp_path / "p")
 
 
 @pytest.mark.integration
@@ -301,7 +298,7 @@ def test_a_story_has_one_headline_in_the_table_and_the_summary_in_the_summarys_o
     result = bias_audit.audit(**inputs, groups=[["gender", "age"]])
     story = result.stories.iloc[0]
     assert (story.cause, story.user_group) == ("group", "F+young")
-    assert story.headline in unmarked(result.to_dict())["opening"][1]
+    assert story.headline in result.to_dict()["opening"][1]
     audit = result._audit()
     assert {row["group_attribute"] for row in audit.findings} == {"all", "gender+age"}
     for row in audit.findings:

@@ -1,4 +1,4 @@
--- Whether a group's own effect is real, and whether it is the group's own. See docs/causes.md.
+-- Whether a group's own effect is real, and whether it is the group's own. See docs/method.md.
 {% set cell = ['view_key', 'group_attribute', 'user_group', 'category_key'] %}
 {% set fewest = 'least(coalesce(parts.category_user_count, 0), '
     ~ 'coalesce(floor(rest.category_user_count * everyone_sampled.sample_share), 0))' %}

@@ -1,5 +1,5 @@
 -- Whether each group has enough users for a verdict, about how many would, and what they rule out.
--- See docs/evidence.md.
+-- See docs/method.md.
 {% set stated = audit_settings() %}
 {% set cohort = ['experiment', 'group_attribute', 'user_group'] %}
 {% set group = ['algorithm'] + cohort %}

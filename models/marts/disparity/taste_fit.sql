@@ -1,4 +1,4 @@
--- What a group's means cannot show. See docs/people.md.
+-- What a group's means cannot show. See docs/method.md.
 {% set group = ['experiment', 'algorithm', 'group_attribute', 'user_group'] %}
 
 with

@@ -1,5 +1,5 @@
 -- Kitagawa's (1955) split of R - E over bands of taste. In band k, d(k) is everyone's sum(b - e) / sum(m),
--- and w(g, k) is the band's share of group g's slots. See docs/causes.md.
+-- and w(g, k) is the band's share of group g's slots. See docs/method.md.
 {% set cell = ['view_key', 'group_attribute', 'user_group', 'category_key'] %}
 
 with

@@ -1,5 +1,5 @@
 -- The excess that is fair, for each view and category: from 0 to the drift, and the tolerance beyond both. It is the
--- same for every group. See docs/drift.md.
+-- same for every group. See docs/method.md.
 with
 
 settings as (select * from {{ ref('bias_audit', 'stg_audit__settings') }}),

@@ -1,5 +1,5 @@
 -- The share of each group's slots that has moved, under a view or a reference point. The `unexcused` figures count only
--- what lies outside the drift. See docs/people.md.
+-- what lies outside the drift. See docs/method.md.
 {% set columns %}
     view_key, group_attribute, user_group, user_count, no_drift_reason, drift_down, drift_up, expected_count, sum_m, sum_bb,
     expected_preference_ratio, output_preference_ratio, excess_ci_low, excess_ci_high

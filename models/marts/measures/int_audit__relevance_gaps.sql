@@ -1,5 +1,5 @@
 -- Each group's nDCG over what other users get at its mix of tenths of history length, since heavy users are easier to
--- serve (Ekstrand et al., 2018). See docs/relevance.md.
+-- serve (Ekstrand et al., 2018). See docs/method.md.
 with
 
 tenths as (

@@ -1,6 +1,6 @@
 -- How steeply each group's lists follow each person's own taste. With x = a / n and y = b / m, and the group's
 -- means X and Y, a user has the `product` sum((x - X) (y - Y)) and the `square` sum((x - X)^2) over categories.
--- See docs/people.md.
+-- See docs/method.md.
 {% set one_group = 'view_key, group_attribute, user_group' %}
 {% set shares %}
     select *, a / n as x, b / m as y from (

@@ -1,4 +1,4 @@
--- Each cell's days, parted before each day into an earlier and a later stretch. See docs/splits.md.
+-- Each cell's days, parted before each day into an earlier and a later stretch. See docs/method.md.
 {% set cell = 'view_key, group_attribute, user_group, category_key' %}
 {% set by_day = 'partition by %s order by day_number' % cell %}
 

@@ -119,7 +119,7 @@ def _editor_schema() -> Rule:
 
 def _reference_page() -> Iterator[str]:
     yield from (f"<!-- {_NOTICE} -->", "# Settings", "")
-    yield "[Configuration](configuration.md) says where these go, and how an editor can check them."
+    yield "[Settings in a project](python.md#settings-in-a-project) says where these go, and how to check them."
     shared = rule_of(inputs.Input)["properties"]
     sections = {
         "Vars": rule_of(Settings)["properties"],

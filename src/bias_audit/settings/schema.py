@@ -116,12 +116,12 @@ class Experiment(Section):
     )
     groups: list[Text | Texts] = setting(
         [],
-        "Columns of `users`, or else [of the lists](splits.md#groups-of-lists), to group by. A nested list, or "
+        "Columns of `users`, or else [of the lists](checks.md#groups-of-lists), to group by. A nested list, or "
         "`gender+country`, is an intersection. Everyone is always a group. `activity` is built in, unless `users` "
         "has such a column.",
     )
     search_groups: bool = setting(
-        False, "Also look for [hidden splits](splits.md#hidden-splits) in every column of `users`."
+        False, "Also look for [hidden splits](checks.md#hidden_split) in every column of `users`."
     )
     list_length: Count = setting(10, "Lists are cut to this length.", le=10000)
     split: Split = setting({}, "What is held out from training.")
@@ -173,7 +173,7 @@ class Policy(Section):
     tolerance: Share = setting(0.1, "An excess disparity within this, either way, is acceptable.")
     allow_drift: bool = setting(
         True,
-        "Whether lists may move as far as [people's own latest choices](drift.md) do. "
+        "Whether lists may move as far as [people's own latest choices](method.md#drift) do. "
         "It is `false` in the presets `paper` and `dynamics`.",
     )
     min_share_change: Share = setting(
@@ -187,7 +187,7 @@ class Policy(Section):
         0.5, "An input that loses more than this share against a recent run is flagged."
     )
     fail_on: Literal["none", "any", "new", "regression"] = setting(
-        "none", "Which findings [fail the build](alerts.md#the-rule-that-fails-a-run)."
+        "none", "Which findings [fail the build](scheduling.md#the-rule-that-fails-a-run)."
     )
     require_evidence: bool = setting(
         False,
@@ -200,7 +200,7 @@ class Policy(Section):
     )
     confirm_runs: Count = setting(
         1,
-        "A [marginal finding](alerts.md#waiting-for-confirmation) opens or worsens "
+        "A [marginal finding](scheduling.md#waiting-for-confirmation) opens or worsens "
         "once this many runs in a row have seen it.",
     )
     first_run: Literal["fails", "baseline"] = setting(
@@ -208,7 +208,7 @@ class Policy(Section):
     )
     accepted: list[Acceptance] = setting(
         [],
-        "[Known findings and checks](accepting.md) that do not fail it, "
+        "[Known findings and checks](scheduling.md#accepting-a-problem) that do not fail it, "
         "beside those in `accepted.yml`.",
     )
     pinned: list[Cells] = setting(
@@ -236,7 +236,7 @@ class Settings(Section):
     )
     audit_seed: Seed | Annotated[list[Seed], Field(min_length=1)] = setting(
         0,
-        "Seeds the demo and all training. A list trains [once for each](publishing.md#seeds). "
+        "Seeds the demo and all training. A list trains [once for each](algorithms.md#seeds). "
         "Folds do not depend on it.",
     )
     audit_demo: Demo = setting({}, "The size of the demo.")

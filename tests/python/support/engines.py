@@ -22,7 +22,13 @@ from .compare import assert_same_audit
 PASSWORD = "kept-out-of-logs-4921"
 INPUTS = ("interactions", "users", "items", "served_lists")
 # These describe the run rather than the data, or exist on DuckDB alone.
-_NOT_COMPARED = ["audit_runs", "audit_history", "audit_check_history", "age_days"]
+_NOT_COMPARED = [
+    "audit_runs",
+    "audit_history",
+    "audit_check_history",
+    "audit_story_history",
+    "age_days",
+]
 # On small data, planning, compiling and broadcasting cost far more than they save.
 _SPARK_SETTINGS = {
     "ui.enabled": "false",

@@ -12,22 +12,25 @@ _CLAIM = re.compile(
     r"\d|\b(most|everyone|only|all users|hardest|every|whole|no group|nothing)\b", re.I
 )
 _PARTS = {
-    "WHO": r"(?P<who>all users|users with \w+ \w+)",
+    "WHO": r"(?P<who>all users|users with \w+ \w+(?: and \w+ \w+)?|lists where \w+ is \w+(?: and \w+ is \w+)?)",
     "SHOWN": r"(?P<shown>[\d.]+%)",
-    "BESIDE": r"(?:and (?P<expected>[\d.]+%) of (?:what (?:they|those users) chose|the catalogue)"
+    "BESIDE": r"(?:and (?P<expected>[\d.]+%) of (?:what (?:they|their users) chose|the catalogue)"
     r"|against a target of (?:at least |at most )?(?P<target>[\d.]+%))",
-    "CATEGORY": r"(?P<category>[A-Z]\w*)",
+    "CATEGORY": r"(?P<category>\w+)",
     "SYSTEM": r"(?P<algorithm>\w+)",
-    "EXTENT": r"in (?P<count>\d+) of (?P<total>\d+) categories(?:; the same goes for (?P<others>[^;]*?), in at least one)?",
     "CHANGE": r"[-+−]?[\d,]+%",
 }
 _READERS = []
 
 
-def reads(pattern):
+def spelt_out(pattern):
     for name, part in _PARTS.items():
         pattern = pattern.replace(name, part)
-    return lambda check: _READERS.append((re.compile(pattern), check)) or check
+    return pattern
+
+
+def reads(pattern):
+    return lambda check: _READERS.append((re.compile(spelt_out(pattern)), check)) or check
 
 
 def assert_rounds_to(text, value, scale=100):
@@ -48,9 +51,9 @@ class Doubter:
         self.passed, self.cell, self.seen = result.passed, None, Counter()
 
     def check(self, summary):
-        for line in re.sub("`.*?`", "SETTING", summary).splitlines():
+        for line in re.sub("`.*?`", "SETTING", unmarked(summary)).splitlines():
             line = re.sub(
-                r"^(- )?(Why: |Next: |Scale: |Groups: |Drift: |Limits: |Relevance: |Alert: |For [\w, ]+: )?| \(\w+: [^)]*\)",
+                r"^(- )?(Why: |Next: |Scale: |Groups: |Drift: |Limits: |Relevance: |For [\w, ]+: )?| \(\w+: [^)]*\)| \(caveat [^)]*\)",
                 "",
                 line,
             )
@@ -68,8 +71,9 @@ class Doubter:
 
     def rows(self, table, who=None, **values):
         if who:
-            words = ["all", "all"] if who.lower() in ("all users", "everyone") else who.split()[-2:]
-            values |= {"group_attribute": words[0], "user_group": words[1]}
+            words = re.sub("^(users with|lists where) | is", "", who).replace(" and", "").split()
+            words = ["all", "all"] if who.lower() in ("all users", "everyone") else words
+            values |= {"group_attribute": "+".join(words[::2]), "user_group": "+".join(words[1::2])}
         rows = self.tables[table]
         for name, value in values.items():
             rows = rows[rows[name] == value]
@@ -82,11 +86,6 @@ class Doubter:
     def like(self, table, **changes):
         keys = ("algorithm", "group_attribute", "user_group", "category")
         return self.row(table, **{key: self.cell[key] for key in keys} | changes)
-
-    def assert_extent(self, rows, algorithm, count, total, others=None):
-        assert rows[rows.algorithm == algorithm].category.nunique() == int(count)
-        assert self.rows("bias_disparity", algorithm=algorithm).category.nunique() == int(total)
-        assert set(rows.algorithm) - {algorithm} == names_in(others)
 
 
 def doubted(result):
@@ -106,32 +105,120 @@ def moved(rows):
     return rows["output_preference_ratio"] - rows["expected_preference_ratio"]
 
 
-@reads(
-    r"(?P<verdict>Failed|Audited): SYSTEM (?:shows some users .* little|misses its target(?: for some users)?) EXTENT\."
+_WHAT = (
+    r"[Tt]oo (?P<amount>much|little) CATEGORY(?: (?:to|for|in) WHO)?(?:, since (?P<first>[-\d]+))?"
 )
-def outcome_of_findings(own, verdict, **extent):
-    assert own.passed == (verdict == "Audited")
-    rows = own.tables["findings"]
-    own.assert_extent(rows if own.passed else rows[rows.is_breach], **extent)
 
 
-@reads(r"Not ready to ship: SYSTEM is worse than live EXTENT\.")
-def outcome_of_a_release(own, **extent):
-    assert not own.passed
-    own.assert_extent(own.rows("algorithm_comparisons", is_breach=True), **extent)
+def open_stories(own):
+    rows = own.rows("stories", state="open", is_accepted=False)
+    is_gate = own.tables["algorithm_comparisons"].is_breach.any()
+    return rows[rows.is_worse_than_baseline] if is_gate else rows
 
 
 @reads(
-    r"Passed: the audit found nothing in which .* worse than live(?:; SYSTEM is better EXTENT)?\."
+    r"(?P<verdict>Failed|Audited|Not ready to ship): (?P<systems>.*?) ha(?:s|ve) (?P<count>\d+) problems?"
+    r"(?P<worse> that (?:is|are) worse than under live)?\."
 )
-def no_regression(own, **extent):
+def outcome(own, verdict, systems, count, worse=None):
+    assert own.passed == (verdict == "Audited") and bool(worse) == (verdict == "Not ready to ship")
+    rows, checks = open_stories(own), own.tables["checks"]
+    is_of_the_mix = checks.check_name.isin(["taste_slope", "moved_share"])
+    faults = checks[is_of_the_mix & ~checks.algorithm.isin(rows.algorithm)]
+    faults = faults[faults.gate_reason.notna()] if worse else faults
+    assert int(count) == len(rows) + len(faults.groupby(["algorithm", "check_name"]))
+    names = {*rows.algorithm, *faults.algorithm}
+    assert systems == f"{len(names)} systems" or names_in(systems) == names
+
+
+@reads(rf"(?:At worst, )?SYSTEM shows {_WHAT}\.")
+def worst(own, algorithm, **what):
+    rows = open_stories(own)
+    story = problem(own, **what, **{"algorithm": algorithm} if algorithm.lower() != "it" else {})
+    assert story["impact"] == rows.impact.max() and story["story_id"] in set(rows.story_id)
+
+
+def problem(own, amount, category, who="all users", first=None, **keys):
+    rows = own.rows("stories", who, category=category, **keys)
+    [own.story] = rows[rows.story_id.isin(open_stories(own).story_id)].to_dict("records")
+    assert own.story["direction"] == {"much": "up", "little": "down"}[amount]
+    assert str(own.story["first_day"])[:10] == (first or "NaT")
+    return own.story
+
+
+@reads(r"Other problems: (?P<parts>.*?)(?:; (?P<more>\d+) more)?\.")
+def other_problems(own, parts, more=0):
+    pattern = _WHAT + r"(?: under SYSTEM)? \((?P<excess>CHANGE)\)"
+    for part in parts.split("; "):
+        told = {k: v for k, v in re.fullmatch(spelt_out(pattern), part).groupdict().items() if v}
+        excess, story = told.pop("excess"), problem(own, **told)
+        keys = {
+            key: story[key] for key in ("algorithm", "group_attribute", "user_group", "category")
+        }
+        table = "hidden_splits" if story["found_as"] == "hidden_split" else "bias_disparity"
+        whole = own.row(table, **keys)["excess_disparity"]
+        assert_rounds_to(excess, story["excess_within"] if told.get("first") else whole)
+    assert 1 + len(parts.split("; ")) + int(more) == len(open_stories(own))
+
+
+@reads(r"Not counted, since it is not clearly worse than the baseline: (?P<parts>.*)\.")
+def not_counted(own, parts):
+    rows = own.tables["stories"].query("algorithm != 'live' and not is_worse_than_baseline")
+    assert (
+        set(re.findall(r"too \w+ (\w+)", parts)) <= set(rows.category) and not rows.is_breach.any()
+    )
+
+
+@reads(
+    r"Passed: the audit found nothing in which .* worse than live(?:; SYSTEM is better in (?P<count>\d+) categor\w+)?\."
+)
+def no_regression(own, algorithm="it", count=0):
     assert own.passed and own.rows("algorithm_comparisons", verdict="worse").empty
     better = own.rows("algorithm_comparisons", verdict="better")
-    assert better.empty != bool(extent)
-    if extent:
-        own.assert_extent(
-            better, **extent | ({"algorithm": "candidate"} if extent["algorithm"] == "it" else {})
-        )
+    better = better if algorithm == "it" else better[better.algorithm == algorithm]
+    assert better.category.nunique() == int(count)
+
+
+@reads(r"On (?P<day>[-\d]+) it went from (?P<before>CHANGE) to (?P<after>CHANGE)\.")
+def step(own, day, before, after):
+    row = own.like("disparity_changes")
+    assert str(row["first_day"])[:10] == day
+    assert_rounds_to(before, row["excess_before"])
+    assert_rounds_to(after, row["excess_after"])
+
+
+@reads(r"Find what changed on (?P<day>[-\d]+)(?: for these \w+)?\.")
+def what_changed(own, day):
+    assert str(open_stories(own).first_day.iloc[0])[:10] == day
+
+
+@reads(r"Audit only the lists served from that day on\.")
+def diluted(own):
+    assert own.tables["disparity_changes"].is_diluted.any()
+
+
+@reads(r"For the users of live, (?P<owed>[\d.]+%) is expected\.")
+def expected_under_the_baseline(own, owed):
+    assert_rounds_to(
+        owed, own.like("bias_disparity", algorithm="live")["expected_preference_ratio"]
+    )
+
+
+@reads(
+    r"Audited: top-10 lists from (?P<names>.*), against .* (?P<users>[\d,]+) users in (?P<count>\d+) categories, by .*?"
+    r"(?:, served (?:on|from) (?P<first>[-\d]+)(?: to (?P<last>[-\d]+))?)?(?:, where .*)?\."
+)
+def scope(own, names, users, count, first=None, last=None):
+    cells, days = own.tables["bias_disparity"], own.tables["recommendations"].served_at
+    assert (names_in(names), int(count)) == (set(cells.algorithm), cells.category.nunique())
+    assert_rounds_to(users, cells.user_count.max(), 1)
+    assert (first or "NaT", last or first or "NaT") == (str(days.min())[:10], str(days.max())[:10])
+
+
+@reads(r"It is further off for (?P<who>\w+ \w+), at (?P<slope>\S+), but that could be chance\.")
+def further_off(own, who, slope):
+    row = own.row("taste_fit", who, algorithm=own.cell["algorithm"], slope_verdict="inconclusive")
+    assert_rounds_to(slope, row["taste_slope"], 1)
 
 
 @reads(r"Passed: the audit found no (?:group|target|category) .*")
@@ -141,7 +228,9 @@ def no_finding(own):
 
 @reads(r"(?:For|Across) WHO, CATEGORY is SHOWN of what SYSTEM shows, BESIDE\.")
 def move(own, who, category, algorithm, **shares):
-    own.cell = own.row("bias_disparity", who, category=category, algorithm=algorithm)
+    keys = {"category": category, "algorithm": algorithm}
+    table = "bias_disparity" if len(own.rows("bias_disparity", who, **keys)) else "hidden_splits"
+    own.cell = own.row(table, who, **keys)
     assert_shares(own.cell, **shares)
 
 
@@ -157,25 +246,8 @@ def worse_than_the_baseline(own, before, **parts):
     assert own.like("algorithm_comparisons")["verdict"] == "worse"
 
 
-@reads(r"Hit hardest: For WHO, CATEGORY is SHOWN of what SYSTEM shows, BESIDE\.")
-@reads(f"Hit hardest: {_WORSE}")
-def hardest(own, **parts):
-    (worse_than_the_baseline if "before" in parts else move)(own, **parts)
-    rows = own.rows("algorithm_comparisons", algorithm=parts["algorithm"], verdict="worse")
-    sizes = rows.share_difference
-    if rows.empty:
-        sizes = moved(rows := own.rows("findings", algorithm=parts["algorithm"]))
-    assert rows.user_group[sizes.abs().idxmax()] == own.cell["user_group"]
-
-
-@reads(r"With (?P<who>\w+ \w+), CATEGORY is SHOWN of what SYSTEM shows, BESIDE\.")
-def split(own, who, category, algorithm, **shares):
-    own.cell = own.row("hidden_splits", who, category=category, algorithm=algorithm)
-    assert_shares(own.cell, **shares)
-
-
 @reads(
-    r"That is (?P<size>CHANGE) (?P<side>more|less) than expected \(95% interval (?P<low>CHANGE) to (?P<high>CHANGE)\), among (?P<users>[\d,]+) users\."
+    r"(?:That|Over the whole log, that) is (?P<size>CHANGE) (?P<side>more|less) than expected \(95% interval (?P<low>CHANGE) to (?P<high>CHANGE)\), among (?P<users>[\d,]+) users\."
 )
 def size(own, size, side, low, high, users):
     assert_rounds_to(size, own.cell["excess_disparity"] * (1 if side == "more" else -1))
@@ -187,34 +259,6 @@ def size(own, size, side, low, high, users):
 @reads(r"That rests on (?P<users>[\d,]+) users\.")
 def rests_on(own, users):
     assert_rounds_to(users, own.cell["user_count"], 1)
-
-
-@reads(r"The users of live are owed (?P<owed>[\d.]+%)\.")
-def owed_under_the_baseline(own, owed):
-    assert_rounds_to(
-        owed, own.like("bias_disparity", algorithm="live")["expected_preference_ratio"]
-    )
-
-
-@reads(r"In return, CATEGORY is SHOWN of what they are shown, BESIDE\.")
-def other_side(own, category, **shares):
-    assert_shares(row := own.like("findings", category=category), **shares)
-    assert moved(row) * moved(own.cell) < 0
-
-
-@reads(r"It moves the same way for them under (?P<others>.*)\.")
-def same_way(own, others):
-    assert all(
-        moved(own.like("findings", algorithm=name)) * moved(own.cell) > 0
-        for name in names_in(others)
-    )
-
-
-@reads(r"The system shows (?P<side>more|less) CATEGORY across its users as a whole\.")
-def for_everyone(own, side, category):
-    assert category == own.cell["category"]
-    row = own.like("bias_disparity", group_attribute="all", user_group="all")
-    assert (moved(row) > 0) == (side == "more")
 
 
 @reads(
@@ -233,61 +277,6 @@ def gap(own, who, excess, other, **keys):
     row = own.row("disparity_gaps", who, **keys)
     assert_rounds_to(excess, row["excess_disparity"])
     assert_rounds_to(other, row["other_excess_disparity"])
-
-
-@reads(
-    r"On (?P<day>[-\d]+),? (?:it|CATEGORY under SYSTEM) went from (?P<before>CHANGE) to (?P<after>CHANGE)(?: for WHO, .*)?\."
-)
-def step(own, day, before, after, who=None, **keys):
-    row = own.row("disparity_changes", who, **keys) if who else own.like("disparity_changes")
-    assert str(row["first_day"])[:10] == day
-    assert_rounds_to(before, row["excess_before"])
-    assert_rounds_to(after, row["excess_after"])
-
-
-@reads(r"The whole log understates the later days\.|Audit only the lists served from that day on\.")
-def diluted(own):
-    assert own.tables["disparity_changes"].is_diluted.any()
-
-
-@reads(r"Also: (?P<clauses>.*)\.")
-def also(own, clauses):
-    for day in re.findall(r"changed on ([-\d]+)", clauses):
-        assert day in set(own.tables["disparity_changes"].first_day.astype(str).str[:10])
-    for algorithm, side, category, who in re.findall(
-        r"(\w+) shows too (\w+) (\w+) (overall|to [\w ]+)", clauses
-    ):
-        row = own.row(
-            "findings", who.replace("overall", "everyone"), algorithm=algorithm, category=category
-        )
-        assert (moved(row) > 0) == (side == "much")
-    assert not _CLAIM.search(re.sub(r"changed on [-\d]+", "", clauses))
-
-
-@reads(r"Findings on (?P<day>[-\d]+): (?P<count>\d+) open\.")
-def findings(own, day, count):
-    assert (day, int(count)) == (
-        str(own.tables["audit_runs"].run_at[0])[:10],
-        len(own.tables["findings"]),
-    )
-
-
-@reads(
-    r"(?P<title>Taste slopes|Moved shares|Attributes with a hidden|Groups with a recent) [\w ]+: (?P<count>\d+) open\."
-)
-def checks(own, title, count):
-    name = {"T": "taste_slope", "M": "moved_share", "A": "hidden_split", "G": "recent_change"}[
-        title[0]
-    ]
-    assert len(own.rows("checks", check_name=name)) == int(count)
-
-
-@reads(r"Comparisons with live, one for each group and category: (?P<counts>.*)\.")
-def comparisons(own, counts):
-    told = {verdict: int(count) for count, verdict in re.findall(r"(\d+) (\w+)", counts)}
-    rows = own.tables["algorithm_comparisons"]
-    assert told.pop("failing", told.get("worse", 0)) == rows.is_breach.sum()
-    assert told == rows[rows.verdict != "too_few_users"].verdict.value_counts().to_dict()
 
 
 @reads(r"Of all that SYSTEM shows, (?P<parts>.*)\.")
@@ -318,18 +307,6 @@ def slope(own, **texts):
         texts.values(), ("taste_slope", "slope_ci_low", "slope_ci_high", "fair_slope"), strict=True
     ):
         assert_rounds_to(text, own.cell[column], 1)
-
-
-@reads(
-    r"Audited on [-\d]+: top-10 lists from (?P<names>.*), against .* (?P<users>\d+) users in (?P<count>\d+) categories, by .*"
-)
-def scope(own, names, users, count):
-    cells = own.tables["bias_disparity"]
-    assert (names_in(names), int(users), int(count)) == (
-        set(cells.algorithm),
-        cells.user_count.max(),
-        cells.category.nunique(),
-    )
 
 
 @reads(r"Some groups are unjudged.*: (?P<groups>.*)\.")
@@ -402,16 +379,17 @@ def least_moved(own, shown):
 
 
 @reads(
-    r"Under SYSTEM, SHOWN of the slots move away from what people chose; (?:their own latest choices move (?P<own_choices>\S+), and )?the most popular items would move (?P<most_popular>\S+)\."
+    r"(?:Under SYSTEM, )?SHOWN of the slots \(places in the lists\) move away from what people chose; (?:their own latest choices move (?P<own_choices>\S+), and )?the most popular items would move (?P<most_popular>\S+)\."
 )
-def scale(own, algorithm, shown, **references):
+def scale(own, shown, algorithm=None, **references):
+    [algorithm] = [algorithm] if algorithm else set(own.tables["taste_fit"].algorithm)
     assert_rounds_to(shown, own.row("taste_fit", "everyone", algorithm=algorithm)["moved_share"])
     for reference, text in references.items():
         assert_rounds_to(text, own.row("reference_points", reference=reference)["moved_share"])
     own.system = algorithm
 
 
-@reads(r"Drift was not allowed for, since .*")
+@reads(r"Drift in their tastes was not allowed for, since .*")
 def no_drift(own):
     assert own.rows("taste_fit", algorithm=own.system).no_drift_reason.notna().all()
 
@@ -503,7 +481,9 @@ def as_relevant(own):
     assert own.tables["accuracy_gaps"].query("gap < 0 and q_value < 0.05").empty
 
 
-@reads(r"Beside other users', nDCG under SYSTEM is (?P<parts>.*)\.")
+@reads(
+    r"Beside other users', nDCG under SYSTEM is (?P<parts>.*?)(?:, and lower for \d+ more groups?)?\."
+)
 def less_relevant(own, algorithm, parts):
     told = re.findall(r"(\S+%) lower for (\w+ \w+) \((\S+%) at equal activity", parts)
     assert len(told) == parts.count("lower")

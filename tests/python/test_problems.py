@@ -1,0 +1,252 @@
+"""One fault is one problem, and the words that tell it are true of the tables. `-m slow` is the full study."""
+
+import re
+
+import bias_audit
+import pandas as pd
+import pytest
+from bias_audit.reports.summary import formats
+from support.planted import Fault, Service, date
+from support.runs import Runs
+from support.sentences import Doubter, assert_rounds_to
+
+GROUPS = ["plan", "gender", "surface"]
+FOR_PLUS = Fault("jazz", 2, {"plan": "plus"})
+ACCEPTED = {"category": "jazz", "reason": "Jazz week", "expires": "2026-12-01", "excess": 0.8}
+
+
+@pytest.fixture
+def service():
+    return Service(0, size=2000)
+
+
+def audited(service, *faults, **options):
+    inputs = service.inputs(service.lists(*faults))
+    return bias_audit.audit(**inputs, **{"groups": GROUPS, **options})
+
+
+def slice_of(story):
+    labels = zip(story.group_attribute.split("+"), story.user_group.split("+"), strict=True)
+    return {name: label for name, label in labels if name != "all"}
+
+
+def scored(seed):
+    """Whether the count is right, and whether the first line names all of the worst fault and no more."""
+    service = Service(seed)
+    faults = service.faults()
+    result, worst = audited(service, *faults), max(faults, key=Fault.size)
+    first = result.to_dict()["outcome"]
+    [count] = re.findall(r"has (\d+) problem", first) or [0]
+    assert int(count) == len(result.stories.query("state == 'open'"))
+    named = set(re.findall("“(.*?)”", first)) - {"served"}
+    days = re.findall(r"\d{4}-\d\d-\d\d", first)
+    return int(count) == len(faults), (named, days) == (
+        {worst.genre, *worst.where.values()},
+        [str(date(worst.first_day).date())] if worst.first_day else [],
+    )
+
+
+@pytest.mark.parametrize(
+    "count",
+    [pytest.param(10, marks=pytest.mark.integration), pytest.param(100, marks=pytest.mark.slow)],
+)
+def test_planted_faults_are_counted_and_the_worst_is_named(count):
+    counted, named = map(sum, zip(*map(scored, range(count)), strict=True))
+    print(f"Of {count} logs, the count is right in {counted}, and the worst is named in {named}.")
+    assert min(counted, named) >= 0.9 * count
+
+
+@pytest.mark.integration
+def test_one_sentence_joins_who_where_and_when_and_its_acceptance_works(service, tmp_path):
+    fault = Fault("jazz", 2.5, {"plan": "plus", "surface": "email"}, first_day=9)
+    lists = service.lists(algorithm="live"), service.lists(fault, algorithm="cand")
+    arguments = {**service.inputs(*lists), "groups": GROUPS, "compare_to": "live"}
+    result = bias_audit.audit(**arguments)
+    text = str(result)
+    assert text.startswith(
+        "Not ready to ship: “cand” has 1 problem that is worse than under “live”. It shows too much “jazz” in "
+        "lists where surface is “email” and plan is “plus”, since 2026-03-09.\n"
+    )
+    [story] = result.stories.itertuples()
+    assert (slice_of(story), story.first_day) == (fault.where, date(9))
+    # Odds of 0.14 / 0.86, times 2.5, are a share of 0.29.
+    assert (story.excess_within, story.excess_outside) == pytest.approx((1.03, 0), abs=0.1)
+    assert story.headline in text and "served from 2026-03-01 to 2026-03-14" in text
+    assert not re.search(
+        r"\nAlso|also fails|treated unlike|\d+ open|email\+plus|2027", text.split("Next:")[0]
+    )
+    result.save_report(tmp_path / "page.html")
+    assert "No algorithm" not in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+    [argument] = re.findall("meant, pass `(.*?)` to audit", text)
+    accepted = str(bias_audit.audit(**arguments, **eval(f"dict({argument})")))
+    assert re.match(
+        r"Passed: the audit found nothing in which “cand” is worse than “live”", accepted
+    )
+    assert "\nAccepted: Too much “jazz” in lists where" in accepted
+
+
+def test_what_a_push_displaces_belongs_to_it(service):
+    result = audited(service, Fault("jazz", 3), groups=["plan"], user_weight="equal")
+    [story] = result.stories.itertuples()
+    assert (story.category, story.user_group, story.finding_count) == (
+        "jazz",
+        "all",
+        len(result.findings),
+    )
+    assert result.findings.category.nunique() == 7
+    text = str(result)
+    assert text.startswith(
+        "Failed: “served” has 1 problem. It shows too much “jazz” to all users.\n"
+    )
+    assert "Why:" not in text and text.endswith(", where each user counts the same.")
+    assert result.metrics()["problem_count"] == 1
+    Doubter(result).check(text)
+
+
+def test_categories_that_share_items_are_one_problem_and_another_push_is_a_second(service):
+    also = service.items.query("category == 'jazz' and item_id % 5 > 0").assign(category="swing")
+    service.items = pd.concat([service.items, also])
+    result = audited(
+        service, Fault("jazz", 3), Fault("metal", 2.5, {"gender": "F"}), groups=["gender"]
+    )
+    assert [(row.category, row.user_group) for row in result.stories.itertuples()] == [
+        ("jazz", "all"),
+        ("metal", "F"),
+    ]
+    assert set(result.findings.query("category == 'swing'").story_id) == {
+        result.stories.story_id[0]
+    }
+    assert "\nOther problems: Too much “metal” for users with gender “F” (+" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("fault", "start"),
+    [
+        (Fault("jazz", 2.2, {}, 5, 8), "Failed: “served” has 1 problem. It showed too much “jazz” to all users, from 2026-03-05 to 2026-03-08."),
+        (Fault("jazz", 1.8, {}, 7, 7), "Passed: the audit found no group that now gets clearly too much or too little of a category.\nResolved: Too much “jazz”, on 2026-03-07"),
+    ],
+)  # fmt: skip
+def test_a_spike_is_told_with_its_own_days_and_never_as_what_is_shown_now(service, fault, start):
+    result = audited(service, fault, groups=["plan"])
+    [story] = result.stories.itertuples()
+    assert (story.first_day, story.last_day) == (date(fault.first_day), date(fault.last_day))
+    assert str(result).startswith(start)
+    assert result.disparity_changes.query("category == 'jazz'").empty and result.checks.empty
+
+
+@pytest.mark.integration
+def test_a_spike_hides_no_later_push(service):
+    result = audited(service, Fault("jazz", 2.2, {}, 3, 4), Fault("jazz", 1.8, {}, 14), groups=[])
+    assert not result.passed
+    assert list(result.disparity_changes.query("category == 'jazz'").first_day) == [date(14)]
+
+
+@pytest.mark.integration
+def test_each_problem_keeps_its_id_and_subject_until_it_is_resolved():
+    service, runs = Service(0), Runs()
+
+    def night(*faults, accepted=(ACCEPTED,)):
+        policy = {"fail_on": "new", "first_run": "baseline", "accepted": list(accepted)}
+        variables = {
+            "audit_experiments": {"main": {"groups": ["plan", "gender"]}},
+            "audit_policy": policy,
+        }
+        lists = service.lists(*faults, days=[runs.count + 1], visits=2)
+        runs.record(variables, **service.inputs(lists))
+        subjects = runs.values("category, user_group, state, story_id", "stories")
+        return formats.plain_text(runs.as_reported()), subjects
+
+    night(accepted=())
+    text, [jazz] = night(FOR_PLUS, accepted=())
+    assert jazz[:3] == ("jazz", "plus", "open") and "It is new since the last run." in text
+    assert "served on 2026-03-02" in text and "2026-06" not in text
+
+    # Jazz is accepted, and tonight metal is pushed at everyone.
+    text, [same, metal] = night(FOR_PLUS, push := Fault("metal", 2.5))
+    assert (same, metal[:3]) == (jazz, ("metal", "all", "open"))
+    assert text.startswith(
+        "Failed: “served” has 1 problem. It shows too much “metal” to all users."
+    )
+    assert "Next: Find what changed since the last run." in text and "uses plan" not in text
+    [now] = re.findall(
+        r"\nAccepted: Too much “jazz” for users with plan “plus” \((.*?)\). "
+        r"It is accepted at \+80% until 2026-12-01: Jazz week.",
+        text,
+    )
+    [(excess,)] = runs.values(
+        "excess_disparity", "findings where (category, user_group) = ('jazz', 'plus')"
+    )
+    assert_rounds_to(now, excess)
+
+    # The push goes into its second night, beside a smaller one that is new.
+    text, [folk, *same] = night(FOR_PLUS, push, Fault("folk", 0.4, {"gender": "F"}))
+    assert (folk[:2], same) == (("folk", "F"), [jazz, metal])
+    assert re.match(
+        r"Failed: “served” has 2 problems.* At worst, it shows too much “metal” to all users.", text
+    )
+    assert "An earlier run found it too." in text.splitlines()[1]
+    assert text.splitlines()[2].startswith("Fails this run: For users with gender “F”, “folk” is")
+
+    text, subjects = night(FOR_PLUS)
+    assert subjects == [(*folk[:2], "resolved", folk[3]), jazz, (*metal[:2], "resolved", metal[3])]
+    assert re.search(
+        rf"Resolved: Too much “metal”. It went from \+\d+% to −\d+%. \(problem {metal[3]}\)", text
+    )
+    assert text.count("Resolved:") == 2 and "soul" not in text
+
+    text, subjects = night()
+    assert (*jazz[:2], "resolved", jazz[3]) in subjects and text.count("Resolved:") == 1
+
+
+def test_a_real_model_is_told_in_under_300_words_that_answer_five_questions(outside):
+    result = bias_audit.audit(
+        settings={"audit_inputs": {"movielens": {"path": str(outside("data/ml-1m"))}}},
+        groups=["gender", "age"],
+        algorithms={"wrmf": {}},
+        policy={"fail_on": "any", "require_evidence": True},
+    )
+    text = str(result)
+    assert len(text.split()) < 300
+    assert re.match(
+        r"Failed: “wrmf” has \d+ problems. At worst, it shows too much “Action” to all users.", text
+    )
+    assert {"Why", "Scale", "Relevance", "Next"} <= set(re.findall(r"^(\w+):", text, re.M))
+    [whole, part] = re.findall(
+        r"Why: Popularity. “Action” moves (\S+) points, .* alone move it (\S+)\.", text
+    )[0]
+    [cause] = result.disparity_causes.query(
+        "category == 'Action' and user_group == 'all'"
+    ).itertuples()
+    assert_rounds_to(whole, cause.share_change)
+    assert_rounds_to(part, cause.popularity_part)
+    assert not re.search("Look for|not settled", text)
+    assert len(result.to_brief().split()) <= 120
+
+
+@pytest.mark.parametrize("name", ["served", "@all <!channel> " + "very long " * 70])
+def test_a_brief_has_at_most_120_words_and_no_code(service, name):
+    lists = service.lists(FOR_PLUS, algorithm=name, days=[1], visits=1)
+    result = bias_audit.audit(**service.inputs(lists), groups=["plan"], policy={"fail_on": "none"})
+    brief = result.to_brief()
+    assert brief.startswith("**Audited: “") and len(brief.split()) <= 120
+    assert not re.search(r"`|(?<!\\)<|@all|table|_", brief)
+    assert name != "served" or all(own in brief for own in ("“jazz”", "“plus”", "Scale:", "Next:"))
+
+
+def test_a_pass_claims_no_acceptance_that_was_not_made():
+    service = Service(0, size=2000)
+    lists = [
+        service.lists(algorithm="live", days=[1]),
+        service.lists(Fault("jazz", 1.6), algorithm="cand", days=[1]),
+    ]
+    result = bias_audit.audit(
+        **service.inputs(*(own.drop(columns="surface") for own in lists)),
+        compare_to="live",
+        policy={"min_share_change": 0.2},
+    )
+    assert result.passed and (result.algorithm_comparisons.verdict == "worse").any()
+    assert str(result).startswith(
+        "Passed: the audit found nothing in which “cand” is worse than “live”, apart from moves too small to count."
+    )
+    assert "accepted" not in str(result) and len(result.to_brief().split()) <= 120

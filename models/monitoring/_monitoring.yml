@@ -259,7 +259,7 @@ models:
         description: The day on which it began, if this log or an earlier one shows that.
       - name: last_day
         data_type: date
-        description: The last day before it ended, or fell by over half, if this log shows that.
+        description: The last day before it ended, if this log shows that.
       - name: excess_within
         data_type: *float
         description: Its subject's excess on those days. Null unless this log shows a change.

@@ -16,7 +16,8 @@ periods as (
         changes.first_day,
         cast(null as date) as last_day,
         changes.excess_after as excess_within,
-        changes.excess_before as excess_outside
+        changes.excess_before as excess_outside,
+        changes.excess_after as latest_excess
     from subjects
     inner join {{ ref('bias_audit', 'disparity_changes') }} as changes on {{ same_mart_cell('subjects', 'changes') }}
 
@@ -27,7 +28,8 @@ periods as (
         spikes.first_day,
         spikes.last_day,
         spikes.excess_within,
-        spikes.excess_outside
+        spikes.excess_outside,
+        spikes.excess_after as latest_excess
     from subjects
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on {{ same(['experiment', 'algorithm'], 'subjects', 'algorithms') }}
@@ -43,25 +45,35 @@ periods as (
         first_day,
         last_day,
         excess_within,
-        excess_outside
+        excess_outside,
+        coalesce(excess_after, excess_within) as latest_excess
     from {{ ref('bias_audit', 'int_audit__split_periods') }}
 ),
 
--- A change dates a problem if the other days had under half of it. One away from the problem's side is its end.
-turned as (
+sided as (
     select
         periods.*,
+        subjects.found_as,
         (periods.excess_within - periods.excess_outside) * subjects.side > 0 as is_towards,
-        row_number() over (partition by periods.story_id order by periods.precedence) as place
+        periods.excess_within * subjects.side > greatest(2 * periods.excess_outside * subjects.side, 0) as holds_most,
+        periods.latest_excess * subjects.side <= settings.tolerance as is_over
     from periods
     inner join subjects on periods.story_id = subjects.story_id
-    where
-        periods.excess_within * subjects.side > greatest(2 * periods.excess_outside * subjects.side, 0)
-        or (
-            periods.last_day is null
-            and periods.excess_outside * subjects.side > greatest(2 * periods.excess_within * subjects.side, 0)
-        )
-        or subjects.found_as in ('recent_change', 'spike')
+    cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
+),
+
+-- A change is a problem's start if the other days had under half of it. It has an end only if the latest days are fair.
+turned as (
+    select
+        *,
+        row_number() over (partition by story_id order by precedence) as place
+    from sided
+    where case
+        when precedence = 0 then true
+        when last_day is not null then holds_most and is_over
+        when is_towards then holds_most or found_as = 'recent_change'
+        else is_over
+    end
 ),
 
 earlier as (

@@ -1,6 +1,7 @@
 """Chooses the rows that the report may show. Groups under min_group_size never get past here."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -191,8 +192,6 @@ class Audit:
         """A gate on regressions asks about the candidates, and not about what is live."""
         baseline = self.settings["experiments"][row["experiment"]].get("compare_to") or ""
         is_live = row["algorithm"].lower() == baseline.lower()
-        if "story_id" in row and "rank" in row:  # Nor about a problem that both have.
-            is_live = bool(baseline) and not (row["is_worse_than_baseline"] or row["is_breach"])
         return self.policy["fail_on"] == "regression" and is_live and not row.get("gate_reason")
 
     def has_bounds(self, experiment: str) -> bool:
@@ -299,29 +298,47 @@ class Audit:
             if row["status"] in CONFIRMED and row["verdict"] != "too_few_users"
         ]
 
+    def is_no_regression(self, story: Row) -> bool:
+        """A gate on regressions does not count the baseline's problems, nor those that both arms have."""
+        is_compared = self.settings["experiments"][story["experiment"]].get("compare_to")
+        is_gate = self.policy["fail_on"] == "regression" and bool(is_compared)
+        return is_gate and not (story["is_worse_than_baseline"] or story["is_breach"])
+
     @cached_property
     def open_stories(self) -> list[Row]:
-        """Those that count: neither accepted, nor beside the point. The worst comes first."""
+        """Those that count. The worst comes first."""
         return [
             row
             for row in self.stories
-            if row["state"] == "open" and not (row["is_accepted"] or self.is_beside_the_point(row))
+            if row["state"] == "open" and not (row["is_accepted"] or self.is_no_regression(row))
         ]
+
+    @cached_property
+    def pushing_systems(self) -> set[tuple[str, str]]:
+        return set(map(system_of, self.open_stories))
+
+    @cached_property
+    def _breaches_by_system(self) -> set[tuple[tuple[str, str], bool]]:
+        """Each system with a problem that is not resolved, and whether that fails."""
+        return {(system_of(r), r["is_breach"]) for r in self.stories if r["state"] != "resolved"}
 
     def is_told_by_a_story(self, check: Row) -> bool:
         """The searches find parts of problems, and many small moves add nothing to a large one that fails."""
-        own = [row for row in self.stories if system_of(row) == system_of(check)]
-        if check["check_name"] == "moved_share":
-            return any(row["is_breach"] for row in own)
-        return check["check_name"] in SEARCH_CHECKS and any(
-            row["state"] != "resolved" and (row["is_breach"] or not check["gate_reason"])
-            for row in own
-        )
+        is_search, known = check["check_name"] in SEARCH_CHECKS, self._breaches_by_system
+        if (system_of(check), True) in known:
+            return is_search or check["check_name"] == "moved_share"
+        return is_search and not check["gate_reason"] and (system_of(check), False) in known
+
+    @cached_property
+    def findings_by_story(self) -> dict[str, list[Row]]:
+        found: dict[str, list[Row]] = defaultdict(list)
+        for row in self.findings:
+            found[row["story_id"]].append(row)
+        return found
 
     @cached_property
     def open_faults(self) -> list[Row]:
         """The problems that are of no category. A push to one moves the slope and the moved share too."""
-        pushing = set(map(system_of, self.open_stories))
         rows = {
             (*system_of(row), row["check_name"]): row
             for row in self.measured_checks()
@@ -329,7 +346,7 @@ class Audit:
             and not (
                 row["is_accepted"] or self.is_beside_the_point(row) or self.is_told_by_a_story(row)
             )
-            and not (row["check_name"] in _OF_THE_MIX and system_of(row) in pushing)
+            and not (row["check_name"] in _OF_THE_MIX and system_of(row) in self.pushing_systems)
         }
         return list(rows.values())
 

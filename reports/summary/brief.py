@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..read.data import Audit, distinct, fetch
 from ..text import wording
+from ..text.wording import counted
 from . import coverage, evidence, repairs
 from .lines import Line
 from .summary import Summary
@@ -84,11 +85,10 @@ def sheet(told: Summary) -> list[Line]:
     """What follows the outcome."""
     audit = told.audit
     opening = [line for line in told.opening[1:] if line.label not in ("Next", "Limits")]
-    unjudged = coverage.lines(audit, False) or [Line("Nobody was left out.")]
     lines = [
         Line(wording.capitalised(told.scope.removeprefix("Audited: ")), label="What was audited"),
         *_judged(audit),
-        *(replace(line, label="Limits") for line in unjudged),
+        *coverage.lines(audit, False),
         *(Line(text, label="Limits") for text in evidence.shortages(audit)),
         *opening,
         *_accepted_checks(audit),
@@ -107,7 +107,8 @@ def _judged(audit: Audit) -> list[Line]:
     rows.sort(key=lambda row: -row["user_count"])
     names = [own for own in distinct(map(wording.group, rows)) if own not in short]
     text = wording.capitalised(wording.listed(names, _MOST_JUDGED)) if names else "Nobody"
-    return [Line(f"{text}.", label="Who was judged")]
+    rest = f"{counted(len(short), 'group')} could not be" if short else "No group was left out"
+    return [Line(f"{text}. {rest}.", label="Who was judged")]
 
 
 def _accepted_checks(audit: Audit) -> list[Line]:

@@ -82,7 +82,7 @@ def is_told_in_short(audit: Audit, row: Row) -> bool:
         row["check_name"] == "taste_slope"
         and row["status"] in CONFIRMED
         and not (row["is_accepted"] or audit.is_beside_the_point(row))
-        and any(system_of(own) == system_of(row) for own in audit.open_stories)
+        and system_of(row) in audit.pushing_systems
     )
 
 

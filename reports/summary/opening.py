@@ -81,7 +81,7 @@ def _accepted(audit: Audit) -> list[Line]:
     stories = [
         Story(audit, row)
         for row in audit.stories
-        if row["is_accepted"] and row["state"] != "resolved" and not audit.is_beside_the_point(row)
+        if row["is_accepted"] and row["state"] != "resolved" and not audit.is_no_regression(row)
     ]
     unsized = (row for row in audit.problems if row["problem"] == cautions.UNSIZED)
     return [
@@ -95,7 +95,7 @@ def _closed(audit: Audit) -> list[Line]:
     stories = [
         Story(audit, row)
         for row in audit.stories
-        if row["state"] == "resolved" and not audit.is_beside_the_point(row)
+        if row["state"] == "resolved" and not audit.is_no_regression(row)
     ]
     return _first_few([own for own in stories if not _was_told(own)], "Resolved", _ending)
 

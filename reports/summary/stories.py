@@ -42,9 +42,9 @@ class Story:
     def is_split(self) -> bool:
         return self.row["found_as"] == "hidden_split"
 
-    @cached_property
+    @property
     def findings(self) -> list[Row]:
-        return [row for row in self.audit.findings if row["story_id"] == self.row["story_id"]]
+        return self.audit.findings_by_story[self.row["story_id"]]
 
     @cached_property
     def subject(self) -> Row | None:

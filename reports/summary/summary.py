@@ -108,7 +108,7 @@ def _shared_with_the_baseline(audit: Audit) -> list[Line]:
         row
         for row in audit.stories
         if row["state"] == "open"
-        and audit.is_beside_the_point(row)
+        and audit.is_no_regression(row)
         and row["algorithm"].lower() != options[row["experiment"]]["compare_to"].lower()
     ]
     parts = [Story(audit, row).in_short() for row in rows[:_MOST_TOLD]]

@@ -87,10 +87,7 @@ def test_no_schema_costs_a_table_or_the_history_and_no_pull_request_is_a_baselin
         assert host.nights("pull_request_bias_audit.") == ["new", "resolved"]
 
         log = host.configure({"bias_audit": {"+schema": "moved"}}).dbt("build", expect=1)
-        assert (
-            "Put the config back, or move audit_runs, audit_history, audit_check_history, audit_story_history to main_moved"
-            in log
-        )
+        assert f"Put the config back, or move {', '.join(HISTORY)} to main_moved" in log
         for table in HISTORY:
             host.sql(f"create table main_moved.{table} as select * from audit.{table}")
         assert "FAIL 6 audit_policy" in host.dbt("build", expect=1)

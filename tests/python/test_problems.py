@@ -3,12 +3,15 @@
 import re
 
 import bias_audit
+import numpy as np
 import pandas as pd
 import pytest
 from bias_audit.reports.summary import formats
+from support.models import Model
 from support.planted import Fault, Service, date
 from support.runs import Runs
 from support.sentences import Doubter, assert_rounds_to
+from support.shops import Shop
 
 GROUPS = ["plan", "gender", "surface"]
 FOR_PLUS = Fault("jazz", 2, {"plan": "plus"})
@@ -123,10 +126,17 @@ def test_categories_that_share_items_are_one_problem_and_another_push_is_a_secon
 @pytest.mark.parametrize(
     ("fault", "start"),
     [
-        (Fault("jazz", 2.2, {}, 5, 8), "Failed: “served” has 1 problem. It showed too much “jazz” to all users, from 2026-03-05 to 2026-03-08."),
-        (Fault("jazz", 1.8, {}, 7, 7), "Passed: the audit found no group that now gets clearly too much or too little of a category.\nResolved: Too much “jazz”, on 2026-03-07"),
+        (
+            Fault("jazz", 2.2, {}, 5, 8),
+            "Failed: “served” has 1 problem. It showed too much “jazz” to all users, from 2026-03-05 to 2026-03-08.",
+        ),
+        (
+            Fault("jazz", 1.8, {}, 7, 7),
+            "Passed: the audit found no group that now gets clearly too much or too little of a category.\n"
+            "Resolved: Too much “jazz”, on 2026-03-07",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_spike_is_told_with_its_own_days_and_never_as_what_is_shown_now(service, fault, start):
     result = audited(service, fault, groups=["plan"])
     [story] = result.stories.itertuples()
@@ -136,10 +146,19 @@ def test_a_spike_is_told_with_its_own_days_and_never_as_what_is_shown_now(servic
 
 
 @pytest.mark.integration
-def test_a_spike_hides_no_later_push(service):
-    result = audited(service, Fault("jazz", 2.2, {}, 3, 4), Fault("jazz", 1.8, {}, 14), groups=[])
-    assert not result.passed
+@pytest.mark.parametrize("earlier", [Fault("jazz", 2.2, {}, 3, 4), Fault("jazz", 1.6, {}, 1, 1)])
+def test_neither_a_spike_nor_a_dip_hides_a_later_push(service, earlier):
+    result = audited(service, earlier, Fault("jazz", 1.6, {}, 14), groups=[])
+    assert not result.passed and "It is over" not in str(result)
     assert list(result.disparity_changes.query("category == 'jazz'").first_day) == [date(14)]
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("earlier", [Fault("jazz", 2.5, {}, 5, 8), Fault("jazz", 2.5, {}, 1, 6)])
+def test_a_problem_that_only_shrank_is_not_over(service, earlier):
+    result = audited(service, earlier, Fault("jazz", 1.4), groups=[])
+    assert "It shows too much “jazz” to all users." in str(result)
+    assert result.stories.last_day.isna().all()
 
 
 @pytest.mark.integration
@@ -250,3 +269,28 @@ def test_a_pass_claims_no_acceptance_that_was_not_made():
         "Passed: the audit found nothing in which “cand” is worse than “live”, apart from moves too small to count."
     )
     assert "accepted" not in str(result) and len(result.to_brief().split()) <= 120
+
+
+@pytest.mark.integration
+def test_a_share_is_rounded_one_way_in_a_comparison():
+    """A share gets decimals where its gap is small, as it is for live."""
+    shop = Shop(0, 4000)
+    lists = shop.lists("live", 1.15, "Dance"), shop.lists("cand", 2, "Dance")
+    result = bias_audit.audit(**shop.inputs(*lists), compare_to="live")
+    [expected] = set(
+        result.bias_disparity.query("category == 'Dance'").expected_preference_ratio.round(9)
+    )
+    shares = re.findall(r"([\d.]+)%", str(result).splitlines()[1])
+    assert len({text for text in shares if abs(float(text) - 100 * expected) <= 0.5}) == 1
+
+
+@pytest.mark.integration
+def test_the_slope_is_told_of_the_worst_group_and_not_of_the_surest():
+    model = Model(size=6000)
+    model.users["age"] = np.where(model.users.user_id < 150, "old", "young")
+    flat, flatter = (model.candidates(power=power, depth=10) for power in (0.3, -0.1))
+    lists = pd.concat([flatter[flatter.user_id < 150], flat[flat.user_id >= 150]])
+    result = model.audit(lists, groups=["age"], policy={"tolerance": 0.15})
+    slopes = result.taste_fit.set_index("user_group").taste_slope
+    assert slopes.idxmin() == "old" and len(result.checks.query("check_name == 'taste_slope'")) == 3
+    assert "Among users with age “old”, “served” flattens" in str(result)

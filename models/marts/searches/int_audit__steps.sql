@@ -14,14 +14,13 @@ days as (
     where kind = 'day'
 ),
 
--- Up to the end of a spike, any day looks like a step.
 scored as (
     select
         stretches.*,
         abs(stretches.excess_after - stretches.excess_before) / sqrt(stretches.step_variance) as z
     from stretches
     left join {{ ref('bias_audit', 'int_audit__spikes') }} as spikes
-        on {{ same(keys, 'stretches', 'spikes') }} and spikes.is_back and stretches.first_day <= spikes.last_day + 1
+        on {{ same(keys, 'stretches', 'spikes') }} and stretches.first_day <= spikes.last_false_step
     where stretches.e_before > 0 and not stretches.is_weekly and not stretches.has_ended and spikes.view_key is null
 ),
 

@@ -17,7 +17,8 @@ periods as (
         cast(null as date) as last_day,
         changes.excess_after as excess_within,
         changes.excess_before as excess_outside,
-        changes.excess_after as latest_excess
+        changes.excess_after as latest_excess,
+        changes.is_diluted
     from subjects
     inner join {{ ref('bias_audit', 'disparity_changes') }} as changes on {{ same_mart_cell('subjects', 'changes') }}
 
@@ -29,7 +30,8 @@ periods as (
         spikes.last_day,
         spikes.excess_within,
         spikes.excess_outside,
-        spikes.excess_after as latest_excess
+        spikes.excess_after as latest_excess,
+        false as is_diluted
     from subjects
     inner join {{ ref('bias_audit', 'int_audit__algorithms') }} as algorithms
         on {{ same(['experiment', 'algorithm'], 'subjects', 'algorithms') }}
@@ -46,14 +48,14 @@ periods as (
         last_day,
         excess_within,
         excess_outside,
-        coalesce(excess_after, excess_within) as latest_excess
+        coalesce(excess_after, excess_within) as latest_excess,
+        false as is_diluted
     from {{ ref('bias_audit', 'int_audit__split_periods') }}
 ),
 
 sided as (
     select
         periods.*,
-        subjects.found_as,
         (periods.excess_within - periods.excess_outside) * subjects.side > 0 as is_towards,
         periods.excess_within * subjects.side > greatest(2 * periods.excess_outside * subjects.side, 0) as holds_most,
         periods.latest_excess * subjects.side <= settings.tolerance as is_over
@@ -62,7 +64,8 @@ sided as (
     cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 ),
 
--- A change is a problem's start if the other days had under half of it. It has an end only if the latest days are fair.
+-- A change is a problem's start if the other days had under half of it, or hide it. It has an end only if the latest
+-- days are fair.
 turned as (
     select
         *,
@@ -71,7 +74,7 @@ turned as (
     where case
         when precedence = 0 then true
         when last_day is not null then holds_most and is_over
-        when is_towards then holds_most or found_as = 'recent_change'
+        when is_towards then holds_most or is_diluted
         else is_over
     end
 ),

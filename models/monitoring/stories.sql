@@ -1,6 +1,7 @@
 {% set random_names = audit_settings().algorithms.items()
     | selectattr('1.type', '==', 'random') | map('first') | list %}
 {% set figures = ['user_count', 'expected_preference_ratio', 'output_preference_ratio', 'yardstick'] %}
+{% set is_by_group = 'causes.is_group_treated_differently and causes.own_effect / nullif(causes.share_change, 0) > 0.3334' %}
 
 with
 
@@ -35,6 +36,7 @@ totals as (
         count(findings.story_id) as finding_count,
         {{ count_if('members.is_new') }} as new_count,
         bool_or(members.is_breach) as is_breach,
+        bool_or(members.category = subjects.category and {{ is_by_group }}) as is_by_group,
         -- What is unconfirmed keeps a problem open only while it leans the problem's way, in its category.
         min(case
             when
@@ -47,6 +49,7 @@ totals as (
     from members
     inner join members as subjects on members.story_id = subjects.story_id and subjects.is_subject
     left join {{ ref('bias_audit', 'findings') }} as findings on {{ same_mart_cell('members', 'findings') }}
+    left join causes on {{ same_mart_cell('members', 'causes') }}
     group by members.story_id
 ),
 
@@ -104,12 +107,14 @@ described as (
             when totals.state_order != 1 or subjects.yardstick != 'history' then null
             -- The parts of such a move describe what could be chosen or shown, and not the system.
             when {{ matches('subjects.caveats', '.*(new_items|unavailable_shown).*') }} then null
+            -- Only the named groups have causes, and a hidden split goes by those that hold it.
+            when subjects.found_as = 'hidden_split' then case when totals.is_by_group then 'group' end
             -- Causes rest on a sample of all the days, which must show the move itself.
             when subjects.side * causes.share_change <= 0 then null
             when coalesce(
                 (causes.everyone_part + causes.taste_mix_part + causes.group_part) / nullif(causes.share_change, 0), 0
             ) < 0.5 then null
-            when causes.is_group_treated_differently and causes.own_effect / causes.share_change > 0.3334 then 'group'
+            when {{ is_by_group }} then 'group'
             when
                 subjects.side * causes.own_effect
                 > greatest(subjects.side * causes.everyone_part, subjects.side * causes.taste_mix_part) then 'unclear'

@@ -17,7 +17,8 @@ def next_step(story: Story) -> str:
         return repairs.next_step(audit, row)
     if row["is_worse_than_baseline"] and audit.policy["fail_on"] != "any":
         return _against_the_baseline(story)
-    if story.is_split:
+    # A repair can serve by the named attributes, and by pairs of them.
+    if story.is_split and not (story.findings and _has_named_attributes(story)):
         return f"{_where_to_look(story)} {_to_name_the_slice(story)}".strip()
     if row["last_day"]:
         return f"It is over. To judge what is served now, audit only the lists served after {row['last_day']}."
@@ -28,6 +29,13 @@ def next_step(story: Story) -> str:
         names = caveats.replace("_", " ")
         first = f"Clear the caveat ({names}) first: this may come from the data, and not from the system."
     return f"{first} {repairs.next_step(audit, row)}".strip()
+
+
+def _has_named_attributes(story: Story) -> bool:
+    groups = story.audit.settings["experiments"][story.row["experiment"]]["groups"]
+    return set(story.row["group_attribute"].split("+")) <= {
+        own for group in groups for own in group
+    }
 
 
 def _where_to_look(story: Story) -> str:

@@ -25,6 +25,8 @@ def why(story: Story) -> str:
         return "A few users with very many lists, such as bots, may be all there is to it."
     if "groups_from_history" in caveats:
         return "That may not be the system's doing, since these groups seem to be made from what users chose."
+    if story.is_split and cause == "group":
+        return _of_a_holding_group(story)
     if not (cell := parts_of(story)):
         return ""
     category, more = wording.category(audit, cell), "more" if cell["share_change"] > 0 else "less"
@@ -46,6 +48,18 @@ def why(story: Story) -> str:
             "for it that they tend to have."
         )
     return f"It goes with taste: groups that differ in their taste for {category} are affected differently."
+
+
+def _of_a_holding_group(story: Story) -> str:
+    sign = 1 if story.row["direction"] == "up" else -1
+    rows = (
+        row for row in story.of_the_move("disparity_causes") if row["is_group_treated_differently"]
+    )
+    row = max(rows, key=lambda own: round(sign * own["own_effect"], 9))
+    return (
+        f"It is not a matter of taste: {wording.people(story.audit, row)} get {'more' if sign > 0 else 'less'} "
+        f"{wording.category(story.audit, row)} than others do, at the same taste for it."
+    )
 
 
 def _treated_differently(audit: Audit, causes: Row) -> str:

@@ -18,6 +18,17 @@ searched as (
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on searches.experiment = experiments.experiment
 
+    union all
+    select
+        'recent_change' as check_name,
+        {{ of_a_group() | join(', ') }},
+        true as is_raised,
+        true as is_worse_than_baseline,
+        abs(excess_disparity) as estimate,
+        least(abs(excess_ci_low), abs(excess_ci_high)) as ci_low,
+        greatest(abs(excess_ci_low), abs(excess_ci_high)) as ci_high
+    from {{ ref('bias_audit', 'int_audit__overtaken') }}
+
     -- Everyone's rows are always there, so that what turns up later is no first run.
     union all
     select

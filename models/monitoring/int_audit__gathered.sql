@@ -2,6 +2,10 @@
 -- becomes a head, and what it would do to every other is taken off them (matching pursuit: Mallat and Zhang, 1993).
 {% set sightings = ref('bias_audit', 'int_audit__sightings') %}
 {% set kept = ['experiment', 'algorithm', 'place_key', 'is_worse_than_baseline', 'weight', 'side', 'size', 'room'] %}
+{% set surest_change %}
+    sign(cells.share_change) * least(abs(cells.share_change), greatest(cells.room, 0)
+    + {{ audit_settings().policy.tolerance }} * cells.expected_share * cells.period_share)
+{% endset %}
 {# Rounded, so that figures that are equal on paper tie on every engine. #}
 {% set strongest_first %}
     is_left desc, is_worse_than_baseline desc, floor(1e9 * weight * residual * residual + 0.5) desc,
@@ -17,11 +21,11 @@ earlier as (
 beside_everyone as (
     select
         cells.*,
-        -- What the other slots get, in points and in proportion, as a part of what this slice gets.
+        -- What the other slots get, in points and in proportion, as a part of the least that this slice gets.
         (everyone.share_change - cells.slot_share * cells.share_change)
-        / nullif((1 - cells.slot_share) * cells.share_change, 0) as rest_in_points,
+        / nullif((1 - cells.slot_share) * {{ surest_change }}, 0) as rest_in_points,
         (everyone.share_change - cells.slot_share * cells.share_change) * cells.expected_share
-        / nullif((everyone.expected_share - cells.slot_share * cells.expected_share) * cells.share_change, 0)
+        / nullif((everyone.expected_share - cells.slot_share * cells.expected_share) * {{ surest_change }}, 0)
             as rest_in_proportion,
         everyone.place_key != cells.place_key as is_under_everyone
     from {{ sightings }} as cells

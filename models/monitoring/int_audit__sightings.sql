@@ -79,6 +79,17 @@ named as (
         searches.period_share
     from {{ ref('bias_audit', 'int_audit__searches') }} as searches
     where searches.is_found and searches.withholds
+
+    union all
+    select
+        {{ cell | join(', ') }},
+        'recent_change' as found_as,
+        true as is_worse_than_baseline,
+        excess_disparity - baseline_excess_disparity as excess,
+        null as unchosen_share,
+        least(abs(excess_ci_low), abs(excess_ci_high)) - {{ tolerance }} as beyond,
+        period_share
+    from {{ ref('bias_audit', 'int_audit__overtaken') }}
 ),
 
 measured as (
@@ -130,7 +141,8 @@ merged as (
                     when found_as = 'recent_change' then case when share_change * pooled_change < 0 then 2 else 4 end
                     when found_as = 'spike' then 5
                     else 3
-                end asc
+                end asc,
+                period_share asc, abs(share_change) desc
         ) as place
     from measured
 )

@@ -13,7 +13,8 @@ earlier as (
     {{ earlier_members() }}
 ),
 
--- A problem goes on where its own category is still off the same way, in a slice that it had.
+-- A problem goes on where its own category is still off the same way, in a slice that it had, unless it has
+-- moved to another group of the same attribute.
 links as (
     select
         heads.place_key as head_key,
@@ -25,6 +26,7 @@ links as (
     inner join earlier on {{ same(['place_key', 'direction'], 'live', 'earlier') }}
     inner join earlier as subjects
         on {{ same(['story_id', 'category', 'direction'], 'earlier', 'subjects') }} and subjects.is_subject
+    where heads.group_attribute != subjects.group_attribute or heads.user_group = subjects.user_group
     group by heads.place_key, earlier.story_id
 ),
 

@@ -147,7 +147,7 @@ select
             case
                 when described.state_order != 1 then case when described.has_breach then 4 else 4 + described.state_order end
                 when described.is_all_accepted then 4
-                when experiments.is_compared and not described.is_worse_than_baseline then 3
+                when described.is_accepted or (experiments.is_compared and not described.is_worse_than_baseline) then 3
                 -- That random lists miss everyone's taste is no news.
                 {% for name in random_names %}
                     when described.algorithm = {{ text_literal(name) }} then 2

@@ -21,7 +21,7 @@ def next_step(story: Story) -> str:
     if story.is_split and not (story.findings and _has_named_attributes(story)):
         return f"{_where_to_look(story)} {_to_name_the_slice(story)}".strip()
     if row["last_day"]:
-        return f"It is over. To judge what is served now, audit only the lists served after {row['last_day']}."
+        return f"To see whether it is over, audit only the lists served after {row['last_day']}."
     if row["found_as"] == "recent_change":
         return f"{_where_to_look(story)} Audit only the lists served from that day on.".strip()
     first = _where_to_look(story)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from ..read.data import Audit, distinct, fetch
 from ..text import wording
@@ -50,7 +51,7 @@ def brief(told: Summary) -> list[Line]:
     outcome, *rest = told.opening
     lines = [outcome, *map(Line, told.notices), *rest]
     lines = [
-        Line("The full summary has the command.", label="Next")
+        Line("The full summary gives the step, as a command.", label="Next")
         if line.label == "Next" and not without_code(line)
         else line
         for line in lines
@@ -65,6 +66,8 @@ def brief(told: Summary) -> list[Line]:
     for is_whole in (False, True):
         for place in places[1:]:
             line = whole[place]
+            if not is_whole and line.label not in _BY_NEED:
+                continue
             line = line if is_whole else replace(line, text=_SENTENCE_END.split(line.text)[0])
             if sum(len(str(own).split()) for own in (kept | {place: line}).values()) <= MOST_WORDS:
                 kept[place] = line
@@ -85,17 +88,19 @@ def sheet(told: Summary) -> list[Line]:
     """What follows the outcome."""
     audit = told.audit
     opening = [line for line in told.opening[1:] if line.label not in ("Next", "Limits")]
+    figures = len(list(takewhile(lambda line: line.label in ("", "Each system", "Why"), opening)))
     lines = [
+        *opening[:figures],
         Line(wording.capitalised(told.scope.removeprefix("Audited: ")), label="What was audited"),
         *_judged(audit),
         *coverage.lines(audit, False),
         *(Line(text, label="Limits") for text in evidence.shortages(audit)),
-        *opening,
+        *opening[figures:],
         *_accepted_checks(audit),
         *([] if repairs.alone(audit) else _repairs(audit)),
         Line(told.trust, label="Can the data be trusted?"),
         *(replace(line, detail="") for line in told.cautions),
-        Line(_DISCLAIMER, label="What this is not"),
+        Line(_DISCLAIMER, label="How to read this"),
     ]
     return list({own.text: own for own in map(without_code, lines) if own}.values())
 
@@ -108,7 +113,7 @@ def _judged(audit: Audit) -> list[Line]:
     names = [own for own in distinct(map(wording.group, rows)) if own not in short]
     text = wording.capitalised(wording.listed(names, _MOST_JUDGED)) if names else "Nobody"
     rest = f"{counted(len(short), 'group')} could not be" if short else "No group was left out"
-    return [Line(f"{text}. {rest}.", label="Who was judged")]
+    return [Line(f"{text}. {rest}.", label="Groups that were judged")]
 
 
 def _accepted_checks(audit: Audit) -> list[Line]:

@@ -37,8 +37,8 @@ def why(story: Story) -> str:
         return ""
     if cell["is_by_popularity"]:
         return (
-            f"Popularity. {wording.capitalised(category)} moves {points(cell['share_change'])} points, and the "
-            f"popularity of the items shown would alone move it {points(cell['popularity_part'])}."
+            f"The popularity of the items shown explains it: {category} moves {points(cell['share_change'])} "
+            f"percentage points, and popularity alone would move it {points(cell['popularity_part'])}."
         )
     if cause != "taste_mix":
         return ""

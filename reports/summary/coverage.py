@@ -44,10 +44,10 @@ def _ruled_out(audit: Audit, rows: list[Row]) -> Iterator[str]:
     wide = [row for row in sizes.values() if row["ruled_out"] > audit.policy["tolerance"]]
     wide.sort(key=lambda row: -round(row["ruled_out"], 9))
     if parts := [f"{share(row['ruled_out'])} for {wording.group(row)}" for row in wide]:
-        others = ", and less for any other group" * (len(sizes) > len(parts[:_MOST_NAMED]))
+        others = ", or less for any other group" * (len(sizes) > len(parts[:_MOST_NAMED]))
         yield (
-            "Small moves could go unseen: in the best-measured half of the expected slots, it rules out those of over "
-            f"{wording.joined(parts[:_MOST_NAMED])}{others}."
+            "In the best-measured categories, which fill half of the lists, a bias could go unseen if it is under "
+            f"{wording.joined(parts[:_MOST_NAMED])}{others}. In the rest, a larger one could."
         )
 
 

@@ -87,6 +87,8 @@ def _not_enough(audit: Audit, raised: list[Row], rows: list[Row]) -> str:
         entry = {"check": "evidence"} | (
             {} if attribute == "all" else {"group_attribute": attribute}
         )
+        if audit.has_several_systems and len(raised) == 1:
+            entry["algorithm"] = lead["algorithm"]
         text += f" To pass without them, {terms.accept(audit, entry)}."
     return f"{text} (evidence: {checks.status(audit, lead)})"
 

@@ -73,7 +73,13 @@ def _further(audit: Audit, first: Reason, further: list[Reason]) -> list[Line]:
         for row in audit.raised_checks()
         if checks.is_told_in_short(audit, row)
     )
-    clauses = distinct([first.clause, *(own.clause for own in further), *islice(faults, 1)])[1:]
+    others = (
+        "some groups or systems have too few users for a verdict"
+        if own.verdict == NO_VERDICT
+        else own.clause
+        for own in further
+    )
+    clauses = distinct([first.clause, *others, *islice(faults, 1)])[1:]
     return [Line(f"{wording.capitalised('; '.join(clauses))}.", label="Also")] * bool(clauses)
 
 

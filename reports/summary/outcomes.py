@@ -79,7 +79,7 @@ def without_failure(audit: Audit) -> Reason:
         if verdict != "Passed" or not audit.has_history:
             return replace(reason, verdict=verdict)
         known = "a known problem" if count == 1 else f"{count:,} known problems"
-        gist = "at worst, " * (count > 1) + Story(audit, audit.open_stories[0]).gist()
+        gist = "the worst is that " * (count > 1) + Story(audit, audit.open_stories[0]).gist()
         return replace(reason, clause=gist, verdict=f"Passed, with {known}")
     if reason := _unsettled(audit):
         return replace(reason, verdict=verdict.replace("Passed", "Passed for now"))
@@ -153,7 +153,7 @@ def _of_problems(audit: Audit, failing: list[Row]) -> Reason:
         clause += f", of which {len(failing):,} {'fail' if failing[1:] else 'fails'} this run"
     is_one_system = len({(row["experiment"], row["algorithm"]) for row in rows}) == 1
     gist = story.gist("it" * is_one_system)
-    clause += f". At worst, {gist}" if count > 1 else f". {wording.capitalised(gist)}"
+    clause += f". The worst is that {gist}" if count > 1 else f". {wording.capitalised(gist)}"
 
     def lines() -> list[Line]:
         why = causes.why(story)

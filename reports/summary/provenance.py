@@ -76,7 +76,9 @@ def reading(audit: Audit) -> str:
     if order:
         parts.append(f"the order from {wording.name(order[0])}")
     parts += [f"each list from {wording.name(own)}" for own in named("list_id")]
-    if unused := named(""):
+    splits = audit.marts["hidden_splits"].select("unnest(split(group_attribute, '+'))").fetchall()
+    found = {name.rpartition(".")[2] for (name,) in splits}
+    if unused := [own for own in named("") if own.rpartition(".")[2] not in found]:
         parts.append(f"not used: {wording.listed(unused, _MOST_UNUSED)}")
     return f"Read with {'; '.join(parts)}." if rows else ""
 

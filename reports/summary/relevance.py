@@ -22,7 +22,7 @@ def lines(audit: Audit, about: Row | None) -> list[Line]:
     if about:
         scored = [row for row in scored if system_of(row) == system_of(about)]
     if not audit.is_passed:
-        unknown = "Not measured, for want of held-out or later choices." * bool(about)
+        unknown = "Not measured. It needs held-out (test) or later choices." * bool(about)
         texts = [_gaps(audit, about) or _level(audit, scored) if scored else unknown]
     elif scored:
         unscored = [row for row in groups if row["scored_user_count"] < least <= row["user_count"]]

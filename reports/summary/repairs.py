@@ -52,7 +52,8 @@ def cost(audit: Audit, repair: Row) -> str:
         for row in audit.rows("repairs", repair["experiment"], algorithm=repair["algorithm"])
         if row["group_attribute"] != "all" and (row[measure] or 0) > 0
     ]
-    if worst := max(groups, key=lambda row: round(row[measure], 9), default=None):
+    worst = max(groups, key=lambda row: round(row[measure], 9), default=None)
+    if worst and share(worst[measure]) != share(repair[measure]):
         what = "of their nDCG" if is_scored else "of their slots"
         text += f" {wording.capitalised(wording.people(audit, worst))} pay most, with {share(worst[measure])} {what}."
     return text
@@ -142,7 +143,7 @@ def serving(audit: Audit, repair: Row) -> str:
         "check": "serve its file",
         "project": "serve its file from the folder repairs",
     }[audit.caller]
-    text = f"If that cost is acceptable, {get} with {code('bias_audit.Repair')}."
+    text = f"If that cost is acceptable, {get} with {code('bias_audit.Repair')}, which re-ranks each list in production."
     if repair["replaces_the_order"]:
         text += " It takes the place of whatever pins, re-orders or empties slots now."
     if audit.settings["experiments"][repair["experiment"]].get("unavailable"):

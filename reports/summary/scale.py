@@ -50,17 +50,26 @@ def _scale(audit: Audit, fit: Row) -> str:
 
 
 def _groups(audit: Audit, system: Row) -> str:
-    """A problem that names a group has said this already."""
+    """A problem that is due to a group, or to a kind of list, has said this of its attribute already."""
     experiment, algorithm = system_of(system)
-    if any(
-        system_of(row) == system_of(system)
-        and row["group_attribute"] != "all"
-        and row["state"] == "open"
-        for row in audit.stories
-    ):
+    stories = [
+        r for r in audit.stories if system_of(r) == system_of(system) and r["state"] == "open"
+    ]
+    told = {
+        part
+        for row in stories
+        if row["cause"] == "group" or row["found_as"] != "disparity"
+        for part in row["group_attribute"].split("+")
+    }
+    if rows := [
+        row
+        for row in audit.clear_gaps(experiment)
+        if row["algorithm"] == algorithm and told.isdisjoint(row["group_attribute"].split("+"))
+    ]:
+        alone = " That gap alone fails nothing." * (not stories)
+        return f"They are not treated alike. {_gap(audit, _furthest_off(rows))}{alone}"
+    if any(row["group_attribute"] != "all" for row in stories):
         return ""
-    if rows := [row for row in audit.clear_gaps(experiment) if row["algorithm"] == algorithm]:
-        return f"They are not treated alike. {_gap(audit, _furthest_off(rows))}"
     if not audit.has_large_groups(experiment):
         return ""
     compared = audit.relation("disparity_gaps", experiment, algorithm=algorithm).filter(

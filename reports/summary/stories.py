@@ -112,11 +112,17 @@ class Story:
             cause = step["coincides_with"] and f", when {name(step['coincides_with'])} changed"
             return f"On {day} it went from {change(before)} to {change(after)}{cause or ''}."
         if row["excess_within"] is None:
-            return ""
+            return self._since_the_baseline_changed()
         within, outside = change(row["excess_within"]), change(row["excess_outside"])
         if row["last_day"]:
             return f"After {row['last_day']} it went from {within} to {outside}."
         return f"On {row['first_day']} it went from {outside} to {within}."
+
+    def _since_the_baseline_changed(self) -> str:
+        if self.row["found_as"] != "recent_change" or not self.row["is_worse_than_baseline"]:
+            return ""
+        baseline = marked(self.audit.settings["experiments"][self.row["experiment"]]["compare_to"])
+        return f"That is worse than {baseline} has been since it changed within the log."
 
     def standing(self) -> str:
         """What earlier runs and acceptances have to say of it."""

@@ -65,8 +65,12 @@ def accept_all_of(audit: Audit, algorithm: str) -> str:
         for row in audit.checks
         if row["gate_reason"] and row["algorithm"] == algorithm and audit.is_told_by_a_story(row)
     )
-    is_worse = any(row["is_breach"] and row["algorithm"] == algorithm for row in audit.regressions)
-    entries = [{}] * is_worse + [{"check": check} for check in checks]
+    categories = sorted({row["category"] for row in _failing(audit, {"algorithm": algorithm})})
+    # The command writes an entry for each result. Elsewhere, one for a whole system would let later faults through.
+    own = [{"category": name} for name in categories]
+    entries = ([{}] * bool(own) if audit.caller == "project" else own) + [
+        {"check": name} for name in checks
+    ]
     return _accept_each(audit, [entry | {"algorithm": algorithm} for entry in entries])
 
 

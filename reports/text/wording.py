@@ -205,7 +205,7 @@ def size(row: Row) -> str:
     how = f"{abs(off):,}% {'more' if off > 0 else 'less'} than" if off else "as"
     before = row.get("previous_excess_disparity")
     return (
-        f"That is {how} expected (95% interval "
+        f"That is {how} {'the target' if row.get('yardstick') in ('target', *BOUNDS) else 'expected'} (95% interval "
         f"{interval(row['excess_ci_low'], row['excess_ci_high'])}), among {users}."
         + ("" if before is None else f" Last time it was {change(before)}.")
     )

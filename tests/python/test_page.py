@@ -230,7 +230,7 @@ def test_the_first_printed_sheet_has_no_code_and_says_what_was_judged(pages, kin
     assert not re.search(r"\w_\w|[={}]|\btable\b", re.sub("“.*?”", "", text))
     for words in (
         "What was audited:",
-        "Who was judged:",
+        "Groups that were judged:",
         "Scale:",
         "Relevance:",
         "not a legal test",
@@ -302,7 +302,9 @@ def test_each_caveat_links_to_its_evidence(pages):
 def test_the_page_reads_without_javascript_and_tells_the_story_of_the_table(pages):
     audit, path = pages("comparison")
     with opened(path, java_script_enabled=False) as page:
-        expect(page.locator("#stories")).to_contain_text(audit.stories[0]["headline"])
+        expect(page.locator("#stories")).to_contain_text(
+            f"too much “{audit.stories[0]['category']}”"
+        )
         expect(page.locator("#stories")).to_contain_text("The group is treated differently")
         expect(page.locator("#explorer")).to_be_hidden()
 

@@ -149,7 +149,7 @@ def test_a_spike_is_told_with_its_own_days_and_never_as_what_is_shown_now(servic
 @pytest.mark.parametrize("earlier", [Fault("jazz", 2.2, {}, 3, 4), Fault("jazz", 1.6, {}, 1, 1)])
 def test_neither_a_spike_nor_a_dip_hides_a_later_push(service, earlier):
     result = audited(service, earlier, Fault("jazz", 1.6, {}, 14), groups=[])
-    assert not result.passed and "It is over" not in str(result)
+    assert not result.passed and "showed" not in str(result)
     assert list(result.disparity_changes.query("category == 'jazz'").first_day) == [date(14)]
 
 
@@ -202,7 +202,8 @@ def test_each_problem_keeps_its_id_and_subject_until_it_is_resolved():
     text, [folk, *same] = night(FOR_PLUS, push, Fault("folk", 0.4, {"gender": "F"}))
     assert (folk[:2], same) == (("folk", "F"), [jazz, metal])
     assert re.match(
-        r"Failed: “served” has 2 problems.* At worst, it shows too much “metal” to all users.", text
+        r"Failed: “served” has 2 problems.* The worst is that it shows too much “metal” to all users.",
+        text,
     )
     assert "An earlier run found it too." in text.splitlines()[1]
     assert text.splitlines()[2].startswith("Fails this run: For users with gender “F”, “folk” is")
@@ -228,11 +229,13 @@ def test_a_real_model_is_told_in_under_300_words_that_answer_five_questions(outs
     text = str(result)
     assert len(text.split()) < 300
     assert re.match(
-        r"Failed: “wrmf” has \d+ problems. At worst, it shows too much “Action” to all users.", text
+        r"Failed: “wrmf” has \d+ problems. The worst is that it shows too much “Action” to all users.",
+        text,
     )
     assert {"Why", "Scale", "Relevance", "Next"} <= set(re.findall(r"^(\w+):", text, re.M))
     [whole, part] = re.findall(
-        r"Why: Popularity. “Action” moves (\S+) points, .* alone move it (\S+)\.", text
+        r"Why: The popularity .*: “Action” moves (\S+) percentage points, .* would move it (\S+)\.",
+        text,
     )[0]
     [cause] = result.disparity_causes.query(
         "category == 'Action' and user_group == 'all'"
@@ -294,3 +297,51 @@ def test_the_slope_is_told_of_the_worst_group_and_not_of_the_surest():
     slopes = result.taste_fit.set_index("user_group").taste_slope
     assert slopes.idxmin() == "old" and len(result.checks.query("check_name == 'taste_slope'")) == 3
     assert "Among users with age “old”, “served” flattens" in str(result)
+
+
+@pytest.mark.integration
+def test_a_dip_that_has_ended_hides_no_push_in_a_column_that_nobody_named(service):
+    faults = Fault("jazz", 0.1, {}, 3, 4), Fault("jazz", 3, {"surface": "search"}, 12)
+    result = audited(service, *faults, groups=["plan"])
+    assert str(result).startswith("Failed: “served” has 1 problem. It shows too much “jazz”")
+    assert result.stories.first_day[0] == date(12)
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("days", [(1, 7), (3, 9)])
+@pytest.mark.parametrize(("factor", "passes"), [(1.8, False), (1, True)])
+def test_a_bias_that_live_no_longer_has_excuses_no_candidate(service, days, factor, passes):
+    live = service.lists(Fault("jazz", 3, {}, *days), algorithm="live")
+    candidate = service.lists(Fault("jazz", factor), algorithm="cand")
+    result = bias_audit.audit(**service.inputs(live, candidate), compare_to="live")
+    assert "worse" not in set(result.algorithm_comparisons.verdict)
+    assert result.passed == passes
+    assert ("That is worse than “live” has been since it changed" in str(result)) != passes
+
+
+@pytest.mark.integration
+def test_accepting_a_change_lets_no_later_fault_through(service):
+    def gate(*faults, **options):
+        lists = (
+            service.lists(algorithm="live", days=[1]),
+            service.lists(*faults, algorithm="cand", days=[1]),
+        )
+        return bias_audit.audit(
+            **service.inputs(*lists), groups=["gender"], compare_to="live", **options
+        )
+
+    meant = Fault("metal", 2, {"gender": "F"})
+    [argument] = re.findall("meant, pass `(.*?)` to audit", str(gate(meant)))
+    later = gate(meant, Fault("rap", 1.6, {"gender": "M"}), **eval(f"dict({argument})"))
+    assert (
+        "too much “rap” to users with gender “M”" in str(later).splitlines()[0] and not later.passed
+    )
+
+
+@pytest.mark.integration
+def test_a_push_that_moves_to_another_group_is_another_problem(service):
+    runs = Runs()
+    for day, plan in enumerate(("plus", "free"), 1):
+        lists = service.lists(Fault("jazz", 2.5, {"plan": plan}), days=[day], visits=2)
+        runs.record({"audit_experiments": {"main": {"groups": ["plan"]}}}, **service.inputs(lists))
+    assert runs.values("user_group, state", "stories") == [("free", "open"), ("plus", "resolved")]

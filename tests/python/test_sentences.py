@@ -122,7 +122,7 @@ def planted(kind):
         ),
         (
             "split",
-            "Failed: served has 2 problems. At worst, it shows too",
+            "Failed: served has 2 problems. The worst is that it shows too",
             "For lists where surface is",
             'groups=["gender", "surface"]',
         ),

@@ -162,6 +162,9 @@ models:
         data_type: boolean
         description: Whether a column of the lists takes part in the slice.
 
+  - name: int_audit__overtaken
+    description: Internal. Where a candidate is worse than the baseline has been since that changed.
+    config: *enabled
   - name: int_audit__spikes
     description: Internal. The cells that left their level for some days, and came back.
     config: *enabled

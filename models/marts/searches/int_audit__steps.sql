@@ -176,6 +176,7 @@ steps as (
         pooled.group_attribute,
         pooled.user_group,
         pooled.category,
+        pooled.category_key,
         pooled.yardstick,
         pooled.fair_low,
         pooled.fair_high,

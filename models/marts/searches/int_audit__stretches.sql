@@ -27,10 +27,15 @@ days as (
 moves as (
     select
         days.*,
-        {{ day_jump('days.q', 'days.e', 'partition by days.%s order by days.day_number' % cell.replace(', ', ', days.')) }}
-            as jump,
+        -- The edges of a spike say nothing of how ordinary days differ, and would hide a later step.
+        case
+            when days.served_on in (spikes.first_day, spikes.last_day + 1) then null
+            else {{ day_jump('days.q', 'days.e', 'partition by days.%s order by days.day_number' % cell.replace(', ', ', days.')) }}
+        end as jump,
         days.q - week_before.q as week_move
     from days
+    left join {{ ref('bias_audit', 'int_audit__spikes') }} as spikes
+        on {{ same(cell.split(', '), 'days', 'spikes') }} and spikes.is_found
     left join days as week_before
         on {{ same(cell.split(', '), 'days', 'week_before') }} and days.day_number - 7 = week_before.day_number
 ),

@@ -113,9 +113,14 @@ def _nothing_off(settings: Settings, macros: Macros) -> bool:
         "int_audit__searches", "is_found"
     )
     is_judged_off = not macros["is_empty"](
-        "int_audit__judged", "category is not null and status is not null"
+        "int_audit__judged",
+        "status is not null and (category is not null or check_name = 'recent_change')",
     )
     return not (was_off or is_off or is_judged_off)
+
+
+def _no_later_days_to_compare(settings: Settings, macros: Macros) -> bool:
+    return not settings["has_comparisons"] or _one_day(settings, macros)
 
 
 def _no_shared_items(settings: Settings, macros: Macros) -> bool:
@@ -150,6 +155,7 @@ _MODELS = {
     _no_history: "int_audit__earlier_runs int_audit__earlier_results int_audit__last_results int_audit__shrinkage",
     _no_findings: "findings",
     _nothing_off: "stories int_audit__story_members int_audit__story_days",
+    _no_later_days_to_compare: "int_audit__overtaken",
     _no_shared_items: "int_audit__shared_items",
     _no_split_to_date: "int_audit__split_periods",
 }

@@ -181,7 +181,7 @@ class Judge:
         measured = [f"from check_audit__{name}" for name in _FROM_CELLS]
         for name in _FROM_CELLS:
             self.warehouse.build(f"check_audit__{name}")
-        for name in ("searches", "slices", "spikes", "shared_items"):
+        for name in ("searches", "slices", "spikes", "overtaken", "shared_items"):
             self.connection.execute(
                 f"create table int_audit__{name} ({recorded_columns()['int_audit__' + name]})"
             )

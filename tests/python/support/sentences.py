@@ -131,7 +131,7 @@ def outcome(own, verdict, systems, count, worse=None):
     assert systems == f"{len(names)} systems" or names_in(systems) == names
 
 
-@reads(rf"(?:At worst, )?SYSTEM shows {_WHAT}\.")
+@reads(rf"(?:The worst is that )?SYSTEM shows {_WHAT}\.")
 def worst(own, algorithm, **what):
     rows = open_stories(own)
     story = problem(own, **what, **{"algorithm": algorithm} if algorithm.lower() != "it" else {})
@@ -247,7 +247,7 @@ def worse_than_the_baseline(own, before, **parts):
 
 
 @reads(
-    r"(?:That|Over the whole log, that) is (?P<size>CHANGE) (?P<side>more|less) than expected \(95% interval (?P<low>CHANGE) to (?P<high>CHANGE)\), among (?P<users>[\d,]+) users\."
+    r"(?:That|Over the whole log, that) is (?P<size>CHANGE) (?P<side>more|less) than (?:expected|the target) \(95% interval (?P<low>CHANGE) to (?P<high>CHANGE)\), among (?P<users>[\d,]+) users\."
 )
 def size(own, size, side, low, high, users):
     assert_rounds_to(size, own.cell["excess_disparity"] * (1 if side == "more" else -1))
@@ -343,6 +343,20 @@ def of_regressions(own):
     assert not own.tables["findings"].is_breach.any()
 
 
+@reads(r"That gap alone fails nothing\.")
+def harmless_gap(own):
+    assert own.rows("stories", algorithm=own.system).empty
+
+
+@reads(
+    r"The popularity .*: CATEGORY moves (?P<whole>\S+) percentage points, .* would move it (?P<part>\S+)\."
+)
+def by_popularity(own, category, whole, part):
+    row = own.like("disparity_causes", category=category)
+    assert_rounds_to(whole, row["share_change"])
+    assert_rounds_to(part, row["popularity_part"])
+
+
 @reads(r"Nothing fails, since no rule is set\.")
 def no_rule(own):
     assert own.passed
@@ -433,7 +447,7 @@ def no_relevance(own):
 
 
 @reads(
-    r"Small moves could go unseen: .* those of over (?P<parts>.*?)(?P<rest>, and less for any other group)?\."
+    r"In the best-measured .* if it is under (?P<parts>.*?)(?P<rest>, or less for any other group)?\."
 )
 def ruled_out(own, parts, rest=None):
     sizes = (

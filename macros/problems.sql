@@ -24,7 +24,7 @@
         'missing_category': 'items without a category were labelled (unknown)',
         'unknown_item': 'items that are chosen or listed, but not described, were labelled (unknown)',
         'padding': 'list slots were dropped as padding',
-        'slots_cut': 'list slots lay past list_length, and were left out. To audit whole lists, such as the candidates of a retrieval stage, raise it',
+        'slots_cut': 'list slots lay past list_length. A repair can use them, but only a larger list_length audits them',
         'column_not_searched': 'columns were not searched, as the limit is 20 of the lists, with 20 values each, and 50 of the history. Name any that matters in groups or keep',
         'empty_list': 'lists hold no item: they score 0 in accuracy, and have no disparity',
         'ranks_as_order': 'algorithms have ranks in even steps, which were read as places 1, 2, 3',

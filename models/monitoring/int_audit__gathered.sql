@@ -42,6 +42,7 @@ round_0 as (
         cells.slot_share / greatest(cells.expected_share * (1 - cells.expected_share), 0.005)
         -- A slice must explain the rest: where they get half as much too, the problem is everyone's.
         * case
+            when cells.restates_a_step then 0.001
             when not coalesce(cells.is_under_everyone, false) then 1
             when cells.slot_share < 0.999 and cells.rest_in_points < 0.5 and coalesce(cells.rest_in_proportion, 0) < 0.5
                 then 1

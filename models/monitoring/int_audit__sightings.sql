@@ -92,6 +92,17 @@ named as (
     from {{ ref('bias_audit', 'int_audit__overtaken') }}
 ),
 
+-- A column that changed with a step, as a model's version does, splits the lists only by restating that step.
+restated as (
+    select distinct
+        splits.{{ cell | join(', splits.') }}
+    from {{ ref('bias_audit', 'hidden_splits') }} as splits
+    inner join {{ ref('bias_audit', 'disparity_changes') }} as changes
+        on
+            {{ same(['experiment', 'algorithm', 'category'], 'splits', 'changes') }}
+            and position(', ' || splits.group_attribute || ',' in ', ' || changes.coincides_with || ',') > 0
+),
+
 measured as (
     select
         named.*,
@@ -103,6 +114,7 @@ measured as (
             named.unchosen_share, slices.output_preference_ratio
         ) as share_change,
         cells.share_change as pooled_change,
+        restated.category is not null as restates_a_step,
         judged.status,
         judged.is_accepted,
         judged.accepted_reason,
@@ -111,6 +123,7 @@ measured as (
         judged.gate_reason
     from named
     left join cells on {{ same_mart_cell('named', 'cells') }}
+    left join restated on {{ same_mart_cell('named', 'restated') }}
     left join {{ ref('bias_audit', 'int_audit__slices') }} as slices
         on {{ same_mart_cell('named', 'slices') }} and named.found_as = 'hidden_split'
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
@@ -159,7 +172,9 @@ select
     slot_share,
     share_change,
     period_share,
-    coalesce(beyond * period_share * expected_share, abs(share_change)) as room,
+    restates_a_step,
+    case when restates_a_step then 0 else coalesce(beyond * period_share * expected_share, abs(share_change)) end
+        as room,
     is_breach,
     coalesce(is_new, false) as is_new,
     coalesce(is_all_accepted, false) as is_accepted,

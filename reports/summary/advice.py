@@ -13,13 +13,13 @@ def next_step(story: Story) -> str:
     audit, row = story.audit, story.row
     if row["state"] != "open" or row["is_accepted"]:
         return ""
+    # A repair can serve by the named attributes, and by pairs of them.
+    if story.is_split and not (story.findings and _has_named_attributes(story)):
+        return f"{_where_to_look(story)} {_to_name_the_slice(story)}".strip()
     if audit.repair(row["experiment"], row["algorithm"]):
         return repairs.next_step(audit, row)
     if row["is_worse_than_baseline"] and audit.policy["fail_on"] != "any":
         return _against_the_baseline(story)
-    # A repair can serve by the named attributes, and by pairs of them.
-    if story.is_split and not (story.findings and _has_named_attributes(story)):
-        return f"{_where_to_look(story)} {_to_name_the_slice(story)}".strip()
     if row["last_day"]:
         return f"To see whether it is over, audit only the lists served after {row['last_day']}."
     if row["found_as"] == "recent_change":

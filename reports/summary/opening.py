@@ -54,10 +54,11 @@ def _other_problems(audit: Audit, told: set[str]) -> list[Line]:
     is_news = audit.policy["fail_on"] == "new"
     news = [story for story in untold if is_news and story.row["is_breach"]][:_MOST_TOLD]
     told = told | {story.anchor for story in news}
-    rest = [story for story in leading_stories(audit) if story.anchor not in told][:_MOST_TOLD]
+    in_order = {story.anchor: story for story in [*leading_stories(audit), *untold]}
+    rest = [story for anchor, story in in_order.items() if anchor not in told][:_MOST_TOLD]
     parts = [story.in_short() for story in rest]
     if more := len(untold) - len(news) - len(rest):
-        parts.append(f"{more:,} more" if parts else counted(more, "problem"))
+        parts.append(f"{more:,} more")
     label = "Other problems" if len(untold) < len(stories) else "Problems"
     return [
         *(story.line("Fails this run") for story in news),

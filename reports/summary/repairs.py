@@ -143,7 +143,7 @@ def serving(audit: Audit, repair: Row) -> str:
         "check": "serve its file",
         "project": "serve its file from the folder repairs",
     }[audit.caller]
-    text = f"If that cost is acceptable, {get} with {code('bias_audit.Repair')}, which re-ranks each list in production."
+    text = f"If that cost is acceptable, {get} with {code('bias_audit.Repair')} in production."
     if repair["replaces_the_order"]:
         text += " It takes the place of whatever pins, re-orders or empties slots now."
     if audit.settings["experiments"][repair["experiment"]].get("unavailable"):

@@ -351,7 +351,7 @@ def test_fair_logs_of_a_few_thousand_users_pass(kind):
             users.assign(user_id=range(size)),
             groups=list(users),
         )
-        passes.append(result.passed and "rules out" in opening(result))
+        passes.append(result.passed and "could go unseen" in opening(result))
     print(f"{kind}: {sum(passes)} of 20 pass")
     assert sum(passes) >= 18
 

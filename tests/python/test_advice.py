@@ -219,4 +219,4 @@ def test_a_repair_is_said_to_flatten_tastes_only_where_it_does():
         _, text = worst_served(result._audit(), "main", "alike")
         verdicts = result.taste_fit.query("user_group == 'young'").sort_values("algorithm")
         assert (list(verdicts.slope_verdict == "flattened") == [True, False]) == is_flattened
-        assert ("It flattens each person's taste for age young" in text) == is_flattened
+        assert ("It flattens each person's taste for age “young”" in text) == is_flattened

@@ -385,7 +385,7 @@ def test_check_writes_json_a_report_and_the_project_that_repeats_it(files, tmp_p
         summary["fail_on"],
         len(summary["regressions"]),
     ) == (1, False, "regression", 6)
-    assert "<h3>Against fair</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert ">Against “fair”</h3>" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
     command("refresh", project.folder, expect=1)
     repeated = json.loads((project.output / "findings.json").read_bytes())

@@ -128,4 +128,4 @@ def test_verdicts_read_every_user_and_what_explains_them_reads_a_sample():
     assert of_a("disparity_causes", "rare", "share_change, group_part is null") == [0.5, True]
     assert "rare" not in set(result.contributing_items.user_group)
     assert list(result.stories.cause) == ["everyone"]
-    assert "Why: The system shows more A across its users as a whole." in unmarked(result)
+    assert "too much A to all users" in unmarked(result)

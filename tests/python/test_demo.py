@@ -41,7 +41,7 @@ def test_the_planted_taste_is_found_and_repaired(demo):
     assert demo.values("select distinct algorithm, is_passed from repairs") == [
         ("item_knn_repaired", True)
     ]
-    assert "item_knn_repaired passes;" in (demo.output / "summary.md").read_text(
+    assert "“item_knn_repaired” passes;" in (demo.output / "summary.md").read_text(
         encoding="utf-8"
     ).replace("\\", "")
     assert (demo.output / "repairs" / "synthetic_demo.item_knn_repaired.json").exists()

@@ -186,7 +186,7 @@ def test_the_commands_advice_works_in_a_shell_whatever_a_kind_is_called(tmp_path
     for name, own in (inputs() | {"interactions": events}).items():
         own.to_csv(tmp_path / f"{name}.csv", index=False)
         flags.append(f"--{name.replace('_', '-')}={tmp_path / name}.csv")
-    [flag] = set(re.findall("these out, add (.*'). This is", command(*flags, expect=1)))
+    [flag] = set(re.findall("these out, add (.*'). .caveat", command(*flags, expect=1)))
     followed = command(*flags, *shlex.split(flag), "--format=json", expect=1)
     assert json.loads(followed)["caveats"] == []
     assert json.loads(followed)["settings"]["inputs"]["interactions"]["keep"] == {

@@ -173,7 +173,7 @@ def test_the_real_audit_is_untouched_and_re_ranking_holds_the_drift(looped, tmp_
     assert "a simulation and not a forecast" in page
     category, start, end, group = re.search(
         r"rounds of item_knn, (\w+) goes from (\S+) to (\S+) of the history of users with gender (\w)",
-        page,
+        unmarked(page),
     ).groups()
     rows = looped.feedback_rounds.query(
         f"algorithm == 'item_knn' and category == '{category}' and user_group == '{group}'"
@@ -245,7 +245,7 @@ def test_samples_have_their_mix_share_their_users_and_make_one_sweep():
 
 
 def test_a_sweep_draws_a_group_that_is_too_small_in_its_first_experiment():
-    experiments = {unmarked(women): mix(women) for women in (0.1, 0.5, 0.7)}
+    experiments = {str(women): mix(women) for women in (0.1, 0.5, 0.7)}
     settings = {"audit_experiments": experiments, "audit_policy": {"min_group_size": 10}}
     result = bias_audit.audit(**DATA, settings=settings, algorithms={"most_popular": {}})
     figure = result.figure("group_size", groups="F", categories="Action")

@@ -7,7 +7,6 @@ import pytest
 from support.batches import FOR_EVER
 from support.judge import Judge, cell, check
 from support.runs import INIT, TODAY
-from support.words import unmarked
 
 NEWS = {"fail_on": "new", "require_evidence": True}
 BLOCKED, UNPROVEN = "all_clear_withheld", "not_enough_evidence"
@@ -231,7 +230,7 @@ def test_of_several_reasons_the_gate_gives_the_weightiest_and_counts_the_breache
     ]
     rows += [check("unknown_items", 0.1), evidence(1)]
     judge = Judge(fail_on="any", require_evidence=True)
-    judge.night({unmarked(first): rows[first:] for first in (0, 3, 4, 5)})
+    judge.night({str(first): rows[first:] for first in (0, 3, 4, 5)})
     assert judge.values("reason, breach_count, age_days, is_too_old", "gate") == [
         (BLOCKED, 0, None, False),
         ("breach", 3, 4, True),

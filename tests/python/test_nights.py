@@ -89,7 +89,11 @@ def test_a_rerun_adds_no_point_and_what_a_setting_resolved_is_put_down_to_it(run
         ("mended", "resolved", False),
         ("served", "resolved", True),
     ]
-    assert "8 resolved (4 by a change of settings" in summary(runs)
+    ends = [line for line in summary(runs).splitlines() if line.startswith("Resolved: ")]
+    assert [("under served" in line, "a change of settings" in line) for line in sorted(ends)] == [
+        (False, False),
+        (True, True),
+    ]
     runs.run(night, policy={"min_share_change": 0.2})
     lines, _ = trends.series(runs.as_reported(), "main", [])
     assert {len(line) for line in lines} == {2}
@@ -103,7 +107,7 @@ def test_logs_are_as_old_as_their_newest_list_and_a_backfill_as_it_was_then(runs
     runs.run(shown(tilted(8), at=START + timedelta(4)), window=True, policy=policy)
     assert (runs.failure, runs.values("is_too_old", "gate")) == ("breach", [(True,)])
     assert "newest log is 148.0 days old, where max_age_days allows 3" in summary(runs)
-    assert "so main describes 2026-01-05, not today" in cautions(runs.as_reported())[0].text
+    assert "so “main” describes 2026-01-05, not today" in cautions(runs.as_reported())[0].text
     runs.run(shown(tilted(5)), window=START + timedelta(4), policy=policy)
     assert runs.failure is None
     with pytest.raises(
@@ -193,7 +197,7 @@ def test_only_a_repair_that_can_replace_the_last_takes_its_name(runs, tmp_path):
     for night, (user_count, basis) in enumerate([(200, "score"), (200, "rank"), (80, "score")]):
         rows = [{**row, "score": -row["rank"]} for row in shown(tilted(7), users=range(user_count))]
         runs.run(rows, algorithms={"fair": {**fair, "score_basis": basis}}, list_length=4)
-        write_repairs(runs.as_reported(), folder := tmp_path / unmarked(night))
+        write_repairs(runs.as_reported(), folder := tmp_path / str(night))
         written.append(sorted(path.parent == folder for path in folder.rglob("*.json")))
     assert written == [[False, True], [False], [False]]
     assert "its earlier file in repairs/ is kept" in summary(runs)

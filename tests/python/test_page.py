@@ -231,11 +231,11 @@ def test_the_first_printed_sheet_has_no_code_and_says_what_was_judged(pages, kin
     for words in (
         "What was audited:",
         "Groups that were judged:",
-        "Scale:",
         "Relevance:",
         "not a legal test",
     ):
         assert words in text
+    assert "Scale:" in text or not len(pages(kind)[0].marts["reference_points"])
 
 
 def test_the_contents_have_the_trend_and_the_repair(pages, tmp_path):

@@ -37,7 +37,7 @@ def cell(rows, category, group="all"):
 
 def advised(result):
     [(key, value)] = re.findall(
-        r'(\w+)(?:=| to )("[^"]+"|[\d.]+)\.(?!\d)', result.caveats.message[0]
+        r'(\w+)(?:=| to )("[^"]+"|[\d.]+)(?: to audit\(\))?\.(?!\d)', result.caveats.message[0]
     )
     return {key: yaml.safe_load(value)}
 

@@ -62,7 +62,7 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
     assert nights.run_ids() == stopped
     assert (nights.folder / "dbt_packages" / "bias_audit").resolve() == ROOT
     assert json.loads((nights.output / "findings.json").read_bytes())["run_id"] == stopped[-1]
-    assert "That is new or worse since the last run." in summary
+    assert "It is new since the last run." in summary
     assert "A is 80% of what served shows, and 50% of what they chose." in summary
     assert nights.statuses() == {"A": "new", "B": "new"}
 
@@ -72,6 +72,7 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
     )
     story = nights.value("select story_id from stories")
     assert f"(problem {story})" in summary
+    assert nights.value("select distinct story_id from audit_story_history") == story
     assert "Accepted 2 findings" in nights.command("accept", "--story", story, *until)
 
     # Only the copy in marts/ is left of the history.

@@ -10,7 +10,7 @@ import bias_audit
 import duckdb
 import pytest
 from bias_audit import workspace
-from bias_audit.publishing.history import THIS_RUN
+from bias_audit.api.tables import RECORDED_AT_ONCE
 from bias_audit.reports.page.experiment import Experiment
 from bias_audit.settings.algorithms import TYPES
 from bias_audit.settings.rules import rule_of
@@ -223,7 +223,7 @@ def test_an_audit_in_format_2_opens_whole_and_goes_on_with_its_findings_and_chec
     assert (len(opened.audit_runs), len(opened.findings), opened.passed) == (3, 18, False)
     assert unmarked(opened).startswith("Failed: late follows each person's own taste too little.")
     opened.save_report(tmp_path / "report.html")
-    stored = [project.values(f"from {table} order by all") for table in THIS_RUN]
+    stored = [project.values(f"from {table} order by all") for table in RECORDED_AT_ONCE]
 
     release.serve(
         project.folder, {"live": 0.85, "campaign": 0.7, "mended": 0.5, "sale": 0.5, "late": 0.51}
@@ -245,7 +245,8 @@ def test_an_audit_in_format_2_opens_whole_and_goes_on_with_its_findings_and_chec
         ("taste_slope", "persisting", True),
     ]
     earlier = "where run_at < (select max(run_at) from audit_runs) order by all"
-    assert [project.values(f"from {table} {earlier}") for table in THIS_RUN] == stored
+    assert [project.values(f"from {table} {earlier}") for table in RECORDED_AT_ONCE] == stored
+    assert project.value("select count(distinct run_id) from audit_story_history") == 1
 
 
 @each_folder
@@ -276,7 +277,9 @@ def test_an_audit_without_the_later_columns_reads_as_if_it_had_them(tmp_path):
             connection.execute(f"create or replace table {table} as select {columns} from {table}")
     for table in tables:
         now, read = (
-            getattr(result, table).drop(columns=["has_changed", "is_comparable"], errors="ignore")
+            getattr(result, table).drop(
+                columns=["has_changed", "is_comparable", "accepted_excess"], errors="ignore"
+            )
             for result in (today, bias_audit.open(earlier))
         )
         assert_same_rows(now, read, table)

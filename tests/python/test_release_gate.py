@@ -112,7 +112,7 @@ def test_a_majority_can_lose_its_slots_and_so_can_everyone_but_nobody_by_a_repai
 
 def test_a_group_that_loses_its_slots_fails_the_gate_and_is_named(releases):
     assert list(releases["no slots"].gate.reason) == ["breach"]
-    assert "candidate gives no slots to users with team 1, whom live serves." in str(
+    assert "candidate gives no slots to users with team 1, whom live serves." in unmarked(
         releases["no slots"]
     )
     result = releases["short lists"]

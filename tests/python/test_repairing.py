@@ -338,7 +338,7 @@ def test_with_several_systems_each_has_a_verdict_and_one_is_named():
         lists, algorithms={"auto": {**repair, "method": "auto"}, "none": {**repair, "strength": 0}}
     )
     assert said(both, "Each system") == "auto and live pass; next and none fail."
-    assert said(both, "Next").split(". ", 1)[1].startswith("auto passes, and changes")
+    assert "auto passes, and changes" in said(both, "Next")
     assert "strength" not in said(both, "Next")
 
 
@@ -368,7 +368,9 @@ def test_the_command_and_a_project_write_the_file_of_a_repair_that_passes(tmp_pa
     advised = "--repair=repair.json"
     printed = run([*command, advised, "--report=report.html"], tmp_path)
     assert "Passed: served_repaired passes" in printed and "The gender of each user" in printed
-    assert "Users with gender F pay most" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Users with gender “F” pay most" in (tmp_path / "report.html").read_text(
+        encoding="utf-8"
+    )
     by_command = file.read_bytes()
 
     variables = {

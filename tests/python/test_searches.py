@@ -25,7 +25,7 @@ def failing(result):
 
 def advised(result):
     """The arguments that the first split's advice gives."""
-    advice = re.search(r"To audit it, (.*)", unmarked(result))[1]
+    advice = re.search(r"To audit this slice as a group, (.*)", unmarked(result))[1]
     return eval(f"dict({', '.join(re.findall('`(.*?)`', advice))})")
 
 
@@ -49,7 +49,7 @@ def test_a_candidate_that_parts_two_surfaces_does_not_pass_as_the_same(grocer):
 
     result = batch[0, 0.72]
     assert failing(result) == {"hidden_split"}
-    assert "in a part of its lists that no named group covers" in unmarked(result)
+    assert "too much Private label in lists where surface is home" in unmarked(result)
     shares = [
         private_label(result.hidden_splits, s).output_preference_ratio for s in ("home", "email")
     ]
@@ -229,7 +229,11 @@ def test_a_step_has_its_day_its_sizes_and_the_column_that_changed_with_it(grocer
     )
     assert set(result.disparity_changes.first_day) <= {day(7), day(8), day(9)}
 
-    assert "On 2026-03-09, Private label under served went from" in unmarked(result)
+    assert (
+        "has 1 problem. It shows too much Private label to all users, since 2026-03-09."
+        in unmarked(result)
+    )
+    assert re.search(r"On 2026-03-09 it went from \S+ to \S+, when model changed", str(result))
     assert unmarked(result.to_dict())["changes"][0]["first_day"] == "2026-03-09"
     result.save_report(tmp_path / "audit.html")
     [story] = re.findall(r"(?s)<article.*?</article>", (tmp_path / "audit.html").read_text())

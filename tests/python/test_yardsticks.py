@@ -259,7 +259,7 @@ def test_ones_own_is_one_finding_and_its_repair_serves(tmp_path):
     assert (story.category, story.direction) == ("own", "down")
     assert (
         "own-country content is 14% of what served shows, and 39% of what they chose."
-        in story.headline
+        in unmarked(story.headline)
     )
     lost = result.contributing_items.query("category == 'own'").item_id.astype(int)
     assert len(lost) and "US" not in set(ITEMS.country[lost])
@@ -387,7 +387,9 @@ def test_items_newer_than_the_history_are_not_blamed_on_popularity(tmp_path):
         assert ("new_items" in set(result.caveats.caveat)) == is_raised
         assert result.disparity_causes.popularity_part.isna().all() == is_raised
         assert verdicts(result)["tail"] == "amplified"
-        assert ("The system shows more tail" in unmarked(result)) != is_raised
+        assert (
+            "Why: The popularity of the items shown explains it" in unmarked(result)
+        ) != is_raised
     unpopular = drawn(ITEMS.item_id.isin(events.item_id) * 1.0)
     result = audit(unpopular, interactions=events, category_by="popularity")
     assert verdicts(result)["tail"] == "amplified" and "new_items" not in set(result.caveats.caveat)
@@ -450,7 +452,9 @@ def test_users_with_no_history_count_in_a_sample_a_split_and_a_repair():
     )
     assert set(result.bias_disparity.user_count) == {600}
     assert verdicts(result, algorithm="served") == {"French": "calibrated"} and not result.passed
-    assert "With region North, French is 2" in unmarked(result) and "chose" not in unmarked(result)
+    assert "For users with region North, French is 2" in unmarked(
+        result
+    ) and "chose" not in unmarked(result)
 
 
 def test_dates_that_cannot_be_used_and_users_with_nothing_of_their_own_are_reported():

@@ -77,7 +77,7 @@ def _stage(
         known = "(select run_id from next_audit.main.audit_runs)"
         for name in THIS_RUN:
             connection.execute(f"delete from next_audit.main.{name} where run_id not in {known}")
-        for name in sorted(more_history):  # audit_runs comes last.
+        for name in sorted(more_history, key=lambda name: name == "audit_runs"):
             rows = f"select {', '.join(marts[name].columns)} from ({more_history[name]})"
             connection.execute(
                 f"insert into next_audit.main.{name} {rows} where run_id not in {known}"

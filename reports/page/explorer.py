@@ -39,9 +39,12 @@ def packed_cells(audit: Audit) -> tuple[str, int]:
         name: [row[i] for row in rows] for i, name in enumerate(chosen.columns)
     }
 
-    # The download is not rounded, beyond the last digits, which differ between engines.
+    # The download lacks only the last digits, which differ from run to run.
     exact = {
-        name: [None if value is None else round(value, 12) for value in columns[name]]
+        name: [
+            None if value is None else round(value, 6 if name == "size" else 9)
+            for value in columns[name]
+        ]
         for name in ("chosen", "shown", "excess", "low", "high", "size")
     }
     columns["size"] = [round(100 * size) for size in exact["size"]]

@@ -88,7 +88,7 @@ def test_a_bias_appears_is_not_excused_by_short_input_and_is_fixed(nights):
     nights.serve(0.5).refresh()
     assert nights.statuses() == {"A": "resolved", "B": "resolved"}
     assert len(nights.run_ids()) == 4
-    assert "<h3>Trend</h3>" in nights.page
+    assert ">Trend</h3>" in nights.page
 
 
 def test_failures_leave_the_last_good_audit_and_the_next_refresh_succeeds(nights):

@@ -384,7 +384,7 @@ def test_the_command_and_a_project_write_the_file_of_a_repair_that_passes(tmp_pa
     published = build.output / "repairs" / "main.served_repaired.json"
     assert json.loads(published.read_bytes()) == json.loads(by_command)
     summary = (build.output / "summary.md").read_text(encoding="utf-8")
-    assert "served_repaired passes; served fails." in summary
+    assert "“served_repaired” passes; “served” fails." in summary
 
     result = bias_audit.audit(**paths, groups=GROUPS)
     without_beer(model).to_csv(paths["served_lists"], index=False)

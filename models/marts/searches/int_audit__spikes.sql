@@ -36,12 +36,7 @@ periods as (
 
 select
     periods.*,
-    -- Up to this day, a step would only be the spike. One from the day after it stands, unless those days are fair.
-    case
-        when abs(periods.excess_after - periods.excess_before) > settings.tolerance then null
-        when {{ is_fair('periods.excess_after', 'periods') }} then periods.last_day + 1
-        else periods.last_day
-    end as last_false_step,
+    abs(periods.excess_after - periods.excess_before) <= settings.tolerance as is_back,
     periods.p_value * periods.cell_count < 0.05 and {{ is_finding('periods', 'settings') }}
     and (periods.excess_within - periods.excess_before) * sign(periods.excess_within) > settings.tolerance
     and (periods.excess_within - periods.excess_after) * sign(periods.excess_within) > settings.tolerance as is_found

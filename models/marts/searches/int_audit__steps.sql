@@ -14,13 +14,16 @@ days as (
     where kind = 'day'
 ),
 
+-- A spike looks like a step on any day before its end, and like a step back to fair on any day after it.
 scored as (
     select
         stretches.*,
         abs(stretches.excess_after - stretches.excess_before) / sqrt(stretches.step_variance) as z
     from stretches
     left join {{ ref('bias_audit', 'int_audit__spikes') }} as spikes
-        on {{ same(keys, 'stretches', 'spikes') }} and stretches.first_day <= spikes.last_false_step
+        on
+            {{ same(keys, 'stretches', 'spikes') }} and spikes.is_back
+            and (stretches.first_day <= spikes.last_day or {{ is_fair('stretches.excess_after', 'spikes') }})
     where stretches.e_before > 0 and not stretches.is_weekly and not stretches.has_ended and spikes.view_key is null
 ),
 

@@ -16,30 +16,37 @@
 {%- endmacro %}
 
 
-{# The most of a cell's slots that can lie in the slice of `head`. #}
-{% macro largest_overlap(cell, head) -%}
+{# What a cell must carry of itself, and again of the round's head, as `next_NAME`. #}
+{% macro columns_of_a_push() %}
+    {{ return([
+        'group_attribute', 'user_group', 'category', 'is_worse_than_baseline', 'is_accepted', 'slot_share', 'expected_share',
+        'attribute_1', 'label_1', 'attribute_2', 'label_2', 'attribute_3', 'label_3',
+    ]) }}
+{% endmacro %}
+
+
+{# The most of a cell's slots that can lie in the head's slice. #}
+{% macro largest_overlap() -%}
     case
         when
-            ({{ cell }}.group_attribute = {{ head }}.group_attribute and {{ cell }}.user_group != {{ head }}.user_group)
+            (group_attribute = next_group_attribute and user_group != next_user_group)
             {%- for own in [1, 2, 3] %}{% for other in [1, 2, 3] %}
-            or ({{ cell }}.attribute_{{ own }} = {{ head }}.attribute_{{ other }} and {{ cell }}.label_{{ own }} != {{ head }}.label_{{ other }})
+            or (attribute_{{ own }} = next_attribute_{{ other }} and label_{{ own }} != next_label_{{ other }})
             {%- endfor %}{% endfor %}
             then 0
-        when {{ head }}.slot_share < {{ cell }}.slot_share then {{ head }}.slot_share / {{ cell }}.slot_share
+        when next_slot_share < slot_share then next_slot_share / slot_share
         else 1
     end
 {%- endmacro %}
 
 
-{# How far a cell's share moves for each point that the category of `head` gains in the same lists. The gain is made of
-   that category's items, of which some are in the cell's too, and all other items give way in proportion. #}
-{% macro spill(cell, head, shared) -%}
-    {%- set own, other = cell ~ '.expected_share', head ~ '.expected_share' -%}
+{# How far a cell's share moves for each point that the head's category gains in the same lists. The gain is made of
+   that category's items, of which `shared_share` are in the cell's too, and all other items give way in proportion. #}
+{% macro spill() -%}
     case
-        when {{ cell }}.category != {{ head }}.category
-            then (coalesce({{ shared }}.shared_share, 0) - {{ own }}) / greatest(coalesce({{ shared }}.own_share, 1) - {{ other }}, 0.01)
+        when category != next_category then (shared_share - expected_share) / greatest(own_share - next_expected_share, 0.01)
         -- A push may add the same points to every group, or the same proportion.
-        when {{ own }} > {{ other }} and {{ other }} > 0 then {{ own }} / {{ other }}
+        when expected_share > next_expected_share and next_expected_share > 0 then expected_share / next_expected_share
         else 1
     end
 {%- endmacro %}

@@ -1,7 +1,8 @@
 -- Gives each sighting the `head` of its problem. Round by round, the sighting that accounts for most of what is left
 -- becomes a head, and what it would do to every other is taken off them (matching pursuit: Mallat and Zhang, 1993).
 {% set sightings = ref('bias_audit', 'int_audit__sightings') %}
-{% set kept = ['experiment', 'algorithm', 'place_key', 'is_worse_than_baseline', 'weight', 'side', 'size', 'room'] %}
+{% set given = ['experiment', 'algorithm', 'place_key', 'period_share', 'room'] + columns_of_a_push() %}
+{% set shared_items = none if is_empty('int_audit__shared_items') else ref('bias_audit', 'int_audit__shared_items') %}
 {% set surest_change %}
     sign(cells.share_change) * least(abs(cells.share_change), greatest(cells.room, 0)
     + {{ audit_settings().policy.tolerance }} * cells.expected_share * cells.period_share)
@@ -38,7 +39,7 @@ beside_everyone as (
 -- A slice's chi-square is largest where it holds all of a push, and nothing else.
 round_0 as (
     select
-        cells.{{ kept[:4] | join(', cells.') }},
+        cells.{{ given | join(', cells.') }},
         cells.slot_share / greatest(cells.expected_share * (1 - cells.expected_share), 0.005)
         -- A slice must explain the rest: where they get half as much too, the problem is everyone's.
         * case
@@ -58,7 +59,6 @@ round_0 as (
         * case when earlier.is_subject then 2 else 1 end as weight,
         case when cells.direction = 'up' then 1 else -1 end as side,
         abs(cells.share_change) as size,
-        cells.room,
         cells.share_change as residual,
         false as is_head,
         {{ as_float(0) }} as own_effect,
@@ -70,38 +70,48 @@ round_0 as (
 ),
 
 {% for round in range(1, 7) %}
+    heads_{{ round }} as (
+        select
+            *,
+            {% for name in columns_of_a_push() %}
+                first_value({{ name }}) over system_order as next_{{ name }},
+            {% endfor %}
+            first_value(case when is_left then place_key end) over system_order as next_key,
+            first_value(case when is_left then residual else 0 end) over system_order as next_residual
+        from (select *, {{ is_unexplained() }} as is_left from round_{{ round - 1 }}) as marked
+        window system_order as (partition by experiment, algorithm order by {{ strongest_first }})
+    ),
+
     effects_{{ round }} as (
         select
-            state.*,
+            *,
             case
-                when cells.is_worse_than_baseline and not heads.is_worse_than_baseline then 0
-                else coalesce(
-                    state.next_residual * {{ largest_overlap('cells', 'heads') }} * {{ spill('cells', 'heads', 'shared') }},
-                    0
-                )
+                when is_worse_than_baseline and not next_is_worse_than_baseline then 0
+                else coalesce(next_residual * {{ largest_overlap() }} * {{ spill() }}, 0)
             end as whole_effect,
-            cells.period_share,
             -- What an accepted problem has in common with a new one goes to the new one, unless it is accepted too.
-            case when cells.is_accepted = heads.is_accepted then 4 else 1 end as affinity
+            case when is_accepted = next_is_accepted then 4 else 1 end as affinity
         from (
             select
-                *,
-                {% for name, value in {'next_key': 'place_key', 'next_residual': 'residual'}.items() %}
-                    first_value(case when is_left then {{ value }} end)
-                        over (partition by experiment, algorithm order by {{ strongest_first }})
-                        as {{ name }}{{ ',' if not loop.last }}
-                {% endfor %}
-            from (select *, {{ is_unexplained() }} as is_left from round_{{ round - 1 }}) as marked
-        ) as state
-        inner join {{ sightings }} as cells on state.place_key = cells.place_key
-        left join {{ sightings }} as heads on state.next_key = heads.place_key
-        left join {{ ref('bias_audit', 'int_audit__shared_items') }} as shared
-            on {{ same(['experiment', 'category'], 'heads', 'shared') }} and cells.category = shared.other_category
+                heads.*,
+                {{ 'coalesce(shared.shared_share, 0)' if shared_items else 0 }} as shared_share,
+                {{ 'coalesce(shared.own_share, 1)' if shared_items else 1 }} as own_share
+            from heads_{{ round }} as heads
+            {% if shared_items %}
+                left join {{ shared_items }} as shared
+                    on
+                        heads.experiment = shared.experiment and heads.next_category = shared.category
+                        and heads.category = shared.other_category
+            {% endif %}
+        ) as cells
     ),
 
     round_{{ round }} as (
         select
-            {{ kept | join(', ') }},
+            {{ given | join(', ') }},
+            weight,
+            side,
+            size,
             residual - effect as residual,
             is_head or coalesce(place_key = next_key, false) as is_head,
             greatest(own_effect, affinity * effect * side) as own_effect,

@@ -46,3 +46,4 @@ select
     own.shared_amount / own.amount as own_share
 from pairs
 inner join pairs as own on {{ same(['experiment', 'category'], 'pairs', 'own') }} and own.category = own.other_category
+where pairs.category != pairs.other_category

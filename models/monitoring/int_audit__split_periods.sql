@@ -1,5 +1,5 @@
 -- When each hidden split that heads a problem began. The search of days knows only the named groups.
-{% set cell = of_a_group() + ['category'] %}
+{% set is_dated = "is_subject and found_as = 'hidden_split' and share_change is not null" %}
 
 with
 
@@ -9,7 +9,7 @@ splits as (
         members.story_id
     from {{ ref('bias_audit', 'int_audit__story_members') }} as members
     inner join {{ ref('bias_audit', 'int_audit__slices') }} as slices on {{ same_mart_cell('members', 'slices') }}
-    where members.is_subject and members.found_as = 'hidden_split' and members.share_change is not null
+    where {{ 'false' if is_empty('int_audit__story_members', is_dated) else is_dated }}
 ),
 
 slots as (

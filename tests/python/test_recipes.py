@@ -31,7 +31,7 @@ def test_pytest_fails_with_the_summary(tmp_path, boost, printed):
     assert printed in run([BIN / "pytest", "test_gate.py"], tmp_path, int(boost > 1))
 
 
-@pytest.mark.install
+@pytest.mark.peers
 def test_mlflow_keeps_every_number_whatever_the_algorithm_is_called(tmp_path):
     commands = beside(tmp_path / "venv", ROOT, "mlflow")
     write_shop(tmp_path, 3, "../als@v2 (é)")
@@ -48,7 +48,7 @@ def test_mlflow_keeps_every_number_whatever_the_algorithm_is_called(tmp_path):
     assert json.loads(log.splitlines()[-1]) == pytest.approx(expected)
 
 
-@pytest.mark.install
+@pytest.mark.peers
 def test_dagster_runs_the_policy_as_a_check_though_another_is_deselected(tmp_path):
     commands = beside(tmp_path / "venv", ROOT, "dagster-dbt")
     write_project(tmp_path, 3, commands)

@@ -55,6 +55,7 @@ select since.*
 from since
 cross join {{ ref('bias_audit', 'stg_audit__settings') }} as settings
 where
-    since.place = 1 and {{ is_finding('since', 'settings') }}
+    {{ 'true' if audit_settings().has_comparisons else 'false' }}
+    and since.place = 1 and {{ is_finding('since', 'settings') }}
     and abs(since.excess_disparity) - {{ distance_from('since.yardstick', 'since.baseline_excess_disparity') }}
     > greatest(settings.tolerance, since.margin)

@@ -14,7 +14,7 @@ days as (
         sum_be,
         sum_ee
     from {{ ref('bias_audit', 'int_audit__variant_estimates') }}
-    where kind = 'day'
+    where {{ 'false' if is_empty('int_audit__variants', "kind = 'day'") else "kind = 'day'" }}
 ),
 
 periods as (

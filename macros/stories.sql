@@ -1,16 +1,15 @@
 {# The parts of the models that gather findings into problems. docs/method.md has the rules. #}
 
 {# A slice's first three attributes and labels. A label that holds a plus cannot be told apart, and gives none. #}
-{% macro slice_parts(row) -%}
-    {%- set attribute, label = row ~ '.group_attribute', row ~ '.user_group' -%}
+{% macro slice_parts() -%}
     {%- for part in [1, 2, 3] %}
     case
-        when {{ attribute }} = 'all' then null
-        when position('+' in {{ attribute }}) = 0 then {{ attribute if part == 1 else 'null' }}
-        when length({{ attribute }}) - length(replace({{ attribute }}, '+', '')) = length({{ label }}) - length(replace({{ label }}, '+', ''))
-            then nullif(split_part({{ attribute }}, '+', {{ part }}), '')
+        when group_attribute = 'all' then null
+        when position('+' in group_attribute) = 0 then {{ 'group_attribute' if part == 1 else 'null' }}
+        when length(group_attribute) - length(replace(group_attribute, '+', '')) = length(user_group) - length(replace(user_group, '+', ''))
+            then nullif(split_part(group_attribute, '+', {{ part }}), '')
     end as attribute_{{ part }},
-    case when position('+' in {{ attribute }}) = 0 then {{ label }} else split_part({{ label }}, '+', {{ part }}) end
+    case when position('+' in group_attribute) = 0 then user_group else split_part(user_group, '+', {{ part }}) end
         as label_{{ part }}{{ ',' if not loop.last }}
     {%- endfor %}
 {%- endmacro %}

@@ -32,8 +32,8 @@ beside_everyone as (
     from {{ sightings }} as cells
     left join {{ sightings }} as everyone
         on
-            {{ same(['experiment', 'algorithm', 'category', 'direction', 'is_worse_than_baseline'], 'cells', 'everyone') }}
-            and everyone.group_attribute = 'all'
+            {{ same(['experiment', 'algorithm', 'category', 'direction'], 'cells', 'everyone') }}
+            and cells.is_worse_than_baseline = everyone.is_worse_than_baseline and everyone.group_attribute = 'all'
 ),
 
 -- A slice's chi-square is largest where it holds all of a push, and nothing else.
@@ -51,7 +51,8 @@ round_0 as (
         end
         -- Of two sides of one trade, the gain is told, and a known category before (unknown), and one's own.
         * case
-            when cells.category = '(unknown)' or (cells.category = 'other' and experiments.own_column is not null) then 0.5
+            when cells.category = '(unknown)' or (cells.category = 'other' and experiments.own_column is not null)
+                then 0.5
             when cells.direction = 'up' then 1.25
             else 1
         end

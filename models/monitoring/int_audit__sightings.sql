@@ -106,6 +106,7 @@ restated as (
 measured as (
     select
         named.*,
+        {{ place_key('named') }} as place_key,
         coalesce(cells.expected_preference_ratio, slices.expected_preference_ratio) as expected_share,
         coalesce(cells.slot_share, slices.slot_share) as slot_share,
         coalesce(
@@ -162,8 +163,8 @@ merged as (
 
 select
     {{ cell | join(', ') }},
-    {{ place_key('merged') }} as place_key,
-    {{ slice_parts('merged') }},
+    place_key,
+    {{ slice_parts() }},
     found_as,
     is_worse_than_baseline,
     case state_order when 1 then 'open' when 2 then 'pending' else 'resolved' end as state,

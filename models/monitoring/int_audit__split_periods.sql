@@ -34,7 +34,9 @@ slots as (
     inner join {{ ref('bias_audit', 'int_audit__variant_list_users') }} as users
         on {{ same(['view_key', 'history_key', 'user_key'], 'slots', 'users') }} and users.cut_key = 0
     left join {{ ref('bias_audit', 'int_audit__variant_counts') }} as counts
-        on {{ same(['view_key', 'cut_key', 'user_key'], 'users', 'counts') }} and splits.category_key = counts.category_key
+        on
+            {{ same(['view_key', 'cut_key', 'user_key'], 'users', 'counts') }}
+            and splits.category_key = counts.category_key
     where slots.is_audited and slots.served_at is not null
 ),
 
@@ -45,9 +47,20 @@ visits as (
         sum(b) as b,
         sum(e) as e
     from (
-        select story_id, served_on, user_key, 0 as b, amount * expected_share as e from slots
+        select
+            story_id,
+            served_on,
+            user_key,
+            0 as b,
+            amount * expected_share as e
+        from slots
         union all
-        select slots.story_id, slots.served_on, slots.user_key, slots.amount * weights.weight as b, 0 as e
+        select
+            slots.story_id,
+            slots.served_on,
+            slots.user_key,
+            slots.amount * weights.weight as b,
+            0 as e
         from slots
         {{ join_categories('slots') }}
         where slots.category_key = weights.category_key

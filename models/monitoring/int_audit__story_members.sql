@@ -22,7 +22,8 @@ links as (
         {{ count_if('earlier.is_subject and live.place_key = heads.place_key') }} * 1000000
         + {{ count_if('earlier.is_subject') }} * 1000 + count(*) as strength
     from live
-    inner join live as heads on live.head_key = heads.place_key and {{ same(['category', 'direction'], 'live', 'heads') }}
+    inner join live as heads
+        on live.head_key = heads.place_key and {{ same(['category', 'direction'], 'live', 'heads') }}
     inner join earlier on {{ same(['place_key', 'direction'], 'live', 'earlier') }}
     inner join earlier as subjects
         on {{ same(['story_id', 'category', 'direction'], 'earlier', 'subjects') }} and subjects.is_subject
@@ -97,7 +98,9 @@ returned as (
         closed.*,
         coalesce(
             case when inherited.story_id is null then successors.story_id end, earlier.story_id,
-            substring(md5(concat_ws('|', closed.experiment, closed.algorithm, closed.category, closed.direction)), 1, 12)
+            substring(
+                md5(concat_ws('|', closed.experiment, closed.algorithm, closed.category, closed.direction)), 1, 12
+            )
         ) as story_id,
         coalesce(earlier.is_subject, false) as was_subject,
         row_number() over (partition by closed.place_key order by closed.precedence) as place
@@ -112,7 +115,8 @@ returned as (
 
 members as (
     select
-        named.{{ (cell + ['place_key', 'story_id', 'direction', 'state', 'found_as'] + flags + acceptance) | join(', named.') }},
+        named.{{ (cell + ['place_key', 'story_id', 'direction', 'state', 'found_as']) | join(', named.') }},
+        named.{{ (flags + acceptance) | join(', named.') }},
         named.slot_share,
         named.share_change,
         named.period_share,

@@ -1,7 +1,9 @@
 {% set random_names = audit_settings().algorithms.items()
     | selectattr('1.type', '==', 'random') | map('first') | list %}
 {% set figures = ['user_count', 'expected_preference_ratio', 'output_preference_ratio', 'yardstick'] %}
-{% set is_by_group = 'causes.is_group_treated_differently and causes.own_effect / nullif(causes.share_change, 0) > 0.3334' %}
+{% set is_by_group %}
+    causes.is_group_treated_differently and causes.own_effect / nullif(causes.share_change, 0) > 0.3334
+{% endset %}
 
 with
 
@@ -25,8 +27,7 @@ cells as (
     select
         *,
         max(case when group_attribute = 'all' then excess_disparity end)
-            over (partition by experiment, algorithm, category) as excess_of_all,
-        max(user_count) over (partition by experiment, algorithm) as all_user_count
+            over (partition by experiment, algorithm, category) as excess_of_all
     from {{ ref('bias_audit', 'bias_disparity') }}
 ),
 
@@ -91,6 +92,10 @@ unmoved as (
     group by subjects.story_id
 ),
 
+closed as (
+    {{ closed_experiments() }}
+),
+
 described as (
     select
         subjects.*,
@@ -129,15 +134,17 @@ described as (
             * subjects.expected_preference_ratio,
             abs(subjects.share_change), 0
         )) as rounded_impact,
-        {{ headline_of('subjects', audit_settings(), 'subjects.is_of_lists', 'closed.experiment is not null') }} as headline
+        {{ headline_of(
+            'subjects', audit_settings(), 'subjects.is_of_lists', 'closed.experiment is not null'
+        ) }} as headline
     from subjects
     inner join totals on subjects.story_id = totals.story_id
     inner join {{ ref('bias_audit', 'int_audit__story_days') }} as days on subjects.story_id = days.story_id
     left join causes on {{ same_mart_cell('subjects', 'causes') }}
-    left join ({{ closed_experiments() }}) as closed on subjects.experiment = closed.experiment
+    left join closed on subjects.experiment = closed.experiment
     left join unmoved on subjects.story_id = unmoved.story_id
-    left join (select distinct experiment, algorithm, all_user_count as user_count from cells) as sizes
-        on {{ same(['experiment', 'algorithm'], 'subjects', 'sizes') }}
+    left join cells as sizes
+        on {{ same(['experiment', 'algorithm', 'category'], 'subjects', 'sizes') }} and sizes.group_attribute = 'all'
 )
 
 select
@@ -145,7 +152,8 @@ select
     cast(row_number() over (
         order by
             case
-                when described.state_order != 1 then case when described.has_breach then 4 else 4 + described.state_order end
+                when described.state_order != 1
+                    then case when described.has_breach then 4 else 4 + described.state_order end
                 when described.is_all_accepted then 4
                 when described.is_accepted or (experiments.is_compared and not described.is_worse_than_baseline) then 3
                 -- That random lists miss everyone's taste is no news.

@@ -40,7 +40,7 @@ def packed_cells(audit: Audit) -> tuple[str, int]:
     }
 
     # The download lacks only the last digits, which differ from run to run.
-    exact = {
+    exact: dict[str, list[Any]] = {
         name: [
             None if value is None else round(value, 6 if name == "size" else 9)
             for value in columns[name]

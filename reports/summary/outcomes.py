@@ -81,8 +81,8 @@ def without_failure(audit: Audit) -> Reason:
         known = "a known problem" if count == 1 else f"{count:,} known problems"
         gist = "the worst is that " * (count > 1) + Story(audit, audit.open_stories[0]).gist()
         return replace(reason, clause=gist, verdict=f"Passed, with {known}")
-    if reason := _unsettled(audit):
-        return replace(reason, verdict=verdict.replace("Passed", "Passed for now"))
+    if unsettled := _unsettled(audit):
+        return replace(unsettled, verdict=verdict.replace("Passed", "Passed for now"))
     if raised := [row for row in audit.raised_checks() if not audit.is_told_by_a_story(row)]:
         known = verdict.replace("Passed", "Passed, with a known problem")
         return replace(_of_check(audit, raised[0]), verdict=known)

@@ -26,7 +26,7 @@ since as (
     select
         algorithms.experiment,
         algorithms.algorithm,
-        cells.{{ ['group_attribute', 'user_group', 'category', 'yardstick', 'fair_low', 'fair_high'] | join(', cells.') }},
+        cells.{{ (cell[:2] + ['category', 'yardstick', 'fair_low', 'fair_high']) | join(', cells.') }},
         cells.category_user_count,
         cells.expected_preference_ratio,
         (1 + own.excess_after) * cells.expected_preference_ratio as output_preference_ratio,
@@ -45,7 +45,9 @@ since as (
     inner join {{ ref('bias_audit', 'int_audit__experiments') }} as experiments
         on algorithms.experiment = experiments.experiment and experiments.is_compared
     inner join {{ stretches }} as own
-        on algorithms.view_key = own.view_key and {{ same(cell, 'restarts', 'own') }} and restarts.first_day <= own.first_day
+        on
+            algorithms.view_key = own.view_key and {{ same(cell, 'restarts', 'own') }}
+            and restarts.first_day <= own.first_day
     inner join {{ stretches }} as baseline
         on restarts.view_key = baseline.view_key and {{ same(cell + ['first_day'], 'own', 'baseline') }}
     inner join {{ ref('bias_audit', 'int_audit__cells') }} as cells on {{ same(['view_key'] + cell, 'own', 'cells') }}

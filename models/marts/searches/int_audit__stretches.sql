@@ -1,6 +1,7 @@
 -- Each cell's days, parted before each day into an earlier and a later stretch. See docs/method.md.
 {% set cell = 'view_key, group_attribute, user_group, category_key' %}
 {% set by_day = 'partition by %s order by day_number' % cell %}
+{% set days_in_order = 'partition by days.%s order by days.day_number' % cell.replace(', ', ', days.') %}
 
 with
 
@@ -30,7 +31,7 @@ moves as (
         -- The edges of a spike say nothing of how ordinary days differ, and would hide a later step.
         case
             when days.served_on in (spikes.first_day, spikes.last_day + 1) then null
-            else {{ day_jump('days.q', 'days.e', 'partition by days.%s order by days.day_number' % cell.replace(', ', ', days.')) }}
+            else {{ day_jump('days.q', 'days.e', days_in_order) }}
         end as jump,
         days.q - week_before.q as week_move
     from days
@@ -70,8 +71,9 @@ parted as (
         b_after / nullif(e_after, 0) - 1 as excess_after,
         b_before / nullif(e_before, 0) - 1 as excess_before,
         1 / nullif(e_after, 0) + 1 / nullif(e_before, 0) as inverse_size,
-        {{ day_dispersion('', 'all_jump - coalesce(jump, 0)', 'jump_count - case when jump is null then 0 else 1 end') }}
-            as dispersion
+        {{ day_dispersion(
+            '', 'all_jump - coalesce(jump, 0)', 'jump_count - case when jump is null then 0 else 1 end'
+        ) }} as dispersion
     from sums
     where all_e > 0
 )

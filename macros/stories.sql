@@ -78,3 +78,10 @@
     and case when {{ cell }}.found_as = 'hidden_split' then 'all' else {{ cell }}.user_group end = {{ judged }}.user_group
     and {{ cell }}.category = coalesce({{ judged }}.category, {{ cell }}.category)
 {%- endmacro %}
+
+
+{# How much further off a row is than the baseline. To undo the baseline's own excess is no part of a problem. #}
+{% macro beyond_the_baseline(row) -%}
+    {%- set own, baseline = row ~ '.excess_disparity', row ~ '.baseline_excess_disparity' -%}
+    ({{ own }} - case when {{ own }} * {{ baseline }} > 0 then {{ baseline }} else 0 end)
+{%- endmacro %}

@@ -41,7 +41,7 @@ named as (
             worse.{{ cell | join(', worse.') }},
             'regression' as found_as,
             true as is_worse_than_baseline,
-            worse.excess_difference as excess,
+            {{ beyond_the_baseline('worse') }} as excess,
             worse.share_difference as unchosen_share,
             least(abs(worse.ci_low), abs(worse.ci_high)) - {{ tolerance }} as beyond,
             1 as period_share
@@ -71,9 +71,10 @@ named as (
         searches.{{ cell | join(', searches.') }},
         searches.check_name as found_as,
         searches.is_worse_than_baseline,
-        searches.excess_disparity
-        - case when searches.is_worse_than_baseline then coalesce(searches.baseline_excess_disparity, 0) else 0 end
-            as excess,
+        case
+            when searches.is_worse_than_baseline then {{ beyond_the_baseline('searches') }}
+            else searches.excess_disparity
+        end as excess,
         null as unchosen_share,
         least(abs(searches.excess_ci_low), abs(searches.excess_ci_high)) - {{ tolerance }} as beyond,
         searches.period_share
@@ -82,14 +83,14 @@ named as (
 
     union all
     select
-        {{ cell | join(', ') }},
+        overtaken.{{ cell | join(', overtaken.') }},
         'recent_change' as found_as,
         true as is_worse_than_baseline,
-        excess_disparity - baseline_excess_disparity as excess,
+        {{ beyond_the_baseline('overtaken') }} as excess,
         null as unchosen_share,
-        least(abs(excess_ci_low), abs(excess_ci_high)) - {{ tolerance }} as beyond,
-        period_share
-    from {{ ref('bias_audit', 'int_audit__overtaken') }}
+        least(abs(overtaken.excess_ci_low), abs(overtaken.excess_ci_high)) - {{ tolerance }} as beyond,
+        overtaken.period_share
+    from {{ ref('bias_audit', 'int_audit__overtaken') }} as overtaken
 ),
 
 -- A column that changed with a step, as a model's version does, splits the lists only by restating that step.

@@ -314,7 +314,7 @@ def test_what_is_ruled_out_is_told_and_too_little_is_no_verdict(log):
         result, groups = batch[name], batch[name].group_evidence.set_index("user_group")
         assert opening(result).startswith(start) and result.passed == (name == "plan")
         worst = groups.ruled_out.idxmax()
-        assert f"over {groups.ruled_out[worst]:.0%} for {name} {worst}" in opening(result)
+        assert f"under {groups.ruled_out[worst]:.0%} for {name} {worst}" in opening(result)
         assert not groups.is_judged[worst]
         for group, cells in result.bias_disparity.groupby("user_group"):
             cells = cells.assign(reach=np.maximum(-cells.excess_ci_low, cells.excess_ci_high))

@@ -58,7 +58,7 @@ def test_the_result_has_the_verdict_the_tables_and_a_summary(result):
     assert unmarked(result).startswith("Failed: live has 1 problem.")
     assert re.search(
         r"A is 80% of what live shows, and 50% of what they chose.*<img src=\"data:image/svg",
-        result._repr_html_(),
+        unmarked(result._repr_html_()),
         re.DOTALL,
     )
     with pytest.raises(AuditError, match="read-only"):

@@ -107,7 +107,7 @@ def test_the_story_blames_the_surface_and_offers_no_re_ranker_for_it(cut):
     assert not cut.disparity_causes.query("algorithm == 'live'").is_group_treated_differently.any()
     story = leading_stories(cut._audit())[0]
     assert "It depends on the list: these show more Private label" in unmarked(causes.why(story))
-    assert "differs by surface" in advice.next_step(story)
+    assert "from live with Private label" in unmarked(advice.next_step(story))
     assert "too much Private label in lists where surface is home" in unmarked(cut)
     assert cut.stories.user_count.max() <= 600
 

@@ -107,6 +107,7 @@ def test_what_a_push_displaces_belongs_to_it(service):
     Doubter(result).check(text)
 
 
+@pytest.mark.integration
 def test_categories_that_share_items_are_one_problem_and_another_push_is_a_second(service):
     also = service.items.query("category == 'jazz' and item_id % 5 > 0").assign(category="swing")
     service.items = pd.concat([service.items, also])
@@ -137,6 +138,7 @@ def test_categories_that_share_items_are_one_problem_and_another_push_is_a_secon
         ),
     ],
 )
+@pytest.mark.integration
 def test_a_spike_is_told_with_its_own_days_and_never_as_what_is_shown_now(service, fault, start):
     result = audited(service, fault, groups=["plan"])
     [story] = result.stories.itertuples()
@@ -256,6 +258,7 @@ def test_a_brief_has_at_most_120_words_and_no_code(service, name):
     assert name != "served" or all(own in brief for own in ("“jazz”", "“plus”", "Scale:", "Next:"))
 
 
+@pytest.mark.integration
 def test_a_pass_claims_no_acceptance_that_was_not_made():
     service = Service(0, size=2000)
     lists = [

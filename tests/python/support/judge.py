@@ -23,6 +23,8 @@ create table int_audit__algorithms as select 1 as view_key, '' as experiment, ''
 create table int_audit__cell_caveats as
 select 1 as view_key, '' as group_attribute, '' as user_group, '' as category, '' as caveat, true as can_hide limit 0;
 """
+_UNSEARCHED = """int_audit__searches int_audit__slices int_audit__spikes int_audit__overtaken int_audit__shared_items
+hidden_splits disparity_changes"""
 _CELL_NULLS = ("input_preference_ratio", "bias_disparity", "ci_low", "ci_high", "q_value")
 
 
@@ -181,9 +183,7 @@ class Judge:
         measured = [f"from check_audit__{name}" for name in _FROM_CELLS]
         for name in _FROM_CELLS:
             self.warehouse.build(f"check_audit__{name}")
-        for name in ("searches", "slices", "spikes", "overtaken", "shared_items"):
-            self.connection.execute(
-                f"create table int_audit__{name} ({recorded_columns()['int_audit__' + name]})"
-            )
-            self.warehouse.built.add(f"int_audit__{name}")
+        for name in _UNSEARCHED.split():
+            self.connection.execute(f"create table {name} ({recorded_columns()[name]})")
+            self.warehouse.built.add(name)
         self._give("int_audit__checks", " union all ".join([*measured, checks]))

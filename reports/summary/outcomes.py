@@ -8,7 +8,7 @@ from ..text import terms, wording
 from ..text.wording import counted, marked
 from . import advice, causes, cautions, checks, evidence, repairs
 from .lines import Line
-from .stories import Story
+from .stories import Story, regression
 
 NOT_READY, NO_VERDICT = "Not ready to ship", "No verdict"
 
@@ -30,6 +30,10 @@ def failures(audit: Audit) -> Iterator[Reason]:
     if failing:
         is_release = audit.policy["fail_on"] == "regression"
         yield replace(_of_problems(audit, failing), verdict=NOT_READY if is_release else "Failed")
+    elif worse := [row for row in audit.regressions if row["is_breach"]]:
+        # An audit that an earlier release stored has no problem for these.
+        clause = f"{wording.system(audit, worse[0])} is worse than {marked(worse[0]['baseline_algorithm'])}"
+        yield Reason(clause, lambda: [Line(regression(audit, worse[0]))], NOT_READY, worse[0])
     rows: dict[str, Row] = {}
     for row in sorted(
         [*audit.raised_checks(), *audit.checks],

@@ -1,5 +1,6 @@
 """One fault is one problem, and the words that tell it are true of the tables. `-m slow` is the full study."""
 
+import dataclasses
 import re
 
 import bias_audit
@@ -348,3 +349,14 @@ def test_a_push_that_moves_to_another_group_is_another_problem(service):
         lists = service.lists(Fault("jazz", 2.5, {"plan": plan}), days=[day], visits=2)
         runs.record({"audit_experiments": {"main": {"groups": ["plan"]}}}, **service.inputs(lists))
     assert runs.values("user_group, state", "stories") == [("free", "open"), ("plus", "resolved")]
+
+
+@pytest.mark.integration
+def test_a_stored_gate_with_no_problems_still_says_what_is_worse(service):
+    lists = (
+        service.lists(algorithm="live", days=[1]),
+        service.lists(FOR_PLUS, algorithm="cand", days=[1]),
+    )
+    audit = bias_audit.audit(**service.inputs(*lists), groups=["plan"], compare_to="live")._audit()
+    text = formats.plain_text(dataclasses.replace(audit, stories=[]))
+    assert text.startswith("Not ready to ship: “cand” is worse than “live”.\nFor ")

@@ -2,7 +2,7 @@
 
 import yaml
 
-from ..read.data import BOUNDS, FLAGGED, Audit, Row, group_of
+from ..read.data import BOUNDS, FLAGGED, Audit, Row, group_of, system_of
 from ..text import terms, wording
 from ..text.wording import change, marked, share, slope
 from . import repairs, yardsticks
@@ -59,10 +59,19 @@ def _where_to_look(story: Story) -> str:
 def _against_the_baseline(story: Story) -> str:
     audit, row = story.audit, story.row
     baseline = marked(audit.settings["experiments"][row["experiment"]]["compare_to"])
-    step = f"Find what {marked(row['algorithm'])} does differently from {baseline} with {wording.category(audit, row)}."
-    if audit.policy["fail_on"] == "regression" and row["is_breach"]:
-        step += f" If the whole change is meant, {terms.accept_all_of(audit, row['algorithm'])}."
-    return step
+    return f"Find what {marked(row['algorithm'])} does differently from {baseline} with {wording.category(audit, row)}."
+
+
+def acceptance(story: Story) -> str:
+    """For a candidate that fails a gate on regressions."""
+    audit, row = story.audit, story.row
+    if (
+        audit.policy["fail_on"] != "regression"
+        or not row["is_breach"]
+        or audit.repair(*system_of(row))
+    ):
+        return ""
+    return f"If the whole change is meant, {terms.accept_all_of(audit, row['algorithm'])}."
 
 
 def _to_name_the_slice(story: Story) -> str:

@@ -21,7 +21,8 @@ def opening(audit: Audit, names_small_groups: bool = False) -> list[Line]:
     )
     lines, clause = reason.lines(), reason.clause
     step = " ".join(line.text for line in lines if line.label == "Next")
-    lines = [line for line in lines if line.label != "Next"]
+    last = [line for line in lines if line.label == "Or"]
+    lines = [line for line in lines if line.label not in ("Next", "Or")]
     if repair := repairs.alone(audit):
         lines = [*repairs.lines(audit, repair), *lines]
         if audit.is_passed:
@@ -44,6 +45,7 @@ def opening(audit: Audit, names_small_groups: bool = False) -> list[Line]:
         *(scale.excused(audit) if audit.is_passed else []),
         *relevance.lines(audit, reason.about),
         *[Line(step, label="Next")] * bool(step),
+        *last,
     ]
 
 

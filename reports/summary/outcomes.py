@@ -160,9 +160,12 @@ def _of_problems(audit: Audit, failing: list[Row]) -> Reason:
     clause += f". The worst is that {gist}" if count > 1 else f". {wording.capitalised(gist)}"
 
     def lines() -> list[Line]:
-        why = causes.why(story)
-        step = advice.next_step(story)
-        return [story.line(), *[Line(why, label="Why")] * bool(why), Line(step, label="Next")]
+        texts = {
+            "Why": causes.why(story),
+            "Next": advice.next_step(story),
+            "Or": advice.acceptance(story),
+        }
+        return [story.line(), *(Line(text, label=label) for label, text in texts.items() if text)]
 
     return Reason(clause, lines, about=story.row)
 

@@ -53,7 +53,7 @@ class Doubter:
     def check(self, summary):
         for line in re.sub("`.*?`", "SETTING", unmarked(summary)).splitlines():
             line = re.sub(
-                r"^(- )?(Why: |Next: |Scale: |Groups: |Drift: |Limits: |Relevance: |For [\w, ]+: )?| \(\w+: [^)]*\)| \(caveat [^)]*\)",
+                r"^(- )?(Why: |Next: |Or: |Scale: |Groups: |Drift: |Limits: |Relevance: |For [\w, ]+: )?| \(\w+: [^)]*\)| \(caveat [^)]*\)",
                 "",
                 line,
             )

@@ -13,9 +13,14 @@ from .summary import Summary
 
 MOST_WORDS = 120
 _MOST_JUDGED = 12
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z“])")
-_FOR_ENGINEERS = re.compile(rf"{wording.CODE_START}|\b[Tt]he table \w+ (has|says|names)")
-_ASIDE = re.compile(r" ?\((problem \w+|min_share_change|[a-z_]+: [^“”]*?)\)(?=[.\s]|$)")
+_OUTSIDE_A_NAME = "(?![^“]*”)"
+_SENTENCE_END = re.compile(rf"(?<=\.) (?=[A-Z“]){_OUTSIDE_A_NAME}")
+_FOR_ENGINEERS = re.compile(
+    rf"{wording.CODE_START}|\b[Tt]he table \w+ (has|says|names){_OUTSIDE_A_NAME}"
+)
+_ASIDE = re.compile(
+    rf" ?\((problem \w+|min_share_change|[a-z_]+: [^“”]*?)\)(?=[.\s]|$){_OUTSIDE_A_NAME}"
+)
 # What a brief keeps first. The outcome and the line that follows it have no label.
 _BY_NEED = (
     *(

@@ -120,7 +120,7 @@ def _never_shown(audit: Audit) -> Iterator[str]:
         others = distinct(wording.category(audit, row) for row in rows)[1:]
         yield (
             f"Under {wording.system(audit, lead)}, {wording.category(audit, lead)} is never shown to "
-            f"{wording.people(audit, lead).replace('all users', 'anyone')}, where {wording.expected(lead)} of the "
+            f"{wording.people(audit, lead, 'anyone')}, where {wording.expected(lead)} of the "
             f"slots were expected. That is no finding, since it moves under {least} of the slots (min_share_change)."
             + (f" The same goes for {listed(others)}." if others else "")
         )

@@ -9,7 +9,7 @@ from ..text.wording import change, counted
 from . import cautions, checks, coverage, relevance, repairs, scale, verdicts
 from .lines import Line
 from .outcomes import NO_VERDICT, Reason, failures, without_failure
-from .stories import Story, leading_stories
+from .stories import DUE_TO_SETTINGS, Story, leading_stories
 
 _MOST_TOLD = 3
 
@@ -122,8 +122,7 @@ def _ending(story: Story) -> str:
     texts = [
         f"{story.in_short(with_size=False)}.",
         f"It went from {change(was)} to {change(now)}." * (None not in (was, now)),
-        "That comes from a change of settings, and not of the data."
-        * bool(subject.get("is_due_to_settings")),
+        DUE_TO_SETTINGS * bool(subject.get("is_due_to_settings")),
     ]
     return " ".join(filter(None, texts))
 

@@ -11,6 +11,7 @@ from ..text.wording import change, counted, marked, name
 from .lines import Line
 
 MOST_LEADING = 5
+DUE_TO_SETTINGS = "That comes from a change of settings, and not of the data."
 _MOST_CONSIDERED, _MOST_NAMED = 200, 30
 _GROUPS_DRAWN = 5
 
@@ -60,7 +61,7 @@ class Story:
         is_worse = self.row["found_as"] == "regression"
         return self.audit.cell(self.row, "algorithm_comparisons") if is_worse else None
 
-    def what(self, link: str = "for") -> str:
+    def what(self, link: str = "for", names_everyone: bool = True) -> str:
         """Such as: too much “jazz” for users with plan “plus”, since 2026-03-09."""
         row, people = self.row, wording.people(self.audit, self.row)
         amount = "much" if row["direction"] == "up" else "little"
@@ -70,7 +71,8 @@ class Story:
             when = f", on {last}" if first == last else f", from {first} to {last}"
             when = when if first else f", until {last}"
         link = "in" if self.audit.is_of_lists(row) else link
-        return f"too {amount} {wording.category(self.audit, row)} {link} {people}{when}"
+        whom = f" {link} {people}" * (names_everyone or row["group_attribute"] != "all")
+        return f"too {amount} {wording.category(self.audit, row)}{whom}{when}"
 
     def gist(self, system: str = "") -> str:
         """A clause that joins what, who, where and when."""
@@ -86,7 +88,7 @@ class Story:
         if excess is None:
             excess = self.subject and self.subject["excess_disparity"]
         size = "" if excess is None else f" ({change(excess)})"
-        return self.what().replace(" for all users", "") + under + size * with_size
+        return self.what(names_everyone=False) + under + size * with_size
 
     def line(self, label: str = "") -> Line:
         """Its figures."""
@@ -97,9 +99,8 @@ class Story:
     def _size(self) -> str:
         if not self.subject:
             return ""
-        size = wording.size(self.subject)
         is_dated = self.row["excess_within"] is not None
-        return size.replace("That is", "Over the whole log, that is", is_dated)
+        return wording.size(self.subject, "Over the whole log, that" if is_dated else "That")
 
     def _when(self) -> str:
         row = self.row
@@ -143,7 +144,7 @@ class Story:
             return ""
         own = self.subject or {}
         if own.get("is_due_to_settings"):
-            return "That comes from a change of settings, and not of the data."
+            return DUE_TO_SETTINGS
         if not row["new_count"]:
             return "An earlier run found it too."
         earlier = rows_where(audit.marts["audit_story_history"], story_id=row["story_id"])

@@ -128,9 +128,9 @@ def group(row: Row, link: str = " ") -> str:
     return "everyone" if row["group_attribute"] == "all" else " and ".join(parts)
 
 
-def people(audit: Audit, row: Row) -> str:
+def people(audit: Audit, row: Row, everyone: str = "all users") -> str:
     if row["group_attribute"] == "all":
-        return "all users"
+        return everyone
     return (
         f"lists where {group(row, ' is ')}"
         if audit.is_of_lists(row)
@@ -196,16 +196,17 @@ def beside(audit: Audit, row: Row) -> str:
     return f"against a target of {expected(row)}"
 
 
-def size(row: Row) -> str:
+def size(row: Row, subject: str = "That") -> str:
     """How far a cell is off, how sure that is, and how many it rests on."""
     users = counted(row["user_count"], "user")
     if row["excess_disparity"] is None:
-        return f"That rests on {users}."
+        return f"{subject} rests on {users}."
     off = whole_percent(row["excess_disparity"])
     how = f"{abs(off):,}% {'more' if off > 0 else 'less'} than" if off else "as"
     before = row.get("previous_excess_disparity")
+    against = "the target" if row.get("yardstick") in ("target", *BOUNDS) else "expected"
     return (
-        f"That is {how} {'the target' if row.get('yardstick') in ('target', *BOUNDS) else 'expected'} (95% interval "
+        f"{subject} is {how} {against} (95% interval "
         f"{interval(row['excess_ci_low'], row['excess_ci_high'])}), among {users}."
         + ("" if before is None else f" Last time it was {change(before)}.")
     )

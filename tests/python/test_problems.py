@@ -259,6 +259,17 @@ def test_a_brief_has_at_most_120_words_and_no_code(service, name):
     assert name != "served" or all(own in brief for own in ("“jazz”", "“plus”", "Scale:", "Next:"))
 
 
+def test_a_name_that_reads_like_our_own_words_stays_whole(service):
+    name = "St. Louis (live: best) for all users"
+    service.items["category"] = service.items.category.replace("jazz", name)
+    lists = service.lists(Fault("metal", 4), Fault("jazz", 2), days=[1], visits=1)
+    result = bias_audit.audit(**service.inputs(lists.drop(columns="surface")))
+    assert f"Other problems: Too much “{name}” (+" in str(result)
+    lists = service.lists(Fault("jazz", 2), days=[1], visits=1)
+    result = bias_audit.audit(**service.inputs(lists.drop(columns="surface")))
+    assert f"Across all users, “{name}” is " in result.to_brief().replace("\\", "")
+
+
 @pytest.mark.integration
 def test_a_pass_claims_no_acceptance_that_was_not_made():
     service = Service(0, size=2000)

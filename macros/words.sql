@@ -16,9 +16,13 @@
 
 {# Such as: gender “F” and age “young”. `link` is the SQL of what stands between an attribute and its label. #}
 {% macro labels_in_words(cell, settings, link="' '") -%}
-    {%- set named = settings.experiments.values() | sum('groups', []) | map('join', '+') | map('list') | map('select', '==', '+') | map('list') | map('length') -%}
+    {#- The searches try pairs, so one plus sign is always possible. -#}
+    {%- set plus_counts = [1] -%}
+    {%- for attributes in settings.experiments.values() | sum('groups', []) -%}
+        {%- do plus_counts.append((attributes | join('+')).count('+')) -%}
+    {%- endfor -%}
     case
-    {%- for count in ([1] + named | list) | unique if count %}
+    {%- for count in plus_counts | unique if count %}
         {%- set pattern = (['[^+]*'] * (count + 1)) | join('[+]') %}
         when {{ matches(cell ~ '.group_attribute', pattern) }} and {{ matches(cell ~ '.user_group', pattern) }}
             then {% for part in range(1, count + 2) %}

@@ -266,6 +266,9 @@ models:
       - name: excess_outside
         data_type: *float
         description: That on the log's other days.
+      - name: steady_since
+        data_type: date
+        description: The first day after the latest change in its subject's excess, if this log shows one.
       - name: found_as
         data_type: string
         description: How its subject was found; one of disparity, regression, hidden_split, recent_change and spike.

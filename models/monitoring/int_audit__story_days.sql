@@ -79,6 +79,14 @@ turned as (
     end
 ),
 
+latest_changes as (
+    select
+        story_id,
+        max(case when last_day is null then first_day else last_day + 1 end) as steady_since
+    from periods
+    group by story_id
+),
+
 earlier as (
     {{ earlier_members() }}
 )
@@ -88,7 +96,9 @@ select
     coalesce(case when turned.is_towards then turned.first_day end, cast(earlier.first_day as date)) as first_day,
     case when turned.is_towards then turned.last_day else turned.first_day - 1 end as last_day,
     case when turned.is_towards then turned.excess_within else turned.excess_outside end as excess_within,
-    case when turned.is_towards then turned.excess_outside else turned.excess_within end as excess_outside
+    case when turned.is_towards then turned.excess_outside else turned.excess_within end as excess_outside,
+    latest_changes.steady_since
 from subjects
+left join latest_changes on subjects.story_id = latest_changes.story_id
 left join turned on subjects.story_id = turned.story_id and turned.place = 1
 left join earlier on subjects.story_id = earlier.story_id and earlier.is_subject

@@ -108,6 +108,7 @@ described as (
         days.last_day,
         days.excess_within,
         days.excess_outside,
+        days.steady_since,
         case
             when totals.state_order != 1 or subjects.yardstick != 'history' then null
             -- The parts of such a move describe what could be chosen or shown, and not the system.
@@ -179,6 +180,7 @@ select
     described.last_day,
     described.excess_within,
     described.excess_outside,
+    described.steady_since,
     described.found_as,
     described.is_worse_than_baseline,
     described.accepted_reason,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..read.data import CELL, Audit, Row, cell_of, first, impact
-from ..summary import tally, yardsticks
+from ..summary import tally, verdicts, yardsticks
 from ..summary.repairs import cost
 from ..text import wording
 from ..text.tables import MAX_ROWS, table
@@ -47,7 +47,7 @@ def repairs(audit: Audit, experiment: str) -> Iterator[Block]:
     for row in (row for row in audit.repairs if row["experiment"] == experiment):
         yield Block(
             f"The repair {wording.marked(row['algorithm'])}",
-            f"It {'passes' if row['is_passed'] else 'does not pass'}. {cost(audit, row)}",
+            f"It {verdicts.of_system(audit, experiment, row['algorithm'])}. {cost(audit, row)}",
             table(
                 "repairs",
                 audit.rows("repairs", experiment, algorithm=row["algorithm"]),

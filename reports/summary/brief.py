@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
-from ..read.data import Audit, distinct, fetch
+from ..read.data import Audit, distinct, fetch, system_of
 from ..text import wording
 from ..text.wording import counted
-from . import coverage, evidence, repairs
+from . import coverage, evidence, repairs, verdicts
 from .lines import Line
 from .summary import Summary
 
@@ -134,7 +134,7 @@ def _accepted_checks(audit: Audit) -> list[Line]:
 def _repairs(audit: Audit) -> list[Line]:
     return [
         Line(
-            f"{wording.system(audit, row)} {'passes' if row['is_passed'] else 'does not pass'}. "
+            f"{wording.system(audit, row)} {verdicts.of_system(audit, *system_of(row))}. "
             + repairs.cost(audit, row),
             label="Repair",
         )

@@ -46,8 +46,8 @@ def _ruled_out(audit: Audit, rows: list[Row]) -> Iterator[str]:
     if parts := [f"{share(row['ruled_out'])} for {wording.group(row)}" for row in wide]:
         others = ", or less for any other group" * (len(sizes) > len(parts[:_MOST_NAMED]))
         yield (
-            "In the best-measured categories, which fill half of the lists, a bias could go unseen if it is under "
-            f"{wording.joined(parts[:_MOST_NAMED])}{others}. In the rest, a larger one could."
+            "In the categories with the narrowest intervals, which hold half of the slots, a bias could go unseen if "
+            f"it is under {wording.joined(parts[:_MOST_NAMED])}{others}. In the rest, a larger one could."
         )
 
 

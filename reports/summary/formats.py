@@ -107,4 +107,4 @@ def markdown_text(text: str) -> str:
     special = r"[\\`*\[\]<>#|~$&]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=[wW]{3})\.|:(?=//|\w+:)"
     text = re.sub(special, r"\\\g<0>", " ".join(text.split()))
     # An address is linked and a name is called whatever the escapes, so a word joiner parts them.
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", text).replace("@", "@\u2060")
+    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", text).replace("@", "@\u2060")

@@ -1,5 +1,6 @@
 """How to get a repair, what it costs, and what to do with one that passes or fails."""
 
+import json
 from typing import Any
 
 from ...database import rows_where
@@ -54,24 +55,43 @@ def cost(audit: Audit, repair: Row) -> str:
     ]
     worst = max(groups, key=lambda row: round(row[measure], 9), default=None)
     if worst and share(worst[measure]) != share(repair[measure]):
-        what = "of their nDCG" if is_scored else "of their slots"
-        text += f" {wording.capitalised(wording.people(audit, worst))} pay most, with {share(worst[measure])} {what}."
+        who, size = wording.people(audit, worst), share(worst[measure])
+        text += (
+            f" {wording.capitalised(who)} pay most, with {size} of their nDCG."
+            if is_scored
+            else f" It changes most for {who}: {size} of their slots."
+        )
     return text
 
 
 def _needs(audit: Audit, repair: Row) -> str:
     history = " Each list follows its user's history." * bool(repair["pull"])
     if not repair["attributes"]:
-        return f"No attribute of users.{history}"
-    names = repair["attributes"].split(", ")
-    text = f"The {wording.listed(names, len(names))} of each"
-    if set(names) <= audit.list_attributes(repair["experiment"]):
-        return f"{text} list.{history}"
-    options = audit.settings["experiments"][repair["experiment"]]
-    if names == [options.get("own_column")]:
-        return f"{text} user, which tells what is their own.{history}"
-    limit = f" If not, {code('may_use')} limits it." * (audit.caller != "check")
-    return f"{text} user, since it found no safe pass without. Check that you may serve by that.{limit}{history}"
+        return f"No attribute of users, so it need not know anyone's group.{history}"
+    names, of_lists = repair["attributes"].split(", "), audit.list_attributes(repair["experiment"])
+    owners = {
+        "list": [own for own in names if own in of_lists],
+        "user": [own for own in names if own not in of_lists],
+    }
+    parts = (
+        f"the {wording.listed(own, len(own))} of each {owner}"
+        for owner, own in owners.items()
+        if own
+    )
+    text = wording.capitalised(", and ".join(parts))
+    if not owners["user"]:
+        return f"{text}.{history}"
+    if names == [audit.settings["experiments"][repair["experiment"]].get("own_column")]:
+        return f"{text}, which tells what is their own.{history}"
+    limit = (
+        f" If not, pass {code('may_use=' + json.dumps(owners['list'], ensure_ascii=False))} to repair()."
+        if alone(audit)
+        else f" If not, list what it may use under its setting {code('may_use')}."
+    ) * (audit.caller != "check")
+    return (
+        f"{text}. Without that it fails, or passes only narrowly. "
+        f"Check that you may serve by that.{limit}{history}"
+    )
 
 
 def next_step(audit: Audit, row: Row) -> str:
@@ -87,6 +107,8 @@ def next_step(audit: Audit, row: Row) -> str:
         for other, entry in audit.settings["rerankers"].items()
         if entry["base"] == base and (repair := audit.repair(experiment, other))
     ]
+    if since := from_the_last_change(audit, experiment, base):
+        return since
     if repair := next(
         (own for own in tried if own["algorithm"] == algorithm), next(iter(tried), None)
     ):
@@ -100,6 +122,16 @@ def next_step(audit: Audit, row: Row) -> str:
             f"A repair needs more candidates than are shown. {more_candidates(audit, experiment)}"
         )
     return f"To re-rank the candidates of {marked(base)} so that they pass, {_call(audit, experiment, base)}."
+
+
+def from_the_last_change(audit: Audit, experiment: str, base: str) -> str:
+    day = verdicts.last_change(audit, experiment, base)
+    if not (day and _has_candidates(audit, experiment, base)):
+        return ""
+    return (
+        f"A repair must fit {marked(base)} as it is now, so audit only the lists served from {day} on, "
+        "and repair those."
+    )
 
 
 def _has_candidates(audit: Audit, experiment: str, algorithm: str) -> bool:

@@ -6,7 +6,7 @@ from ..text.wording import change, share, slope
 from .lines import Line
 
 _REFERENCES = {
-    "own_choices": "their own latest choices move {}",
+    "own_choices": "their own latest choices move {} from their earlier ones",
     "most_popular": "the most popular items would move {}",
 }
 _NO_DRIFT = {
@@ -121,8 +121,8 @@ def _excused_cells(audit: Audit) -> list[str]:
     others = distinct(wording.category(audit, row) for row in rows)[1:]
     return [
         f"Under {wording.system(audit, lead)}, {wording.category(audit, lead)} is at "
-        f"{change(lead['excess_disparity'])} for {wording.people(audit, lead)}. That is excused, since it is at "
-        f"{change(own['drift'])} in people's own latest choices (95% interval "
+        f"{change(lead['excess_disparity'])} for {wording.people(audit, lead)}. That fails nothing, since "
+        f"people's own latest choices of it are at {change(own['drift'])} against their earlier ones (95% interval "
         f"{wording.interval(own['ci_low'], own['ci_high'])})."
         + (f" Drift also excuses {wording.listed(others)}." if others else "")
     ]

@@ -92,15 +92,14 @@ class Story:
 
     def line(self, label: str = "") -> Line:
         """Its figures."""
-        texts = [self._size(), self._when(), self.standing(), self.id_to_accept()]
-        text = regression(self.audit, self._comparison) if self._comparison else None
-        return Line(text or self.row["headline"], " ".join(filter(None, texts)), label, self.anchor)
-
-    def _size(self) -> str:
-        if not self.subject:
-            return ""
-        is_dated = self.row["excess_within"] is not None
-        return wording.size(self.subject, "Over the whole log, that" if is_dated else "That")
+        size = self.subject and wording.size(self.subject)
+        texts = [size, self._when(), self.standing(), self.id_to_accept()]
+        text = self.row["headline"]
+        if self._comparison:
+            text = regression(self.audit, self._comparison)
+        if self.subject and self.row["excess_within"] is not None:
+            text = f"Over the whole log, {text[0].lower()}{text[1:]}"
+        return Line(text, " ".join(filter(None, texts)), label, self.anchor)
 
     def _when(self) -> str:
         row = self.row

@@ -1,7 +1,9 @@
 """Each system's own verdict, where an audit has several."""
 
+from datetime import date
+
 from ...settings.checks import CHECKS
-from ..read.data import CONFIRMED, Audit, Row, distinct
+from ..read.data import CONFIRMED, Audit, Row, distinct, system_of
 from ..text import wording
 from .lines import Line
 
@@ -55,7 +57,10 @@ def _doubts_of_the_base(audit: Audit, experiment: str, algorithm: str) -> bool:
     if not (entry := audit.settings["rerankers"].get(algorithm)):
         return False
     if audit.repair(experiment, algorithm):
-        return bool(flaw_of_the_log(audit, experiment, entry["base"]))
+        base = entry["base"]
+        return bool(
+            flaw_of_the_log(audit, experiment, base) or last_change(audit, experiment, base)
+        )
     return any(
         row["algorithm"] == entry["base"]
         and (not _is_a_fault(row) or row.get("check_name") in ("hidden_split", "unserved_group"))
@@ -73,6 +78,18 @@ def flaw_of_the_log(audit: Audit, experiment: str, algorithm: str) -> Row | None
     return next(
         (r for r in rows if (r["experiment"], r["algorithm"]) == (experiment, algorithm)), None
     )
+
+
+def last_change(audit: Audit, experiment: str, algorithm: str) -> date | None:
+    """A repair that is fitted across a change suits the average of the days, and not the system as it is now."""
+    days = (
+        row["steady_since"]
+        for row in audit.stories
+        if system_of(row) == (experiment, algorithm)
+        and row["state"] in ("open", "pending")
+        and not (row["is_accepted"] or audit.is_no_regression(row))
+    )
+    return max(filter(None, days), default=None)
 
 
 def lines(audit: Audit) -> list[Line]:

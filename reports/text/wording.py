@@ -196,17 +196,17 @@ def beside(audit: Audit, row: Row) -> str:
     return f"against a target of {expected(row)}"
 
 
-def size(row: Row, subject: str = "That") -> str:
+def size(row: Row) -> str:
     """How far a cell is off, how sure that is, and how many it rests on."""
     users = counted(row["user_count"], "user")
     if row["excess_disparity"] is None:
-        return f"{subject} rests on {users}."
+        return f"That rests on {users}."
     off = whole_percent(row["excess_disparity"])
     how = f"{abs(off):,}% {'more' if off > 0 else 'less'} than" if off else "as"
     before = row.get("previous_excess_disparity")
     against = "the target" if row.get("yardstick") in ("target", *BOUNDS) else "expected"
     return (
-        f"{subject} is {how} {against} (95% interval "
+        f"That is {how} {against} (95% interval "
         f"{interval(row['excess_ci_low'], row['excess_ci_high'])}), among {users}."
         + ("" if before is None else f" Last time it was {change(before)}.")
     )

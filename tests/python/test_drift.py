@@ -84,7 +84,7 @@ def test_lists_that_follow_a_season_pass_and_both_figures_are_told(seasons):
         assert (own.fair_low, own.fair_high) == pytest.approx((-0.1, 1.1 * (1 + drift) - 1))
     opening = " ".join(unmarked(result.to_dict())["opening"])
     assert f"A is at {cell.excess_disparity:+.0%} for all users" in opening
-    assert f"it is at {drift:+.0%} in people's own latest choices" in opening
+    assert f"people's own latest choices of it are at {drift:+.0%}" in opening
     assert "None is clearly treated unlike the others, by plan." in opening
     assert {"scale", "excused", "treated_alike"} <= set(doubted(result))
 

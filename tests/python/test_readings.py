@@ -114,8 +114,11 @@ def test_a_category_that_was_launched_late_is_read_against_the_latest_history(wo
 def test_a_history_that_ends_before_history_after_is_refused(world):
     inputs = frames(world, world.lists(users=range(50)))
     inputs["interactions"]["occurred_at"] = START
-    with pytest.raises(bias_audit.AuditError, match="with a time after 2026-01-01 23:59:59"):
+    with pytest.raises(
+        bias_audit.AuditError, match="with a time after 2026-01-01 23:59:59"
+    ) as refusal:
         bias_audit.audit(**inputs, history_after="2026-01-01")
+    assert len(refusal.traceback) <= 2
 
 
 @pytest.mark.integration

@@ -279,6 +279,47 @@ def test_a_flaw_of_the_log_that_a_repair_would_hide_is_mended_first(flaw):
         result.repair()
 
 
+def on_email_for_women(model, boosts):
+    """A day of lists on two surfaces for each boost."""
+    return pd.concat(
+        model.candidates(boost if surface == "email" else 1, who=WOMEN, depth=30).assign(
+            surface=surface, served_at=START + pd.Timedelta(days=day)
+        )
+        for day, boost in enumerate(boosts)
+        for surface in ("home", "email")
+    )
+
+
+@pytest.mark.parametrize(("boosts", "days"), [((4, 4, 2, 2), [2]), ((2, 2, 2, 2), [])])
+def test_a_problem_is_steady_since_its_last_change_even_if_that_did_not_begin_it(boosts, days):
+    model = Model(size=1000)
+    stories = model.audit(on_email_for_women(model, boosts), groups=["gender", "surface"]).stories
+    assert len(stories) == 1 and stories.first_day.isna().all()
+    assert [(day - START).days for day in stories.steady_since.dropna()] == days
+
+
+def test_no_repair_is_fitted_across_a_change_and_the_days_since_are_repaired(tmp_path):
+    model, day = Model(size=1000), START + pd.Timedelta(days=2)
+    lists, groups = on_email_for_women(model, (1, 1, 3, 3)), ["gender", "surface"]
+    result = model.audit(lists, groups=groups)
+    advice = f"audit only the lists served from {day:%Y-%m-%d} on, and repair those"
+    assert advice in said(result, "Next") and "repair()" not in unmarked(result)
+    with pytest.raises(AuditError, match=advice):
+        result.repair()
+
+    entry = {"served_repaired": {"type": "rerank", "base": "served", "method": "auto"}}
+    both = model.audit(lists, groups=groups, algorithms=entry)
+    assert "passes" not in said(both, "Each system") and advice in said(both, "Next")
+    write_repairs(both._audit(), tmp_path)
+    assert [own.name for own in tmp_path.iterdir()] == ["past"]
+
+    fixed = model.audit(lists[lists.served_at >= day], groups=groups).repair()
+    assert fixed.passed
+    assert said(fixed, "It uses").startswith(
+        "The surface of each list, and the gender of each user."
+    )
+
+
 @pytest.mark.parametrize("policy", [{"fail_on": "none"}, {"fail_on": "new"}, {"confirm_runs": 3}])
 def test_a_policy_that_waits_or_never_fails_passes_no_repair_by_that(policy):
     model = Model()
@@ -368,7 +409,7 @@ def test_the_command_and_a_project_write_the_file_of_a_repair_that_passes(tmp_pa
     advised = "--repair=repair.json"
     printed = run([*command, advised, "--report=report.html"], tmp_path)
     assert "Passed: served_repaired passes" in printed and "The gender of each user" in printed
-    assert "Users with gender “F” pay most" in (tmp_path / "report.html").read_text(
+    assert "It changes most for users with gender “F”" in (tmp_path / "report.html").read_text(
         encoding="utf-8"
     )
     by_command = file.read_bytes()

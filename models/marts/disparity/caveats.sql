@@ -333,7 +333,8 @@ select
             then readings.figures || ' without low ratings. If a low rating is no sign of taste, ' || readings.advice
         when 'recent_history'
             then
-                readings.figures || ' in the latest tenth of the history. If tastes or the catalogue have changed, '
+                readings.figures || ' if only the latest tenth of the history counts as taste. If tastes or the '
+                || 'catalogue have changed, keep the lists of users who chose anything in that time, and '
                 || readings.advice
         when 'repeated_choices'
             then

@@ -82,7 +82,11 @@ def audit(
         algorithms=algorithms,
         seed=seed,
     )
-    return run(arguments)[0]
+    try:
+        return run(arguments)[0]
+    except AuditError as error:
+        # Models build those that they read, so hundreds of lines would stand above the message.
+        raise error.with_traceback(None) from error.__cause__
 
 
 def run(arguments: Arguments) -> tuple[Result, dict[str, Any]]:

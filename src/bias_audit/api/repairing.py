@@ -54,6 +54,8 @@ class Repairer:
             raise AuditError(
                 f"A repair would hide a flaw of the data, so mend that first. {plain(flaw['message'])}"
             )
+        if since := repairs.from_the_last_change(audit, experiment, base):
+            raise AuditError(f"The lists of {base} changed within the log. {since}")
 
         name, step = f"{base}_repaired", _step(self.warehouse)
         if (

@@ -54,6 +54,7 @@ def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dic
         return {
             "format_version": 2,
             **document,
+            "is_passed": verdicts.of_system(audit, experiment, algorithm) == verdicts.PASSES,
             **_of_a_repair(rows, account, options),
             "items": items,
         }
@@ -68,7 +69,7 @@ def repair_document(audit: Audit, algorithm: str, experiment: str | None) -> dic
 
 def _of_a_repair(rows: list[Row], account: Row, options: dict[str, Any]) -> dict[str, Any]:
     return {
-        **{key: account[key] for key in ("is_passed", "is_unchanged", "pull", "ordering_pull")},
+        **{key: account[key] for key in ("is_unchanged", "pull", "ordering_pull")},
         "history_weight": options["history_weight"],
         "own_attribute": options.get("own_column"),
         "mean_taste": {row["category"]: row["mean_taste"] for row in rows},
@@ -108,10 +109,7 @@ def write_repairs(audit: Audit, folder: Path) -> None:
         (folder / "past").mkdir(parents=True, exist_ok=True)
         text = as_text(document)
         paths = [f"past/{name}.{audit.run['run_at']:%Y-%m-%d}.{_digest(text)}.json"]
-        is_auto = audit.settings["rerankers"][algorithm]["method"] == "auto"
-        is_sound = (
-            not is_auto or verdicts.of_system(audit, experiment, algorithm) == verdicts.PASSES
-        )
+        is_sound = document.get("is_passed", True)  # A group's offsets aim at no pass.
         if is_sound and can_replace(document) and not audit.has_doubtful_input(experiment):
             paths.append(f"{name}.json")
         for path in paths:

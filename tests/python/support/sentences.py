@@ -226,7 +226,9 @@ def no_finding(own):
     assert own.passed and own.tables["findings"].empty
 
 
-@reads(r"(?:For|Across) WHO, CATEGORY is SHOWN of what SYSTEM shows, BESIDE\.")
+@reads(
+    r"(?:For|Across|Over the whole log, (?:for|across)) WHO, CATEGORY is SHOWN of what SYSTEM shows, BESIDE\."
+)
 def move(own, who, category, algorithm, **shares):
     keys = {"category": category, "algorithm": algorithm}
     table = "bias_disparity" if len(own.rows("bias_disparity", who, **keys)) else "hidden_splits"
@@ -234,7 +236,7 @@ def move(own, who, category, algorithm, **shares):
     assert_shares(own.cell, **shares)
 
 
-_WORSE = r"For WHO, CATEGORY is (?P<before>[\d.]+%) of what live shows, SHOWN of what SYSTEM shows, BESIDE\."
+_WORSE = r"(?:For|Over the whole log, for) WHO, CATEGORY is (?P<before>[\d.]+%) of what live shows, SHOWN of what SYSTEM shows, BESIDE\."
 
 
 @reads(_WORSE)
@@ -247,7 +249,7 @@ def worse_than_the_baseline(own, before, **parts):
 
 
 @reads(
-    r"(?:That|Over the whole log, that) is (?P<size>CHANGE) (?P<side>more|less) than (?:expected|the target) \(95% interval (?P<low>CHANGE) to (?P<high>CHANGE)\), among (?P<users>[\d,]+) users\."
+    r"That is (?P<size>CHANGE) (?P<side>more|less) than (?:expected|the target) \(95% interval (?P<low>CHANGE) to (?P<high>CHANGE)\), among (?P<users>[\d,]+) users\."
 )
 def size(own, size, side, low, high, users):
     assert_rounds_to(size, own.cell["excess_disparity"] * (1 if side == "more" else -1))
@@ -393,7 +395,7 @@ def least_moved(own, shown):
 
 
 @reads(
-    r"(?:Under SYSTEM, )?SHOWN of the slots \(places in the lists\) move away from what people chose; (?:their own latest choices move (?P<own_choices>\S+), and )?the most popular items would move (?P<most_popular>\S+)\."
+    r"(?:Under SYSTEM, )?SHOWN of the slots \(places in the lists\) move away from what people chose; (?:their own latest choices move (?P<own_choices>\S+) from their earlier ones, and )?the most popular items would move (?P<most_popular>\S+)\."
 )
 def scale(own, shown, algorithm=None, **references):
     [algorithm] = [algorithm] if algorithm else set(own.tables["taste_fit"].algorithm)
@@ -424,7 +426,7 @@ def at(own, who, excess, **keys):
 
 
 @reads(
-    r"That is excused, since it is at (?P<drift>CHANGE) in people's own latest choices \(95% interval (?P<ci_low>CHANGE) to (?P<ci_high>CHANGE)\)\."
+    r"That fails nothing, since people's own latest choices of it are at (?P<drift>CHANGE) against their earlier ones \(95% interval (?P<ci_low>CHANGE) to (?P<ci_high>CHANGE)\)\."
 )
 def excused(own, **texts):
     assert own.cell["is_excused_by_drift"] or own.cell["verdict"] == "within_drift"
@@ -447,7 +449,7 @@ def no_relevance(own):
 
 
 @reads(
-    r"In the best-measured .* if it is under (?P<parts>.*?)(?P<rest>, or less for any other group)?\."
+    r"In the categories with the narrowest .* if it is under (?P<parts>.*?)(?P<rest>, or less for any other group)?\."
 )
 def ruled_out(own, parts, rest=None):
     sizes = (

@@ -40,10 +40,13 @@
 
 
 {# How far a cell's share moves for each point that the head's category gains in the same lists. The gain is made of
-   that category's items, of which `shared_share` are in the cell's too, and all other items give way in proportion. #}
+   that category's items, of which `shared_share` are in the cell's too, and all other items give way in proportion.
+   Unless all of them are, the gain may be made of the others alone, which is what a cell on the other side is held against. #}
 {% macro spill() -%}
     case
-        when category != next_category then (shared_share - expected_share) / greatest(own_share - next_expected_share, 0.01)
+        when category != next_category
+            then (case when side * next_residual < 0 and shared_share < 0.999 * own_share then 0 else shared_share end - expected_share)
+                / greatest(own_share - next_expected_share, 0.01)
         -- A push may add the same points to every group, or the same proportion.
         when expected_share > next_expected_share and next_expected_share > 0 then expected_share / next_expected_share
         else 1

@@ -75,7 +75,8 @@ def test_one_sentence_joins_who_where_and_when_and_its_acceptance_works(service,
     assert (slice_of(story), story.first_day) == (fault.where, date(9))
     # Odds of 0.14 / 0.86, times 2.5, are a share of 0.29.
     assert (story.excess_within, story.excess_outside) == pytest.approx((1.03, 0), abs=0.1)
-    assert story.headline in text and "served from 2026-03-01 to 2026-03-14" in text
+    assert f"\nOver the whole log, f{story.headline[1:]}" in text
+    assert "served from 2026-03-01 to 2026-03-14" in text
     assert not re.search(
         r"\nAlso|also fails|treated unlike|\d+ open|email\+plus|2027", text.split("Next:")[0]
     )
@@ -257,6 +258,25 @@ def test_a_brief_has_at_most_120_words_and_no_code(service, name):
     assert brief.startswith("**Audited: “") and len(brief.split()) <= 120
     assert not re.search(r"`|(?<!\\)<|@all|table|_", brief)
     assert name != "served" or all(own in brief for own in ("“jazz”", "“plus”", "Scale:", "Next:"))
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("faults", [[], [Fault("metal", 0.1)]])
+def test_a_push_of_items_with_one_label_displaces_the_categories_that_others_share(service, faults):
+    jazz = service.items.query("category == 'jazz'")
+    both = jazz[:120].assign(category="rock"), jazz[:120].assign(category="metal")
+    service.items = pd.concat([service.items, *both])
+    lists = service.lists(*faults, days=[1], visits=1).drop(columns="surface")
+    is_pushed = (lists["rank"] > 7) & lists.user_id.isin(
+        service.users.query("plan == 'plus'").user_id
+    )
+    lists.loc[is_pushed, "item_id"] = jazz.item_id.max() - lists["rank"]
+    lists = lists.drop_duplicates(["user_id", "served_at", "item_id"])
+    stories = bias_audit.audit(**service.inputs(lists), groups=["plan"]).stories
+    assert set(zip(stories.category, stories.user_group, strict=True)) == {
+        ("jazz", "plus"),
+        *((fault.genre, "all") for fault in faults),
+    }
 
 
 def test_a_name_that_reads_like_our_own_words_stays_whole(service):

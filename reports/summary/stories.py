@@ -92,7 +92,7 @@ class Story:
 
     def line(self, label: str = "") -> Line:
         """Its figures."""
-        size = self.subject and wording.size(self.subject)
+        size = wording.size(self.subject) if self.subject else ""
         texts = [size, self._when(), self.standing(), self.id_to_accept()]
         text = self.row["headline"]
         if self._comparison:

@@ -1,6 +1,5 @@
 """How to get a repair, what it costs, and what to do with one that passes or fails."""
 
-import json
 from typing import Any
 
 from ...database import rows_where
@@ -84,7 +83,7 @@ def _needs(audit: Audit, repair: Row) -> str:
     if names == [audit.settings["experiments"][repair["experiment"]].get("own_column")]:
         return f"{text}, which tells what is their own.{history}"
     limit = (
-        f" If not, pass {code('may_use=' + json.dumps(owners['list'], ensure_ascii=False))} to repair()."
+        f" If not, {terms.passing({'may_use': owners['list']}, 'repair')}."
         if alone(audit)
         else f" If not, list what it may use under its setting {code('may_use')}."
     ) * (audit.caller != "check")
@@ -102,13 +101,13 @@ def next_step(audit: Audit, row: Row) -> str:
     ):
         return ""  # A repair aims at a pass, and this is not in its way.
     base = audit.settings["rerankers"].get(algorithm, {}).get("base", algorithm)
+    if since := from_the_last_change(audit, experiment, base):
+        return since
     tried = [
         repair
         for other, entry in audit.settings["rerankers"].items()
         if entry["base"] == base and (repair := audit.repair(experiment, other))
     ]
-    if since := from_the_last_change(audit, experiment, base):
-        return since
     if repair := next(
         (own for own in tried if own["algorithm"] == algorithm), next(iter(tried), None)
     ):

@@ -18,8 +18,7 @@ def setting(audit: Audit, section: str, values: dict[str, Any], experiment: str 
         named = (
             values if section == "experiments" else {section.replace("inputs", "options"): values}
         )
-        arguments = ", ".join(f"{key}={_python(value)}" for key, value in named.items())
-        return f"pass {code(arguments)} to audit()"
+        return passing(named, "audit")
     if audit.caller == "check":
         named = {section: values} if section == "algorithms" else values
         prefix = "policy." * (section == "policy")
@@ -38,6 +37,11 @@ def flags(values: dict[str, str]) -> str:
 
 def _as_flags(values: dict[str, str]) -> str:
     return " ".join(f"--{key.replace('_', '-')}={shlex.quote(own)}" for key, own in values.items())
+
+
+def passing(keywords: dict[str, Any], function: str) -> str:
+    arguments = ", ".join(f"{key}={_python(value)}" for key, value in keywords.items())
+    return f"pass {code(arguments)} to {function}()"
 
 
 def method_call(method: str, arguments: list[str], keywords: dict[str, str]) -> str:

@@ -7,18 +7,12 @@ with
 
 moves as (
     select
-        {{ cell | join(', ') }},
-        served_on,
+        *,
         lag(served_on) over ({{ by_day }}) as day_before,
-        {{ day_jump('sum_b / nullif(sum_e, 0)', 'sum_e', by_day) }} as jump,
         {%- for name in ['b', 'e'] %}
-        sum(sum_{{ name }}) over ({{ by_day }} rows between unbounded preceding and 1 preceding) as {{ name }}_before,
+        sum(sum_{{ name }}) over ({{ by_day }} rows between unbounded preceding and 1 preceding) as {{ name }}_before{{ ',' if not loop.last }}
         {%- endfor %}
-        {%- for name in ['b', 'e', 'bb', 'be', 'ee'] %}
-        sum(sum_{{ name }}) over ({{ whole }}) as all_{{ name }},
-        {%- endfor %}
-        count(*) over ({{ whole }}) as day_count
-    from {{ days }}
+    from ({{ with_jumps(days, cell) }}) as jumps
 ),
 
 -- In a long log, a period is taken to start and end at one of the twenty largest jumps.
@@ -26,8 +20,8 @@ edges as (
     select * from (
         select
             *,
-            sum(jump) over ({{ whole }}) as all_jump,
-            count(*) over ({{ whole }}) as jump_count,
+            sum(usual_jump) over ({{ whole }}) as all_jump,
+            count(usual_jump) over ({{ whole }}) as jump_count,
             row_number() over ({{ whole }} order by floor(1e6 * jump + 0.5) desc, served_on) as place
         from moves
         where jump is not null
@@ -44,11 +38,7 @@ spans as (
         case when ends.served_on > starts.served_on then ends.{{ name }}_before else starts.all_{{ name }} end
         - starts.{{ name }}_before as {{ name }}_within,
         {%- endfor %}
-        {{ day_dispersion(
-            'starts.',
-            'starts.all_jump - starts.jump - case when ends.served_on > starts.served_on then ends.jump else 0 end',
-            'starts.jump_count - case when ends.served_on > starts.served_on then 2 else 1 end'
-        ) }} as dispersion
+        {{ day_dispersion('starts.', ['starts.usual_jump', 'case when ends.served_on > starts.served_on then ends.usual_jump end']) }} as dispersion
     from edges as starts
     inner join edges as ends on {{ same(cell, 'starts', 'ends') }} and starts.served_on <= ends.served_on
 ),
@@ -89,19 +79,68 @@ from ({{ with_normal_p_values('(select * from best where place = 1)') }}) as tes
 {%- endmacro %}
 
 
-{# Scaled so that on any day, it is about the variance of R / E times its expected count. #}
-{% macro day_jump(quotient, expected, by_day) -%}
-    power({{ quotient }} - lag({{ quotient }}) over ({{ by_day }}), 2)
-    / (1 / nullif({{ expected }}, 0) + 1 / nullif(lag({{ expected }}) over ({{ by_day }}), 0))
+{# Each of `days`, with its cell's totals and its `jump` from the day before. A jump is scaled so that on any day, it is
+   about the variance of R / E times its expected count. `usual_jump` is null at the edge of an event, which says nothing
+   of how ordinary days differ, and would hide every other event. #}
+{% macro with_jumps(days, cell) -%}
+    {%- set whole = 'partition by ' ~ cell | join(', ') -%}
+    {%- set by_day = whole ~ ' order by served_on' -%}
+    {%- set by_weekday = whole ~ ', mod(day_number, 7)' -%}
+    {%- set smaller = whole ~ ' order by jump rows between unbounded preceding and 1 preceding' -%}
+    {%- set quotient = 'sum_b / nullif(sum_e, 0)' -%}
+    select
+        *,
+        -- What happens on the same day of most weeks is ordinary.
+        case
+            when not coalesce(is_far, false) then jump
+            when {{ count_if('is_far') }} over ({{ by_weekday }}) > greatest(count(jump) over ({{ by_weekday }}) / 2.0, 1) then jump
+        end as usual_jump
+    from (
+        select
+            *,
+            -- Five standard errors beyond all the smaller jumps, which must be most of them.
+            jump >= min(case
+                when 2 * smaller_count > known_count and jump > 25 * greatest({{ user_dispersion('') }}, smaller_mean) then jump
+            end) over ({{ whole }}) as is_far
+        from (
+            select
+                *,
+                avg(jump) over ({{ smaller }}) as smaller_mean,
+                count(jump) over ({{ smaller }}) as smaller_count,
+                count(jump) over ({{ whole }}) as known_count
+            from (
+                select
+                    *,
+                    cast(round((
+                        {{ engine().seconds_between % ('cast(served_on as timestamp)', "cast('1970-01-01' as timestamp)") }}
+                    ) / 86400) as integer) as day_number,
+                    power({{ quotient }} - lag({{ quotient }}) over ({{ by_day }}), 2)
+                    / (1 / nullif(sum_e, 0) + 1 / nullif(lag(sum_e) over ({{ by_day }}), 0)) as jump,
+                    {%- for name in ['b', 'e', 'bb', 'be', 'ee'] %}
+                    sum(sum_{{ name }}) over ({{ whole }}) as all_{{ name }},
+                    {%- endfor %}
+                    count(*) over ({{ whole }}) as day_count
+                from {{ days }}
+            ) as numbered
+        ) as ordered
+    ) as compared
 {%- endmacro %}
 
 
-{# Days differ by chance, and often by more. This is the larger of what users and the jumps of the other days show. #}
-{% macro day_dispersion(row, jumps, jump_count) -%}
-    {%- set quotient = '(%sall_b / %sall_e)' % (row, row) -%}
-    greatest(
-        ({{ row }}all_bb - 2 * {{ quotient }} * {{ row }}all_be + power({{ quotient }}, 2) * {{ row }}all_ee) / {{ row }}all_e,
-        coalesce({{ ratio(jumps, jump_count) }}, 0),
-        1e-12
-    )
+{% macro user_dispersion(row) -%}
+    {%- set quotient = '(%sall_b / nullif(%sall_e, 0))' % (row, row) -%}
+    ({{ row }}all_bb - 2 * {{ quotient }} * {{ row }}all_be + power({{ quotient }}, 2) * {{ row }}all_ee) / nullif({{ row }}all_e, 0)
+{%- endmacro %}
+
+
+{# Days differ by chance, and often by more. This is the larger of what users and the usual jumps show, less the jumps
+   that are being `tested`. #}
+{% macro day_dispersion(row, tested) -%}
+    {%- set total = [row ~ 'all_jump'] -%}
+    {%- set count = [row ~ 'jump_count'] -%}
+    {%- for jump in tested -%}
+        {%- do total.append('coalesce(%s, 0)' % jump) -%}
+        {%- do count.append('case when %s is null then 0 else 1 end' % jump) -%}
+    {%- endfor -%}
+    greatest({{ user_dispersion(row) }}, coalesce({{ ratio(total | join(' - '), count | join(' - ')) }}, 0), 1e-12)
 {%- endmacro %}

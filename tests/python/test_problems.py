@@ -150,11 +150,57 @@ def test_a_spike_is_told_with_its_own_days_and_never_as_what_is_shown_now(servic
 
 
 @pytest.mark.integration
-@pytest.mark.parametrize("earlier", [Fault("jazz", 2.2, {}, 3, 4), Fault("jazz", 1.6, {}, 1, 1)])
-def test_neither_a_spike_nor_a_dip_hides_a_later_push(service, earlier):
-    result = audited(service, earlier, Fault("jazz", 1.6, {}, 14), groups=[])
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        [(2.2, 3, 4)],
+        [(1.6, 1, 1)],
+        [(2, 3, 3), (0.2, 8, 8)],
+        [(1.6, 3, 3), (1.6, 8, 8)],
+    ],
+)
+def test_neither_spikes_nor_dips_hide_a_later_push(service, earlier):
+    faults = [Fault("jazz", factor, {}, *days) for factor, *days in earlier]
+    result = audited(service, *faults, Fault("jazz", 1.6, {}, 14), groups=[])
     assert not result.passed and "showed" not in str(result)
     assert list(result.disparity_changes.query("category == 'jazz'").first_day) == [date(14)]
+
+
+@pytest.mark.integration
+def test_two_spikes_that_have_ended_are_not_what_is_shown_now(service):
+    result = audited(service, Fault("jazz", 3, {}, 3, 4), Fault("jazz", 3, {}, 9, 10), groups=[])
+    [story] = result.stories.itertuples()
+    assert (story.last_day, story.steady_since) == (date(10), date(11))
+    assert str(result).startswith("Failed: “served” has 1 problem. It showed too much “jazz”")
+
+
+@pytest.mark.integration
+def test_no_problem_is_dated_from_the_fair_day_before_a_spike(service):
+    faults = (
+        Fault("jazz", 3.5, {}, 7, 7),
+        Fault("jazz", 2.5, {}, 10, 10),
+        Fault("jazz", 1.6, {}, 14),
+    )
+    result = audited(service, *faults, groups=[])
+    assert not result.passed and not (result.stories.first_day < date(7)).any()
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize(("earlier", "passes"), [([23], False), ([2, 9, 16, 23], True)])
+def test_only_what_happens_every_week_excuses_the_last_day(service, earlier, passes):
+    faults = [Fault("jazz", 1.6, {}, day, day) for day in (*earlier, 30)]
+    lists = service.lists(*faults, days=range(1, 31), visits=8)
+    assert bias_audit.audit(**service.inputs(lists)).passed == passes
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("last", [11, 14])
+def test_a_push_on_every_weekend_has_neither_begun_nor_ended(service, last):
+    faults = Fault("jazz", 3, {}, 3, 4), Fault("jazz", 3, {}, 10, 11)
+    lists = service.lists(*faults, days=range(1, last + 1))
+    result = bias_audit.audit(**service.inputs(lists))
+    assert "It shows too much “jazz” to all users.\n" in str(result)
+    assert result.stories.steady_since.isna().all()
 
 
 @pytest.mark.integration

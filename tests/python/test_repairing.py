@@ -320,6 +320,19 @@ def test_no_repair_is_fitted_across_a_change_and_the_days_since_are_repaired(tmp
     )
 
 
+def test_no_repair_is_fitted_to_the_average_of_two_spikes():
+    """It would pass, with a quarter too little Beer on the ten fair days."""
+    model = Model(size=1000)
+    lists = pd.concat(
+        model.candidates(4 if day in (2, 3, 8, 9) else 1, depth=20).assign(
+            served_at=START + pd.Timedelta(days=day)
+        )
+        for day in range(14)
+    )
+    with pytest.raises(AuditError, match="served from 2026-03-11 on"):
+        model.audit(lists).repair()
+
+
 @pytest.mark.parametrize("policy", [{"fail_on": "none"}, {"fail_on": "new"}, {"confirm_runs": 3}])
 def test_a_policy_that_waits_or_never_fails_passes_no_repair_by_that(policy):
     model = Model()

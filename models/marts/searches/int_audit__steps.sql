@@ -24,16 +24,20 @@ scored as (
         on
             {{ same(keys, 'stretches', 'spikes') }} and spikes.is_back
             and (stretches.first_day <= spikes.last_day or {{ is_fair('stretches.excess_after', 'spikes') }})
-    where stretches.e_before > 0 and not stretches.is_weekly and not stretches.has_ended and spikes.view_key is null
+    where
+        stretches.e_before > 0 and stretches.has_begun and not stretches.has_ended and not stretches.is_weekly
+        and spikes.view_key is null
 ),
 
 plain as (
     select
         screened.*,
-        first_value(screened.excess_after) over (
-            partition by screened.{{ keys | join(', screened.') }}
-            order by screened.explained desc, screened.first_day asc
-        ) as best_excess_after,
+        {% for name in ['first_day', 'excess_after'] %}
+            first_value(screened.{{ name }}) over (
+                partition by screened.{{ keys | join(', screened.') }}
+                order by screened.explained desc, screened.first_day asc
+            ) as best_{{ name }},
+        {% endfor %}
         settings.tolerance
     from ({{ with_normal_p_values('scored') }}) as screened
     inner join {{ ref('bias_audit', 'int_audit__estimates') }} as pooled
@@ -57,7 +61,7 @@ chosen as (
             row_number() over (
                 partition by {{ cell }}
                 order by
-                    abs(excess_after) - 1.9599640 * sqrt(after_variance)
+                    first_day > best_first_day and abs(excess_after) - 1.9599640 * sqrt(after_variance)
                     > tolerance + greatest(sign(excess_after) * best_excess_after, 0) desc,
                     explained desc, first_day asc
             ) as place

@@ -1,67 +1,70 @@
 -- Each cell's days, parted before each day into an earlier and a later stretch. See docs/method.md.
 {% set cell = 'view_key, group_attribute, user_group, category_key' %}
 {% set by_day = 'partition by %s order by day_number' % cell %}
-{% set days_in_order = 'partition by days.%s order by days.day_number' % cell.replace(', ', ', days.') %}
+{% set earlier_weeks %}
+    partition by days.{{ cell.replace(', ', ', days.') }}, mod(days.day_number, 7)
+    order by days.day_number rows between unbounded preceding and 1 preceding
+{% endset %}
 
 with
 
-days as (
+day_sums as (
     select
-        cells.parent_key as view_key,
-        cells.group_attribute,
-        cells.user_group,
-        cells.category_key,
-        cells.served_on,
-        cast(round((
-            {{ engine().seconds_between % ('cast(cells.served_on as timestamp)', "cast('2000-01-01' as timestamp)") }}
-        ) / 86400) as integer) as day_number,
-        cells.excess_quotient as q,
-        cells.sum_b as b,
-        cells.sum_e as e,
-        cells.sum_bb as bb,
-        cells.sum_be as be,
-        cells.sum_ee as ee
-    from {{ ref('bias_audit', 'int_audit__variant_estimates') }} as cells
-    where cells.kind = 'day'
+        parent_key as view_key,
+        group_attribute,
+        user_group,
+        category_key,
+        served_on,
+        excess_quotient as q,
+        sum_b,
+        sum_e,
+        sum_bb,
+        sum_be,
+        sum_ee
+    from {{ ref('bias_audit', 'int_audit__variant_estimates') }}
+    where kind = 'day'
+),
+
+days as (
+    {{ with_jumps('day_sums', cell.split(', ')) }}
 ),
 
 moves as (
     select
         days.*,
-        -- The edges of a spike say nothing of how ordinary days differ, and would hide a later step.
-        case
-            when days.served_on in (spikes.first_day, spikes.last_day + 1) then null
-            else {{ day_jump('days.q', 'days.e', days_in_order) }}
-        end as jump,
-        days.q - week_before.q as week_move
+        -- In a short log, the edges of a spike can be most of the jumps.
+        case when days.served_on in (spikes.first_day, spikes.last_day + 1) then null else days.usual_jump end
+            as own_jump,
+        days.q - avg(days.q) over ({{ earlier_weeks }}) as week_move
     from days
     left join {{ ref('bias_audit', 'int_audit__spikes') }} as spikes
         on {{ same(cell.split(', '), 'days', 'spikes') }} and spikes.is_found
-    left join days as week_before
-        on {{ same(cell.split(', '), 'days', 'week_before') }} and days.day_number - 7 = week_before.day_number
 ),
 
 sums as (
     select
         {{ cell }},
         served_on as first_day,
-        jump,
+        q - 1 as first_excess,
+        own_jump,
+        day_count,
+        {% for name in ['b', 'e', 'bb', 'be', 'ee'] %}
+            all_{{ name }},
+        {% endfor %}
         {% for name in ['b', 'e'] %}
-            sum({{ name }}) over ({{ by_day }} desc) as {{ name }}_after,
-            sum({{ name }}) over ({{ by_day }} rows between unbounded preceding and 1 preceding) as {{ name }}_before,
+            sum(sum_{{ name }}) over ({{ by_day }} desc) as {{ name }}_after,
+            sum(sum_{{ name }}) over ({{ by_day }} rows between unbounded preceding and 1 preceding)
+                as {{ name }}_before,
         {% endfor %}
-        {% for name in ['b', 'e', 'bb', 'be', 'ee', 'jump'] %}
-            sum({{ name }}) over (partition by {{ cell }}) as all_{{ name }},
-        {% endfor %}
-        count(jump) over (partition by {{ cell }}) as jump_count,
-        count(*) over (partition by {{ cell }}) as day_count,
+        sum(own_jump) over (partition by {{ cell }}) as all_jump,
+        count(own_jump) over (partition by {{ cell }}) as jump_count,
         least(
             day_number - min(day_number) over (partition by {{ cell }}),
             max(day_number) over (partition by {{ cell }}) - day_number + 1
         ) as shorter_length,
-        sum(e * week_move) over ({{ by_day }} range between current row and 6 following)
-        / sum(case when week_move is not null then e end) over ({{ by_day }} range between current row and 6 following)
-            as week_move
+        sum(sum_e * week_move) over ({{ by_day }} range between current row and 6 following)
+        / sum(case when week_move is not null then sum_e end)
+            over ({{ by_day }} range between current row and 6 following) as week_move
     from moves
 ),
 
@@ -71,9 +74,7 @@ parted as (
         b_after / nullif(e_after, 0) - 1 as excess_after,
         b_before / nullif(e_before, 0) - 1 as excess_before,
         1 / nullif(e_after, 0) + 1 / nullif(e_before, 0) as inverse_size,
-        {{ day_dispersion(
-            '', 'all_jump - coalesce(jump, 0)', 'jump_count - case when jump is null then 0 else 1 end'
-        ) }} as dispersion
+        {{ day_dispersion('', ['own_jump']) }} as dispersion
     from sums
     where all_e > 0
 )
@@ -92,6 +93,8 @@ select
     power(excess_after - excess_before, 2) / inverse_size as explained,
     -- A stretch of under a week may be only a weekend, so it must differ from the same weekdays too.
     shorter_length < 7 and coalesce(week_move / nullif(excess_after - excess_before, 0) < 0.5, false) as is_weekly,
+    -- Where the best day is ruled out, a fair day just before it must not stand in.
+    coalesce(abs(first_excess - excess_after) <= abs(first_excess - excess_before), true) as has_begun,
     -- After a spike, some later stretch is clearly back on the earlier side. Three errors allow for trying each.
     coalesce(case
         {% for sign, extreme in {'>': 'min', '<': 'max'}.items() %}

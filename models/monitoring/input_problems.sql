@@ -130,7 +130,7 @@ select
     null as experiment,
     'unsized_acceptance' as problem,
     count(*) as problem_count,
-    'results pass only because an acceptance has no `excess`, and so holds at any size. The largest: '
+    'results pass only because an acceptance gives no excess, and so holds at any size. The largest: '
     || substring({{ joined_names('case when place = 1 then ' ~ accepted_in_words('let_through') ~ ' end') }}, 1, 600)
         as description,
     min({{ bytewise('accepted_reason') }}) as examples

@@ -22,6 +22,8 @@ GROUP = ("experiment", "algorithm", "group_attribute", "user_group")
 CELL = (*GROUP, "category")
 CONFIRMED = ("new", "worsened", "persisting")
 SYSTEM_CHECKS = [name for name, check in CHECKS.items() if check.is_of_the_system]
+# This one is measured and told as a caveat is, but the fault is the system's.
+FAULTS = [*SYSTEM_CHECKS, "top_slots"]
 SEARCH_CHECKS = [name for name, check in CHECKS.items() if check.model == "searches"]
 _OF_THE_MIX = ("taste_slope", "moved_share")
 _MOST_GAPS = 5000

@@ -42,6 +42,8 @@ _DISCLAIMER = (
 
 def without_code(line: Line) -> Line | None:
     """Less its settings, commands and tables, if anything is left."""
+    if line.anchor.startswith("caveat-"):
+        line = _first_sentence(line)  # The rest is advice, in which SQL cannot mark the code.
     text, detail = (
         _ASIDE.sub(
             "", " ".join(s for s in _SENTENCE_END.split(own) if not _FOR_ENGINEERS.search(s))
@@ -49,6 +51,10 @@ def without_code(line: Line) -> Line | None:
         for own in (line.text, line.detail)
     )
     return replace(line, text=text, detail=detail, anchor="", step="") if text else None
+
+
+def _first_sentence(line: Line) -> Line:
+    return replace(line, text=_SENTENCE_END.split(line.text)[0], detail="")
 
 
 def brief(told: Summary) -> list[Line]:
@@ -73,7 +79,7 @@ def brief(told: Summary) -> list[Line]:
             line = whole[place]
             if not is_whole and line.label not in _BY_NEED:
                 continue
-            line = line if is_whole else replace(line, text=_SENTENCE_END.split(line.text)[0])
+            line = line if is_whole else _first_sentence(line)
             if sum(len(str(own).split()) for own in (kept | {place: line}).values()) <= MOST_WORDS:
                 kept[place] = line
     return [kept[place] for place in sorted(kept)]
@@ -104,7 +110,7 @@ def sheet(told: Summary) -> list[Line]:
         *_accepted_checks(audit),
         *([] if repairs.alone(audit) else _repairs(audit)),
         Line(told.trust, label="Can the data be trusted?"),
-        *(replace(line, detail="") for line in told.cautions),
+        *map(_first_sentence, told.cautions),
         Line(_DISCLAIMER, label="How to read this"),
     ]
     return list({own.text: own for own in map(without_code, lines) if own}.values())

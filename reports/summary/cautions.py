@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from ...database import rows_where
-from ..read.data import Audit, Row, distinct, fetch, group_of
+from ..read.data import FAULTS, Audit, Row, distinct, fetch, group_of
 from ..text import terms
 from ..text.wording import acceptance, counted, group, listed, marked, name, named, problem, system
 from . import checks
@@ -45,8 +45,8 @@ def notices(audit: Audit) -> list[str]:
 
 
 def trust(audit: Audit, lines: list[Line]) -> str:
-    """Can the data be trusted? `lines` are its cautions."""
-    failing = {row["check_name"] for row in audit.checks if row["gate_reason"]}
+    """Can the data be trusted? `lines` are its cautions, less those that the opening has told."""
+    failing = {row["check_name"] for row in audit.checks if row["gate_reason"]} - {*FAULTS}
     is_withheld = any(row["reason"] == "all_clear_withheld" for row in audit.failures)
     if (
         audit.is_nothing_judged

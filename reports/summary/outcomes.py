@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from ..read.data import GROUP, SEARCH_CHECKS, SYSTEM_CHECKS, Audit, Row, distinct
+from ..read.data import FAULTS, GROUP, SEARCH_CHECKS, SYSTEM_CHECKS, Audit, Row, distinct
 from ..text import terms, wording
 from ..text.wording import counted, marked
 from . import advice, causes, cautions, checks, evidence, repairs
@@ -40,7 +40,7 @@ def failures(audit: Audit) -> Iterator[Reason]:
         key=lambda row: (row["gate_reason"] != "breach", row["check_name"] == "evidence"),
     ):
         if row["gate_reason"] and not audit.is_told_by_a_story(row):
-            kind = row["check_name"] if row["check_name"] in SYSTEM_CHECKS else row["gate_reason"]
+            kind = row["check_name"] if row["check_name"] in FAULTS else row["gate_reason"]
             rows.setdefault(kind, row)
     of_checks = [_of_check(audit, row) for row in rows.values()]
     count = sum(row["gate_reason"] == "breach" for row in rows.values())
@@ -209,20 +209,21 @@ def _not_worse(audit: Audit) -> str:
 
 def _of_check(audit: Audit, row: Row) -> Reason:
     check, system = row["check_name"], wording.system(audit, row)
-    if check not in (*SYSTEM_CHECKS, "evidence"):
+    verdict = NOT_READY if row["is_worse_than_baseline"] else "Failed"
+
+    def caveat() -> list[Line]:
+        wanted = {key: row[key] for key in GROUP[:2]} | {"caveat": check}
+        return cautions.of_caveats(audit, wanted)[:1]
+
+    if check == "top_slots":
         return Reason(
-            "the data has a flaw that could hide a problem",
-            lambda: [
-                *cautions.of_caveats(
-                    audit, {key: row[key] for key in GROUP[:2]} | {"caveat": check}
-                )[:1],
-                *(
-                    [Line(repairs.next_step(audit, row), label="Next")]
-                    if check == "top_slots"
-                    else []
-                ),
-            ],
+            f"{system} shows too much or too little of a category at the top of its lists",
+            lambda: [*caveat(), Line(repairs.next_step(audit, row), label="Next")],
+            verdict,
+            row,
         )
+    if check not in (*SYSTEM_CHECKS, "evidence"):
+        return Reason("the data has a flaw that could hide a problem", caveat)
     if check == "evidence":
         return Reason(
             "there are too few users to tell",
@@ -240,5 +241,4 @@ def _of_check(audit: Audit, row: Row) -> Reason:
             Line(step + f" If it is meant, {meant}." * bool(row["gate_reason"]), label="Next"),
         ]
 
-    verdict = NOT_READY if row["is_worse_than_baseline"] else "Failed"
     return Reason(f"{system} {checks.fault(audit, row)}", lines, verdict, row)

@@ -48,7 +48,7 @@ class Summary:
             audit,
             first,
             notices,
-            cautions.trust(audit, doubts),
+            cautions.trust(audit, untold(doubts)),
             untold(doubts),
             [
                 *of_yardsticks,

@@ -3,7 +3,7 @@
 from datetime import date
 
 from ...settings.checks import CHECKS
-from ..read.data import CONFIRMED, Audit, Row, distinct, system_of
+from ..read.data import CONFIRMED, FAULTS, Audit, Row, distinct, system_of
 from ..text import wording
 from .lines import Line
 
@@ -48,8 +48,7 @@ def _is_as_the_gate(audit: Audit) -> bool:
 
 def _is_a_fault(row: Row) -> bool:
     """Otherwise it is about the data, or about how much of it there is."""
-    check = row.get("check_name")
-    return not check or CHECKS[check].is_of_the_system or check == "top_slots"
+    return row.get("check_name") in (None, *FAULTS)
 
 
 def _doubts_of_the_base(audit: Audit, experiment: str, algorithm: str) -> bool:

@@ -219,6 +219,10 @@ def test_a_stereotype_that_is_sorted_to_the_top_withholds_the_all_clear(genders)
     assert (list(result.gate.reason), len(result.findings)) == (["all_clear_withheld"], 0)
     assert cell(result.bias_disparity, 0, "0").verdict == "inconclusive"
     assert advised(result) == {"position_weight": "log"}
+    text, brief = str(result), result.to_brief()
+    assert re.match("Failed: “.*” shows .* at the top of its lists.\n", text)
+    assert "Can the data be trusted? Yes" in text
+    assert "with the top slots weighted." in brief and not re.search(r"_|\(\)", brief)
     assert cell(followed.findings, 0, "0").verdict == "amplified"
     assert followed.second_readings.empty
 

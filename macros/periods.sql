@@ -1,18 +1,21 @@
+{# The sums of each named cell on each day, as the macros below take them. #}
+{% macro cell_days() -%}
+    select
+        parent_key as view_key, group_attribute, user_group, category_key, served_on, excess_quotient,
+        sum_b, sum_e, sum_bb, sum_be, sum_ee
+    from {{ ref('bias_audit', 'int_audit__variant_estimates') }}
+    where {{ 'false' if is_empty('int_audit__variants', "kind = 'day'") else "kind = 'day'" }}
+{%- endmacro %}
+
+
 {# The run of days on which each cell differs most from its other days: a step, which has no last_day, or a spike.
    `days` has a row for each cell and day, with the sums over its users of b, e and their products. #}
 {% macro periods_of(days, cell) -%}
     {%- set whole = 'partition by ' ~ cell | join(', ') -%}
-    {%- set by_day = whole ~ ' order by served_on' -%}
 with
 
 moves as (
-    select
-        *,
-        lag(served_on) over ({{ by_day }}) as day_before,
-        {%- for name in ['b', 'e'] %}
-        sum(sum_{{ name }}) over ({{ by_day }} rows between unbounded preceding and 1 preceding) as {{ name }}_before{{ ',' if not loop.last }}
-        {%- endfor %}
-    from ({{ with_jumps(days, cell) }}) as jumps
+    {{ with_jumps(days, cell) }}
 ),
 
 -- In a long log, a period is taken to start and end at one of the twenty largest jumps.
@@ -79,51 +82,63 @@ from ({{ with_normal_p_values('(select * from best where place = 1)') }}) as tes
 {%- endmacro %}
 
 
-{# Each of `days`, with its cell's totals and its `jump` from the day before. A jump is scaled so that on any day, it is
-   about the variance of R / E times its expected count. `usual_jump` is null at the edge of an event, which says nothing
-   of how ordinary days differ, and would hide every other event. #}
+{# Each of `days`, with its cell's sums over all days and the earlier ones, and its `jump` from the day before. A jump is
+   scaled so that on any day, it is about the variance of R / E times its expected count. `usual_jump` is null at the edge
+   of an event, which says nothing of how ordinary days differ, and would hide every other event. #}
 {% macro with_jumps(days, cell) -%}
     {%- set whole = 'partition by ' ~ cell | join(', ') -%}
     {%- set by_day = whole ~ ' order by served_on' -%}
     {%- set by_weekday = whole ~ ', mod(day_number, 7)' -%}
     {%- set smaller = whole ~ ' order by jump rows between unbounded preceding and 1 preceding' -%}
     {%- set quotient = 'sum_b / nullif(sum_e, 0)' -%}
+with
+
+numbered as (
     select
         *,
-        -- What happens on the same day of most weeks is ordinary.
-        case
-            when not coalesce(is_far, false) then jump
-            when {{ count_if('is_far') }} over ({{ by_weekday }}) > greatest(count(jump) over ({{ by_weekday }}) / 2.0, 1) then jump
-        end as usual_jump
-    from (
-        select
-            *,
-            -- Five standard errors beyond all the smaller jumps, which must be most of them.
-            jump >= min(case
-                when 2 * smaller_count > known_count and jump > 25 * greatest({{ user_dispersion('') }}, smaller_mean) then jump
-            end) over ({{ whole }}) as is_far
-        from (
-            select
-                *,
-                avg(jump) over ({{ smaller }}) as smaller_mean,
-                count(jump) over ({{ smaller }}) as smaller_count,
-                count(jump) over ({{ whole }}) as known_count
-            from (
-                select
-                    *,
-                    cast(round((
-                        {{ engine().seconds_between % ('cast(served_on as timestamp)', "cast('1970-01-01' as timestamp)") }}
-                    ) / 86400) as integer) as day_number,
-                    power({{ quotient }} - lag({{ quotient }}) over ({{ by_day }}), 2)
-                    / (1 / nullif(sum_e, 0) + 1 / nullif(lag(sum_e) over ({{ by_day }}), 0)) as jump,
-                    {%- for name in ['b', 'e', 'bb', 'be', 'ee'] %}
-                    sum(sum_{{ name }}) over ({{ whole }}) as all_{{ name }},
-                    {%- endfor %}
-                    count(*) over ({{ whole }}) as day_count
-                from {{ days }}
-            ) as numbered
-        ) as ordered
-    ) as compared
+        cast(round((
+            {{ engine().seconds_between % ('cast(served_on as timestamp)', "cast('1970-01-01' as timestamp)") }}
+        ) / 86400) as integer) as day_number,
+        lag(served_on) over ({{ by_day }}) as day_before,
+        power({{ quotient }} - lag({{ quotient }}) over ({{ by_day }}), 2)
+        / (1 / nullif(sum_e, 0) + 1 / nullif(lag(sum_e) over ({{ by_day }}), 0)) as jump,
+        {%- for name in ['b', 'e'] %}
+        sum(sum_{{ name }}) over ({{ by_day }} rows between unbounded preceding and 1 preceding) as {{ name }}_before,
+        {%- endfor %}
+        {%- for name in ['b', 'e', 'bb', 'be', 'ee'] %}
+        sum(sum_{{ name }}) over ({{ whole }}) as all_{{ name }},
+        {%- endfor %}
+        count(*) over ({{ whole }}) as day_count
+    from {{ days }}
+),
+
+ordered as (
+    select
+        *,
+        avg(jump) over ({{ smaller }}) as smaller_mean,
+        count(jump) over ({{ smaller }}) as smaller_count,
+        count(jump) over ({{ whole }}) as known_count
+    from numbered
+),
+
+-- Five standard errors beyond all the smaller jumps, which must be most of them.
+compared as (
+    select
+        *,
+        jump >= min(case
+            when 2 * smaller_count > known_count and jump > 25 * greatest({{ user_dispersion('') }}, smaller_mean) then jump
+        end) over ({{ whole }}) as is_far
+    from ordered
+)
+
+-- What happens on the same day of most weeks is ordinary.
+select
+    *,
+    case
+        when not coalesce(is_far, false) then jump
+        when {{ count_if('is_far') }} over ({{ by_weekday }}) > greatest(count(jump) over ({{ by_weekday }}) / 2.0, 1) then jump
+    end as usual_jump
+from compared
 {%- endmacro %}
 
 

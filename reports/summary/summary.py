@@ -36,6 +36,7 @@ class Summary:
         def untold(lines: list[Line]) -> list[Line]:
             return [line for line in lines if not any(line.text in text for text in told)]
 
+        untold_doubts = untold(doubts)
         unjudged = [
             *map(Line, evidence.shortages(audit) + evidence.passed_over(audit, names_small_groups))
         ]
@@ -48,8 +49,8 @@ class Summary:
             audit,
             first,
             notices,
-            cautions.trust(audit, untold(doubts)),
-            untold(doubts),
+            cautions.trust(audit, untold_doubts),
+            untold_doubts,
             [
                 *of_yardsticks,
                 *untold(checks.lines(audit)),

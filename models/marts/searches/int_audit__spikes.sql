@@ -4,17 +4,7 @@
 with
 
 days as (
-    select
-        parent_key as view_key,
-        {{ cell[1:] | join(', ') }},
-        served_on,
-        sum_b,
-        sum_e,
-        sum_bb,
-        sum_be,
-        sum_ee
-    from {{ ref('bias_audit', 'int_audit__variant_estimates') }}
-    where {{ 'false' if is_empty('int_audit__variants', "kind = 'day'") else "kind = 'day'" }}
+    {{ cell_days() }}
 ),
 
 periods as (

@@ -9,20 +9,7 @@
 with
 
 day_sums as (
-    select
-        parent_key as view_key,
-        group_attribute,
-        user_group,
-        category_key,
-        served_on,
-        excess_quotient as q,
-        sum_b,
-        sum_e,
-        sum_bb,
-        sum_be,
-        sum_ee
-    from {{ ref('bias_audit', 'int_audit__variant_estimates') }}
-    where kind = 'day'
+    {{ cell_days() }}
 ),
 
 days as (
@@ -35,7 +22,7 @@ moves as (
         -- In a short log, the edges of a spike can be most of the jumps.
         case when days.served_on in (spikes.first_day, spikes.last_day + 1) then null else days.usual_jump end
             as own_jump,
-        days.q - avg(days.q) over ({{ earlier_weeks }}) as week_move
+        days.excess_quotient - avg(days.excess_quotient) over ({{ earlier_weeks }}) as week_move
     from days
     left join {{ ref('bias_audit', 'int_audit__spikes') }} as spikes
         on {{ same(cell.split(', '), 'days', 'spikes') }} and spikes.is_found
@@ -45,7 +32,7 @@ sums as (
     select
         {{ cell }},
         served_on as first_day,
-        q - 1 as first_excess,
+        excess_quotient - 1 as first_excess,
         own_jump,
         day_count,
         {% for name in ['b', 'e', 'bb', 'be', 'ee'] %}
@@ -53,8 +40,7 @@ sums as (
         {% endfor %}
         {% for name in ['b', 'e'] %}
             sum(sum_{{ name }}) over ({{ by_day }} desc) as {{ name }}_after,
-            sum(sum_{{ name }}) over ({{ by_day }} rows between unbounded preceding and 1 preceding)
-                as {{ name }}_before,
+            {{ name }}_before,
         {% endfor %}
         sum(own_jump) over (partition by {{ cell }}) as all_jump,
         count(own_jump) over (partition by {{ cell }}) as jump_count,
